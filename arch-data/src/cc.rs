@@ -99,6 +99,10 @@ impl Cc {
         Some(Cc::from_sm(major as u32 * 10 + minor).with_suffix(suffix))
     }
 
+    pub const fn has_clusters(self) -> bool {
+        self.major >= 9
+    }
+
     /// Whether nvcc knows this suffix on this capability.
     pub const fn takes_its_suffix(self) -> bool {
         match self.suffix {

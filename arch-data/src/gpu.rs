@@ -163,7 +163,8 @@ impl fmt::Display for UnknownGpu<'_> {
             return list(&mut variants(&wanted));
         }
         let is_family = |gpu: &&Gpu| model.len() > 3 && Name::parse(gpu.name).model.as_str().contains(model);
-        if GPUS.iter().filter(is_family).count() > 1 {
+        let is_known_model = GPUS.iter().any(|gpu| Name::parse(gpu.name).model.as_str() == model);
+        if !is_known_model && GPUS.iter().filter(is_family).count() > 1 {
             return list(&mut GPUS.iter().filter(is_family));
         }
         write!(f, "unknown GPU `{}`", self.0)?;

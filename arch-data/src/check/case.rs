@@ -32,8 +32,25 @@ pub struct Case<'a> {
 
 impl<'a> Case<'a> {
     pub const fn new(targets: &'a [Target], entries: &'a [Entry<'a>]) -> Self {
-        let mut spec = Spec::EMPTY;
         let mut work = None;
+        each!(&(key, numbers) in entries => {
+            if key.is(Key::Work) {
+                work = Some(Extent::new(numbers));
+            }
+        });
+        Case {
+            planned: Planned::new(targets, Case::spec_of(entries)),
+            entries,
+            work,
+            place: Place::Straight,
+            levels: [None; Lint::ALL.len()],
+            cap: Level::Deny,
+        }
+    }
+
+    /// A number that its key cannot hold counts as unknown, so that it gives one finding and no more.
+    pub const fn spec_of(entries: &[Entry<'_>]) -> Spec {
+        let mut spec = Spec::EMPTY;
         each!(&(key, numbers) in entries => {
             let mut extent = Extent::new(numbers);
             let mut whole = value_finding(key, numbers).is_none();
@@ -47,18 +64,8 @@ impl<'a> Case<'a> {
             } else {
                 spec.set_partial(key, extent.saturated());
             }
-            if key.is(Key::Work) {
-                work = Some(extent);
-            }
         });
-        Case {
-            planned: Planned::new(targets, spec),
-            entries,
-            work,
-            place: Place::Straight,
-            levels: [None; Lint::ALL.len()],
-            cap: Level::Deny,
-        }
+        spec
     }
 
     pub const fn level(mut self, lint: Lint, level: Level) -> Self {

@@ -16,7 +16,7 @@ macro_rules! with_faults {
                 /// The items asked for.
                 size: i128,
             }
-            /// The work does not fit 64 bits.
+            /// The work does not fit 64 bits, or the arithmetic in `work` divides by zero.
             WorkTooLarge {
                 /// The axis at fault.
                 axis: Axis,
@@ -279,7 +279,7 @@ impl Fault {
     }
 
     /// The target that its words name.
-    pub(crate) const fn cc(&self) -> Option<Cc> {
+    pub const fn cc(&self) -> Option<Cc> {
         match *self {
             Fault::Registers { cc, .. }
             | Fault::StaticSharedMemory { cc, .. }

@@ -18,7 +18,7 @@ impl Fault {
             Fault::EmptyWork {} => say!(t, "the work is empty, so there is no grid to launch"),
             Fault::NegativeWork { axis, size } =>
                 say!(t, "work ", axis, " is ", size, ", under the limit of 0"),
-            Fault::WorkTooLarge { axis } => say!(t, "work ", axis, " is over the limit of ", u64::MAX),
+            Fault::WorkTooLarge { axis } => say!(t, "work ", axis, " is over the limit of ", u64::MAX, ", or divides by zero"),
             Fault::WorkAxes { work, launch } =>
                 say!(t, "the work has ", work, if work == 1 { " axis" } else { " axes" }, " but the launch has ",
                     launch, ", so each item would run many times"),

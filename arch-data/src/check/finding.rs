@@ -70,6 +70,14 @@ impl Finding {
         matches!(self.level, Level::Deny)
     }
 
+    /// The part of its key that it blames: the bit of an axis, or `WHOLE`.
+    pub const fn part(&self) -> u8 {
+        match self.axis {
+            Some(axis) => 1 << axis,
+            None => super::WHOLE,
+        }
+    }
+
     /// Whether both come from the same check, whatever their numbers.
     pub const fn is_like(&self, other: &Finding) -> bool {
         match ((self.rule, self.lint), (other.rule, other.lint)) {

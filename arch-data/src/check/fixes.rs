@@ -123,7 +123,7 @@ impl Search<'_> {
 
     const fn fewer_regs(&self) -> Option<Fix> {
         let regs = largest!(regs from 1, to MAX_REGS, where self.is_gone(Key::Regs, [regs, 1, 1]));
-        // ptxas raises a lower `-maxrregcount` to 16, or 24 from 9.0, so the kernel would not follow.
+        // ptxas raises a lower `-maxrregcount` to 24, so the kernel would not follow.
         if some!(regs) < 24 { None } else { self.tried(Key::Regs, [some!(regs), 1, 1]) }
     }
 

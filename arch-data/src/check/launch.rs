@@ -1,7 +1,7 @@
 //! Whether one block, one amount of shared memory and one cluster can run on the targets.
 
 use super::text::volume;
-use super::{Fault, Key, Planned, Target};
+use super::{Compiled, Fault, Key, Planned, Target};
 use crate::Axis;
 use crate::limits::{MAX_BLOCK, MAX_THREADS, PORTABLE_CLUSTER, WARP};
 use crate::occupancy::block_regs;
@@ -166,16 +166,36 @@ impl Planned<'_> {
     }
 
     /// Whether the compiled kernel is within `regs` or `static_smem`.
-    pub const fn budget_failure(&self, key: Key) -> Option<Failure> {
+    pub(crate) const fn budget_failure(&self, key: Key) -> Option<Failure> {
         let budget = some!(self.spec.get(key));
         on_each_target!(self, |target| match (key, &target.compiled, target.cc) {
-            (Key::Regs, &Some(super::Compiled { regs: Some(used), .. }), cc) if used > budget => {
+            (Key::Regs, &Some(Compiled { regs: Some(used), .. }), cc) if used > budget => {
                 Some(Fault::RegsOverBudget { used, budget, cc })
             }
-            (Key::StaticSmem, &Some(super::Compiled { static_smem: used, .. }), cc) if used > budget => {
+            (Key::StaticSmem, &Some(Compiled { static_smem: used, .. }), cc) if used > budget => {
                 Some(Fault::StaticSmemOverBudget { used, budget, cc })
             }
             _ => None,
+        })
+    }
+
+    /// What the file said for this capability.
+    pub fn compiled_for(&self, cc: crate::Cc) -> Option<Compiled> {
+        self.targets.iter().find(|target| target.cc.sm() == cc.sm())?.compiled
+    }
+
+    /// How a real kernel is over what the plan was checked with.
+    pub fn outgrown_by(&self, real: &Target) -> Option<Fault> {
+        // Figures from PTX, or for another capability, are not the real kernel's.
+        let checked = match self.compiled_for(real.cc).filter(|compiled| compiled.regs.is_some()) {
+            Some(compiled) => [compiled.regs, Some(compiled.static_smem)],
+            None if self.targets[0].compiled.is_some() => [None, None],
+            None => [None, Some(0)],
+        };
+        [Key::Regs, Key::StaticSmem].into_iter().zip(checked).find_map(|(key, checked)| {
+            let mut spec = self.spec;
+            spec.set(key, self.spec.get(key).or(checked)?);
+            Some(Planned { targets: &[*real], spec, block: self.block }.budget_failure(key)?.fault)
         })
     }
 
@@ -185,7 +205,7 @@ impl Planned<'_> {
         let too_large = blocks > PORTABLE_CLUSTER as u64 && !self.spec.has(Key::NonPortableCluster);
         first!(
             on_each_target!(self, |target| match target.required_cluster() {
-                _ if target.cc.major() < 9 => Some(Fault::NoClusters { cc: target.cc }),
+                _ if !target.cc.has_clusters() => Some(Fault::NoClusters { cc: target.cc }),
                 Some(required) if !same_dims(cluster, required) =>
                     Some(Fault::RequiredCluster { cluster, required }),
                 _ => None,

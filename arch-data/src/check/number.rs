@@ -145,6 +145,7 @@ pub const fn percent(value: f64) -> Number {
 }
 
 /// A percentage as it was typed. `1.0` is taken for a fraction, as `0.5` is; `1` is not.
+#[allow(clippy::result_large_err)] // Called once for an attribute, and there is no `Box` here.
 pub fn parse_percent(typed: &str) -> Result<Number, impl core::fmt::Display + use<>> {
     let mut text = Text::new();
     match typed.parse() {

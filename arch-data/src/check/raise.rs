@@ -16,23 +16,6 @@ impl<'a> Case<'a> {
 }
 
 impl Judged<'_> {
-    /// In `deny`, the findings that blame a key as a whole and no one axis of it.
-    pub const WHOLE: u8 = 1 << 3;
-
-    /// Stops the build at an error that blames `key`. `parts` has a bit for each axis to look at.
-    #[track_caller]
-    pub const fn deny(&self, key: Key, parts: u8) {
-        each!(finding in self.verdict.findings() => {
-            let part = match finding.axis {
-                Some(axis) => 1 << axis,
-                None => Self::WHOLE,
-            };
-            if finding.is_error() && finding.key.is(key) && parts & part != 0 {
-                panic!("{}", self.case.message(finding).as_str());
-            }
-        });
-    }
-
     pub const fn warns(&self, lint: Lint) -> bool {
         each!(finding in self.verdict.findings() => {
             if !finding.is_error() && matches!(finding.lint, Some(found) if found as u8 == lint as u8) {
@@ -41,12 +24,25 @@ impl Judged<'_> {
         });
         false
     }
+}
 
-    /// Stops the build at a fault.
-    #[track_caller]
-    pub const fn refuse(fault: Option<Fault>) {
-        if let Some(fault) = fault {
-            panic!("{}", fault.text().as_str());
+/// In `deny`, the findings that blame a key as a whole and no one axis of it.
+pub const WHOLE: u8 = 1 << 3;
+
+/// Stops the build at an error that blames `key`. `parts` has a bit for each axis to look at.
+#[track_caller]
+pub const fn deny(judged: &Judged<'_>, key: Key, parts: u8) {
+    each!(finding in judged.verdict.findings() => {
+        if finding.is_error() && finding.key.is(key) && parts & finding.part() != 0 {
+            panic!("{}", judged.case.message(finding).as_str());
         }
+    });
+}
+
+/// Stops the build at a fault.
+#[track_caller]
+pub const fn refuse(fault: Option<Fault>) {
+    if let Some(fault) = fault {
+        panic!("{}", fault.text().as_str());
     }
 }

@@ -1,6 +1,6 @@
 //! A GPU to check against, with what the compiler made for it.
 
-use super::{Key, Spec};
+use super::{Key, Spec, Text};
 use crate::cc::Suffix;
 use crate::limits::DEFAULT_SMEM;
 use crate::{Arch, Cc, Resources};
@@ -108,6 +108,21 @@ const fn smaller(a: Option<u32>, b: Option<u32>) -> Option<u32> {
         (Some(a), Some(b)) => Some(min!(a, b)),
         _ => first!(a, b),
     }
+}
+
+/// How `cc` or `sms`, written beside `gpu`, contradict it.
+pub fn gpu_conflict(gpu: &crate::Gpu, targets: &[Target], sms: Option<i128>) -> Option<(Key, Text)> {
+    let (mut text, cc) = (Text::new(), gpu.arch().cc());
+    let key = if !targets.is_empty() && targets.iter().all(|target| target.cc.sm() != cc.sm()) {
+        say!(&mut text, "`cc` contradicts `gpu`: the ", gpu.name(), " is cc ", cc);
+        Key::Targets
+    } else if sms.is_some_and(|sms| sms != gpu.sms().into()) {
+        say!(&mut text, "`sms` contradicts `gpu`: the ", gpu.name(), " has ", gpu.sms(), " SMs");
+        Key::Sms
+    } else {
+        return None;
+    };
+    Some((key, text))
 }
 
 /// A spelling that names no capability in the table.

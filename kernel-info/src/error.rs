@@ -1,0 +1,124 @@
+//! Why a file or a kernel could not be read.
+
+use launch_config_arch::Cc;
+use std::fmt::{self, Display};
+use std::io;
+use std::sync::Arc;
+
+/// Why a file or a kernel could not be read.
+///
+/// ```
+/// use launch_config_kernel_info::{Error, KernelFile};
+///
+/// assert!(matches!(KernelFile::from_bytes(Vec::new()), Err(Error::Empty)));
+/// ```
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Error {
+    /// The file could not be opened or read.
+    Io(Arc<io::Error>),
+    /// The file has no bytes.
+    Empty,
+    /// The file, or an image in it once decompressed, is over the size limit.
+    #[non_exhaustive]
+    TooLarge {
+        /// "the file" or "a decompressed image".
+        what: &'static str,
+        /// The most bytes that it can have.
+        limit: u64,
+    },
+    /// The file is of no kind that this crate reads.
+    Foreign,
+    /// The file is a host object, archive or library without a fatbin.
+    NoDeviceCode,
+    /// The file is of a known kind, but cut short or damaged.
+    #[non_exhaustive]
+    Damaged {
+        /// The kind: "cubin", "fatbin", and so on.
+        format: &'static str,
+        /// What is wrong with it.
+        detail: String,
+    },
+    /// The file has no code that the driver would load on this capability.
+    #[non_exhaustive]
+    NoCodeFor {
+        /// The capability asked for.
+        cc: Cc,
+        /// What the file has, as `sm_86` or `compute_90`.
+        available: Vec<String>,
+    },
+    /// No kernel has this name.
+    #[non_exhaustive]
+    UnknownKernel {
+        /// The name asked for.
+        name: String,
+        /// The capability whose code was searched, if it was only one.
+        cc: Option<Cc>,
+        /// The most similar names.
+        near: Vec<String>,
+    },
+    /// Several C++ kernels have this name.
+    #[non_exhaustive]
+    AmbiguousKernel {
+        /// The name asked for.
+        name: String,
+        /// Their full names.
+        candidates: Vec<String>,
+    },
+}
+
+impl Error {
+    pub(crate) fn damaged(format: &'static str, detail: impl Display) -> Error {
+        let mut detail = detail.to_string();
+        // `object` starts its messages with a capital.
+        if let Some([first, second]) = detail.as_bytes().first_chunk()
+            && first.is_ascii_uppercase()
+            && second.is_ascii_lowercase()
+        {
+            detail[..1].make_ascii_lowercase();
+        }
+        Error::Damaged { format, detail }
+    }
+}
+
+impl From<io::Error> for Error {
+    fn from(error: io::Error) -> Error {
+        Error::Io(Arc::new(error))
+    }
+}
+
+impl Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let quoted = |names: &[String]| format!("`{}`", names.join("`, `"));
+        match self {
+            Error::Io(error) if error.kind() == io::ErrorKind::NotFound => {
+                f.write_str("there is no such file")
+            }
+            Error::Io(error) => error.fmt(f),
+            Error::Empty => f.write_str("the file is empty"),
+            Error::TooLarge { what, limit } => write!(f, "{what} is over the limit of {} GiB", limit >> 30),
+            Error::Foreign => f.write_str(
+                "it is not a cubin, a fatbin, a host object or library, PTX, or a log of `ptxas -v`",
+            ),
+            Error::NoDeviceCode => f.write_str("it has host code but no fatbin"),
+            Error::Damaged { format, detail } => write!(f, "the {format} is cut short or damaged: {detail}"),
+            Error::NoCodeFor { cc, available } => {
+                write!(f, "the file has no code that loads on cc {cc}, only {}", available.join(", "))
+            }
+            Error::UnknownKernel { name, cc, near } => {
+                write!(f, "the file has no kernel `{name}`")?;
+                cc.iter().try_for_each(|cc| write!(f, " for cc {cc}"))?;
+                match near.len() {
+                    0 => Ok(()),
+                    1 => write!(f, "; did you mean {}?", quoted(near)),
+                    _ => write!(f, "; the nearest names are {}", quoted(near)),
+                }
+            }
+            Error::AmbiguousKernel { name, candidates } => {
+                write!(f, "`{name}` could be several kernels; write one of {}", quoted(candidates))
+            }
+        }
+    }
+}
+
+impl std::error::Error for Error {}

@@ -1,0 +1,92 @@
+//! Tells a file's kind by its content, and lists its images.
+
+use crate::image::{Code, Image, ImageKind};
+use crate::{Error, cubin, fatbin, host, log, ptx, text};
+use launch_config_arch::Cc;
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+use std::sync::Arc;
+
+/// A shared library with device code has trouble linking past 2 GiB.
+const MAX_FILE_BYTES: u64 = 8 << 30;
+const FILE_TOO_LARGE: Error = Error::TooLarge { what: "the file", limit: MAX_FILE_BYTES };
+
+/// A file with compiled kernels in it, or a log about them. It can have at most 8 GiB.
+///
+/// Opening it only lists its [`Image`]s. Each is decompressed when its kernels are first asked for.
+///
+/// ```no_run
+/// let file = launch_config_kernel_info::KernelFile::open("kernels.fatbin")?;
+/// for image in file.images() {
+///     println!("{image}: {} kernels", image.kernels()?.len());
+/// }
+/// # Ok::<(), launch_config_kernel_info::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct KernelFile {
+    images: Vec<Image>,
+    is_module: bool,
+}
+
+impl KernelFile {
+    /// Reads the file at `path`.
+    pub fn open(path: impl AsRef<Path>) -> Result<KernelFile, Error> {
+        let file = File::open(path)?;
+        match file.metadata()?.len() {
+            len if len > MAX_FILE_BYTES => Err(FILE_TOO_LARGE),
+            len => KernelFile::read_into(Vec::with_capacity(usize::try_from(len).unwrap_or(0)), file),
+        }
+    }
+
+    /// Reads a stream, such as a piped build log, to its end.
+    pub fn from_reader(reader: impl Read) -> Result<KernelFile, Error> {
+        KernelFile::read_into(Vec::new(), reader)
+    }
+
+    fn read_into(mut bytes: Vec<u8>, reader: impl Read) -> Result<KernelFile, Error> {
+        if reader.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_FILE_BYTES {
+            return Err(FILE_TOO_LARGE);
+        }
+        KernelFile::from_bytes(bytes)
+    }
+
+    /// Takes the content of a file.
+    pub fn from_bytes(bytes: Vec<u8>) -> Result<KernelFile, Error> {
+        if bytes.is_empty() {
+            return Err(Error::Empty);
+        }
+        let file = Arc::new(bytes);
+        let single = |kind, cc: Cc, kernels| vec![Image::new(kind, cc, 0, Code::Read(kernels))];
+        let (images, is_module) = if cubin::is_cubin(&file) {
+            let (cc, kernels) = cubin::read(&file)?;
+            (single(ImageKind::Cubin, cc, kernels), true)
+        } else if fatbin::is_fatbin(&file) {
+            let images = fatbin::images(&file, &[&file])?;
+            // The driver reads only the first of several fatbins in a row.
+            let is_one = images.iter().all(|image| image.unit == 0);
+            (images, is_one)
+        } else if let Some(sections) = host::fatbin_sections(&file) {
+            (fatbin::images(&file, &sections?)?, false)
+        } else {
+            let text = text::decode(&file);
+            if ptx::is_ptx(&text) {
+                let (cc, kernels) = ptx::read(&text)?;
+                (single(ImageKind::Ptx, cc, kernels), text.as_bytes() == file.as_slice())
+            } else {
+                (log::images(&text)?, false)
+            }
+        };
+        Ok(KernelFile { images, is_module })
+    }
+
+    /// The code for each target, in the file's order. There is at least one.
+    pub fn images(&self) -> &[Image] {
+        &self.images
+    }
+
+    /// Whether the driver can load these very bytes as a module.
+    pub fn is_module(&self) -> bool {
+        self.is_module
+    }
+}

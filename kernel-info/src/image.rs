@@ -1,0 +1,99 @@
+//! The code for one target.
+
+use crate::fatbin::Payload;
+use crate::{Error, Kernel, cubin, ptx};
+use launch_config_arch::Cc;
+use std::fmt;
+use std::sync::OnceLock;
+
+/// What an [`Image`] is made of.
+///
+/// ```
+/// # use launch_config_kernel_info::{ImageKind, KernelFile};
+/// let file = KernelFile::from_bytes(".version 8.0 .target sm_75".into())?;
+/// assert_eq!(file.images()[0].kind(), ImageKind::Ptx);
+/// # Ok::<(), launch_config_kernel_info::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ImageKind {
+    /// Machine code.
+    Cubin,
+    /// PTX, which the driver compiles when it loads it.
+    Ptx,
+    /// What ptxas printed while it made machine code.
+    Log,
+}
+
+/// The code for one target. It is shown as nvcc names it: `sm_86`, or `compute_86` for PTX.
+///
+/// ```
+/// # use launch_config_kernel_info::KernelFile;
+/// let file = KernelFile::from_bytes(".version 8.0 .target sm_90a .entry idle() { ret; }".into())?;
+/// let image = &file.images()[0];
+/// assert_eq!((image.to_string().as_str(), image.cc().major()), ("compute_90a", 9));
+/// assert_eq!(image.kernels()?[0].name(), "idle");
+/// # Ok::<(), launch_config_kernel_info::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct Image {
+    kind: ImageKind,
+    cc: Cc,
+    /// Which fatbin of the file holds it. The driver picks one image from each.
+    pub(crate) unit: usize,
+    code: Code,
+}
+
+#[derive(Debug)]
+pub(crate) enum Code {
+    Read(Vec<Kernel>),
+    Packed(Payload, OnceLock<Result<Vec<Kernel>, Error>>),
+}
+
+impl Image {
+    pub(crate) fn new(kind: ImageKind, cc: Cc, unit: usize, code: Code) -> Image {
+        Image { kind, cc, unit, code }
+    }
+
+    /// What it is made of.
+    pub fn kind(&self) -> ImageKind {
+        self.kind
+    }
+
+    /// The capability that it was compiled for.
+    pub fn cc(&self) -> Cc {
+        self.cc
+    }
+
+    /// Its kernels. The first call decompresses the image, which can have at most 2 GiB.
+    pub fn kernels(&self) -> Result<&[Kernel], Error> {
+        match &self.code {
+            Code::Read(kernels) => Ok(kernels),
+            Code::Packed(payload, kernels) => {
+                kernels.get_or_init(|| self.unpack(payload)).as_deref().map_err(Error::clone)
+            }
+        }
+    }
+
+    /// Whether it has been decompressed.
+    #[doc(hidden)]
+    pub fn is_unpacked(&self) -> bool {
+        !matches!(&self.code, Code::Packed(_, kernels) if kernels.get().is_none())
+    }
+
+    fn unpack(&self, payload: &Payload) -> Result<Vec<Kernel>, Error> {
+        let bytes = payload.decompress()?;
+        let (_, kernels) = match self.kind {
+            ImageKind::Cubin => cubin::read(&bytes)?,
+            _ => ptx::read(String::from_utf8_lossy(&bytes).trim_end_matches('\0'))?,
+        };
+        Ok(kernels)
+    }
+}
+
+impl fmt::Display for Image {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let prefix = if self.kind == ImageKind::Ptx { "compute" } else { "sm" };
+        f.pad(&format!("{prefix}_{}", self.cc.to_string().replace('.', "")))
+    }
+}

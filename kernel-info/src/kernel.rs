@@ -1,0 +1,121 @@
+//! The facts about one kernel on one target.
+
+use cpp_demangle::{DemangleOptions, Symbol};
+use launch_config_arch::check::Compiled;
+
+/// What a file records about one kernel on one target. `None` means that the file does not say.
+///
+/// ```
+/// # use launch_config_kernel_info::KernelFile;
+/// let ptx = ".version 8.0 .target sm_75 .entry _Z4fillPi(.param .u64 out) .maxntid 128 { ret; }";
+/// let file = KernelFile::from_bytes(ptx.into())?;
+/// let kernel = &file.images()[0].kernels()?[0];
+/// assert_eq!(kernel.demangled().as_deref(), Some("fill(int*)"));
+/// assert_eq!((kernel.max_threads(), kernel.regs()), (Some(128), None));
+/// assert_eq!(kernel.param_sizes(), Some(&[8][..]));
+/// # Ok::<(), launch_config_kernel_info::Error>(())
+/// ```
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Kernel {
+    pub(crate) name: String,
+    pub(crate) regs: Option<u32>,
+    pub(crate) static_smem: u32,
+    pub(crate) barriers: Option<u32>,
+    pub(crate) max_threads: Option<u32>,
+    pub(crate) required_block: Option<[u32; 3]>,
+    pub(crate) required_cluster: Option<[u32; 3]>,
+    pub(crate) stack_bytes: Option<u32>,
+    pub(crate) spills: Option<bool>,
+    pub(crate) spill_bytes: Option<(u32, u32)>,
+    pub(crate) param_sizes: Option<Vec<u32>>,
+}
+
+impl Kernel {
+    pub(crate) fn named(name: impl Into<String>) -> Kernel {
+        Kernel { name: name.into(), ..Kernel::default() }
+    }
+
+    /// The symbol, as the driver knows it.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The name and parameter types of a C++ kernel. `None` for an `extern "C"` one.
+    pub fn demangled(&self) -> Option<String> {
+        self.demangle(DemangleOptions::new())
+    }
+
+    pub(crate) fn demangle(&self, options: DemangleOptions) -> Option<String> {
+        let mangled = Some(&self.name).filter(|name| name.starts_with("_Z"))?;
+        Symbol::new(mangled.as_bytes()).ok()?.demangle_with_options(&options.no_return_type()).ok()
+    }
+
+    /// Registers a thread. PTX does not say.
+    pub fn regs(&self) -> Option<u32> {
+        self.regs
+    }
+
+    /// The bytes of `__shared__` variables, without those that the system reserves.
+    pub fn static_smem(&self) -> u32 {
+        self.static_smem
+    }
+
+    /// The barriers that a block uses. PTX and the logs of early CUDA 12 do not say.
+    pub fn barriers(&self) -> Option<u32> {
+        self.barriers
+    }
+
+    /// The threads of `__launch_bounds__`. Logs do not say.
+    pub fn max_threads(&self) -> Option<u32> {
+        self.max_threads
+    }
+
+    /// The only block that the kernel takes. Logs do not say.
+    pub fn required_block(&self) -> Option<[u32; 3]> {
+        self.required_block
+    }
+
+    /// The cluster of `__cluster_dims__`. Logs do not say.
+    pub fn required_cluster(&self) -> Option<[u32; 3]> {
+        self.required_cluster
+    }
+
+    /// The bytes of the stack frame of each thread. PTX does not say.
+    pub fn stack_bytes(&self) -> Option<u32> {
+        self.stack_bytes
+    }
+
+    /// Whether registers are spilled. PTX does not say, and a cubin of CUDA 12 may not.
+    pub fn spills(&self) -> Option<bool> {
+        self.spills
+    }
+
+    /// The bytes of spill stores and of spill loads. Only logs say.
+    pub fn spill_bytes(&self) -> Option<(u32, u32)> {
+        self.spill_bytes
+    }
+
+    /// The bytes of each parameter. Logs do not say.
+    pub fn param_sizes(&self) -> Option<&[u32]> {
+        self.param_sizes.as_deref()
+    }
+
+    #[doc(hidden)]
+    pub fn compiled(&self) -> Compiled {
+        Compiled {
+            regs: self.regs,
+            static_smem: self.static_smem,
+            barriers: self.barriers,
+            max_threads: self.max_threads,
+            required_block: self.required_block,
+            required_cluster: self.required_cluster,
+            spills: self.spills == Some(true),
+            stack_bytes: self.stack_bytes,
+        }
+    }
+}
+
+/// The threads that launch bounds of these axes allow.
+pub(crate) fn threads_of(dims: [u32; 3]) -> u32 {
+    dims.into_iter().fold(1, u32::saturating_mul)
+}

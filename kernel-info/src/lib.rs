@@ -1,0 +1,36 @@
+//! Reads what NVIDIA's compiler recorded about each kernel: from a cubin, a fatbin, a host object,
+//! archive or shared library with fatbins inside, PTX, or a build log with the output of `ptxas -v`.
+//!
+//! ```
+//! use launch_config_kernel_info::KernelFile;
+//!
+//! let log = "ptxas info    : Compiling entry function 'saxpy' for 'sm_86'
+//!            ptxas info    : Used 10 registers, used 1 barriers, 2048 bytes smem";
+//! let file = KernelFile::from_bytes(log.into())?;
+//! let kernel = &file.images()[0].kernels()?[0];
+//! assert_eq!((kernel.name(), kernel.regs(), kernel.static_smem()), ("saxpy", Some(10), 2048));
+//! # Ok::<(), launch_config_kernel_info::Error>(())
+//! ```
+//!
+//! It depends on `object`, two decompressors and a demangler, and on `launch-config-arch` for compute
+//! capabilities. It starts no process.
+
+#![forbid(unsafe_code)]
+
+mod bytes;
+mod cubin;
+mod error;
+mod fatbin;
+mod file;
+mod host;
+mod image;
+mod kernel;
+mod log;
+mod lookup;
+mod ptx;
+mod text;
+
+pub use error::Error;
+pub use file::KernelFile;
+pub use image::{Image, ImageKind};
+pub use kernel::Kernel;

@@ -1,0 +1,147 @@
+//! Finds a kernel by name, in the code that the driver would load.
+
+use crate::{Error, Image, ImageKind, Kernel, KernelFile};
+use cpp_demangle::DemangleOptions;
+use launch_config_arch::Cc;
+use launch_config_arch::check::{Suffix, similar};
+use std::collections::BTreeSet;
+
+const NAMES_LISTED: usize = 8;
+
+impl KernelFile {
+    /// The kernel that would run on `cc`. Only the images that the driver would load are read.
+    ///
+    /// `name` is the symbol, or a C++ name as short as stays unique: `fill`, `ops::fill<float>`, or the
+    /// same with its parameter types.
+    ///
+    /// ```
+    /// # use launch_config_kernel_info::KernelFile;
+    /// let ptx = ".version 8.0 .target sm_75 .entry _Z4fillPi(.param .u64 out) { ret; }";
+    /// let file = KernelFile::from_bytes(ptx.into())?;
+    /// let cc = launch_config_arch::Arch::find("8.6").unwrap().cc();
+    /// assert_eq!(file.find("fill", cc)?.name(), "_Z4fillPi");
+    /// # Ok::<(), launch_config_kernel_info::Error>(())
+    /// ```
+    pub fn find(&self, name: &str, cc: Cc) -> Result<&Kernel, Error> {
+        let mut loaded = Vec::new();
+        for unit in self.images().chunk_by(|a, b| a.unit == b.unit) {
+            let best = unit.iter().filter_map(|image| preference(image, cc)).max();
+            loaded.extend(unit.iter().filter(|image| best.is_some() && preference(image, cc) == best));
+        }
+        if loaded.is_empty() {
+            let available =
+                BTreeSet::from_iter(self.images().iter().map(|image| (image.cc(), image.to_string())));
+            return Err(Error::NoCodeFor {
+                cc,
+                available: available.into_iter().map(|(_, name)| name).collect(),
+            });
+        }
+        by_name(&loaded, name, Some(cc))
+    }
+
+    /// The capabilities that a kernel was compiled for, in ascending order.
+    ///
+    /// ```
+    /// # use launch_config_kernel_info::KernelFile;
+    /// let file = KernelFile::from_bytes(".version 8.0 .target sm_75 .entry idle() { ret; }".into())?;
+    /// assert_eq!(file.targets("idle")?[0].to_string(), "7.5");
+    /// # Ok::<(), launch_config_kernel_info::Error>(())
+    /// ```
+    pub fn targets(&self, name: &str) -> Result<Vec<Cc>, Error> {
+        // PTX is slow to read, and is not needed for a capability that has machine code.
+        let mut images = Vec::from_iter(self.images());
+        images.sort_by_key(|image| image.kind() == ImageKind::Ptx);
+        let mut targets = BTreeSet::new();
+        for &image in &images {
+            if !targets.contains(&image.cc()) && !matching(&[image], name)?.is_empty() {
+                targets.insert(image.cc());
+            }
+        }
+        if targets.is_empty() {
+            by_name(&images, name, None)?;
+        }
+        Ok(targets.into_iter().collect())
+    }
+}
+
+/// `None` if the driver cannot load the image on `cc`. It takes machine code before PTX, and the newer
+/// before the older. Source: "Binary Compatibility" and "PTX Compatibility" in the programming guide.
+fn preference(image: &Image, cc: Cc) -> Option<(bool, Cc)> {
+    let (built, is_machine_code) = (image.cc(), image.kind() != ImageKind::Ptx);
+    let loads = match built.suffix() {
+        Suffix::Specific => built.sm() == cc.sm(),
+        Suffix::None if !is_machine_code => built.sm() <= cc.sm(),
+        Suffix::None | Suffix::Family => built.major() == cc.major() && built.minor() <= cc.minor(),
+    };
+    loads.then_some((is_machine_code, built))
+}
+
+fn by_name<'a>(images: &[&'a Image], name: &str, cc: Option<Cc>) -> Result<&'a Kernel, Error> {
+    match matching(images, name)?.as_slice() {
+        [] => Err(Error::UnknownKernel { name: name.into(), cc, near: near_names(images, name)? }),
+        [first, rest @ ..] if rest.iter().all(|other| other.name() == first.name()) => Ok(first),
+        several => {
+            let full_names = BTreeSet::from_iter(several.iter().filter_map(|kernel| kernel.demangled()));
+            Err(Error::AmbiguousKernel {
+                name: name.into(),
+                candidates: full_names.into_iter().take(NAMES_LISTED).collect(),
+            })
+        }
+    }
+}
+
+/// The kernel with this symbol, or else those that this C++ name fits best.
+fn matching<'a>(images: &[&'a Image], name: &str) -> Result<Vec<&'a Kernel>, Error> {
+    let mut all = Vec::new();
+    for image in images {
+        let kernels = image.kernels()?;
+        match kernels.iter().find(|kernel| kernel.name() == name) {
+            Some(kernel) => return Ok(vec![kernel]),
+            None => all.extend(kernels),
+        }
+    }
+    // A symbol holds its function's own name in plain letters, which spares demangling most of them.
+    let own_name = name.replace("(anonymous namespace)::", "");
+    let own_name =
+        own_name.split(['<', '(']).next().and_then(|path| path.rsplit([':', ' ']).next()).unwrap_or("");
+    all.retain(|kernel| kernel.name().contains(own_name));
+    let fits = Vec::from_iter(all.into_iter().filter_map(|kernel| Some((fit(kernel, name)?, kernel))));
+    let best = fits.iter().map(|(fit, _)| *fit).max();
+    Ok(fits.into_iter().filter(|(fit, _)| Some(*fit) == best).map(|(_, kernel)| kernel).collect())
+}
+
+/// `Some(true)` if `name` is the kernel's C++ name from its outermost namespace on.
+fn fit(kernel: &Kernel, name: &str) -> Option<bool> {
+    let squeezed = |text: &str| text.split_whitespace().collect::<String>();
+    let (name, full) = (squeezed(name.strip_prefix("void ").unwrap_or(name)), squeezed(&kernel.demangled()?));
+    let path_end = full.find('<').unwrap_or(full.len()).min(squeezed(&short_name(kernel)).len());
+    let mut starts =
+        [0].into_iter().chain(full.match_indices("::").map(|(at, _)| at + 2).filter(|&at| at < path_end));
+    let fits_at = |&start: &usize| {
+        full[start..].strip_prefix(&name).is_some_and(|rest| rest.is_empty() || rest.starts_with(['<', '(']))
+    };
+    starts.find(fits_at).map(|start| start == 0)
+}
+
+fn short_name(kernel: &Kernel) -> String {
+    kernel.demangle(DemangleOptions::new().no_params()).unwrap_or_else(|| kernel.name().into())
+}
+
+/// Likely slips first, then names that hold this one. A small file lists all it has.
+fn near_names(images: &[&Image], name: &str) -> Result<Vec<String>, Error> {
+    let mut names = BTreeSet::new();
+    for image in images {
+        names.extend(image.kernels()?.iter().map(short_name));
+    }
+    let closeness = |known: &str| {
+        let own_name = known.split('<').next().and_then(|path| path.rsplit(':').next()).unwrap_or(known);
+        let slip = similar::distance(name, known).or(similar::distance(name, own_name));
+        slip.or((known.contains(name) || name.contains(known)).then_some(usize::MAX))
+    };
+    let mut near = Vec::from_iter(names.iter().filter_map(|known| Some((closeness(known)?, known.clone()))));
+    near.sort();
+    Ok(match near.is_empty() && names.len() <= NAMES_LISTED {
+        true => names.into_iter().collect(),
+        false => near.into_iter().take(NAMES_LISTED).map(|(_, known)| known).collect(),
+    })
+}

@@ -1,0 +1,25 @@
+//! Text as editors and shells save it.
+
+use std::borrow::Cow;
+
+/// Reads UTF-8, or UTF-16 as PowerShell writes it, with or without a byte order mark.
+pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
+        let units: Vec<u16> = bytes.chunks_exact(2).map(|pair| unit([pair[0], pair[1]])).collect();
+        Cow::Owned(String::from_utf16_lossy(&units))
+    };
+    match bytes {
+        [0xef, 0xbb, 0xbf, rest @ ..] => String::from_utf8_lossy(rest),
+        [0xff, 0xfe, rest @ ..] | rest @ [1..=0xff, 0, ..] => utf16(rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] | rest @ [0, 1..=0xff, ..] => utf16(rest, u16::from_be_bytes),
+        _ => String::from_utf8_lossy(bytes),
+    }
+}
+
+/// Removes the escape sequences that colour a terminal.
+pub(crate) fn without_colour(line: &str) -> Cow<'_, str> {
+    let Some((start, rest)) = line.split_once("\x1b[") else { return Cow::Borrowed(line) };
+    let after_sequence =
+        |part| str::split_once(part, |c: char| c.is_ascii_alphabetic()).map_or("", |(_, text)| text);
+    Cow::Owned([start].into_iter().chain(rest.split("\x1b[").map(after_sequence)).collect())
+}

@@ -1,0 +1,163 @@
+//! From a plan and a function to a `Kernel`: every query and setting that a launch must not make.
+
+use crate::device::{Device, unsigned};
+use crate::driver::{self, Clusters};
+use crate::kernel::{Bound, Mode};
+use crate::{Error, Kernel, Plan};
+use cudarc::driver::sys::{CUfunction_attribute as Attribute, CUresult};
+use cudarc::driver::{CudaContext, CudaFunction, CudaModule, DriverError};
+use cudarc::nvrtc::Ptx;
+use launch_config_arch::check::params::{self, Layout};
+use launch_config_arch::check::{DEFAULT_SMEM, Fault, Key, PORTABLE_CLUSTER, Planned, volume};
+use std::sync::{Arc, Mutex, PoisonError};
+
+#[doc(hidden)]
+pub fn load_module(context: &Arc<CudaContext>, file: &[u8]) -> Result<Arc<CudaModule>, Error> {
+    // PTX must end in a NUL, and one after a cubin or fatbin does no harm.
+    context
+        .load_module(Ptx::from_binary([file, &[0]].concat()))
+        .map_err(Error::driver("load the embedded module"))
+}
+
+#[doc(hidden)]
+pub fn load_function(module: &Arc<CudaModule>, plan: &Plan) -> Result<CudaFunction, Error> {
+    // cudarc panics at a NUL in the name, and no kernel has one.
+    let function = match plan.name.contains('\0') {
+        true => Err(DriverError(CUresult::CUDA_ERROR_NOT_FOUND)),
+        false => module.load_function(plan.name),
+    };
+    function.map_err(|source| Error::Load { kernel: plan.name.into(), source })
+}
+
+/// Binds a launcher, whose signature has these parameters.
+#[doc(hidden)]
+pub fn bind(plan: &Plan, function: CudaFunction, params: &[Layout]) -> Result<Kernel, Error> {
+    let device = inspect(plan, &function)?;
+    refuse(params::total_fault(&[device.target], params))?;
+    if let Some(sizes) =
+        driver::param_sizes(&function).map_err(Error::driver("list the kernel's parameters"))?
+    {
+        refuse(params::count_fault(params.len(), sizes.len()))?;
+        refuse((0..sizes.len()).find_map(|index| params::size_fault(index, params[index].0, sizes[index])))?;
+    }
+    prepare(plan, function, device)
+}
+
+pub(crate) fn bind_plan(plan: &Plan, function: CudaFunction) -> Result<Kernel, Error> {
+    let device = inspect(plan, &function)?;
+    prepare(plan, function, device)
+}
+
+fn refuse(fault: Option<Fault>) -> Result<(), Error> {
+    fault.map_or(Ok(()), |fault| Err(fault.into()))
+}
+
+fn inspect(plan: &Plan, function: &CudaFunction) -> Result<Device, Error> {
+    Device::of(function, &plan.planned).map_err(Error::driver("describe the kernel and its device"))
+}
+
+fn prepare(plan: &Plan, function: CudaFunction, device: Device) -> Result<Kernel, Error> {
+    let planned = plan.planned.on(&device.target);
+    // A plan with ranges is of use as long as its smallest launch can run.
+    let (smallest, largest) = planned.block_bounds();
+    refuse(planned.fault(smallest, planned.spec().dynamic_smem(volume(smallest)).0))?;
+    refuse(planned.cluster_failure().map(|failure| failure.fault))?;
+    let mode = mode(&planned, &device)?;
+
+    let smem_limit =
+        configure(&function, &planned, largest).map_err(Error::driver("set the kernel's shared memory"))?;
+    let fault = planned.fault(planned.block(), planned.dynamic_smem());
+    let resident = match fault {
+        Some(_) => 0,
+        None => resident_blocks(plan, &function, &device, mode)?,
+    };
+    let tiling = planned.tiling(planned.block()).resident(resident, device.sms);
+    let config = plan.config_for([1; 3]);
+    Ok(Kernel(Arc::new(Bound {
+        plan: *plan,
+        function,
+        device,
+        mode,
+        config,
+        tiling,
+        fault,
+        resident,
+        smem_limit,
+    })))
+}
+
+fn mode(planned: &Planned<'_>, device: &Device) -> Result<Mode, Error> {
+    let cooperative = planned.spec().has(Key::Cooperative);
+    if cooperative && !device.launches_cooperatively().map_err(Error::driver("describe the device"))? {
+        return Err(Error::Unsupported {
+            key: "cooperative",
+            needs: "a device that supports cooperative launches",
+        });
+    }
+    match (planned.spec().dims(Key::Cluster), Clusters::get()) {
+        (Some(cluster), Some(calls)) => Ok(Mode::Cluster { cluster, cooperative, calls }),
+        (Some(_), None) => Err(Error::Unsupported {
+            key: "cluster",
+            needs: "`cuLaunchKernelEx`, from the driver of CUDA 11.8",
+        }),
+        (None, _) if cooperative => Ok(Mode::Cooperative),
+        (None, _) => Ok(Mode::Plain),
+    }
+}
+
+/// Sets the carveout and opts in. Returns the dynamic shared bytes that a launch may then have.
+fn configure(function: &CudaFunction, planned: &Planned<'_>, largest: [u32; 3]) -> Result<u32, DriverError> {
+    let (spec, target) = (planned.spec(), &planned.targets()[0]);
+    if let Some(percent) = spec.get(Key::Carveout).filter(|_| !target.arch.carveouts_kib().is_empty()) {
+        function
+            .set_attribute(Attribute::CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT, percent as i32)?;
+    }
+    let static_smem = target.static_smem(spec);
+    let room = target.arch.smem_per_block_optin().saturating_sub(static_smem);
+    let wanted = match spec.smem_bounds() {
+        // The function's sites bring their own bytes, which nothing bounds.
+        None if spec.has(Key::OptsIn) => room,
+        _ => spec.dynamic_smem(volume(largest)).1.min(room.into()) as u32,
+    };
+    let without_opt_in = DEFAULT_SMEM.saturating_sub(static_smem);
+    if wanted <= without_opt_in {
+        return Ok(without_opt_in);
+    }
+    // The setting belongs to the function, which other plans may share. So it is only ever raised.
+    static RAISING: Mutex<()> = Mutex::new(());
+    let _raising = RAISING.lock().unwrap_or_else(PoisonError::into_inner);
+    if opted_in(function)? < wanted {
+        function.set_attribute(Attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, wanted as i32)?;
+    }
+    Ok(wanted)
+}
+
+pub(crate) fn opted_in(function: &CudaFunction) -> Result<u32, DriverError> {
+    function.get_attribute(Attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES).map(unsigned)
+}
+
+/// The plan's blocks that the device holds at once. Where the driver would refuse more, it is asked too.
+fn resident_blocks(plan: &Plan, function: &CudaFunction, device: &Device, mode: Mode) -> Result<u64, Error> {
+    let failed = Error::driver("work out the kernel's occupancy");
+    let by_model = plan.planned.on(&device.target).occupancy().blocks() as u64 * device.sms as u64;
+    let by_driver = match mode {
+        Mode::Plain => by_model,
+        Mode::Cooperative => {
+            let (threads, smem) = (volume(plan.planned.block()) as u32, plan.planned.dynamic_smem() as usize);
+            let blocks = function.occupancy_max_active_blocks_per_multiprocessor(threads, smem, None);
+            blocks.map_err(failed)? as u64 * device.sms as u64
+        }
+        Mode::Cluster { cluster, calls, .. } => {
+            let (blocks, config) = (volume(cluster), plan.config_for(cluster));
+            if blocks > PORTABLE_CLUSTER.into() {
+                calls.allow_non_portable(function).map_err(Error::driver("allow a large cluster"))?;
+            }
+            let limit = calls.max_size(function, config).map_err(failed)?;
+            if blocks > limit.into() {
+                return Err(Error::ClusterTooLarge { blocks, limit });
+            }
+            calls.max_active(function, config).map_err(failed)? as u64 * blocks
+        }
+    };
+    Ok(by_model.min(by_driver))
+}

@@ -1,0 +1,104 @@
+//! What the driver says about a function and the device that it was loaded on.
+
+use crate::driver::Clusters;
+use cudarc::driver::sys::{self, CUdevice_attribute as DeviceAttribute};
+use cudarc::driver::{CudaFunction, DriverError, result};
+use launch_config_arch::Cc;
+use launch_config_arch::check::{Compiled, MAX_THREADS, Planned, Reported, Spec, Target};
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Device {
+    /// The device's limits with the function's resources.
+    pub(crate) target: Target,
+    pub(crate) sms: u32,
+    pub(crate) handle: sys::CUdevice,
+    /// The address of the function's `CUcontext`, kept only to compare.
+    pub(crate) context: usize,
+}
+
+impl Device {
+    /// Leaves the function's context current.
+    pub(crate) fn of(function: &CudaFunction, planned: &Planned<'_>) -> Result<Device, DriverError> {
+        // A `CudaFunction` does not show its context, but asking it anything makes that context current.
+        let regs = unsigned(function.num_regs()?);
+        let context = result::ctx::get_current()?.map_or(0, |context| context.addr());
+        let mut handle = 0;
+        // SAFETY: the pointer is to a live `CUdevice`.
+        unsafe { sys::cuCtxGetDevice(&mut handle) }.result()?;
+
+        use DeviceAttribute::*;
+        let get = |attribute| self::attribute(handle, attribute);
+        let cc = Cc::new(
+            get(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?,
+            get(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?,
+        );
+        let reported = Reported {
+            cc,
+            threads_per_sm: get(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR)?,
+            blocks_per_sm: get(CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR)?,
+            regs_per_sm: get(CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR)?,
+            regs_per_block: get(CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_BLOCK)?,
+            smem_per_sm: get(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR)?,
+            // A device without the opt-in may report 0 for it.
+            smem_per_block_optin: get(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)?
+                .max(get(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK)?),
+            smem_reserved_per_block: get(CU_DEVICE_ATTRIBUTE_RESERVED_SHARED_MEMORY_PER_BLOCK)?,
+        };
+
+        // The driver tells neither barriers nor a required block, but the kernel's file may have.
+        let from_file = planned.compiled_for(cc).unwrap_or_default();
+        let mut compiled = Compiled {
+            regs: Some(regs),
+            static_smem: unsigned(function.shared_size_bytes()?),
+            barriers: from_file.barriers,
+            required_block: from_file.required_block,
+            required_cluster: match Clusters::get() {
+                Some(clusters) if cc.has_clusters() => clusters.required(function)?,
+                _ => None,
+            },
+            ..Compiled::default()
+        };
+        let target = Target { cc, arch: reported.arch(), compiled: Some(compiled) };
+
+        // This one number stands for both the registers and `__launch_bounds__`. It is the bounds only if
+        // the registers would allow more.
+        let max_threads = unsigned(function.max_threads_per_block()?);
+        if max_threads < MAX_THREADS
+            && Planned::new(&[target], Spec::EMPTY).fault([max_threads + 1, 1, 1], 0).is_none()
+        {
+            compiled.max_threads = Some(max_threads);
+        }
+        Ok(Device {
+            target: target.with(compiled),
+            sms: get(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?,
+            handle,
+            context,
+        })
+    }
+
+    pub(crate) fn launches_cooperatively(&self) -> Result<bool, DriverError> {
+        Ok(attribute(self.handle, DeviceAttribute::CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH)? != 0)
+    }
+
+    /// A `CUdevice` is the device's ordinal.
+    pub(crate) fn ordinal(&self) -> usize {
+        unsigned(self.handle) as usize
+    }
+
+    /// For error messages. It asks the driver.
+    pub(crate) fn describe(&self) -> String {
+        let name =
+            result::device::get_name(self.handle).unwrap_or_else(|_| format!("device {}", self.ordinal()));
+        format!("{name}, cc {}", self.target.cc)
+    }
+}
+
+fn attribute(device: sys::CUdevice, attribute: DeviceAttribute) -> Result<u32, DriverError> {
+    // SAFETY: the handle came from the driver.
+    unsafe { result::device::get_attribute(device, attribute) }.map(unsigned)
+}
+
+/// No count that the driver reports is negative.
+pub(crate) fn unsigned(count: i32) -> u32 {
+    count.max(0).unsigned_abs()
+}

@@ -1,0 +1,162 @@
+//! A plan on a real function and device.
+
+use crate::bind::opted_in;
+use crate::device::Device;
+use crate::driver::{self, Clusters};
+use crate::{Error, Plan, Waves, Work};
+use cudarc::driver::{CudaFunction, LaunchConfig};
+use launch_config_arch::Occupancy;
+use launch_config_arch::check::{Extent, Fault, Key, Planned, Report, Tiling, volume};
+use std::fmt;
+use std::sync::Arc;
+
+/// A [`Plan`] that has been checked against a real function and its device.
+///
+/// It comes from [`Plan::bind`] or from a launcher's `kernel()`. `Display` shows its real occupancy and
+/// how that came about. A clone is cheap.
+///
+/// ```no_run
+/// # use launch_config::{Plan, launch_config};
+/// # fn run(function: cudarc::driver::CudaFunction, stream: &cudarc::driver::CudaStream)
+/// # -> Result<(), Box<dyn std::error::Error>> {
+/// #[launch_config(cc = "8.6", regs = 32)]
+/// const ELEMENTWISE: Plan;
+///
+/// let kernel = ELEMENTWISE.bind(function)?;
+/// kernel.verify()?;
+/// println!("{}, in {}", kernel.occupancy(), kernel.waves(1_000_000)?);
+/// unsafe { stream.launch_builder(kernel.function()).launch(kernel.config(1_000_000)?) }?;
+/// # Ok(()) }
+/// ```
+#[derive(Clone)]
+pub struct Kernel(pub(crate) Arc<Bound>);
+
+pub(crate) struct Bound {
+    pub(crate) plan: Plan,
+    pub(crate) function: CudaFunction,
+    pub(crate) device: Device,
+    pub(crate) mode: Mode,
+    /// The plan's launch, but for its grid.
+    pub(crate) config: LaunchConfig,
+    pub(crate) tiling: Tiling,
+    /// Why the launch that a plan with ranges stands for cannot run here, though a smaller one can.
+    pub(crate) fault: Option<Fault>,
+    /// The plan's blocks that the device holds at once.
+    pub(crate) resident: u64,
+    /// The dynamic shared bytes that the function is known to take.
+    pub(crate) smem_limit: u32,
+}
+
+/// The driver call that launches the kernel.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Mode {
+    Plain,
+    Cooperative,
+    Cluster { cluster: [u32; 3], cooperative: bool, calls: Clusters },
+}
+
+impl Kernel {
+    /// The launch that covers `work` on this device. It makes no driver call.
+    ///
+    /// # Errors
+    /// As [`Plan::config`].
+    #[inline]
+    pub fn config(&self, work: impl Work) -> Result<LaunchConfig, Error> {
+        Ok(self.0.config(work.extent())?)
+    }
+
+    /// The function, opted in to the shared memory that the plan needs.
+    pub fn function(&self) -> &CudaFunction {
+        &self.0.function
+    }
+
+    /// Whether the real kernel is within the attribute's `regs` and `static_smem`, or with `from` within
+    /// what the file said. It is meant for tests: a kernel that is not still launches if it fits.
+    ///
+    /// # Errors
+    /// [`Error::RegsOverBudget`] or [`Error::StaticSmemOverBudget`].
+    pub fn verify(&self) -> Result<(), Error> {
+        self.0.plan.planned.outgrown_by(&self.0.device.target).map_or(Ok(()), |fault| Err(fault.into()))
+    }
+
+    /// The occupancy with the function's real registers and shared memory, on the real device.
+    pub fn occupancy(&self) -> Occupancy {
+        self.0.planned().occupancy()
+    }
+
+    /// How the blocks for `work` fill the device.
+    ///
+    /// # Errors
+    /// As [`Plan::config`].
+    pub fn waves(&self, work: impl Work) -> Result<Waves, Error> {
+        Ok(Waves::new(volume(self.config(work)?.grid_dim.into()), self.0.resident))
+    }
+}
+
+impl Bound {
+    fn planned(&self) -> Planned<'_> {
+        self.plan.planned.on(&self.device.target)
+    }
+
+    #[inline]
+    pub(crate) fn config(&self, work: Extent) -> Result<LaunchConfig, Fault> {
+        let grid = self.tiling.grid(work)?;
+        match self.fault {
+            Some(fault) => Err(fault),
+            None => Ok(LaunchConfig { grid_dim: grid.into(), ..self.config }),
+        }
+    }
+
+    /// Checks a launch that the user computed, against the real device.
+    pub(crate) fn check(&self, config: LaunchConfig, work: Option<Extent>) -> Result<(), Error> {
+        let (planned, block, bytes) = (self.planned(), config.block_dim.into(), config.shared_mem_bytes);
+        planned.check(block, bytes)?;
+        if bytes > self.smem_limit {
+            // Only a launch that would be refused asks whether someone else has opted in since.
+            let limit = opted_in(&self.function).map_err(Error::driver("describe the kernel"))?;
+            if bytes > limit {
+                return Err(Error::NotOptedIn { bytes, limit });
+            }
+        }
+        let mut tiling = planned.tiling(block);
+        if planned.spec().has(Key::Cooperative) {
+            let is_planned =
+                (config.block_dim, bytes) == (self.config.block_dim, self.config.shared_mem_bytes);
+            let by_model =
+                || planned.worst(volume(block), bytes.into()).1.blocks() as u64 * self.device.sms as u64;
+            tiling = tiling.resident(if is_planned { self.resident } else { by_model() }, self.device.sms);
+        }
+        Ok(tiling.check(config.grid_dim.into(), work)?)
+    }
+
+    /// For error messages. It may ask the driver.
+    pub(crate) fn name(&self) -> String {
+        match self.plan.name {
+            "" => driver::function_name(&self.function).unwrap_or_else(|| "a kernel of unknown name".into()),
+            name => name.into(),
+        }
+    }
+}
+
+impl fmt::Display for Kernel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        Report(&self.0.planned()).fmt(f)
+    }
+}
+
+/// A launcher's `Debug`.
+#[doc(hidden)]
+pub fn debug(launcher: &str, kernel: &Kernel, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    f.debug_tuple(launcher).field(kernel).finish()
+}
+
+impl fmt::Debug for Kernel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Kernel")
+            .field("name", &self.0.plan.name)
+            .field("block", &self.0.config.block_dim)
+            .field("smem_bytes", &self.0.config.shared_mem_bytes)
+            .field("device", &self.0.device.ordinal())
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,139 @@
+//! The launch itself: no query, no allocation, and the stream ordering of cudarc's builder.
+
+#![allow(missing_docs)]
+
+use crate::args::Arg;
+use crate::driver::{Attribute, ClusterConfig};
+use crate::kernel::{Bound, Mode};
+use crate::{Error, Kernel, Work};
+use cudarc::driver::{CudaStream, DriverError, LaunchConfig, result};
+use launch_config_arch::check::{Extent, Fault};
+use std::ffi::c_void;
+
+const ORDERING: &str = "order the launch on its stream";
+
+/// `args` is called only once the launch has passed its checks, since it makes the stream wait.
+///
+/// # Safety
+/// The arguments must be the kernel's, and the kernel must stay within the memory that they give it.
+#[inline(always)]
+pub unsafe fn launch<'a, const N: usize>(
+    kernel: &Kernel,
+    stream: &CudaStream,
+    work: impl Work,
+    args: impl FnOnce() -> [Arg<'a>; N],
+) -> Result<(), Error> {
+    let bound = &*kernel.0;
+    bound.check_context(stream)?;
+    match bound.config(work.extent()) {
+        // SAFETY: the caller's promise.
+        Ok(config) => unsafe { bound.submit(stream, config, args()) },
+        Err(Fault::EmptyWork {}) => Ok(()),
+        Err(fault) => Err(fault.into()),
+    }
+}
+
+/// # Safety
+/// As for [`launch`].
+#[inline]
+pub unsafe fn launch_with<'a, const N: usize>(
+    kernel: &Kernel,
+    stream: &CudaStream,
+    config: LaunchConfig,
+    work: Option<Extent>,
+    args: impl FnOnce() -> [Arg<'a>; N],
+) -> Result<(), Error> {
+    let bound = &*kernel.0;
+    bound.check_context(stream)?;
+    bound.check(config, work)?;
+    // SAFETY: the caller's promise.
+    unsafe { bound.submit(stream, config, args()) }
+}
+
+impl Bound {
+    #[inline(always)]
+    fn check_context(&self, stream: &CudaStream) -> Result<(), Error> {
+        let context = stream.context();
+        if context.cu_ctx().addr() == self.device.context {
+            return Ok(());
+        }
+        Err(Error::WrongContext { kernel_device: self.device.ordinal(), stream_device: context.ordinal() })
+    }
+
+    /// # Safety
+    /// As for [`launch`].
+    #[inline(always)]
+    unsafe fn submit<const N: usize>(
+        &self,
+        stream: &CudaStream,
+        config: LaunchConfig,
+        args: [Arg<'_>; N],
+    ) -> Result<(), Error> {
+        let context = stream.context();
+        let mut addresses = args.each_ref().map(Arg::address);
+        // cudarc has parked any failed wait in the context, and this call returns it.
+        let launched = match context.bind_to_thread() {
+            // SAFETY: `args` outlives the call, and the caller vouches for the kernel.
+            Ok(()) => unsafe { self.call_driver(stream, config, &mut addresses) }
+                .map_err(|source| self.refused(config, source)),
+            Err(source) => Err(Error::Driver { action: ORDERING, source }),
+        };
+        if launched.is_err() {
+            args.into_iter().for_each(Arg::abandon);
+            return launched;
+        }
+        // The guards record their events, and park a failure in the same way.
+        drop(args);
+        if context.is_managing_stream_synchronization() {
+            context.check_err().map_err(Error::driver(ORDERING))?;
+        }
+        Ok(())
+    }
+
+    /// # Safety
+    /// `args` must point to the kernel's arguments, and the kernel's context must be current.
+    #[inline(always)]
+    unsafe fn call_driver(
+        &self,
+        stream: &CudaStream,
+        config: LaunchConfig,
+        args: &mut [*mut c_void],
+    ) -> Result<(), DriverError> {
+        let (function, stream) = (self.function.cu_function(), stream.cu_stream());
+        let LaunchConfig { grid_dim, block_dim, shared_mem_bytes } = config;
+        // SAFETY: the function and the stream are alive and of one context; the rest is the caller's promise.
+        unsafe {
+            match self.mode {
+                Mode::Plain => {
+                    result::launch_kernel(function, grid_dim, block_dim, shared_mem_bytes, stream, args)
+                }
+                Mode::Cooperative => result::launch_cooperative_kernel(
+                    function,
+                    grid_dim,
+                    block_dim,
+                    shared_mem_bytes,
+                    stream,
+                    args,
+                ),
+                Mode::Cluster { cluster, cooperative, calls } => {
+                    let attributes = [Attribute::cluster(cluster), Attribute::COOPERATIVE];
+                    let config =
+                        ClusterConfig::new(config, stream, &attributes[..1 + usize::from(cooperative)]);
+                    (calls.launch)(&config, function, args.as_mut_ptr(), std::ptr::null_mut()).result()
+                }
+            }
+        }
+    }
+
+    #[cold]
+    fn refused(&self, config: LaunchConfig, source: DriverError) -> Error {
+        Error::Launch {
+            kernel: self.name(),
+            grid: config.grid_dim.into(),
+            block: config.block_dim.into(),
+            smem_bytes: config.shared_mem_bytes,
+            device: self.device.describe(),
+            source,
+        }
+    }
+}

@@ -1,0 +1,152 @@
+//! What an attribute has proved, before there is a device.
+
+use crate::{Error, Kernel, Work};
+use cudarc::driver::{CudaFunction, LaunchConfig};
+use launch_config_arch::Occupancy;
+use launch_config_arch::check::{Case, Entry, Planned, Report, Target};
+use std::fmt;
+
+/// A block and its shared memory, checked against the attribute's targets.
+///
+/// Only [`launch_config`](macro@crate::launch_config) makes one. `Display` shows the occupancy on each
+/// target and how it came about.
+///
+/// ```
+/// use launch_config::{Plan, launch_config};
+///
+/// #[launch_config(cc = ["8.0", "8.6"], regs = 32)]
+/// pub const ELEMENTWISE: Plan;
+///
+/// assert_eq!(ELEMENTWISE.block(), (256, 1, 1));
+/// assert_eq!(ELEMENTWISE.occupancy().percent(), 100.0);
+/// assert_eq!(ELEMENTWISE.config(1_000_000)?.grid_dim, (3907, 1, 1));
+/// # Ok::<(), launch_config::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct Plan {
+    pub(crate) planned: Planned<'static>,
+    /// The kernel's symbol, or "" where the attribute does not know it.
+    pub(crate) name: &'static str,
+}
+
+#[doc(hidden)]
+pub const fn plan(name: &'static str, targets: &'static [Target], entries: &[Entry<'_>]) -> Plan {
+    Plan { planned: Planned::new(targets, Case::spec_of(entries)), name }
+}
+
+impl Plan {
+    /// The threads of a block on each axis. Until it is narrowed, a range stands for its best block.
+    pub const fn block(&self) -> (u32, u32, u32) {
+        let [x, y, z] = self.planned.block();
+        (x, y, z)
+    }
+
+    /// The occupancy on the worst target. Until it is narrowed, a range of `smem` stands for its end.
+    pub const fn occupancy(&self) -> Occupancy {
+        self.planned.occupancy()
+    }
+
+    /// The launch that covers `work`. It makes no driver call.
+    ///
+    /// # Errors
+    /// [`Error::EmptyWork`], since no `LaunchConfig` means "nothing"; or work that is negative, has too
+    /// few axes, or needs a grid that cannot launch.
+    #[inline]
+    pub fn config(&self, work: impl Work) -> Result<LaunchConfig, Error> {
+        let grid = self.planned.own_tiling().grid(work.extent())?;
+        Ok(self.config_for(grid))
+    }
+
+    #[inline]
+    pub(crate) fn config_for(&self, grid: [u32; 3]) -> LaunchConfig {
+        // The attribute has proved that the bytes fit a block.
+        let shared_mem_bytes = u32::try_from(self.planned.dynamic_smem()).unwrap_or(u32::MAX);
+        LaunchConfig { grid_dim: grid.into(), block_dim: self.block(), shared_mem_bytes }
+    }
+
+    /// The plan with one block out of its range.
+    ///
+    /// ```
+    /// # use launch_config::{Plan, launch_config};
+    /// #[launch_config(cc = "8.6", regs = 40, block = 32..=1024, smem_per_thread = 4)]
+    /// const REDUCE: Plan;
+    ///
+    /// assert_eq!(REDUCE.with_block(128)?.config(1000)?.shared_mem_bytes, 512);
+    /// assert!(REDUCE.with_block(16).is_err());
+    /// # Ok::<(), launch_config::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// A block whose threads are outside the range; without a range, any but the plan's own.
+    pub fn with_block(&self, block: impl Work) -> Result<Plan, Error> {
+        Ok(Plan { planned: self.planned.with_block(block.extent())?, ..*self })
+    }
+
+    /// The plan with one size out of its range of `smem`. Bytes for `smem_per_thread` come on top.
+    ///
+    /// ```
+    /// # use launch_config::{Plan, launch_config};
+    /// #[launch_config(cc = "8.6", smem = ..=16384)]
+    /// const STAGED: Plan;
+    ///
+    /// assert_eq!(STAGED.with_smem(4096)?.config(1)?.shared_mem_bytes, 4096);
+    /// assert!(STAGED.with_smem(16385).is_err());
+    /// # Ok::<(), launch_config::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// A size outside the range; without a range, any but the plan's own.
+    pub fn with_smem(&self, bytes: usize) -> Result<Plan, Error> {
+        Ok(Plan { planned: self.planned.with_smem(bytes as u64)?, ..*self })
+    }
+
+    /// Checks a launch by its own block, grid and bytes, as a constant one is at compile time, and
+    /// hands it back unchanged. Lints do not apply.
+    ///
+    /// ```
+    /// # use cudarc::driver::LaunchConfig;
+    /// # use launch_config::{Error, Plan, launch_config};
+    /// #[launch_config(cc = "8.6", regs = 65)]
+    /// const HEAVY: Plan;
+    ///
+    /// let error = HEAVY.check(LaunchConfig::for_num_elems(5000)).unwrap_err();
+    /// assert!(matches!(error, Error::Registers { needed: 73728, .. }));
+    /// ```
+    ///
+    /// # Errors
+    /// A launch that cannot run on some target, has another block than a written `block`, or more bytes
+    /// than a written `smem`.
+    #[inline]
+    pub fn check(&self, config: LaunchConfig) -> Result<LaunchConfig, Error> {
+        self.planned.check(config.block_dim.into(), config.shared_mem_bytes)?;
+        self.planned.tiling(config.block_dim.into()).check(config.grid_dim.into(), None)?;
+        Ok(config)
+    }
+
+    /// Checks the plan against the real function and its device, and opts in to more than 48 KiB of
+    /// shared memory if the plan needs it. It makes the function's context current.
+    ///
+    /// ```no_run
+    /// # use launch_config::{Plan, launch_config};
+    /// # fn run(function: cudarc::driver::CudaFunction) -> Result<(), launch_config::Error> {
+    /// #[launch_config(cc = "8.6", regs = 32, grid_stride)]
+    /// const LOOPING: Plan;
+    ///
+    /// let kernel = LOOPING.bind(function)?;
+    /// let config = kernel.config(1_u64 << 40)?; // as many blocks as this device holds at once
+    /// # Ok(()) }
+    /// ```
+    ///
+    /// # Errors
+    /// A launch that cannot run there, or a failed driver call. A kernel that has outgrown its attribute
+    /// but still fits is no error: see [`Kernel::verify`].
+    pub fn bind(&self, function: CudaFunction) -> Result<Kernel, Error> {
+        crate::bind::bind_plan(self, function)
+    }
+}
+
+impl fmt::Display for Plan {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        Report(&self.planned).fmt(f)
+    }
+}

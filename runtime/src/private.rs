@@ -1,0 +1,52 @@
+//! What generated code calls. None of this is public API.
+
+#![allow(missing_docs)]
+
+pub use crate::args::{Arg, pointer, read, read_or_null, value, write, write_or_null};
+pub use crate::bind::{bind, load_function, load_module};
+pub use crate::error::unmet;
+pub use crate::kernel::debug;
+pub use crate::launch::{launch, launch_with};
+pub use crate::plan::plan;
+pub use crate::work::{extent, number};
+pub use crate::{Kernel, Plan, Work};
+pub use cudarc::driver::sys::CUdeviceptr;
+pub use cudarc::driver::{
+    CudaContext, CudaFunction, CudaModule, CudaStream, DevicePtr, DevicePtrMut, DeviceRepr, LaunchConfig,
+};
+pub use launch_config_arch::check::number::{Axes, Op, UNKNOWN, apply, integer, percent};
+pub use launch_config_arch::check::params::{layout_of, size_fault, total_fault};
+pub use launch_config_arch::check::{
+    Case, Compiled, Entry, Judged, Key, Level, Lint, Place, Target, Warn, deny, refuse,
+};
+pub use std::sync::Arc;
+
+/// Stand-ins for a name that may be a generic parameter, which a `const` item cannot see.
+pub type Triple = (i128, i128, i128);
+pub const UNKNOWN_TRIPLE: Triple = (UNKNOWN, UNKNOWN, UNKNOWN);
+pub const UNKNOWN_CONFIG: Config =
+    Config { grid_dim: UNKNOWN_TRIPLE, block_dim: UNKNOWN_TRIPLE, shared_mem_bytes: UNKNOWN };
+
+#[derive(Debug)]
+pub struct Config {
+    pub grid_dim: Triple,
+    pub block_dim: Triple,
+    pub shared_mem_bytes: i128,
+}
+
+pub type Result<T> = std::result::Result<T, crate::Error>;
+
+/// The macro reads these two. Cargo rebuilds this crate when they change, and so every crate that uses it.
+pub const ENVIRONMENT: [Option<&str>; 2] =
+    [option_env!("LAUNCH_CONFIG_CC"), option_env!("LAUNCH_CONFIG_LINTS")];
+
+/// Lets all launchers of a crate share one `include_bytes!`, which is slow for a large file.
+///
+/// The first launcher implements this with a `Marker` of its own. The others cannot name that type, but
+/// inference finds it, since there is one implementation for each `FILE`.
+pub trait Embedded<const FILE: u64, Marker> {
+    fn bytes() -> &'static [u8];
+}
+
+#[derive(Debug)]
+pub enum Files {}

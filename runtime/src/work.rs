@@ -1,0 +1,83 @@
+//! The items that a launch must cover.
+
+use launch_config_arch::check::Extent;
+use launch_config_arch::check::number::{INVALID, Number};
+
+/// A size on one to three axes: an integer, or a tuple or array of two or three.
+///
+/// ```
+/// # use launch_config::{Plan, launch_config};
+/// #[launch_config(cc = "8.6", block = (16, 16))]
+/// const TILES: Plan;
+///
+/// let (width, height) = (1920_usize, 1080_u32);
+/// assert_eq!(TILES.config((width, height))?.grid_dim, (120, 68, 1));
+/// assert_eq!(TILES.config([32, 32, 3])?.grid_dim, (2, 2, 3));
+/// # Ok::<(), launch_config::Error>(())
+/// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not an amount of work",
+    label = "expected an integer, or a tuple or array of two or three"
+)]
+pub trait Work: sealed::Axes {}
+
+mod sealed {
+    use super::{Extent, Number};
+
+    pub trait Axes {
+        fn extent(self) -> Extent;
+    }
+
+    #[diagnostic::on_unimplemented(message = "expected an integer, found `{Self}`")]
+    pub trait Integer {
+        fn number(self) -> Number;
+    }
+}
+
+macro_rules! work {
+    ($([$($generics:ident),*] $type:ty, $pattern:pat => $($axis:ident)+;)*) => {$(
+        impl<$($generics: sealed::Integer),*> Work for $type {}
+
+        impl<$($generics: sealed::Integer),*> sealed::Axes for $type {
+            #[inline]
+            fn extent(self) -> Extent {
+                let $pattern = self;
+                Extent::new(&[$(number($axis)),+])
+            }
+        }
+    )*};
+}
+
+macro_rules! integers {
+    ($($int:ty)*) => {$(
+        impl sealed::Integer for $int {
+            #[inline]
+            fn number(self) -> Number {
+                Number::try_from(self).unwrap_or(INVALID)
+            }
+        }
+
+        work!([] $int, x => x;);
+    )*};
+}
+
+integers!(u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize);
+
+work! {
+    [X, Y] (X, Y), (x, y) => x y;
+    [X, Y, Z] (X, Y, Z), (x, y, z) => x y z;
+    [T] [T; 2], [x, y] => x y;
+    [T] [T; 3], [x, y, z] => x y z;
+}
+
+#[doc(hidden)]
+#[inline]
+pub fn extent(work: impl Work) -> Extent {
+    work.extent()
+}
+
+#[doc(hidden)]
+#[inline]
+pub fn number(integer: impl sealed::Integer) -> Number {
+    integer.number()
+}

@@ -1,0 +1,43 @@
+#!/usr/bin/env bash
+# Rebuilds the compiled files that are checked in: the test fixtures and the examples' PTX.
+set -euo pipefail
+source "$(dirname "$0")/tools.sh"
+use_cuda
+use_ptxas12
+
+# An older driver refuses PTX of a newer version than its own, and these kernels use nothing newer.
+portable_ptx() { # source, output
+    nvcc -ptx -arch=compute_75 -std=c++17 "$1" -o - | sed 's/^\.version .*/.version 7.0/' >"$2"
+    ptxas -arch=sm_75 "$2" -o /dev/null
+}
+
+cd "$root/tests/fixtures"
+for sm in 86 90 120; do
+    nvcc -cubin -arch="sm_$sm" -Xptxas -v kernels.cu -o "kernels.sm_$sm.cubin" 2>"kernels.sm_$sm.log"
+done
+nvcc -cubin -arch=sm_90a -Xptxas -v kernels.cu -o kernels.sm_90a.cubin 2>kernels.sm_90a.log
+nvcc -ptx -arch=compute_90 kernels.cu -o kernels.ptx
+for_ptxas12 <kernels.ptx >"$tools/relabelled.ptx"
+"$ptxas12" -v -arch=sm_90 "$tools/relabelled.ptx" -o cuda12.sm_90.cubin 2>cuda12.sm_90.log
+ptxas -v -arch=sm_86 exact.ptx -o exact.sm_86.cubin 2>exact.sm_86.log
+
+targets=(-gencode arch=compute_86,code=sm_86 -gencode 'arch=compute_90,code=[sm_90,compute_90]')
+nvcc -fatbin "${targets[@]}" --compress-mode=none kernels.cu -o plain.fatbin
+nvcc -fatbin "${targets[@]}" --compress-mode=speed -Xfatbin -compress-all kernels.cu -o lz4.fatbin
+nvcc -fatbin "${targets[@]}" --compress-mode=size -Xfatbin -compress-all kernels.cu -o zstd.fatbin
+
+host=(-arch=sm_86 --compress-mode=size -Xfatbin -compress-all -Xcompiler -fPIC)
+nvcc -c "${host[@]}" kernels.cu -o kernels.o
+nvcc -c "${host[@]}" second.cu -o "$tools/second.o"
+strip --strip-unneeded kernels.o "$tools/second.o"
+rm -f libkernels.a
+ar rcD libkernels.a kernels.o "$tools/second.o"
+cc -shared -s kernels.o "$tools/second.o" -o libkernels.so
+
+# Compile times differ from run to run.
+sed -i '/Compile time/d' ./*.log
+
+cd "$root/examples/kernels"
+for source in *.cu; do
+    portable_ptx "$source" "${source%.cu}.ptx"
+done
