@@ -14,7 +14,7 @@ pub use cudarc::driver::sys::CUdeviceptr;
 pub use cudarc::driver::{
     CudaContext, CudaFunction, CudaModule, CudaStream, DevicePtr, DevicePtrMut, DeviceRepr, LaunchConfig,
 };
-pub use launch_config_arch::check::number::{Axes, Op, UNKNOWN, apply, integer, percent};
+pub use launch_config_arch::check::number::{Axes, INVALID, Op, UNKNOWN, apply, integer, percent};
 pub use launch_config_arch::check::params::{layout_of, size_fault, total_fault};
 pub use launch_config_arch::check::{
     Case, Compiled, Entry, Judged, Key, Level, Lint, Place, Target, Warn, deny, refuse,

@@ -78,6 +78,6 @@ pub fn extent(work: impl Work) -> Extent {
 
 #[doc(hidden)]
 #[inline]
-pub fn number(integer: impl sealed::Integer) -> Number {
+pub fn number<T: sealed::Integer>(integer: T) -> Number {
     integer.number()
 }

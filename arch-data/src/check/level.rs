@@ -1,5 +1,7 @@
 //! The lints and their levels.
 
+use super::Key;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Level {
     Allow,
@@ -25,6 +27,36 @@ impl Level {
             Some(level) => Ok(level),
             None if value.trim().is_empty() => Ok(Level::Deny),
             None => Err("`LAUNCH_CONFIG_LINTS` must be `allow`, `warn` or `deny`"),
+        }
+    }
+}
+
+impl Lint {
+    /// The keys that a warning from const evaluation can point at, the likeliest first. Its span is
+    /// fixed before its numbers are known.
+    pub const fn keys(self) -> &'static [Key] {
+        use Key::*;
+        match self {
+            Lint::LowOccupancy => &[
+                SiteBlock,
+                SiteSmem,
+                Block,
+                BlockRange,
+                Regs,
+                Smem,
+                SmemRange,
+                SmemPerThread,
+                StaticSmem,
+                Barriers,
+                MaxThreads,
+                MinOccupancy,
+            ],
+            Lint::BetterBlock | Lint::PartialWarp => &[SiteBlock, Block, BlockRange],
+            Lint::SmallGrid => &[SiteGrid, Work],
+            Lint::UncheckedSite => &[SiteBlock, SiteSmem, SiteGrid],
+            Lint::NeedsOptIn => &[SiteSmem],
+            // The macro has read the file itself.
+            Lint::Spills => &[],
         }
     }
 }

@@ -16,6 +16,15 @@ impl<'a> Case<'a> {
 }
 
 impl Judged<'_> {
+    pub const fn has_error(&self) -> bool {
+        each!(finding in self.verdict.findings() => {
+            if finding.is_error() {
+                return true;
+            }
+        });
+        false
+    }
+
     pub const fn warns(&self, lint: Lint) -> bool {
         each!(finding in self.verdict.findings() => {
             if !finding.is_error() && matches!(finding.lint, Some(found) if found as u8 == lint as u8) {

@@ -1,0 +1,129 @@
+//! Reads the arguments of a macro call, where they are code.
+
+use super::PLAN;
+use super::site::Origin;
+use super::value::Value;
+use super::walk::Walk;
+use crate::names;
+use proc_macro2::{Delimiter, TokenStream, TokenTree};
+use std::mem;
+use syn::parse::{ParseStream, Parser};
+use syn::{Block, Expr, Macro, Stmt, Token};
+
+/// Their arguments are never run.
+const QUOTING: [&str; 4] = ["stringify", "matches", "quote", "cfg"];
+const DIVERGING: [&str; 5] = ["panic", "unreachable", "todo", "unimplemented", "bail"];
+
+impl Walk<'_> {
+    pub(super) fn macro_call(&mut self, call: &Macro, is_statement: bool) -> Value {
+        let name = call.path.segments.last().map(|last| last.ident.to_string()).unwrap_or_default();
+        self.found.plan_uses += usize::from(captures_plan(&call.tokens));
+        if !QUOTING.contains(&name.as_str()) {
+            match expressions
+                .parse2(call.tokens.clone())
+                .or_else(|_| Block::parse_within.parse2(call.tokens.clone()))
+            {
+                Ok(mut stmts) => self.arguments(&mut stmts),
+                Err(_) => self.unreadable(&call.tokens),
+            }
+            if is_statement && !is_standard(&name) {
+                self.may_rebind(&call.tokens);
+            }
+        }
+        if DIVERGING.contains(&name.as_str()) { Value::Never } else { Value::RunTime }
+    }
+
+    fn arguments(&mut self, stmts: &mut [Stmt]) {
+        let outer = mem::replace(&mut self.in_macro, true);
+        self.scoped(|walk| walk.statements(stmts));
+        self.in_macro = outer;
+    }
+
+    /// A macro can expand to a `let` of any name that it is given bare.
+    fn may_rebind(&mut self, tokens: &TokenStream) {
+        let tokens = Vec::from_iter(tokens.clone());
+        let is_punct = |token: &TokenTree, marks: &str| matches!(token, TokenTree::Punct(punct) if marks.contains(punct.as_char()));
+        for argument in tokens.split(|token| is_punct(token, ",;=")) {
+            let name = match argument {
+                [TokenTree::Ident(name)] => name.to_string(),
+                [TokenTree::Ident(keyword), TokenTree::Ident(name), ..] if keyword == "let" => {
+                    name.to_string()
+                }
+                _ => continue,
+            };
+            // A macro that is given a constant or a config is far more likely to use it.
+            if let Some(Value::Num(_) | Value::Constant(..) | Value::Tuple(..) | Value::Arms(_)) =
+                self.scopes.binding(&name).filter(|value| value.sites().is_empty())
+                && name.contains(char::is_lowercase)
+            {
+                self.scopes.bind(name, Value::RunTime);
+            }
+        }
+    }
+
+    /// Looks for sites in tokens that are not code, so that none is skipped in silence.
+    pub(super) fn unreadable(&mut self, tokens: &TokenStream) {
+        self.found.plan_uses += usize::from(names::roots(tokens.clone()).iter().any(|name| name == PLAN));
+        let tokens = Vec::from_iter(tokens.clone());
+        for (index, token) in tokens.iter().enumerate() {
+            let builds = || match &tokens[index + 1..] {
+                [TokenTree::Group(fields), ..] => fields.delimiter() == Delimiter::Brace,
+                [_, _, TokenTree::Ident(function), ..] => function == "for_num_elems",
+                _ => false,
+            };
+            match token {
+                TokenTree::Group(group) => self.unreadable(&group.stream()),
+                TokenTree::Ident(name) if self.scopes.is_config_type(&name.to_string()) && builds() => {
+                    self.add_site(
+                        Origin::Unreadable,
+                        [Value::Never, Value::Never, Value::Never],
+                        name.span().into(),
+                    );
+                }
+                _ => {}
+            }
+        }
+    }
+}
+
+/// Expressions with `,`, `;` or `=>` between them.
+fn expressions(input: ParseStream<'_>) -> syn::Result<Vec<Stmt>> {
+    let mut stmts = Vec::new();
+    while !input.is_empty() {
+        match input.parse()? {
+            // That is a statement.
+            Expr::Let(_) => return Err(input.error("")),
+            // `name = value` is a named argument, as in `println!`.
+            Expr::Assign(named) if matches!(*named.left, Expr::Path(_)) => {
+                stmts.push(Stmt::Expr(*named.right, None))
+            }
+            expr => stmts.push(Stmt::Expr(expr, None)),
+        }
+        if !input.is_empty()
+            && input.parse::<Option<Token![;]>>()?.is_none()
+            && input.parse::<Option<Token![=>]>>()?.is_none()
+        {
+            input.parse::<Token![,]>()?;
+        }
+    }
+    Ok(stmts)
+}
+
+/// The macros of the standard library and of the logging crates, which bind nothing.
+fn is_standard(name: &str) -> bool {
+    let is_printing = ["print", "assert", "write"].iter().any(|part| name.contains(part));
+    is_printing
+        || DIVERGING.contains(&name)
+        || ["dbg", "ensure", "trace", "debug", "info", "warn", "error"].contains(&name)
+}
+
+/// Whether a format string has `{PLAN}` in it.
+pub fn captures_plan(tokens: &TokenStream) -> bool {
+    tokens.clone().into_iter().any(|token| match token {
+        TokenTree::Literal(literal) => {
+            let text = literal.to_string().replace("{{", "");
+            text.contains("{PLAN}") || text.contains("{PLAN:")
+        }
+        _ => false,
+    })
+}

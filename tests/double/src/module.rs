@@ -1,0 +1,156 @@
+//! Modules, and the attributes of their functions.
+
+use crate::device::Object;
+use crate::{Device, Function, Status, call, require, status};
+use launch_config_arch::Cc;
+use launch_config_kernel_info::{Error, KernelFile};
+use std::ffi::{CStr, c_char};
+
+/// The driver is given no length, so an image must tell its own.
+unsafe fn image_len(image: *const u8) -> usize {
+    // SAFETY: each format has a header that is as long as what is read of it here; PTX ends in a NUL.
+    unsafe {
+        let wide = |offset| image.add(offset).cast::<usize>().read_unaligned();
+        let narrow = |offset| usize::from(image.add(offset).cast::<u16>().read_unaligned());
+        match *image {
+            0x50 => narrow(6) + wide(8),
+            0x7F => (wide(32) + narrow(54) * narrow(56)).max(wide(40) + narrow(58) * narrow(60)),
+            _ => CStr::from_ptr(image.cast()).count_bytes(),
+        }
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn cuModuleLoadData(module: &mut usize, image: *const u8) -> Status {
+    // SAFETY: the caller passes a whole image.
+    let image = unsafe { std::slice::from_raw_parts(image, image_len(image)) };
+    call("cuModuleLoadData", |device| {
+        require(
+            KernelFile::from_bytes(image.into()).is_ok_and(|file| file.is_module()),
+            status::INVALID_IMAGE,
+        )?;
+        device.images.push(image.into());
+        *module = device.create(Object::Module(device.images.len() - 1));
+        Ok(())
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuModuleUnload(module: usize) -> Status {
+    call("cuModuleUnload", |device| {
+        device.objects.retain(|_, object| !matches!(object, Object::Function(owner, _) if *owner == module));
+        device.destroy(module)
+    })
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn cuModuleGetFunction(handle: &mut usize, module: usize, name: *const c_char) -> Status {
+    // SAFETY: the caller passes a C string.
+    let name = unsafe { CStr::from_ptr(name) };
+    call("cuModuleGetFunction", |device| {
+        let Some(&Object::Module(image)) = device.objects.get(&module) else {
+            return Err(status::INVALID_HANDLE);
+        };
+        let is_it = |object: &Object| matches!(object, Object::Function(owner, function) if *owner == module && *function.name == *name);
+        *handle = match device.objects.iter().find(|(_, object)| is_it(object)) {
+            Some((&handle, _)) => handle,
+            None => device.create(Object::Function(module, find(device, image, name)?)),
+        };
+        Ok(())
+    })
+}
+
+fn find(device: &Device, image: usize, name: &CStr) -> Result<Function, Status> {
+    if let Some(function) = device.functions.iter().find(|function| *function.name == *name) {
+        return Ok(function.clone());
+    }
+    let file = KernelFile::from_bytes(device.images[image].clone()).map_err(|_| status::INVALID_IMAGE)?;
+    let name = name.to_string_lossy();
+    let kernel = match file.find(&name, Cc::new(device.limits.major, device.limits.minor)) {
+        Ok(kernel) if kernel.name() == name => kernel,
+        Err(Error::NoCodeFor { .. }) => return Err(status::NO_BINARY_FOR_GPU),
+        _ => return Err(status::NOT_FOUND),
+    };
+    let function = Function::new(
+        &name,
+        &Vec::from_iter(kernel.param_sizes().into_iter().flatten().map(|&size| size as usize)),
+    );
+    Ok(Function {
+        regs: kernel.regs().unwrap_or(function.regs),
+        static_smem: kernel.static_smem(),
+        launch_bounds: kernel.max_threads(),
+        required_block: kernel.required_block(),
+        required_cluster: kernel.required_cluster(),
+        ..function
+    })
+}
+
+/// The numbers here and below are those of `CUfunction_attribute`.
+#[unsafe(no_mangle)]
+extern "C" fn cuFuncGetAttribute(value: &mut u32, attribute: u32, function: usize) -> Status {
+    call("cuFuncGetAttribute", |device| {
+        let (limits, function) = (device.limits, device.function(function)?);
+        *value = match attribute {
+            0 => limits.threads_with_regs(function).min(function.launch_bounds.unwrap_or(1024)),
+            1 => function.static_smem,
+            4 => function.regs,
+            8 => function.dynamic_smem_limit(),
+            9 => function.carveout.unwrap_or(-1) as u32,
+            axis @ 11..=13 => function.required_cluster.map_or(0, |cluster| cluster[axis as usize - 11]),
+            _ => return Err(status::INVALID_VALUE),
+        };
+        Ok(())
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuFuncSetAttribute(function: usize, attribute: u32, value: i32) -> Status {
+    call("cuFuncSetAttribute", |device| {
+        let (limits, function) = (device.limits, device.function(function)?);
+        match attribute {
+            8 if (0..=limits.smem_per_block_optin as i32 - function.static_smem as i32).contains(&value) => {
+                function.opted_in_smem = Some(value as u32);
+            }
+            9 if (-1..=100).contains(&value) => function.carveout = Some(value),
+            14 if limits.major >= 9 => function.allows_large_clusters = value != 0,
+            _ => return Err(status::INVALID_VALUE),
+        }
+        Ok(())
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuFuncGetParamInfo(
+    function: usize,
+    index: usize,
+    offset: &mut usize,
+    size: &mut usize,
+) -> Status {
+    call("cuFuncGetParamInfo", |device| {
+        let sizes = &device.function(function)?.param_sizes;
+        *size = *sizes.get(index).ok_or(status::INVALID_VALUE)?;
+        *offset = sizes[..index].iter().sum();
+        Ok(())
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuFuncGetName(name: &mut *const c_char, function: usize) -> Status {
+    call("cuFuncGetName", |device| device.function(function).map(|function| *name = function.name.as_ptr()))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
+    blocks: &mut u32,
+    function: usize,
+    threads: u32,
+    smem: usize,
+    _flags: u32,
+) -> Status {
+    call("cuOccupancyMaxActiveBlocksPerMultiprocessor", |device| {
+        require(threads > 0, status::INVALID_VALUE)?;
+        let limits = device.limits;
+        *blocks = limits.blocks_per_sm(device.function(function)?, threads, smem as u32);
+        Ok(())
+    })
+}

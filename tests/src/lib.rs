@@ -1,0 +1,25 @@
+//! What the tests and benchmarks share: a device of the driver double, and crates built as a user would.
+
+mod rig;
+mod user_crate;
+
+pub use rig::{Rig, double_path, load_double};
+pub use user_crate::{Diagnostic, UserCrate};
+
+use std::path::{Path, PathBuf};
+
+/// The root of the repository.
+pub fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("this crate is in the workspace")
+}
+
+/// A file that `scripts/fixtures.sh` has made.
+pub fn fixture(name: &str) -> PathBuf {
+    root().join("tests/fixtures").join(name)
+}
+
+/// `target/debug` or `target/release`.
+pub fn profile_dir() -> PathBuf {
+    let test = std::env::current_exe().expect("the path of this test");
+    test.ancestors().nth(2).expect("a test is in `deps`").into()
+}
