@@ -47,6 +47,12 @@ pub enum Error {
         /// What the file has, as `sm_86` or `compute_90`.
         available: Vec<String>,
     },
+    /// The file has code for a capability whose limits are not known.
+    #[non_exhaustive]
+    UnknownTarget {
+        /// That capability.
+        cc: Cc,
+    },
     /// No kernel has this name.
     #[non_exhaustive]
     UnknownKernel {
@@ -105,6 +111,10 @@ impl Display for Error {
             Error::NoCodeFor { cc, available } => {
                 write!(f, "the file has no code that loads on cc {cc}, only {}", available.join(", "))
             }
+            Error::UnknownTarget { cc } => write!(
+                f,
+                "it has code for cc {cc}, whose limits are not known; name the other targets in `cc`"
+            ),
             Error::UnknownKernel { name, cc, near } => {
                 write!(f, "the file has no kernel `{name}`")?;
                 cc.iter().try_for_each(|cc| write!(f, " for cc {cc}"))?;

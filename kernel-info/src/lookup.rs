@@ -3,7 +3,7 @@
 use crate::{Error, Image, ImageKind, Kernel, KernelFile};
 use cpp_demangle::DemangleOptions;
 use launch_config_arch::Cc;
-use launch_config_arch::check::{Suffix, similar};
+use launch_config_arch::check::{Suffix, Target, similar};
 use std::collections::BTreeSet;
 
 const NAMES_LISTED: usize = 8;
@@ -37,6 +37,17 @@ impl KernelFile {
             });
         }
         by_name(&loaded, name, Some(cc))
+    }
+
+    /// The kernel on each of `ccs`, or if that is empty on each capability that it was compiled for.
+    #[doc(hidden)]
+    pub fn find_for(&self, name: &str, ccs: &[Cc]) -> Result<Vec<(Target, &Kernel)>, Error> {
+        let ccs = if ccs.is_empty() { self.targets(name)? } else { ccs.into() };
+        let find = |cc: Cc| {
+            let target = Target::parse(&cc.to_string()).map_err(|_| Error::UnknownTarget { cc })?;
+            self.find(name, cc).map(|kernel| (target.with(kernel.compiled()), kernel))
+        };
+        ccs.into_iter().map(find).collect()
     }
 
     /// The capabilities that a kernel was compiled for, in ascending order.

@@ -57,8 +57,7 @@ impl<'a> Check<'a> {
 
     pub fn with_case<T>(&self, then: impl FnOnce(&Case<'_>) -> T) -> T {
         with_numbers(&self.entries, |entries| {
-            let case = Case::new(&self.setup.targets, entries).cap(self.cap).at(self.place);
-            then(&self.levels.iter().fold(case, |case, &(lint, level)| case.level(lint, level)))
+            then(&Case::new(&self.setup.targets, entries).cap(self.cap).at(self.place).levels(&self.levels))
         })
     }
 

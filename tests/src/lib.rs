@@ -1,8 +1,10 @@
 //! What the tests and benchmarks share: a device of the driver double, and crates built as a user would.
 
+mod allocations;
 mod rig;
 mod user_crate;
 
+pub use allocations::{CountingAllocator, allocations};
 pub use rig::{Rig, double_path, load_double};
 pub use user_crate::{Diagnostic, UserCrate};
 
@@ -20,6 +22,6 @@ pub fn fixture(name: &str) -> PathBuf {
 
 /// `target/debug` or `target/release`.
 pub fn profile_dir() -> PathBuf {
-    let test = std::env::current_exe().expect("the path of this test");
-    test.ancestors().nth(2).expect("a test is in `deps`").into()
+    let program = std::env::current_exe().expect("the path of this program");
+    program.ancestors().skip(1).find(|dir| !dir.ends_with("deps")).expect("a folder").into()
 }

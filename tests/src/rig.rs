@@ -41,6 +41,13 @@ impl Rig {
         Rig::of(device)
     }
 
+    /// The same with one kernel, `k`, which has no parameters until `change` gives it some.
+    pub fn with_kernel(cc: &str, change: impl FnOnce(&mut Function)) -> Rig {
+        let mut function = Function::new("k", &[]);
+        change(&mut function);
+        Rig::new(cc, [function])
+    }
+
     /// Plugs in any device.
     pub fn of(device: Device) -> Rig {
         let ordinal = with_devices(|devices| {

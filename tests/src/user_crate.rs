@@ -10,6 +10,8 @@ use std::process::Command;
 pub struct UserCrate {
     /// Its folder.
     pub dir: PathBuf,
+    /// The folder that it is built in.
+    pub target: PathBuf,
     /// The variables to build it with.
     pub env: Vec<(&'static str, String)>,
 }
@@ -42,7 +44,8 @@ impl UserCrate {
 
     /// The same with other dependencies beside cudarc.
     pub fn with_dependencies(name: &str, source: &str, dependencies: &str) -> UserCrate {
-        let user = UserCrate { dir: crate::profile_dir().join("user-crates").join(name), env: Vec::new() };
+        let all = crate::profile_dir().join("user-crates");
+        let user = UserCrate { dir: all.join(name), target: all.join("target"), env: Vec::new() };
         let cudarc = r#"cudarc = { version = "0.19.10", default-features = false, features = ["std", "driver", "nvrtc", "cuda-version-from-build-system", "fallback-latest", "fallback-dynamic-loading"] }"#;
         _ = fs::remove_dir_all(&user.dir);
         user.write("Cargo.toml", format!("[package]\nname = \"{name}\"\nedition = \"2024\"\n[workspace]\n[dependencies]\n{cudarc}\n{dependencies}\n"));
@@ -61,7 +64,7 @@ impl UserCrate {
     /// A command that runs in the crate, with none of this workspace's own settings for the macro.
     pub fn command(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
         let mut command = Command::new(program);
-        command.current_dir(&self.dir).env("CARGO_TARGET_DIR", self.dir.with_file_name("target"));
+        command.current_dir(&self.dir).env("CARGO_TARGET_DIR", &self.target);
         command.env_remove("LAUNCH_CONFIG_CC").env_remove("LAUNCH_CONFIG_LINTS").env_remove("OUT_DIR");
         command.env("CARGO_NET_OFFLINE", "true").env("CARGO_INCREMENTAL", "0").envs(self.env.iter().cloned());
         command
@@ -87,6 +90,14 @@ impl UserCrate {
         );
         found.sort();
         found
+    }
+
+    /// Runs a program with this source, and returns what it prints.
+    pub fn run(&self, main: &str) -> String {
+        self.write("src/main.rs", main);
+        let output = self.command(env!("CARGO")).args(["run", "--quiet"]).output().expect("cargo runs");
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8_lossy(&output.stdout).into()
     }
 
     /// The first line of each diagnostic of `cargo check`.

@@ -73,6 +73,13 @@ impl<'a> Case<'a> {
         self
     }
 
+    pub const fn levels(mut self, levels: &[(Lint, Level)]) -> Self {
+        each!(&(lint, level) in levels => {
+            self = self.level(lint, level);
+        });
+        self
+    }
+
     pub const fn cap(self, cap: Level) -> Self {
         Case { cap, ..self }
     }
@@ -100,7 +107,12 @@ impl<'a> Case<'a> {
         });
         if verdict.is_empty() && !self.is_broken_site() {
             each!(&lint in Lint::ALL => {
-                verdict.add(self.lint(lint));
+                // One token gets one error, which is all that const evaluation can give it.
+                if let Some(finding) = self.lint(lint)
+                    && !(finding.is_error() && verdict.refuses(finding.key))
+                {
+                    verdict.add(Some(finding));
+                }
             });
         }
         verdict

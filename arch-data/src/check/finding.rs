@@ -118,6 +118,15 @@ impl Verdict {
         self.len == 0
     }
 
+    pub(crate) const fn refuses(&self, key: Key) -> bool {
+        each!(finding in self.findings() => {
+            if finding.is_error() && finding.key.is(key) {
+                return true;
+            }
+        });
+        false
+    }
+
     pub const fn has_one_like(&self, finding: &Finding) -> bool {
         each!(other in self.findings() => {
             if other.is_like(finding) {

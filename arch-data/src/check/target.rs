@@ -40,6 +40,15 @@ impl Target {
         Arch::find(cc).map(|_| Target::named(cc)).ok_or(UnknownCc(cc))
     }
 
+    /// The items of a list in CMake's or PyTorch's style.
+    pub fn parse_list(list: &str) -> impl Iterator<Item = Result<Target, UnknownCc<'_>>> {
+        // A product's name has spaces too, and its error says to write `gpu`.
+        let is_product =
+            Cc::split_list(list).any(|item| Cc::parse(item).is_none()) && crate::Gpu::find(list).is_ok();
+        let items = Cc::split_list(if is_product { "" } else { list });
+        items.chain(is_product.then_some(list)).map(Target::parse)
+    }
+
     pub const fn with(self, compiled: Compiled) -> Target {
         Target { compiled: Some(compiled), ..self }
     }

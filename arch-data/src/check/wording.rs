@@ -85,7 +85,11 @@ impl Case<'_> {
         match finding.cause {
             Cause::Fault(Fault::Registers { threads, regs, .. }) => {
                 let (warps, charged) = (threads.div_ceil(WARP), charged_warps(threads.div_ceil(WARP)));
-                say!(t, NOTE, regs, " registers a thread are allocated as ", allocated_regs(regs), ", for ", charged, " warps");
+                say!(t, NOTE, regs, " registers a thread are allocated ");
+                if allocated_regs(regs) != regs as u64 {
+                    say!(t, "as ", allocated_regs(regs), ", ");
+                }
+                say!(t, "for ", charged, " warps");
                 if charged != warps as u64 {
                     say!(t, " (", warps, ", rounded up to a multiple of 4)");
                 }

@@ -3,7 +3,6 @@
 use super::{FromFile, Setup, Subject, string};
 use crate::attr::Attr;
 use crate::output::{At, Output};
-use launch_config_arch::check::Target;
 use launch_config_kernel_info::{Error, KernelFile};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
@@ -46,10 +45,10 @@ impl Setup {
         let mut files = FILES.lock().unwrap_or_else(PoisonError::into_inner);
         let result = open(&mut files, &path).and_then(|opened| {
             let bytes = opened.include(&path, subject, &self.private, out);
-            Ok(FromFile { bytes, ..self.look_up(&opened.file, &name, path_at, out)? })
+            Ok(FromFile { bytes, ..self.look_up(&opened.file, &name)? })
         });
         match result {
-            Ok(file) => (self.name, self.file) = (Some(file.symbol.to_token_stream()), Some(file)),
+            Ok(file) => self.file = Some(file),
             Err(error @ (Error::UnknownKernel { .. } | Error::AmbiguousKernel { .. })) => out.error(name_at, error),
             Err(error @ Error::NoCodeFor { .. }) => out.error(attr.value("cc").or(attr.value("gpu")).map_or(path_at, At::of), error),
             Err(error @ Error::Io(_)) if Path::new(&written).is_relative() => out.error(
@@ -60,29 +59,14 @@ impl Setup {
         }
     }
 
-    fn look_up(
-        &mut self,
-        file: &KernelFile,
-        name: &str,
-        at: At,
-        out: &mut Output,
-    ) -> Result<FromFile, Error> {
-        if self.targets.is_empty() {
-            for cc in file.targets(name)? {
-                match Target::parse(&cc.to_string()) {
-                    Ok(target) => self.targets.push(target),
-                    Err(_) => out.error(at, format_args!("the file has code for cc {cc}, whose limits are not known; write the others in `cc`")),
-                }
-            }
-        }
-        let mut found = FromFile { symbol: name.into(), param_sizes: None, bytes: None };
-        for target in &mut self.targets {
-            let kernel = file.find(name, target.cc)?;
-            *target = target.with(kernel.compiled());
-            found.symbol = kernel.name().into();
-            found.param_sizes = kernel.param_sizes().map(Vec::from).or(found.param_sizes);
-        }
-        Ok(found)
+    fn look_up(&mut self, file: &KernelFile, name: &str) -> Result<FromFile, Error> {
+        let found = file.find_for(name, &Vec::from_iter(self.targets.iter().map(|target| target.cc)))?;
+        self.targets = found.iter().map(|&(target, _)| target).collect();
+        self.name = found.first().map(|(_, kernel)| kernel.name().to_token_stream());
+        Ok(FromFile {
+            param_sizes: found.iter().find_map(|(_, kernel)| kernel.param_sizes()).map(Vec::from),
+            bytes: None,
+        })
     }
 }
 

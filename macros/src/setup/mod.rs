@@ -36,7 +36,6 @@ pub struct Setup {
 
 /// What `from` has found, beside the targets' resources.
 pub struct FromFile {
-    pub symbol: String,
     pub param_sizes: Option<Vec<u32>>,
     /// An expression for the file's bytes, if they were asked for and the driver can load them.
     pub bytes: Option<TokenStream>,
@@ -45,6 +44,7 @@ pub struct FromFile {
 /// The item that an attribute is on.
 pub struct Subject<'a> {
     pub ident: &'a Ident,
+    #[cfg_attr(not(feature = "from-file"), expect(dead_code))]
     pub is_signature: bool,
 }
 
@@ -52,10 +52,15 @@ impl Setup {
     pub fn new(attr: &Attr, subject: &Subject<'_>, folder: &Folder<'_>, out: &mut Output) -> Setup {
         let errors = out.errors;
         let krate = attr.crate_path(out);
-        let targets_at = ["from", "gpu", "cc"].into_iter().find_map(|name| attr.value(name));
+        // A key that a whole module shares would not tell which kernel is meant.
+        let targets = ["from", "gpu", "cc"]
+            .into_iter()
+            .find_map(|name| attr.get(name))
+            .filter(|setting| setting.depth == 0);
+        let targets_at = targets.and_then(|setting| setting.value.as_ref());
         let mut setup = Setup {
             targets: Vec::new(),
-            targets_at: targets_at.map_or(Span::call_site().into(), At::of),
+            targets_at: targets_at.map_or(subject.ident.span().into(), At::of),
             entries: attr.settings.iter().filter_map(|setting| folder.entry(setting, out)).collect(),
             levels: attr.levels.clone(),
             cap: lint_cap(out),

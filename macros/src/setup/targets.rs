@@ -30,7 +30,7 @@ impl Setup {
             }
         } else if !is_written && attr.get("from").is_none() {
             match std::env::var_os(VARIABLE).filter(|list| !list.is_empty()) {
-                Some(list) => self.add_list(&list.to_string_lossy(), self.targets_at, &format!("in `{VARIABLE}`: "), out),
+                Some(list) => self.add_list(&list.to_string_lossy(), Span::call_site().into(), &format!("in `{VARIABLE}`: "), out),
                 // A misspelt key may have been the one that was meant to give them.
                 None if attr.is_broken => {}
                 None => out.error(Span::call_site(), format_args!("no GPU to check against; write `cc = \"8.6\"` or `gpu = \"RTX 4090\"`, or set `{VARIABLE}`")),
@@ -61,17 +61,11 @@ impl Setup {
     }
 
     fn add_list(&mut self, list: &str, at: At, origin: &str, out: &mut Output) {
-        // A product's name has spaces, and its error says to write `gpu`.
-        let items = if Gpu::find(list).is_ok() && Cc::parse(list).is_none() {
-            vec![list]
-        } else {
-            Cc::split_list(list).collect()
-        };
-        if items.is_empty() {
+        if Target::parse_list(list).next().is_none() {
             out.error(at, format_args!("{origin}the list of compute capabilities is empty"));
         }
-        for item in items {
-            match Target::parse(item) {
+        for target in Target::parse_list(list) {
+            match target {
                 Ok(target) if self.targets.contains(&target) => {}
                 Ok(target) => self.targets.push(target),
                 Err(unknown) => out.error(at, format_args!("{origin}{unknown}")),

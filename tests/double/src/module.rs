@@ -1,7 +1,7 @@
 //! Modules, and the attributes of their functions.
 
 use crate::device::Object;
-use crate::{Device, Function, Status, call, require, status};
+use crate::{DRIVER, Device, Function, Status, call, call_on, require, status};
 use launch_config_arch::Cc;
 use launch_config_kernel_info::{Error, KernelFile};
 use std::ffi::{CStr, c_char};
@@ -47,7 +47,13 @@ extern "C" fn cuModuleUnload(module: usize) -> Status {
 unsafe extern "C" fn cuModuleGetFunction(handle: &mut usize, module: usize, name: *const c_char) -> Status {
     // SAFETY: the caller passes a C string.
     let name = unsafe { CStr::from_ptr(name) };
-    call("cuModuleGetFunction", |device| {
+    // cudarc does not make the module's context current for this call.
+    let owner = DRIVER
+        .devices
+        .lock()
+        .ok()
+        .and_then(|all| all.iter().position(|device| device.objects.contains_key(&module)));
+    call_on(owner.unwrap_or(usize::MAX), "cuModuleGetFunction", |device| {
         let Some(&Object::Module(image)) = device.objects.get(&module) else {
             return Err(status::INVALID_HANDLE);
         };

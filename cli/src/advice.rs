@@ -1,0 +1,100 @@
+//! The model run backwards: the best blocks, the room before occupancy drops, and the price of more.
+
+use launch_config_arch::check::{MAX_THREADS, Percent, Planned, Target, WARP, volume};
+use launch_config_arch::{Occupancy, Resource};
+use serde_json::{Value, json};
+
+/// The 1-D blocks of whole warps with the highest occupancy on the worst target, and that occupancy.
+pub fn best_blocks(plan: &Planned<'_>) -> Option<(Vec<u32>, Occupancy)> {
+    let smem = |threads: u32| plan.spec().dynamic_smem(threads.into()).1;
+    let scored = Vec::from_iter(
+        (WARP..=MAX_THREADS)
+            .step_by(WARP as usize)
+            .filter_map(|threads| Some((plan.score(threads, smem(threads))?, threads))),
+    );
+    let &(best, threads) = scored.iter().max()?;
+    let blocks = scored.iter().filter(|&&(score, _)| score == best).map(|&(_, threads)| threads).collect();
+    Some((blocks, plan.worst(threads.into(), smem(threads)).1))
+}
+
+/// The most that a kernel can use while an SM holds so many of its blocks.
+struct Budget {
+    blocks: u32,
+    regs: Option<u32>,
+    dynamic_smem: Option<u32>,
+}
+
+pub struct Advice {
+    occupancy: Occupancy,
+    /// Each of its figures holds while the other resource stays as it is.
+    headroom: Option<Budget>,
+    /// It has a figure for each resource that must shrink.
+    next_step: Option<Budget>,
+    block_warps: u32,
+}
+
+impl Advice {
+    pub fn new(plan: &Planned<'_>, target: &Target) -> Advice {
+        let threads = volume(plan.block()).min(u32::MAX.into()) as u32;
+        let (arch, kernel, block_warps) =
+            (&target.arch, target.resources(plan.spec(), plan.dynamic_smem()), threads.div_ceil(WARP));
+        let occupancy = arch.occupancy(kernel, threads);
+        let (blocks, warps) = (occupancy.blocks(), occupancy.warps());
+        let headroom = Budget {
+            blocks,
+            regs: arch.regs_budget(kernel, threads, warps),
+            dynamic_smem: arch.smem_budget(kernel, threads, warps),
+        };
+
+        let more_warps = warps.saturating_add(block_warps);
+        let mut next_step = Some(Budget { blocks: blocks + 1, regs: None, dynamic_smem: None });
+        for resource in occupancy.limited_by() {
+            next_step = next_step.and_then(|step| match resource {
+                Resource::Registers => Some(Budget {
+                    regs: Some(arch.regs_budget(kernel.dynamic_smem(0), threads, more_warps)?),
+                    ..step
+                }),
+                Resource::SharedMemory => Some(Budget {
+                    dynamic_smem: Some(arch.smem_budget(kernel.regs(0), threads, more_warps)?),
+                    ..step
+                }),
+                _ => None,
+            });
+        }
+        Advice { occupancy, headroom: (blocks > 0).then_some(headroom), next_step, block_warps }
+    }
+
+    fn percent(&self, budget: &Budget) -> f64 {
+        f64::from(budget.blocks * self.block_warps * 100) / f64::from(self.occupancy.max_warps())
+    }
+
+    pub fn text(&self) -> String {
+        let figures = |budget: &Budget, word: &str| {
+            let regs = budget.regs.map(|regs| format!("{regs} registers"));
+            Vec::from_iter(
+                regs.into_iter().chain(budget.dynamic_smem.map(|bytes| format!("{bytes} dynamic bytes"))),
+            )
+            .join(word)
+        };
+        let headroom = self
+            .headroom
+            .as_ref()
+            .map(|budget| format!("  headroom: occupancy holds up to {}\n", figures(budget, " or ")));
+        let next_step = match &self.next_step {
+            Some(step) => format!(
+                "{}% needs at most {}",
+                Percent((self.percent(step) * 10.0).round() as u32 * 100),
+                figures(step, " and ")
+            ),
+            None if self.occupancy.warps() == self.occupancy.max_warps() => "none, the SM is full".into(),
+            None => "fewer registers or dynamic bytes would add no block of this size".into(),
+        };
+        format!("{}  next step: {next_step}\n", headroom.unwrap_or_default())
+    }
+
+    /// `headroom` and `next_step`.
+    pub fn json(&self) -> [Value; 2] {
+        let json = |budget: &Budget| json!({ "occupancy": self.percent(budget), "regs": budget.regs, "dynamic_smem": budget.dynamic_smem });
+        [&self.headroom, &self.next_step].map(|budget| budget.as_ref().map(json).into())
+    }
+}

@@ -1,0 +1,118 @@
+//! `explain`: one launch, judged as the attribute would, with all that can be said about it.
+
+use crate::Answer;
+use crate::advice::{Advice, best_blocks};
+use crate::attribute::Attribute;
+use crate::curves::curves;
+use crate::keys::Keys;
+use crate::style::{ERROR, HEADING, WARNING, paint};
+use launch_config_arch::Resource;
+use launch_config_arch::check::{Case, Dims, Extent, Key, Percent, Planned, Report, Target, volume};
+use serde_json::{Map, Value, json};
+use std::path::Path;
+
+pub fn run(keys: &Keys, svg: Option<&Path>) -> Result<Answer, String> {
+    let attribute = keys.attribute()?;
+    attribute.with_case(|case| {
+        let mut answer = Answer { text: String::new(), json: json!({}), would_compile: true };
+        // A value that its key cannot hold leaves nothing to work out.
+        if case.planned().spec().knows_kernel() {
+            analyse(&case.planned(), &attribute, &mut answer);
+            plot(&case.planned(), svg, &mut answer)?;
+        }
+        judge(case, &mut answer);
+        let mended = attribute.mended().map(|attribute| attribute.to_string());
+        if let Some(mended) = &mended {
+            let heading = if answer.would_compile { "to paste" } else { "to paste, with the fix" };
+            answer.text += &format!("{}\n{mended}\n", paint(HEADING, heading));
+        }
+        answer.json["attribute"] = mended.into();
+        Ok(answer)
+    })
+}
+
+fn analyse(plan: &Planned<'_>, attribute: &Attribute, answer: &mut Answer) {
+    let advice = Vec::from_iter(plan.targets().iter().map(|target| Advice::new(plan, target)));
+    let work =
+        attribute.numbers(Key::Work).filter(|_| plan.spec().knows(Key::ALL) && plan.occupancy().blocks() > 0);
+    let grid = work.and_then(|work| plan.own_tiling().grid(Extent::new(work)).ok());
+    let best = best_blocks(plan);
+
+    let text = &mut answer.text;
+    *text += &format!("{}\n", Report(plan));
+    *text += &grid.map_or(String::new(), |grid| format!("grid {}\n", Dims(grid)));
+    if let Some((blocks, occupancy)) = &best {
+        let blocks = Vec::from_iter(blocks.iter().map(u32::to_string)).join(", ");
+        *text += &format!("\n{} {blocks}, at {}%\n", paint(HEADING, "best blocks:"), Percent::of(occupancy));
+    }
+    for (target, advice) in plan.targets().iter().zip(&advice) {
+        *text += &format!(
+            "{}\n{}",
+            paint(HEADING, format_args!("with this block on cc {}", target.cc)),
+            advice.text()
+        );
+    }
+    *text += "\n";
+    answer.json = json!({
+        "block": plan.block(),
+        "dynamic_smem": plan.dynamic_smem(),
+        "grid": grid,
+        "occupancy": plan.occupancy().percent(),
+        "best_blocks": best.as_ref().map(|(blocks, occupancy)| json!({ "threads": blocks, "occupancy": occupancy.percent() })),
+        "targets": Vec::from_iter(plan.targets().iter().zip(&advice).map(|(target, advice)| target_json(plan, target, advice))),
+    });
+}
+
+fn target_json(plan: &Planned<'_>, target: &Target, advice: &Advice) -> Value {
+    let occupancy = plan.occupancy_on(target, volume(plan.block()), plan.dynamic_smem());
+    let name = |resource: Resource| resource.to_string().replace(' ', "_");
+    let [headroom, next_step] = advice.json();
+    json!({
+        "cc": target.cc.to_string(),
+        "occupancy": occupancy.percent(),
+        "blocks": occupancy.blocks(),
+        "warps": occupancy.warps(),
+        "max_warps": occupancy.max_warps(),
+        "limits": Map::from_iter(occupancy.ranking().map(|resource| (name(resource), occupancy.limit(resource).into()))),
+        "limited_by": Vec::from_iter(occupancy.limited_by().map(name)),
+        "headroom": headroom,
+        "next_step": next_step,
+    })
+}
+
+fn plot(plan: &Planned<'_>, svg: Option<&Path>, answer: &mut Answer) -> Result<(), String> {
+    let curves = curves(plan);
+    let Some(path) = svg else {
+        answer.text.extend(curves.iter().map(|curve| curve.plot() + "\n"));
+        return Ok(());
+    };
+    let ccs = Vec::from_iter(plan.targets().iter().map(|target| target.cc.to_string()));
+    let title =
+        format!("Occupancy on {}cc {}", if ccs.len() > 1 { "the worst of " } else { "" }, ccs.join(", "));
+    let picture =
+        crate::svg::draw(&title, &curves).map_err(|error| format!("cannot draw the plots: {error}"))?;
+    std::fs::write(path, picture).map_err(|error| format!("cannot write `{}`: {error}", path.display()))
+}
+
+fn judge(case: &Case<'_>, answer: &mut Answer) {
+    let mut diagnostics = Vec::new();
+    for finding in case.judge().findings() {
+        let (message, (level, style)) =
+            (case.message(finding), if finding.is_error() { ("error", ERROR) } else { ("warning", WARNING) });
+        answer.would_compile &= !finding.is_error();
+        answer.text += &format!("{}: {message}\n\n", paint(style, level));
+        let lines = Vec::from_iter(message.as_str().lines());
+        let after =
+            |prefix| Vec::from_iter(lines.iter().filter_map(|line| line.trim_start().strip_prefix(prefix)));
+        diagnostics.push(json!({
+            "level": level,
+            "lint": finding.lint.map(|lint| lint.name()),
+            "key": finding.key.name(),
+            "message": lines.first(),
+            "notes": after("= note: "),
+            "help": after("= help: "),
+        }));
+    }
+    answer.json["compiles"] = answer.would_compile.into();
+    answer.json["diagnostics"] = diagnostics.into();
+}

@@ -1,0 +1,88 @@
+//! `inspect`: every kernel and target of a file, with the block that the attribute would choose.
+
+use crate::Answer;
+use crate::style::{cell, table};
+use launch_config_arch::check::{Dims, Percent, Planned, Spec, Target};
+use launch_config_arch::{Arch, Occupancy};
+use launch_config_kernel_info::{Image, Kernel, KernelFile};
+use serde_json::{Value, json};
+use std::path::Path;
+
+pub fn open(path: &Path) -> Result<KernelFile, String> {
+    let file = if path == Path::new("-") {
+        KernelFile::from_reader(std::io::stdin())
+    } else {
+        KernelFile::open(path)
+    };
+    file.map_err(|error| unreadable(path, error))
+}
+
+fn unreadable(path: &Path, error: impl std::fmt::Display) -> String {
+    format!("cannot read `{}`: {error}", path.display())
+}
+
+struct Row<'a> {
+    image: &'a Image,
+    kernel: &'a Kernel,
+    name: String,
+    /// `None` without a register count, and for a capability that is not in the table.
+    best: Option<([u32; 3], Occupancy)>,
+}
+
+pub fn run(path: &Path) -> Result<Answer, String> {
+    let (file, mut rows) = (open(path)?, Vec::new());
+    for image in file.images() {
+        let is_known = Arch::find(&image.cc().to_string()).is_some();
+        for kernel in image.kernels().map_err(|error| unreadable(path, error))? {
+            let targets = [Target::new(image.cc()).with(kernel.compiled())];
+            let plan = (is_known && kernel.regs().is_some()).then(|| Planned::new(&targets, Spec::EMPTY));
+            let name = kernel.demangled().unwrap_or_else(|| kernel.name().into());
+            rows.push(Row { image, kernel, name, best: plan.map(|plan| (plan.block(), plan.occupancy())) });
+        }
+    }
+    rows.sort_by(|a, b| (&a.name, a.image.cc()).cmp(&(&b.name, b.image.cc())));
+    let headings =
+        ["target", "regs", "smem", "barriers", "stack", "spills", "bounds", "block", "occupancy", "kernel"];
+    let json = json!({ "kernels": Vec::from_iter(rows.iter().map(Row::json)) });
+    Ok(Answer { text: table(headings, rows.iter().map(Row::cells)), json, would_compile: true })
+}
+
+impl Row<'_> {
+    fn cells(&self) -> [String; 10] {
+        let kernel = self.kernel;
+        [
+            self.image.to_string(),
+            cell(kernel.regs()),
+            kernel.static_smem().to_string(),
+            cell(kernel.barriers()),
+            cell(kernel.stack_bytes()),
+            cell(kernel.spills().map(|spills| if spills { "yes" } else { "no" })),
+            cell(kernel.max_threads()),
+            cell(self.best.map(|(block, _)| Dims(block))),
+            cell(self.best.map(|(_, occupancy)| format!("{}%", Percent::of(&occupancy)))),
+            // A name from a file must not steer the terminal.
+            self.name.replace(char::is_control, "\u{fffd}"),
+        ]
+    }
+
+    fn json(&self) -> Value {
+        let kernel = self.kernel;
+        json!({
+            "name": self.name,
+            "symbol": kernel.name(),
+            "target": self.image.to_string(),
+            "cc": self.image.cc().to_string(),
+            "regs": kernel.regs(),
+            "static_smem": kernel.static_smem(),
+            "barriers": kernel.barriers(),
+            "max_threads": kernel.max_threads(),
+            "required_block": kernel.required_block(),
+            "required_cluster": kernel.required_cluster(),
+            "stack_bytes": kernel.stack_bytes(),
+            "spills": kernel.spills(),
+            "param_sizes": kernel.param_sizes(),
+            "block": self.best.map(|(block, _)| block),
+            "occupancy": self.best.map(|(_, occupancy)| occupancy.percent()),
+        })
+    }
+}

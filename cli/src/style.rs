@@ -1,0 +1,31 @@
+//! Colours and tables.
+
+use clap::builder::styling::{AnsiColor, Style};
+use std::fmt::Display;
+
+pub const HEADING: Style = Style::new().bold();
+pub const ERROR: Style = AnsiColor::Red.on_default().bold();
+pub const WARNING: Style = AnsiColor::Yellow.on_default().bold();
+pub const MARK: Style = AnsiColor::Green.on_default().bold();
+
+pub fn paint(style: Style, text: impl Display) -> String {
+    format!("{style}{text}{style:#}")
+}
+
+/// A figure, or a dash where there is none.
+pub fn cell(value: Option<impl Display>) -> String {
+    value.map_or("-".into(), |value| value.to_string())
+}
+
+/// Columns to the right, but for the last, which may be long.
+pub fn table<const N: usize>(headings: [&str; N], rows: impl IntoIterator<Item = [String; N]>) -> String {
+    let rows = Vec::from_iter([headings.map(String::from)].into_iter().chain(rows));
+    let widths: [_; N] =
+        std::array::from_fn(|column| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0));
+    let line = |(index, row): (usize, &[String; N])| {
+        let padded =
+            String::from_iter((0..N - 1).map(|column| format!("{:>1$}  ", row[column], widths[column])));
+        paint(if index == 0 { HEADING } else { Style::new() }, padded + &row[N - 1]) + "\n"
+    };
+    rows.iter().enumerate().map(line).collect()
+}

@@ -1,0 +1,74 @@
+//! `index`, `requires`, and the stream's context.
+
+use crate::*;
+use launch_config::Error;
+
+#[test]
+fn index_refuses_work_whose_last_thread_would_overflow() {
+    let rig = Rig::with_kernel("8.6", |_| {});
+    let signed = load!(rig, cc = "8.6", block = 256, index = i32).unwrap();
+    assert_eq!(rig.launch(|| unsafe { signed.launch(&rig.stream, 1_u64 << 31) }).grid[0], 1 << 23);
+    let expected = "the last index on x would be 2147483903, over the limit of 2147483647 for `index = i32`";
+    assert_eq!(rig.refusal(|| unsafe { signed.launch(&rig.stream, (1_u64 << 31) + 1) }), expected);
+    assert_eq!(
+        rig.refusal(|| unsafe { signed.launch_with(&rig.stream, config((1 << 23) + 1, 256, 0)) }),
+        expected
+    );
+
+    let unsigned = load!(rig, cc = "8.6", block = 256, index = u32).unwrap();
+    assert_eq!(rig.launch(|| unsafe { unsigned.launch(&rig.stream, 1_u64 << 32) }).grid[0], 1 << 24);
+    assert!(
+        rig.refusal(|| unsafe { unsigned.launch(&rig.stream, (1_u64 << 32) + 1) }).ends_with("`index = u32`")
+    );
+}
+
+#[test]
+fn index_counts_the_step_that_ends_a_grid_stride_loop() {
+    #[launch_config(cc = "8.6", block = 256, index = i32, grid_stride, work = n)]
+    unsafe fn looping(n: i32);
+
+    let rig = Rig::new("8.6", [Function::new("looping", &[4])]);
+    let (looping, last_safe) = (Looping::load(&rig.module).unwrap(), i32::MAX - 492 * 256 + 1);
+    assert_eq!(rig.launch(|| unsafe { looping.launch(&rig.stream, last_safe) }).grid[0], 492);
+    assert!(rig.refusal(|| unsafe { looping.launch(&rig.stream, last_safe + 1) }).contains("2147483648"));
+    assert!(
+        rig.refusal(|| unsafe { looping.launch_with(&rig.stream, config(492, 256, 0), last_safe + 1) })
+            .contains("2147483648")
+    );
+}
+
+#[test]
+fn an_unmet_requirement_shows_its_values() {
+    #[launch_config(cc = "8.6", work = n, requires = [x.len() >= n as usize && n % 4 == 0, step.is_power_of_two()])]
+    unsafe fn vectorized(x: &mut [f32], n: u32, step: u32);
+
+    let rig = Rig::new("8.6", [Function::new("vectorized", &[8, 4, 4])]);
+    let (k, mut x) = (Vectorized::load(&rig.module).unwrap(), buffer(&rig));
+    assert_eq!(rig.launch(|| unsafe { k.launch(&rig.stream, &mut x, 16, 2) }).grid, [1, 1, 1]);
+    for (n, step, expected) in [
+        (20, 2, "`x.len() >= n as usize`, but `x.len()` is 16 and `n as usize` is 20"),
+        (6, 2, "`n % 4 == 0`, but `n % 4` is 2 and `n` is 6"),
+        (8, 3, "`step.is_power_of_two()`, but `step` is 3"),
+    ] {
+        let expected = format!("the launch requires {expected}");
+        assert_eq!(rig.refusal(|| unsafe { k.launch(&rig.stream, &mut x, n, step) }), expected);
+        assert_eq!(
+            rig.refusal(|| unsafe { k.launch_with(&rig.stream, config(1, 256, 0), &mut x, n, step) }),
+            expected
+        );
+    }
+}
+
+#[test]
+fn a_stream_of_another_context_is_refused() {
+    let (own, other) = (Rig::with_kernel("8.6", |_| {}), Rig::with_kernel("8.6", |_| {}));
+    let k = load!(own, cc = "8.6").unwrap();
+    for result in unsafe { [k.launch(&other.stream, 1), k.launch_with(&other.stream, config(1, 256, 0))] } {
+        let Err(Error::WrongContext { kernel_device, stream_device, .. }) = result else {
+            panic!("{result:?}")
+        };
+        assert_eq!((kernel_device, stream_device), (own.context.ordinal(), other.context.ordinal()));
+    }
+    // The other context is current now, and the launch switches back.
+    assert_eq!(own.launch(|| unsafe { k.launch(&own.stream, 1) }).kernel, "k");
+}

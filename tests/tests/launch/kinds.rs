@@ -1,0 +1,103 @@
+//! Grid-stride, cooperative and cluster launches.
+
+use crate::*;
+use launch_config::Error;
+
+#[test]
+fn a_grid_stride_launch_fills_the_bound_device_once() {
+    // The blocks of 256 that an SM holds, by NVIDIA's limits on warps and registers.
+    for (cc, regs, blocks_per_sm) in
+        [("8.6", 32, 6), ("8.6", 64, 4), ("7.5", 32, 4), ("9.0", 32, 8), ("6.1", 128, 2)]
+    {
+        let rig = Rig::with_kernel(cc, |k| k.regs = regs);
+        let k = load!(rig, gpu = "A100", block = 256, grid_stride).unwrap();
+        assert_eq!(
+            rig.launch(|| unsafe { k.launch(&rig.stream, u64::MAX) }).grid,
+            [82 * blocks_per_sm, 1, 1]
+        );
+        assert_eq!(rig.launch(|| unsafe { k.launch(&rig.stream, 1000) }).grid, [4, 1, 1]);
+    }
+}
+
+#[test]
+fn a_cooperative_grid_must_be_resident() {
+    for (cc, resident) in [("7.0", 82 * 8), ("8.6", 82 * 6), ("12.0", 82 * 6)] {
+        let rig = Rig::with_kernel(cc, |_| {});
+        let k = load!(rig, cc = "8.6", block = 256, cooperative).unwrap();
+        let launch = rig.launch(|| unsafe { k.launch(&rig.stream, resident * 256) });
+        assert_eq!((launch.grid[0], launch.is_cooperative), (resident, true));
+        let expected = format!(
+            "a cooperative grid of {} blocks is over the limit of {resident} that 82 SMs can hold at once",
+            resident + 1
+        );
+        assert_eq!(rig.refusal(|| unsafe { k.launch(&rig.stream, resident * 256 + 1) }), expected);
+        assert_eq!(
+            rig.refusal(|| unsafe { k.launch_with(&rig.stream, config(resident + 1, 256, 0)) }),
+            expected
+        );
+        assert!(
+            rig.launch(|| unsafe { k.launch_with(&rig.stream, config(resident, 256, 0)) }).is_cooperative
+        );
+
+        let looping = load!(rig, cc = "8.6", block = 256, cooperative, grid_stride).unwrap();
+        assert_eq!(rig.launch(|| unsafe { looping.launch(&rig.stream, 1 << 30) }).grid[0], resident);
+    }
+}
+
+#[test]
+fn cooperative_needs_a_device_that_has_it() {
+    let error = load!(Rig::with_kernel("5.2", |_| {}), cc = "8.6", cooperative).unwrap_err();
+    assert!(matches!(error, Error::Unsupported { key: "cooperative", .. }), "{error}");
+}
+
+#[test]
+fn a_grid_is_whole_clusters() {
+    for cc in ["9.0", "10.0", "12.0"] {
+        let rig = Rig::with_kernel(cc, |_| {});
+        let k = load!(rig, cc = "9.0", block = 128, cluster = (4, 2)).unwrap();
+        let launch = rig.launch(|| unsafe { k.launch(&rig.stream, (5 * 128, 3)) });
+        assert_eq!((launch.grid, launch.cluster, launch.is_cooperative), ([8, 4, 1], Some([4, 2, 1]), false));
+        let odd = LaunchConfig { grid_dim: (4, 3, 1), ..config(0, 128, 0) };
+        let expected = "grid y is 3 blocks, which is no multiple of the cluster's 2";
+        assert_eq!(rig.refusal(|| unsafe { k.launch_with(&rig.stream, odd) }), expected);
+    }
+}
+
+#[test]
+fn clusters_combine_with_cooperative_and_grid_stride() {
+    let rig = Rig::with_kernel("9.0", |_| {});
+    let k = load!(rig, cc = "9.0", block = 1024, cluster = 8, cooperative, grid_stride).unwrap();
+    let launch = rig.launch(|| unsafe { k.launch(&rig.stream, 1 << 30) });
+    // 82 SMs hold 164 blocks, which are 20 whole clusters.
+    assert_eq!((launch.grid[0], launch.cluster, launch.is_cooperative), (160, Some([8, 1, 1]), true));
+}
+
+#[test]
+fn a_large_cluster_is_up_to_the_device() {
+    for (max_cluster, fits) in [(16, true), (12, false)] {
+        let rig = Rig::with_kernel("9.0", |_| {});
+        rig.device(|device| device.max_cluster = max_cluster);
+        match load!(rig, cc = "9.0", block = 128, cluster = 16, non_portable_cluster) {
+            Ok(k) => assert!(fits && rig.launch(|| unsafe { k.launch(&rig.stream, 1) }).grid == [16, 1, 1]),
+            Err(error) => assert!(
+                !fits && matches!(error, Error::ClusterTooLarge { blocks: 16, limit: 12, .. }),
+                "{error}"
+            ),
+        }
+    }
+}
+
+#[test]
+fn clusters_need_a_device_that_has_them() {
+    let error = load!(Rig::with_kernel("8.9", |_| {}), cc = "9.0", block = 128, cluster = 2).unwrap_err();
+    assert_eq!(error.to_string(), "clusters need cc 9.0 or later, and cc 8.9 has none");
+}
+
+#[test]
+fn a_cluster_that_is_compiled_in_is_honoured() {
+    let rig = Rig::with_kernel("9.0", |k| k.required_cluster = Some([2, 1, 1]));
+    let k = load!(rig, cc = "9.0", block = 128).unwrap();
+    assert_eq!(rig.launch(|| unsafe { k.launch(&rig.stream, 3 * 128) }).grid, [4, 1, 1]);
+    let error = load!(rig, cc = "9.0", block = 128, cluster = 4).unwrap_err();
+    assert_eq!(error.to_string(), "the cluster is 4, but the kernel requires 2");
+}

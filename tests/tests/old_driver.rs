@@ -1,0 +1,34 @@
+//! A driver from before the optional calls. It needs a process of its own.
+
+#![cfg(target_os = "linux")]
+
+use cuda_double::Function;
+use launch_config::launch_config;
+use launch_config_tests::{Rig, double_path, load_double, profile_dir};
+
+#[launch_config(cc = "9.0")]
+unsafe fn plain(n: u32);
+
+#[launch_config(cc = "9.0", name = "plain", block = 128, cluster = 2)]
+unsafe fn clustered(n: u32);
+
+#[test]
+fn only_cluster_fails_and_it_says_why() {
+    let mut library = std::fs::read(double_path()).unwrap();
+    for symbol in ["cuLaunchKernelEx", "cuFuncGetParamInfo", "cuFuncGetName"] {
+        let places =
+            Vec::from_iter((0..library.len()).filter(|&at| library[at..].starts_with(symbol.as_bytes())));
+        places.into_iter().for_each(|at| library[at] = b'x');
+    }
+    let path = profile_dir().join("old-driver.so");
+    std::fs::write(&path, library).unwrap();
+    load_double(&path);
+
+    let rig = Rig::new("9.0", [Function::new("plain", &[4])]);
+    let (plain, calls) = rig.calls(|| Plain::load(&rig.module).unwrap());
+    assert!(calls.iter().all(|call| !call.name.ends_with("ParamInfo")));
+    // SAFETY: the double runs no kernel.
+    assert_eq!(rig.launch(|| unsafe { plain.launch(&rig.stream, 1, 7) }).args, [[7, 0, 0, 0]]);
+    let error = Clustered::load(&rig.module).unwrap_err();
+    assert_eq!(error.to_string(), "`cluster` needs `cuLaunchKernelEx`, from the driver of CUDA 11.8");
+}

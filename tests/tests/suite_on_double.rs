@@ -1,0 +1,59 @@
+//! The GPU suite's own code, run on the double. This says nothing about a real GPU.
+
+#![cfg(target_os = "linux")]
+
+mod suite;
+
+use cuda_double::Function;
+use launch_config::arch::Arch;
+use launch_config_tests::Rig;
+use suite::kernels::{KERNELS, Kernel};
+
+#[test]
+fn the_checks_pass_on_each_capability_since_pascal() {
+    // The double compiles no PTX, so it is told the registers.
+    let function = |kernel: &Kernel| Function {
+        regs: kernel.values + 4,
+        static_smem: kernel.static_smem,
+        launch_bounds: kernel.launch_bounds,
+        ..Function::new(&kernel.name(), &[8])
+    };
+    for cc in Arch::all().iter().map(Arch::cc).filter(|cc| cc.major() >= 6) {
+        let rig = Rig::new(&cc.to_string(), KERNELS.iter().map(function));
+        suite::CHECKS.iter().for_each(|(name, check)| {
+            check(&rig.context).unwrap_or_else(|error| panic!("{name} on {cc}: {error}"))
+        });
+    }
+}
+
+#[test]
+fn each_example_launches_and_notices_that_nothing_was_computed() {
+    let grids = [[3907, 1, 1], [391, 1, 1], [32, 76, 1], [492, 1, 1], [10, 10, 1], [492, 1, 1]];
+    for ((name, run), grid) in suite::EXAMPLES.iter().zip(grids) {
+        let rig = Rig::new("8.6", []);
+        let (outcome, calls) = rig.calls(|| run(&rig.context));
+        let error = outcome.unwrap_err().to_string();
+        assert!(error.contains("on the GPU and"), "{name}: {error}");
+        assert_eq!(calls.into_iter().find_map(|call| call.launch).unwrap().grid, grid, "{name}");
+    }
+}
+
+/// `.ci/run` runs this.
+#[test]
+#[ignore = "needs ptxas on the path"]
+fn ptxas_gives_the_suites_kernels_the_registers_that_they_are_meant_to_have() {
+    let dir = tempfile::tempdir().unwrap();
+    std::fs::write(dir.path().join("suite.ptx"), suite::kernels::ptx()).unwrap();
+    let log = std::process::Command::new("ptxas")
+        .args(["-v", "-arch=sm_90", "suite.ptx"])
+        .current_dir(&dir)
+        .output()
+        .unwrap();
+    assert!(log.status.success(), "{}", String::from_utf8_lossy(&log.stderr));
+    let file = launch_config_kernel_info::KernelFile::from_bytes(log.stderr).unwrap();
+    for kernel in KERNELS {
+        let compiled = file.find(&kernel.name(), file.images()[0].cc()).unwrap();
+        assert!((kernel.values..kernel.values + 16).contains(&compiled.regs().unwrap()), "{compiled:?}");
+        assert_eq!(compiled.static_smem(), kernel.static_smem);
+    }
+}
