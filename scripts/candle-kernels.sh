@@ -23,7 +23,8 @@ for source in "$source_dir"/*.cu "$source_dir"/*/*.cu; do
         [ -e "$stem.ptx" ] || nvcc -w -ptx -arch="compute_$sm" "${flags[@]}" "$source" -o "$stem.ptx"
         assemble ptxas "$stem.ptx" "$sm" "$stem.cuda13"
         for_ptxas12 <"$stem.ptx" >"$out/relabelled"
-        assemble "$ptxas12" "$out/relabelled" "$sm" "$stem.cuda12"
+        assemble "$ptxas12" "$out/relabelled" "$sm" "$stem.cuda12" ||
+            echo "left out, as CUDA 12 lacks an instruction in it: $(basename "$stem")"
     done
 done
 

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use launch_config_arch::Arch;
-use launch_config_arch::check::{Case, Entry, Extent, Fault, Key, Lint, Target, Verdict, volume};
+use launch_config_arch::check::{Case, Entry, Extent, Fault, Key, Lint, Shortcut, Target, Verdict, volume};
 
 const GRID_LIMITS: [u128; 3] = [(1 << 31) - 1, 65535, 65535];
 
@@ -58,6 +58,33 @@ fn a_striding_grid_is_resident_whole_clusters_and_never_more_than_the_work_needs
             assert!((grid[axis] as i128 - cluster[axis]) * 16 < work[axis]);
         }
     }
+}
+
+#[test]
+fn the_shortcut_gives_the_same_grid_or_none() {
+    let (mut rng, mut taken) = (Rng::with_seed(7), 0);
+    for _ in 0..3000 {
+        let mut written: Written =
+            vec![(Key::Block, vec![[32, 96, 256][rng.usize(..3)]]), (Key::Sms, vec![rng.i128(1..200)])];
+        let optional = [
+            (Key::GridStride, 1),
+            (Key::Cooperative, 1),
+            (Key::Index, i32::MAX.into()),
+            (Key::Cluster, 2),
+            (Key::PerThread, 4),
+        ];
+        written
+            .extend(optional.into_iter().filter(|_| rng.u8(..3) == 0).map(|(key, value)| (key, vec![value])));
+        let tiling = with_case(&[Target::named("9.0")], &written, |case| case.planned().own_tiling());
+        let shortcut = Shortcut::new(&tiling);
+        for items in [-1, 0, 1 << 64].into_iter().chain((0..10).map(|_| magnitude(&mut rng, 64).into())) {
+            if let Some(blocks) = shortcut.blocks(Extent::new(&[items])) {
+                assert_eq!(Ok([blocks, 1, 1]), tiling.grid(Extent::new(&[items])), "{items} of {written:?}");
+                taken += 1;
+            }
+        }
+    }
+    assert!(taken > 3000, "{taken}");
 }
 
 type Written = Vec<(Key, Vec<i128>)>;

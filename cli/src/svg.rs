@@ -30,7 +30,9 @@ pub fn draw(title: &str, curves: &[Curve; 3]) -> Result<String, DrawingAreaError
             .draw()?;
         // Each value holds for everything that is rounded up to it.
         let starts = [0].into_iter().chain(curve.points.iter().map(|&(x, _)| x));
-        let mut steps = Vec::from_iter(starts.zip(&curve.points).flat_map(|(start, &(end, percent))| [(start, percent), (end, percent)]));
+        let mut steps = Vec::from_iter(
+            starts.zip(&curve.points).flat_map(|(start, &(end, percent))| [(start, percent), (end, percent)]),
+        );
         steps.dedup();
         chart.draw_series(LineSeries::new(steps, LINE.stroke_width(2)))?;
         chart.draw_series(curve.current.map(|(x, percent)| {

@@ -1,4 +1,4 @@
-//! The attribute of `launch-config`, which documents it. Tokens in, tokens out.
+//! The attribute of `launch-config`, which is the crate to depend on. Tokens in, tokens out.
 //!
 //! An attribute is parsed (`attr`), its values are worked out for one item (`setup`), the rules of
 //! `launch-config-arch` judge them (`check`), and the item is expanded (`launcher`, `constant`,
@@ -24,8 +24,45 @@ mod step;
 
 use proc_macro::TokenStream;
 
-// `launch-config` puts its own docs in front of this line.
-/// This macro is defined in `launch-config-macros`; depend on `launch-config` to use it.
+// rust-analyzer shows neither the docs of a re-export nor an included file, so these must stand here.
+/// Checks a CUDA launch at compile time against the GPUs that it names.
+///
+/// ```
+/// use cudarc::driver::LaunchConfig;
+/// use launch_config::{Error, Plan, launch_config};
+///
+/// // On a kernel's signature, it makes the launcher `Saxpy`.
+/// #[launch_config(cc = "8.6", regs = 64, work = n, requires = x.len() >= n as usize)]
+/// pub unsafe fn saxpy(a: f32, x: &[f32], y: &mut [f32], n: u32);
+///
+/// // On a function, an `impl` or a module, it checks each `LaunchConfig` and puts `PLAN` in scope.
+/// #[launch_config(cc = "8.6", regs = 64)]
+/// fn configs(rows: u32, threads: u32) -> Result<[LaunchConfig; 3], Error> {
+///     let fixed = LaunchConfig { grid_dim: (rows, 1, 1), block_dim: (16, 16, 1), shared_mem_bytes: 0 };
+///     let tuned = PLAN.check(LaunchConfig { block_dim: (threads, 1, 1), ..fixed })?;
+///     Ok([fixed, tuned, PLAN.config(rows)?])
+/// }
+///
+/// // On a constant, it makes a plan for many kernels.
+/// #[launch_config(cc = ["8.0", "8.6"], regs = 32)]
+/// pub const ELEMENTWISE: Plan;
+/// ```
+///
+/// | keys | say |
+/// |---|---|
+/// | `cc = "8.6"`, `gpu = "RTX 4090"`, `sms = 128` | the targets |
+/// | `regs = 64`, `static_smem = 512`, `barriers = 2`, `max_threads = 512` | what the kernel uses |
+/// | `from = "kernels.fatbin"`, `name = "saxpy_f32"` | its compiled file, and its symbol |
+/// | `block = (16, 16)`, or `32..=1024` | the block, which is otherwise chosen |
+/// | `smem = 2048`, or `..=4096`; `smem_per_thread = 4`, `carveout = 50` | dynamic shared memory |
+/// | `work = n`, `per_thread = 4`, `per_block = 1`, `grid_stride` | how the grid is computed |
+/// | `cooperative`, `cluster = 2`, `non_portable_cluster` | the kind of launch |
+/// | `index = i32`, `requires = x.len() >= n` | checks before each launch |
+/// | `min_occupancy = 50`, `allow(…)`, `warn(…)`, `deny(…)` | how strict to be |
+/// | `crate = path` | where this crate is, if renamed |
+///
+/// The lints are `low_occupancy`, `better_block`, `partial_warp`, `small_grid`, `unchecked_site`,
+/// `needs_opt_in` and `spills`. The front page of `launch_config` has each key in full.
 #[proc_macro_attribute]
 pub fn launch_config(args: TokenStream, item: TokenStream) -> TokenStream {
     expand::expand(args.into(), item.into()).into()

@@ -29,9 +29,9 @@ impl Arg<'_> {
 
     /// For a launch that did not happen. Recording would overwrite the event that later uses must wait
     /// for, and cudarc's builder records nothing then either.
-    pub(crate) fn abandon(self) {
-        if let Kind::Pointer(_, Some(guard @ SyncOnDrop::Record(_))) = self.0 {
-            std::mem::forget(guard);
+    pub(crate) fn abandon(&mut self) {
+        if let Kind::Pointer(_, Some(SyncOnDrop::Record(event))) = &mut self.0 {
+            *event = None;
         }
     }
 }

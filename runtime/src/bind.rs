@@ -8,7 +8,7 @@ use cudarc::driver::sys::{CUfunction_attribute as Attribute, CUresult};
 use cudarc::driver::{CudaContext, CudaFunction, CudaModule, DriverError};
 use cudarc::nvrtc::Ptx;
 use launch_config_arch::check::params::{self, Layout};
-use launch_config_arch::check::{DEFAULT_SMEM, Fault, Key, PORTABLE_CLUSTER, Planned, volume};
+use launch_config_arch::check::{DEFAULT_SMEM, Fault, Key, PORTABLE_CLUSTER, Planned, Shortcut, volume};
 use std::sync::{Arc, Mutex, PoisonError};
 
 #[doc(hidden)]
@@ -72,6 +72,7 @@ fn prepare(plan: &Plan, function: CudaFunction, device: Device) -> Result<Kernel
         None => resident_blocks(plan, &function, &device, mode)?,
     };
     let tiling = planned.tiling(planned.block()).resident(resident, device.sms);
+    let shortcut = if fault.is_none() { Shortcut::new(&tiling) } else { Shortcut::default() };
     let config = plan.config_for([1; 3]);
     Ok(Kernel(Arc::new(Bound {
         plan: *plan,
@@ -80,6 +81,7 @@ fn prepare(plan: &Plan, function: CudaFunction, device: Device) -> Result<Kernel
         mode,
         config,
         tiling,
+        shortcut,
         fault,
         resident,
         smem_limit,

@@ -6,7 +6,7 @@ use crate::driver::{self, Clusters};
 use crate::{Error, Plan, Waves, Work};
 use cudarc::driver::{CudaFunction, LaunchConfig};
 use launch_config_arch::Occupancy;
-use launch_config_arch::check::{Extent, Fault, Key, Planned, Report, Tiling, volume};
+use launch_config_arch::check::{Extent, Fault, Key, Planned, Report, Shortcut, Tiling, volume};
 use std::fmt;
 use std::sync::Arc;
 
@@ -39,6 +39,7 @@ pub(crate) struct Bound {
     /// The plan's launch, but for its grid.
     pub(crate) config: LaunchConfig,
     pub(crate) tiling: Tiling,
+    pub(crate) shortcut: Shortcut,
     /// Why the launch that a plan with ranges stands for cannot run here, though a smaller one can.
     pub(crate) fault: Option<Fault>,
     /// The plan's blocks that the device holds at once.
@@ -98,7 +99,6 @@ impl Bound {
         self.plan.planned.on(&self.device.target)
     }
 
-    #[inline]
     pub(crate) fn config(&self, work: Extent) -> Result<LaunchConfig, Fault> {
         let grid = self.tiling.grid(work)?;
         match self.fault {

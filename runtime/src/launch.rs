@@ -25,12 +25,17 @@ pub unsafe fn launch<'a, const N: usize>(
 ) -> Result<(), Error> {
     let bound = &*kernel.0;
     bound.check_context(stream)?;
-    match bound.config(work.extent()) {
-        // SAFETY: the caller's promise.
-        Ok(config) => unsafe { bound.submit(stream, config, args()) },
-        Err(Fault::EmptyWork {}) => Ok(()),
-        Err(fault) => Err(fault.into()),
-    }
+    let work = work.extent();
+    let config = match bound.shortcut.blocks(work) {
+        Some(blocks) => LaunchConfig { grid_dim: (blocks, 1, 1), ..bound.config },
+        None => match bound.config(work) {
+            Ok(config) => config,
+            Err(Fault::EmptyWork {}) => return Ok(()),
+            Err(fault) => return Err(fault.into()),
+        },
+    };
+    // SAFETY: the caller's promise.
+    unsafe { bound.submit(stream, config, args) }
 }
 
 /// # Safety
@@ -47,7 +52,7 @@ pub unsafe fn launch_with<'a, const N: usize>(
     bound.check_context(stream)?;
     bound.check(config, work)?;
     // SAFETY: the caller's promise.
-    unsafe { bound.submit(stream, config, args()) }
+    unsafe { bound.submit(stream, config, args) }
 }
 
 impl Bound {
@@ -63,27 +68,29 @@ impl Bound {
     /// # Safety
     /// As for [`launch`].
     #[inline(always)]
-    unsafe fn submit<const N: usize>(
+    unsafe fn submit<'a, const N: usize>(
         &self,
         stream: &CudaStream,
         config: LaunchConfig,
-        args: [Arg<'_>; N],
+        args: impl FnOnce() -> [Arg<'a>; N],
     ) -> Result<(), Error> {
         let context = stream.context();
-        let mut addresses = args.each_ref().map(Arg::address);
-        // cudarc has parked any failed wait in the context, and this call returns it.
-        let launched = match context.bind_to_thread() {
+        {
+            let mut args = args();
+            // cudarc has parked any failed wait in the context, and this call returns it.
+            if let Err(source) = context.bind_to_thread() {
+                args.iter_mut().for_each(Arg::abandon);
+                return Err(Error::Driver { action: ORDERING, source });
+            }
             // SAFETY: `args` outlives the call, and the caller vouches for the kernel.
-            Ok(()) => unsafe { self.call_driver(stream, config, &mut addresses) }
-                .map_err(|source| self.refused(config, source)),
-            Err(source) => Err(Error::Driver { action: ORDERING, source }),
-        };
-        if launched.is_err() {
-            args.into_iter().for_each(Arg::abandon);
-            return launched;
+            if let Err(source) =
+                unsafe { self.call_driver(stream, config, &mut args.each_ref().map(Arg::address)) }
+            {
+                args.iter_mut().for_each(Arg::abandon);
+                return Err(self.refused(config, source));
+            }
         }
-        // The guards record their events, and park a failure in the same way.
-        drop(args);
+        // The guards have recorded their events, and park a failure in the same way.
         if context.is_managing_stream_synchronization() {
             context.check_err().map_err(Error::driver(ORDERING))?;
         }

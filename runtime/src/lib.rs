@@ -16,12 +16,14 @@
 //! # Ok(()) }
 //! ```
 //!
-//! Start at [`launch_config`](macro@launch_config), which lists every key. A [`Plan`] is what an
+//! [`launch_config`](macro@launch_config) shows the three places that the attribute goes. A [`Plan`] is what an
 //! attribute has proved, a [`Kernel`] is a plan bound to a real function and device, and [`arch`] is the
 //! occupancy model.
 //!
 //! This crate picks neither cudarc's CUDA version nor its loading mode. Its one feature, `from-file`,
 //! turns on the `from` key.
+//!
+#![doc = include_str!("keys.md")]
 
 mod args;
 mod bind;
@@ -42,7 +44,6 @@ pub use error::Error;
 pub use kernel::Kernel;
 #[doc(inline)]
 pub use launch_config_arch as arch;
-#[doc = include_str!("attribute.md")]
 pub use launch_config_macros::launch_config;
 pub use plan::Plan;
 pub use waves::Waves;

@@ -29,9 +29,19 @@ pub struct Plan {
     pub(crate) name: &'static str,
 }
 
+/// `block` is empty unless the macro could work it out.
 #[doc(hidden)]
-pub const fn plan(name: &'static str, targets: &'static [Target], entries: &[Entry<'_>]) -> Plan {
-    Plan { planned: Planned::new(targets, Case::spec_of(entries)), name }
+pub const fn plan(
+    name: &'static str,
+    targets: &'static [Target],
+    entries: &[Entry<'_>],
+    block: &[u32],
+) -> Plan {
+    let planned = match (Case::spec_of(entries), block) {
+        (spec, &[x, y, z]) => Planned::with_known_block(targets, spec, [x, y, z]),
+        (spec, _) => Planned::new(targets, spec),
+    };
+    Plan { planned, name }
 }
 
 impl Plan {

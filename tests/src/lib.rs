@@ -2,10 +2,12 @@
 
 mod allocations;
 mod rig;
+mod timing;
 mod user_crate;
 
 pub use allocations::{CountingAllocator, allocations};
 pub use rig::{Rig, double_path, load_double};
+pub use timing::{race, report};
 pub use user_crate::{Diagnostic, UserCrate};
 
 use std::path::{Path, PathBuf};

@@ -92,6 +92,17 @@ impl UserCrate {
         found
     }
 
+    /// Makes Cargo take its source for changed.
+    pub fn touch(&self) {
+        self.write("src/lib.rs", fs::read(self.dir.join("src/lib.rs")).expect("its source"));
+    }
+
+    /// Checks it again, for a benchmark.
+    pub fn recheck(&self) {
+        self.touch();
+        assert_eq!(self.headlines(), [""; 0]);
+    }
+
     /// Runs a program with this source, and returns what it prints.
     pub fn run(&self, main: &str) -> String {
         self.write("src/main.rs", main);

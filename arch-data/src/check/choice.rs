@@ -33,6 +33,11 @@ impl<'a> Planned<'a> {
         planned
     }
 
+    /// For the block that `new` has given the macro. The search is slow in const evaluation.
+    pub const fn with_known_block(targets: &'a [Target], spec: Spec, block: [u32; 3]) -> Self {
+        Planned { targets, spec, block }
+    }
+
     /// The same plan and block on a real device, whose figures replace the written ones.
     pub const fn on<'b>(&self, device: &'b Target) -> Planned<'b> {
         let mut spec = self.spec;

@@ -122,6 +122,11 @@ impl Tiling {
         self.grid_stride || self.cooperative
     }
 
+    /// The items that a block covers on x, where there are no clusters.
+    pub(crate) fn plain_tile(&self) -> Option<u64> {
+        (volume(self.cluster) == 1).then_some(self.tile[0])
+    }
+
     /// On a device whose `sms` hold `blocks` blocks at once.
     pub const fn resident(self, blocks: u64, sms: u32) -> Tiling {
         Tiling { resident: Some((blocks, sms)), ..self }

@@ -13,7 +13,7 @@ pub use values::Folder;
 use crate::attr::Attr;
 use crate::num::Stage;
 use crate::output::{At, Output};
-use launch_config_arch::check::{Compiled, Key, Level, Lint, Target};
+use launch_config_arch::check::{Case, Compiled, Key, Level, Lint, Target};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::{Expr, Ident, Lit};
@@ -110,7 +110,14 @@ impl Setup {
         let name = self.name.clone().unwrap_or_else(|| default_name.to_token_stream());
         let entries = entries_code(self.entries.iter().filter(|entry| entry.key != Key::Work), Stage::Late);
         let (private, targets) = (&self.private, self.targets_code());
-        quote!({ use #private as __lc; __lc::plan(#name, const { &#targets }, &#entries) })
+        let block = with_numbers(&self.entries, |entries| {
+            let planned = Case::new(&self.targets, entries).planned();
+            (planned.spec().knows_kernel() && !self.targets.is_empty()).then(|| planned.block())
+        });
+        let block = block.into_iter().flatten();
+        // A `const` item keeps the result of a call alive by itself, but an inline `const` does not.
+        let targets = if self.needs_late() { quote!(const { &#targets }) } else { quote!(&#targets) };
+        quote!({ use #private as __lc; __lc::plan(#name, #targets, &#entries, &[#(#block),*]) })
     }
 
     /// An array of `Target`.

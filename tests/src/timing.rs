@@ -1,0 +1,28 @@
+//! Times things side by side, so that a busy machine slows them alike.
+
+use std::time::Instant;
+
+/// Runs the contenders in turn for `rounds` rounds, and returns the median seconds of each.
+pub fn race<const N: usize>(rounds: usize, mut contenders: [&mut dyn FnMut(); N]) -> [f64; N] {
+    let mut times = [(); N].map(|()| Vec::new());
+    for _ in 0..rounds {
+        for (contender, times) in contenders.iter_mut().zip(&mut times) {
+            let start = Instant::now();
+            contender();
+            times.push(start.elapsed().as_secs_f64());
+        }
+    }
+    times.map(|mut times| {
+        times.sort_by(f64::total_cmp);
+        times[rounds / 2]
+    })
+}
+
+/// Prints a figure beside its baseline, and whether their ratio is at most `target`.
+pub fn report(what: &str, unit: &str, figure: f64, baseline: f64, target: Option<f64>) {
+    let ratio = figure / baseline;
+    let verdict = target.map_or(String::new(), |target| {
+        format!(", target {target}: {}", if ratio <= target { "met" } else { "NOT MET" })
+    });
+    println!("{what}: {figure:.2} {unit} against {baseline:.2}, ratio {ratio:.2}{verdict}");
+}
