@@ -89,8 +89,8 @@ fn literals_constants_and_plan_check_agree() {
     for (index, verdict) in verdicts.lines().enumerate() {
         // Run time has no lints, and stops at the first fault.
         let messages = literals.get(&index).map_or(&[][..], Vec::as_slice);
-        let faults =
-            Vec::from_iter(messages.iter().filter(|message| !message.contains("if this is deliberate")));
+        let is_lint = |text: &str| text.starts_with("occupancy on") || text.contains("if this is deliberate");
+        let faults = Vec::from_iter(messages.iter().filter(|message| !is_lint(message)));
         assert_eq!(faults.is_empty(), verdict.is_empty(), "case {index}: {verdict} against {messages:?}");
         assert!(
             faults.is_empty() || faults.iter().any(|fault| fault.starts_with(verdict)),

@@ -1,10 +1,14 @@
 //! Devices and contexts.
 
-use crate::{CURRENT, DRIVER, Status, call, call_on, does_nothing, status};
+use crate::{CURRENT, DRIVER, Device, Limits, Status, call, call_on, does_nothing, status};
 use std::ffi::c_char;
 
 #[unsafe(no_mangle)]
 extern "C" fn cuInit(_flags: u32) -> Status {
+    // A program that knows nothing of the double cannot plug a device in.
+    if let (Ok(cc), 0) = (std::env::var("CUDA_DOUBLE_CC"), device_count()) {
+        DRIVER.devices.lock().iter_mut().for_each(|devices| devices.push(Device::new(Limits::of(&cc), 82)));
+    }
     if device_count() == 0 { status::NO_DEVICE } else { status::SUCCESS }
 }
 
