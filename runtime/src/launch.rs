@@ -82,10 +82,9 @@ impl Bound {
                 args.iter_mut().for_each(Arg::abandon);
                 return Err(Error::Driver { action: ORDERING, source });
             }
+            let mut addresses = args.each_ref().map(Arg::address);
             // SAFETY: `args` outlives the call, and the caller vouches for the kernel.
-            if let Err(source) =
-                unsafe { self.call_driver(stream, config, &mut args.each_ref().map(Arg::address)) }
-            {
+            if let Err(source) = unsafe { self.call_driver(stream, config, &mut addresses) } {
                 args.iter_mut().for_each(Arg::abandon);
                 return Err(self.refused(config, source));
             }

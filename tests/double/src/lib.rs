@@ -12,6 +12,7 @@ mod launch;
 mod limits;
 mod module;
 mod stream;
+mod unsupported;
 
 pub use device::{Call, Device, Function, Launch};
 pub use limits::Limits;

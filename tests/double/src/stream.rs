@@ -117,8 +117,8 @@ unsafe extern "C" fn cuMemcpyDtoHAsync_v2(
     len: usize,
     _stream: usize,
 ) -> Status {
-    // SAFETY: the caller's buffer has `len` bytes.
     call("cuMemcpyDtoHAsync", |device| {
+        // SAFETY: the caller's buffer has `len` bytes.
         memory(device, address, len).map(|bytes| unsafe { host.copy_from(bytes.as_ptr(), len) })
     })
 }

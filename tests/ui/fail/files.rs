@@ -35,6 +35,14 @@ unsafe fn exact(out: &mut [u32], unused: u16);
 #[launch_config(from = concat!(env!("FIXTURES"), "zstd.fatbin"), block = 128, cluster = 4)]
 unsafe fn paired(out: &mut [i32]);
 
+#[launch_config(from = PATH)]
+unsafe fn named_path();
+
+#[launch_config(from = concat!(env!("FIXTURES"), "exact.ptx"), name = NAME)]
+unsafe fn named_name();
+
+const NAME: &str = "exact";
+
 type Scale = f64;
 
 fn main() {}

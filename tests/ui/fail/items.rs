@@ -38,4 +38,27 @@ unsafe fn text(n: u32);
 #[launch_config(cc = "9.0", cluster = 2)]
 unsafe fn unsized_cluster();
 
+#[launch_config(cc = "8.6")]
+const unsafe fn constant();
+
+#[launch_config(cc = "8.6")]
+unsafe fn variadic(n: u32, _: ...);
+
+#[launch_config(cc = "8.6")]
+unsafe fn _2d();
+
+#[launch_config(cc = "8.6")]
+unsafe fn conditional(#[cfg(unix)] n: u32);
+
+trait Launch {
+    #[launch_config(cc = "8.6")]
+    unsafe fn method(&self);
+}
+
+#[launch_config(cc = "8.6")]
+mod outer {
+    #[launch_config = "regs"]
+    unsafe fn inner();
+}
+
 fn main() {}

@@ -41,4 +41,7 @@ const CASE_11: Plan;
 #[launch_config(cc = ["7.5", "8.0", "8.6", "9.0"], smem = 120_000, min_occupancy = 0)]
 const CASE_12: Plan;
 
+#[launch_config(gpu = 4090)]
+unsafe fn gpu_number();
+
 fn main() {}

@@ -56,4 +56,12 @@ const CASE_16: Plan;
 #[launch_config(cc = "8.6", name = "")]
 const CASE_17: Plan;
 
+#[launch_config(cc = "8.6", name = "a\0b")]
+unsafe fn nul();
+
+const KIB: f64 = 1.5;
+
+#[launch_config(cc = "8.6", smem = KIB)]
+unsafe fn from_a_float();
+
 fn main() {}

@@ -97,4 +97,9 @@ mod kernels {
     unsafe fn new_parameters(all: New);
 }
 
+const KIB: f64 = 99.0;
+
+#[launch_config(cc = "8.6", smem = (KIB * 1024.0) as u32, min_occupancy = 0)]
+unsafe fn cast_from_a_float();
+
 fn main() {}

@@ -1,0 +1,121 @@
+//! The README and the pages under `docs/` say what the product does.
+
+use launch_config::arch::check::Lint;
+use launch_config_tests::{UserCrate, fixture, root};
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+/// What a snippet may use without importing it. It comes last, so that line numbers are the snippet's.
+const PRELUDE: &str =
+    "#[allow(unused_imports)] use {cudarc::driver::*, launch_config::*, std::result::Result};";
+
+fn read(path: impl AsRef<Path>) -> String {
+    fs::read_to_string(root().join(path)).unwrap()
+}
+
+fn files(dir: impl AsRef<Path>) -> Vec<PathBuf> {
+    let paths = fs::read_dir(root().join(dir)).unwrap().map(|entry| entry.unwrap().path());
+    paths.flat_map(|path| if path.is_dir() { files(path) } else { vec![path] }).collect()
+}
+
+fn pages() -> impl Iterator<Item = PathBuf> {
+    let docs = files("docs").into_iter().filter(|path| path.extension().is_some_and(|kind| kind == "md"));
+    docs.chain([root().join("README.md")])
+}
+
+/// The language and the text of each fenced block.
+fn blocks() -> Vec<(String, String)> {
+    let of_page = |page: String| {
+        let blocks = page.split("```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap());
+        Vec::from_iter(blocks.map(|(language, text)| (language.into(), text.into())))
+    };
+    pages().map(read).flat_map(of_page).collect()
+}
+
+#[test]
+fn each_snippet_compiles_or_prints_the_text_after_it() {
+    let blocks = blocks();
+    let snippets = Vec::from_iter(blocks.iter().enumerate().filter(|(_, (language, _))| language == "rust"));
+    assert!(snippets.len() >= 5);
+    for (index, (_, snippet)) in snippets {
+        let user = UserCrate::new("manual", &format!("{snippet}{PRELUDE}"));
+        user.write("kernels.fatbin", fs::read(fixture("zstd.fatbin")).unwrap());
+        let printed = user.cargo("check").into_iter().map(|diagnostic| diagnostic.rendered);
+        let quoted = blocks.get(index + 1).filter(|(language, _)| language == "text");
+        assert_eq!(
+            String::from_iter(printed).trim(),
+            quoted.map_or("", |(_, text)| text.trim()),
+            "{snippet}"
+        );
+    }
+}
+
+#[test]
+fn each_command_prints_what_is_quoted() {
+    let sessions = Vec::from_iter(blocks().into_iter().filter(|(language, _)| language == "console"));
+    assert!(sessions.len() >= 4);
+    for (_, session) in sessions {
+        let (command, quoted) = session.split_once('\n').unwrap();
+        let command = command.replace("$ launch-config", "$ cargo run --bin launch-config --");
+        let arguments = command.strip_prefix("$ cargo ").unwrap().split(' ');
+        let output = Command::new(env!("CARGO")).args(arguments).current_dir(root()).output().unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        let printed = String::from_utf8(output.stdout).unwrap();
+        // A line with only `…` stands for lines that are left out.
+        quoted.split("…\n").fold(printed.as_str(), |rest, part| {
+            rest.split_once(part).unwrap_or_else(|| panic!("{command} does not print\n{part}but\n{rest}")).1
+        });
+    }
+}
+
+#[test]
+fn each_listed_message_is_one_that_a_test_expects() {
+    let expected = ["tests/annotated", "tests/tests", "tests/ui"].into_iter().flat_map(files).map(read);
+    let (expected, page) = (String::from_iter(expected), read("docs/diagnostics.md"));
+    let tables = page.split("\n\n").filter(|table| table.starts_with("| message |"));
+    let rows = Vec::from_iter(tables.flat_map(|table| table.lines().skip(2)));
+    let messages = rows.iter().map(|row| row.split('|').nth(1).unwrap().trim());
+    assert!(rows.len() >= 50);
+    assert_eq!(Vec::from_iter(messages.filter(|message| !expected.contains(message))), [""; 0]);
+}
+
+#[test]
+fn each_error_and_lint_is_listed() {
+    macro_rules! names {
+        ($($(#[$doc:meta])* $name:ident { $($fields:tt)* })*) => { [$(stringify!($name)),*] };
+    }
+    let (page, source) = (read("docs/diagnostics.md"), read("runtime/src/error.rs"));
+    let others = source.split("#[non_exhaustive]\n").filter_map(|rest| rest.split_whitespace().next());
+    let others = others.filter(|word| word.starts_with(char::is_uppercase));
+    let lints = Lint::ALL.iter().map(|lint| lint.name());
+    for name in launch_config::arch::with_faults!(names).into_iter().chain(others).chain(lints) {
+        assert!(page.contains(&format!("`{name}`")), "{name}");
+    }
+}
+
+#[test]
+fn each_key_is_in_the_manual_and_in_the_attributes_own_docs() {
+    let (page, rustdoc, snapshot) =
+        (read("docs/keys.md"), read("macros/src/lib.rs"), read("tests/ui/fail/keys.stderr"));
+    let keys = snapshot.lines().find_map(|line| line.split_once("the keys are ")).unwrap().1;
+    for key in keys.split(", ").chain(["allow", "warn", "deny"]) {
+        assert!(page.contains(&format!("\n| `{key}` |")), "{key}");
+        assert!([" =", "`", "("].iter().any(|end| rustdoc.contains(&format!("`{key}{end}"))), "{key}");
+    }
+}
+
+#[test]
+fn each_link_and_source_file_exists() {
+    for page in pages() {
+        let text = read(&page);
+        let links = text.split("](").skip(1).map(|rest| rest.split([')', '#']).next().unwrap());
+        for link in links.filter(|link| !link.starts_with("https:")) {
+            assert!(page.with_file_name(link).exists(), "{link} in {page:?}");
+        }
+        let is_source = |word: &&str| word.contains('/') && word.ends_with(".rs") && !word.contains(' ');
+        for file in text.split('`').filter(is_source) {
+            assert!(root().join(file).exists(), "{file} in {page:?}");
+        }
+    }
+}
