@@ -12,26 +12,42 @@ use launch_config_arch::check::{DEFAULT_SMEM, Fault, Key, PORTABLE_CLUSTER, Plan
 use std::sync::{Arc, Mutex, PoisonError};
 
 #[doc(hidden)]
-pub fn load_module(context: &Arc<CudaContext>, file: &[u8]) -> Result<Arc<CudaModule>, Error> {
+pub fn load_embedded<T>(
+    context: &Arc<CudaContext>,
+    file: &[u8],
+    load: fn(&Arc<CudaModule>) -> Result<T, Error>,
+) -> Result<T, Error> {
     // PTX must end in a NUL, and one after a cubin or fatbin does no harm.
-    context
-        .load_module(Ptx::from_binary([file, &[0]].concat()))
-        .map_err(Error::driver("load the embedded module"))
+    let module = context.load_module(Ptx::from_binary([file, &[0]].concat()));
+    load(&module.map_err(Error::driver("load the embedded module"))?)
 }
 
 #[doc(hidden)]
-pub fn load_function(module: &Arc<CudaModule>, plan: &Plan) -> Result<CudaFunction, Error> {
+pub fn load<T>(
+    module: &Arc<CudaModule>,
+    plan: Plan,
+    new: fn(CudaFunction) -> Result<T, Error>,
+) -> Result<T, Error> {
     // cudarc panics at a NUL in the name, and no kernel has one.
     let function = match plan.name.contains('\0') {
         true => Err(DriverError(CUresult::CUDA_ERROR_NOT_FOUND)),
         false => module.load_function(plan.name),
     };
-    function.map_err(|source| Error::Load { kernel: plan.name.into(), source })
+    new(function.map_err(|source| Error::Load { kernel: plan.name.into(), source })?)
 }
 
 /// Binds a launcher, whose signature has these parameters.
 #[doc(hidden)]
-pub fn bind(plan: &Plan, function: CudaFunction, params: &[Layout]) -> Result<Kernel, Error> {
+pub fn bind<T, const N: usize>(
+    plan: Plan,
+    function: CudaFunction,
+    params: [Layout; N],
+    wrap: fn(Kernel) -> T,
+) -> Result<T, Error> {
+    bind_signature(&plan, function, &params).map(wrap)
+}
+
+fn bind_signature(plan: &Plan, function: CudaFunction, params: &[Layout]) -> Result<Kernel, Error> {
     let device = inspect(plan, &function)?;
     refuse(params::total_fault(&[device.target], params))?;
     if let Some(sizes) =

@@ -29,17 +29,17 @@ pub struct Plan {
     pub(crate) name: &'static str,
 }
 
-/// `block` is empty unless the macro could work it out.
+/// `block` is all zeros unless the macro could work it out.
 #[doc(hidden)]
 pub const fn plan(
     name: &'static str,
     targets: &'static [Target],
     entries: &[Entry<'_>],
-    block: &[u32],
+    block: [u32; 3],
 ) -> Plan {
     let planned = match (Case::spec_of(entries), block) {
-        (spec, &[x, y, z]) => Planned::with_known_block(targets, spec, [x, y, z]),
-        (spec, _) => Planned::new(targets, spec),
+        (spec, [0, 0, 0]) => Planned::new(targets, spec),
+        (spec, block) => Planned::with_known_block(targets, spec, block),
     };
     Plan { planned, name }
 }

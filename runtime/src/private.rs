@@ -3,7 +3,7 @@
 #![allow(missing_docs)]
 
 pub use crate::args::{Arg, pointer, read, read_or_null, value, write, write_or_null};
-pub use crate::bind::{bind, load_function, load_module};
+pub use crate::bind::{bind, load, load_embedded};
 pub use crate::error::unmet;
 pub use crate::kernel::debug;
 pub use crate::launch::{launch, launch_with};
@@ -17,7 +17,7 @@ pub use cudarc::driver::{
 pub use launch_config_arch::check::number::{Axes, INVALID, Op, UNKNOWN, apply, integer, percent};
 pub use launch_config_arch::check::params::{layout_of, size_fault, total_fault};
 pub use launch_config_arch::check::{
-    Case, Compiled, Entry, Judged, Key, Level, Lint, Place, Target, Warn, deny, refuse,
+    Case, Compiled, Entry, Judged, Key, Level, Lint, Place, Suffix, Target, Warn, deny, refuse,
 };
 pub use std::sync::Arc;
 

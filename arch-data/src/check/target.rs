@@ -36,6 +36,16 @@ impl Target {
         Target { cc, arch: *Arch::at_or_before(cc), compiled: None }
     }
 
+    /// For generated code. The const evaluator takes as long to parse a name as to do all else for a launcher.
+    pub const fn of_row(row: usize, suffix: Suffix) -> Target {
+        let arch = Arch::all()[row];
+        Target { cc: arch.cc.with_suffix(suffix), arch, compiled: None }
+    }
+
+    pub fn row(&self) -> usize {
+        Arch::all().iter().take_while(|arch| arch.cc != self.arch.cc).count()
+    }
+
     pub fn parse(cc: &str) -> Result<Target, UnknownCc<'_>> {
         Arch::find(cc).map(|_| Target::named(cc)).ok_or(UnknownCc(cc))
     }

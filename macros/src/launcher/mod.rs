@@ -1,5 +1,6 @@
 //! A kernel's signature becomes a struct that launches it.
 
+mod docs;
 mod guards;
 mod params;
 
@@ -9,6 +10,7 @@ use crate::hover;
 use crate::names::Around;
 use crate::output::{At, Output, is_condition};
 use crate::setup::{Folder, Setup, Subject};
+use docs::{KERNEL, LAUNCH, LAUNCH_WITH, LOAD, LOAD_EMBEDDED, NEW, PLAN};
 use launch_config_arch::check::Key;
 use params::Param;
 use proc_macro2::{Span, TokenStream};
@@ -85,29 +87,31 @@ impl Launcher {
         );
 
         let types = Vec::from_iter(generics.type_params().map(|param| &param.ident));
-        let marker_field = (!types.is_empty())
-            .then(|| quote!(types: ::core::marker::PhantomData<fn() -> (#(*const #types,)*)>));
-        let marker = (!types.is_empty()).then(|| quote!(types: ::core::marker::PhantomData));
+        let marker_field =
+            (!types.is_empty()).then(|| quote!(::core::marker::PhantomData<fn() -> (#(*const #types,)*)>));
+        let marker = (!types.is_empty()).then(|| quote!(::core::marker::PhantomData));
+        // Each `?` or closure here adds a tenth to the time that the compiler spends on a launcher.
+        let wrap = marker.as_ref().map_or(quote!(Self), |marker| quote!(|kernel| Self(kernel, #marker)));
         let (late_checks, plan) = (out.take_statements(), setup.plan(&self.symbol));
         let checks = out.take_under(&conditions);
         let layouts = self.params.iter().map(|param| param.layout(lc));
         let (loaders, launchers) = (self.loaders(), self.launchers());
         quote! {
             #(#attrs)* #docs
-            #vis struct #ident #generics #where_clause { kernel: #lc::Kernel, #marker_field }
+            #vis struct #ident #generics (#lc::Kernel, #marker_field) #where_clause;
 
             #shared
             impl #impl_generics #ident #type_generics #where_clause {
-                /// What the attribute has proved. Print it to see the occupancy and how it came about.
+                #[doc = #PLAN]
                 pub const PLAN: #lc::Plan = { #late_checks #plan };
 
-                /// Checks `function` and its device against the plan and the signature.
+                #[doc = #NEW]
                 pub fn new(function: #lc::CudaFunction) -> #lc::Result<Self> {
-                    ::core::result::Result::Ok(Self { kernel: #lc::bind(&Self::PLAN, function, &[#(#layouts),*])?, #marker })
+                    #lc::bind(Self::PLAN, function, [#(#layouts),*], #wrap)
                 }
 
-                /// The function, bound to its device.
-                pub fn kernel(&self) -> &#lc::Kernel { &self.kernel }
+                #[doc = #KERNEL]
+                pub fn kernel(&self) -> &#lc::Kernel { &self.0 }
 
                 #loaders
                 #launchers
@@ -115,12 +119,12 @@ impl Launcher {
 
             #shared
             impl #impl_generics ::core::clone::Clone for #ident #type_generics #where_clause {
-                fn clone(&self) -> Self { Self { kernel: ::core::clone::Clone::clone(&self.kernel), #marker } }
+                fn clone(&self) -> Self { Self(::core::clone::Clone::clone(&self.0), #marker) }
             }
 
             #shared
             impl #impl_generics ::core::fmt::Debug for #ident #type_generics #where_clause {
-                fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result { #lc::debug(#name, &self.kernel, f) }
+                fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result { #lc::debug(#name, &self.0, f) }
             }
 
             #checks
@@ -129,20 +133,22 @@ impl Launcher {
 
     fn loaders(&self) -> Option<TokenStream> {
         let lc = &self.setup.private;
-        let bytes = self.setup.file.iter().filter_map(|file| file.bytes.as_ref());
+        let embedded = self.setup.file.as_ref().and_then(|file| file.bytes.as_ref()).map(|bytes| {
+            quote! {
+                #[doc = #LOAD_EMBEDDED]
+                pub fn load_embedded(context: &#lc::Arc<#lc::CudaContext>) -> #lc::Result<Self> {
+                    #lc::load_embedded(context, #bytes, Self::load)
+                }
+            }
+        });
         self.has_load.then(|| {
             quote! {
-                /// Finds the kernel in `module`, and checks it as `new` does.
+                #[doc = #LOAD]
                 pub fn load(module: &#lc::Arc<#lc::CudaModule>) -> #lc::Result<Self> {
-                    Self::new(#lc::load_function(module, &Self::PLAN)?)
+                    #lc::load(module, Self::PLAN, Self::new)
                 }
 
-                #(
-                    /// Loads the very file that was checked, which is part of the binary.
-                    pub fn load_embedded(context: &#lc::Arc<#lc::CudaContext>) -> #lc::Result<Self> {
-                        Self::load(&#lc::load_module(context, #bytes)?)
-                    }
-                )*
+                #embedded
             }
         })
     }
@@ -166,25 +172,18 @@ impl Launcher {
             _ => quote!(::core::option::Option::None),
         };
         quote! {
-            /// Launches the grid that covers the work. Empty work launches nothing.
-            ///
-            /// # Safety
-            /// The signature must be the kernel's, the kernel must stay within its buffers and not write to
-            /// a `&[T]`, and a raw pointer must be valid until the kernel is done.
+            #[doc = #LAUNCH]
             #[allow(clippy::too_many_arguments)]
             pub unsafe fn launch(&self, #stream: &#lc::CudaStream, #work_param #declared) -> #lc::Result<()> #bounds {
                 #requires
-                unsafe { #lc::launch(&self.kernel, #stream, #work_value, #args) }
+                unsafe { #lc::launch(&self.0, #stream, #work_value, #args) }
             }
 
-            /// Checks a whole `LaunchConfig` against the plan and the device, and launches it.
-            ///
-            /// # Safety
-            /// As for `launch`.
+            #[doc = #LAUNCH_WITH]
             #[allow(clippy::too_many_arguments)]
             pub unsafe fn launch_with(&self, #stream: &#lc::CudaStream, #config: #lc::LaunchConfig, #declared) -> #lc::Result<()> #bounds {
                 #requires
-                unsafe { #lc::launch_with(&self.kernel, #stream, #config, #indexed_work, #args) }
+                unsafe { #lc::launch_with(&self.0, #stream, #config, #indexed_work, #args) }
             }
         }
     }

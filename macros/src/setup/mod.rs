@@ -11,7 +11,7 @@ pub use entry::{Axes, Entry, entries_code, with_numbers};
 pub use values::Folder;
 
 use crate::attr::Attr;
-use crate::num::Stage;
+use crate::num::{Stage, variant};
 use crate::output::{At, Output};
 use launch_config_arch::check::{Case, Compiled, Key, Level, Lint, Target};
 use proc_macro2::{Span, TokenStream};
@@ -114,17 +114,18 @@ impl Setup {
             let planned = Case::new(&self.targets, entries).planned();
             (planned.spec().knows_kernel() && !self.targets.is_empty()).then(|| planned.block())
         });
-        let block = block.into_iter().flatten();
+        let block = block.unwrap_or_default();
         // A `const` item keeps the result of a call alive by itself, but an inline `const` does not.
         let targets = if self.needs_late() { quote!(const { &#targets }) } else { quote!(&#targets) };
-        quote!({ use #private as __lc; __lc::plan(#name, #targets, &#entries, &[#(#block),*]) })
+        quote!({ use #private as __lc; __lc::plan(#name, #targets, &#entries, [#(#block),*]) })
     }
 
     /// An array of `Target`.
     pub fn targets_code(&self) -> TokenStream {
         let targets = self.targets.iter().map(|target| {
-            let (cc, compiled) = (target.cc.to_string(), target.compiled.iter().map(compiled_code));
-            quote!(__lc::Target::named(#cc) #(.with(#compiled))*)
+            let (row, suffix) = (target.row(), variant(target.cc.suffix()));
+            let compiled = target.compiled.iter().map(compiled_code);
+            quote!(__lc::Target::of_row(#row, __lc::Suffix::#suffix) #(.with(#compiled))*)
         });
         quote!([#(#targets),*])
     }
