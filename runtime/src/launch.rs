@@ -75,21 +75,18 @@ impl Bound {
         args: impl FnOnce() -> [Arg<'a>; N],
     ) -> Result<(), Error> {
         let context = stream.context();
-        {
-            let mut args = args();
-            // cudarc has parked any failed wait in the context, and this call returns it.
-            if let Err(source) = context.bind_to_thread() {
-                args.iter_mut().for_each(Arg::abandon);
-                return Err(Error::Driver { action: ORDERING, source });
-            }
-            let mut addresses = args.each_ref().map(Arg::address);
-            // SAFETY: `args` outlives the call, and the caller vouches for the kernel.
-            if let Err(source) = unsafe { self.call_driver(stream, config, &mut addresses) } {
-                args.iter_mut().for_each(Arg::abandon);
-                return Err(self.refused(config, source));
-            }
+        let mut args = args();
+        // cudarc has parked any failed wait in the context, and this call returns it.
+        context.bind_to_thread().map_err(Error::driver(ORDERING))?;
+        let (mut slots, mut addresses) = ([0; N], [std::ptr::null_mut(); N]);
+        for ((arg, slot), address) in args.iter().zip(&mut slots).zip(&mut addresses) {
+            *address = arg.address(slot);
         }
-        // The guards have recorded their events, and park a failure in the same way.
+        // SAFETY: `args` and `slots` outlive the call, and the caller vouches for the kernel.
+        let launched = unsafe { self.call_driver(stream, config, &mut addresses) };
+        launched.map_err(|source| self.refused(config, source))?;
+        args.iter_mut().for_each(Arg::record);
+        // A failure to record is parked in the same way.
         if context.is_managing_stream_synchronization() {
             context.check_err().map_err(Error::driver(ORDERING))?;
         }
