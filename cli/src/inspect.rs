@@ -31,6 +31,7 @@ struct Row<'a> {
 
 pub fn run(path: &Path) -> Result<Answer, String> {
     let (file, mut rows) = (open(path)?, Vec::new());
+    file.unpack_all();
     for image in file.images() {
         let is_known = Arch::find(&image.cc().to_string()).is_some();
         for kernel in image.kernels().map_err(|error| unreadable(path, error))? {

@@ -106,14 +106,11 @@ fn scaling() {
 }
 
 fn cold() {
-    let baseline = |name, syn: &str| {
-        UserCrate::with_dependencies(name, "", &format!("syn = {{ version = \"3\", features = [{syn}] }}"))
-    };
-    let users = [
-        user("cold", annotated(0)),
-        baseline("cold_full_syn", "\"full\", \"visit-mut\""),
-        baseline("cold_plain_syn", ""),
-    ];
+    let syn = r#"syn = { version = "3", features = ["full", "visit-mut"] }"#;
+    // `cargo check` only checks a dependency, but it compiles what a build script or a macro depends on.
+    let compiled = UserCrate::with_dependencies("cold_compiled", "", &format!("[build-dependencies]\n{syn}"));
+    compiled.write("build.rs", "fn main() {}");
+    let users = [user("cold", annotated(0)), UserCrate::with_dependencies("cold_checked", "", syn), compiled];
     let mut checks = users.map(|mut user| {
         user.target = user.dir.join("target");
         move || {
@@ -121,9 +118,9 @@ fn cold() {
             user.recheck();
         }
     });
-    let [ours, full, plain] = race(3, checks.each_mut().map(|check| check as &mut dyn FnMut()));
-    report("a cold check against cudarc and syn with the same features", "s", ours, full, Some(1.3));
-    report("a cold check against cudarc and syn with its default features", "s", ours, plain, None);
+    let [ours, checked, compiled] = race(5, checks.each_mut().map(|check| check as &mut dyn FnMut()));
+    report("a cold check against cudarc and syn", "s", ours, checked, Some(1.3));
+    report("a cold check against cudarc and a compiled syn", "s", ours, compiled, None);
 }
 
 fn main() {

@@ -62,6 +62,9 @@ fn main() {
 
         let read = |only: Option<Cc>| {
             let file = KernelFile::open(&path).unwrap();
+            if only.is_none() {
+                file.unpack_all();
+            }
             let images = file.images().iter().filter(|image| only.is_none_or(|cc| cc == image.cc()));
             images.for_each(|image| assert_eq!(image.kernels().unwrap().len(), KERNELS));
         };
@@ -72,16 +75,21 @@ fn main() {
         report("  reading every target against cuobjdump", "ms", all, theirs, Some(1.0));
         report("  reading one target against cuobjdump", "ms", one, theirs, Some(1.0));
 
-        let signature = |index| {
-            format!(
-                "#[launch_config::launch_config(from = {path:?}, cc = \"8.6\")] pub unsafe fn kernel{index}(out: &mut [f32]);\n"
-            )
+        let user = |name, count, keys: &str| {
+            let attribute = format!("#[launch_config::launch_config(cc = \"8.6\", {keys})]");
+            let signature = |index| format!("{attribute} pub unsafe fn kernel{index}(out: &mut [f32]);\n");
+            UserCrate::new(name, &String::from_iter((0..count).map(signature)))
         };
-        let [one, many] = [1, KERNELS].map(|count| {
-            UserCrate::new(&format!("from_{count}"), &String::from_iter((0..count).map(signature)))
-        });
+        let from = format!("from = {path:?}");
+        let [one, many, typed] = [
+            user("from_one", 1, &from),
+            user("from_many", KERNELS, &from),
+            user("typed", KERNELS, "regs = 8"),
+        ];
         one.recheck();
-        let [many, one] = race(3, [&mut || many.recheck(), &mut || one.recheck()]);
+        let [many, one, typed] =
+            race(5, [&mut || many.recheck(), &mut || one.recheck(), &mut || typed.recheck()]);
         report("  cargo check of 100 attributes against one", "s", many, one, Some(1.5));
+        report("  cargo check of 100 attributes against 100 without a file", "s", many, typed, None);
     }
 }
