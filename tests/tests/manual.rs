@@ -53,10 +53,10 @@ fn each_snippet_compiles_or_prints_the_text_after_it() {
 
 #[test]
 fn each_command_prints_what_is_quoted() {
-    let sessions = Vec::from_iter(blocks().into_iter().filter(|(language, _)| language == "console"));
-    assert!(sessions.len() >= 4);
-    for (_, session) in sessions {
-        let (command, quoted) = session.split_once('\n').unwrap();
+    let transcripts = Vec::from_iter(blocks().into_iter().filter(|(language, _)| language == "console"));
+    assert!(transcripts.len() >= 4);
+    for (_, transcript) in transcripts {
+        let (command, quoted) = transcript.split_once('\n').unwrap();
         let command = command.replace("$ launch-config", "$ cargo run --bin launch-config --");
         let arguments = command.strip_prefix("$ cargo ").unwrap().split(' ');
         let output = Command::new(env!("CARGO")).args(arguments).current_dir(root()).output().unwrap();

@@ -1,5 +1,6 @@
 //! A function with a body: finds its launch sites, checks each, and puts `PLAN` in scope.
 
+mod branches;
 mod configs;
 mod insert;
 mod macro_args;

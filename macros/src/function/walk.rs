@@ -3,7 +3,7 @@
 
 use super::scope::Scopes;
 use super::site::{Position, Site};
-use super::value::{Condition, Fork, Value};
+use super::value::{Condition, Value};
 use crate::item::{self, Context};
 use crate::names::{self, Around, Conversion};
 use crate::num::Num;
@@ -13,7 +13,7 @@ use quote::ToTokens;
 use std::mem;
 use std::rc::Rc;
 use syn::visit_mut::{self, VisitMut};
-use syn::{Arm, Attribute, BinOp, Block, Expr, ExprIf, ExprPath, Item, Local, Member, Stmt};
+use syn::{Attribute, BinOp, Block, Expr, ExprPath, Item, Local, Member, Stmt};
 
 pub struct Walk<'a> {
     pub(super) context: &'a Context,
@@ -24,7 +24,7 @@ pub struct Walk<'a> {
     pub(super) in_macro: bool,
     pub(super) in_unsafe: bool,
     /// The surest that a comparison in the condition at hand is to be constant.
-    compared: Condition,
+    pub(super) compared: Condition,
     pub(super) found: Found,
 }
 
@@ -137,14 +137,6 @@ impl<'a> Walk<'a> {
         if attrs.iter().any(is_cfg) { Value::Holding(value.sites()) } else { value }
     }
 
-    fn branch(&mut self, condition: Condition, read: impl FnOnce(&mut Self) -> Value) -> (Value, Fork) {
-        let fork = Fork { depth: self.position.branches.len(), condition };
-        self.position.branches.push(condition);
-        let value = read(self);
-        self.position.branches.pop();
-        (value, fork)
-    }
-
     pub(super) fn scoped<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {
         self.scopes.enter();
         let result = read(self);
@@ -197,12 +189,7 @@ impl<'a> Walk<'a> {
                 Value::Holding(value.sites())
             }
             Expr::If(branch) => self.if_else(branch),
-            Expr::Match(branch) => {
-                let (condition, matched) = self.condition(&mut branch.expr);
-                Value::arms(Vec::from_iter(
-                    branch.arms.iter_mut().map(|arm| self.arm(arm, condition, &matched)),
-                ))
-            }
+            Expr::Match(branch) => self.match_arms(branch),
             Expr::Return(_) | Expr::Break(_) | Expr::Continue(_) => {
                 visit_mut::visit_expr_mut(self, expr);
                 Value::Never
@@ -286,41 +273,6 @@ impl<'a> Walk<'a> {
             // The field of a static may be behind a `LazyLock`, so only a config's is followed.
             Member::Named(_) => self.template(base).map(&mut |value| self.config_field(value, member)),
         }
-    }
-
-    /// Evaluates what a branch depends on.
-    fn condition(&mut self, expr: &mut Expr) -> (Condition, Value) {
-        let outer = mem::replace(&mut self.compared, Condition::RunTime);
-        let value = self.eval(expr);
-        (mem::replace(&mut self.compared, outer).max(value.condition()), value)
-    }
-
-    fn if_else(&mut self, branch: &mut ExprIf) -> Value {
-        // What an `if let` binds is in scope in the first arm only.
-        let (condition, first) = self.scoped(|walk| {
-            let (condition, _) = walk.condition(&mut branch.cond);
-            (condition, walk.branch(condition, |walk| walk.block(&mut branch.then_branch)))
-        });
-        match &mut branch.else_branch {
-            Some((_, otherwise)) => Value::arms([first, self.branch(condition, |walk| walk.eval(otherwise))]),
-            None => Value::RunTime,
-        }
-    }
-
-    fn arm(&mut self, arm: &mut Arm, mut condition: Condition, matched: &Value) -> (Value, Fork) {
-        self.scoped(|walk| {
-            // An arm sees only some of the values that are matched, so it does not get them.
-            let value = if let Value::Config(_) | Value::Plan = matched {
-                matched.clone()
-            } else {
-                Value::Holding(matched.sites())
-            };
-            walk.bind(&mut arm.pat, value);
-            if let syn::Pat::Guard(guarded) = &mut arm.pat {
-                condition = condition.max(walk.condition(&mut guarded.guard).0);
-            }
-            walk.branch(condition, |walk| walk.under(&arm.attrs, |walk| walk.eval(&mut arm.body)))
-        })
     }
 }
 

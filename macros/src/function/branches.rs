@@ -1,0 +1,60 @@
+//! Reads an `if` or a `match`: the value of each arm, and what the choice depends on.
+
+use super::value::{Condition, Fork, Value};
+use super::walk::Walk;
+use std::mem;
+use syn::{Arm, Expr, ExprIf, ExprMatch};
+
+impl Walk<'_> {
+    pub(super) fn branch(
+        &mut self,
+        condition: Condition,
+        read: impl FnOnce(&mut Self) -> Value,
+    ) -> (Value, Fork) {
+        let fork = Fork { depth: self.position.branches.len(), condition };
+        self.position.branches.push(condition);
+        let value = read(self);
+        self.position.branches.pop();
+        (value, fork)
+    }
+
+    /// Evaluates what a branch depends on.
+    fn condition(&mut self, expr: &mut Expr) -> (Condition, Value) {
+        let outer = mem::replace(&mut self.compared, Condition::RunTime);
+        let value = self.eval(expr);
+        (mem::replace(&mut self.compared, outer).max(value.condition()), value)
+    }
+
+    pub(super) fn if_else(&mut self, branch: &mut ExprIf) -> Value {
+        // What an `if let` binds is in scope in the first arm only.
+        let (condition, first) = self.scoped(|walk| {
+            let (condition, _) = walk.condition(&mut branch.cond);
+            (condition, walk.branch(condition, |walk| walk.block(&mut branch.then_branch)))
+        });
+        match &mut branch.else_branch {
+            Some((_, otherwise)) => Value::arms([first, self.branch(condition, |walk| walk.eval(otherwise))]),
+            None => Value::RunTime,
+        }
+    }
+
+    pub(super) fn match_arms(&mut self, branch: &mut ExprMatch) -> Value {
+        let (condition, matched) = self.condition(&mut branch.expr);
+        Value::arms(Vec::from_iter(branch.arms.iter_mut().map(|arm| self.arm(arm, condition, &matched))))
+    }
+
+    fn arm(&mut self, arm: &mut Arm, mut condition: Condition, matched: &Value) -> (Value, Fork) {
+        self.scoped(|walk| {
+            // An arm sees only some of the values that are matched, so it does not get them.
+            let value = if let Value::Config(_) | Value::Plan = matched {
+                matched.clone()
+            } else {
+                Value::Holding(matched.sites())
+            };
+            walk.bind(&mut arm.pat, value);
+            if let syn::Pat::Guard(guarded) = &mut arm.pat {
+                condition = condition.max(walk.condition(&mut guarded.guard).0);
+            }
+            walk.branch(condition, |walk| walk.under(&arm.attrs, |walk| walk.eval(&mut arm.body)))
+        })
+    }
+}
