@@ -69,10 +69,7 @@ impl<'a> Check<'a> {
             Cause::Fault(fault) if fault.cc().is_some() => return,
             _ => text.as_str().lines().next().unwrap_or_default(),
         };
-        match finding.lint {
-            Some(lint) if !finding.is_error() => out.warning(at, lint.name(), message),
-            _ => out.error(at, message),
-        }
+        out.finding(at, finding, message);
     }
 
     fn entry(&self, key: Key) -> Option<&Entry> {

@@ -5,9 +5,11 @@ use crate::attr::Attr;
 use crate::constant::Constant;
 use crate::function::{self, Body};
 use crate::launcher;
-use crate::names::Around;
-use crate::nested::{has_attribute, within};
-use crate::output::{At, Output};
+use crate::names::{Around, mentions};
+use crate::nested::{NAME, has_attribute, within};
+use crate::output::{At, Output, is_condition};
+use crate::setup::lint_cap;
+use launch_config_arch::check::{Case, Cause, Key};
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
 use syn::{Attribute, Block, Expr, ForeignItemFn, Ident, ImplItem, Item, Signature, Stmt, TraitItem};
@@ -44,9 +46,14 @@ pub fn expand(item: &mut Item, context: Context, out: &mut Output) -> bool {
                 TraitItem::Fn(syn::TraitItemFn { attrs, sig, default: Some(block), .. }) => {
                     function(attrs, sig, block, context.clone(), out)
                 }
+                TraitItem::Const(syn::TraitItemConst { attrs, ident, default: Some((_, value)), .. }) => {
+                    initializer(attrs, ident, value, context.clone(), out)
+                }
+                TraitItem::Macro(item) => unexpanded(&item.attrs, &item.mac, &context, out),
                 _ => false,
             })
         }),
+        Item::Macro(item) if !context.is_direct => unexpanded(&item.attrs, &item.mac, &context, out),
         Item::Verbatim(tokens) => bodiless(tokens, context, out),
         Item::Const(item) if !context.is_direct => {
             initializer(&mut item.attrs, &item.ident, &mut item.expr, context, out)
@@ -108,7 +115,16 @@ fn impl_member(item: &mut ImplItem, context: Context, out: &mut Output) -> bool 
     match item {
         ImplItem::Fn(item) => function(&mut item.attrs, &item.sig, &mut item.block, context, out),
         ImplItem::Const(item) => initializer(&mut item.attrs, &item.ident, &mut item.expr, context, out),
-        ImplItem::Verbatim(tokens) => bodiless(tokens, context, out),
+        ImplItem::Macro(item) => unexpanded(&item.attrs, &item.mac, &context, out),
+        ImplItem::Verbatim(tokens) => match syn::parse2::<ForeignItemFn>(tokens.clone()) {
+            Ok(kernel) => {
+                *tokens = TokenStream::new();
+                let message =
+                    "a kernel's signature becomes a struct, so it cannot be in an `impl`; move it out";
+                misplaced(kernel.sig.ident.span().into(), message, out)
+            }
+            Err(_) => bodiless(tokens, context, out),
+        },
         _ => false,
     }
 }
@@ -144,6 +160,24 @@ fn initializer(
             }
             found
         })
+}
+
+/// A macro among the members is expanded after this attribute, which so never sees the code that it makes.
+fn unexpanded(attrs: &[Attribute], call: &syn::Macro, context: &Context, out: &mut Output) -> bool {
+    let sites = function::written_sites(&call.tokens, &|name| name == function::CONFIG);
+    if sites.is_empty() || mentions(call.tokens.clone(), NAME) {
+        return false;
+    }
+    let (pending, case) =
+        (out.take_items(), Case::new(&[], &[]).cap(lint_cap(out)).levels(&context.attr.levels));
+    for (site, finding) in
+        sites.into_iter().filter_map(|site| Some((site, case.unchecked(Cause::Unexpanded, Key::SiteBlock)?)))
+    {
+        out.finding(site.into(), &finding, case.message(&finding).as_str());
+    }
+    let warnings = out.take_under(&Vec::from_iter(attrs.iter().filter(|attr| is_condition(attr)).cloned()));
+    out.item(quote!(#pending #warnings));
+    true
 }
 
 /// A signature or a constant that ends in `;`.

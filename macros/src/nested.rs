@@ -7,7 +7,7 @@ use proc_macro2::{TokenStream, TokenTree};
 use quote::quote;
 use syn::{Attribute, Meta, parse_quote};
 
-const NAME: &str = "launch_config";
+pub const NAME: &str = "launch_config";
 
 /// Takes the attributes of this macro out of `attrs`, and runs `expand` with what they make of `context`.
 pub fn within(

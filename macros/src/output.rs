@@ -1,5 +1,6 @@
 //! What an expansion emits beside its item: errors, warnings, and checks for the compiler to run.
 
+use launch_config_arch::check::Finding;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use std::collections::HashSet;
@@ -62,8 +63,15 @@ impl Output {
         self.items.extend(error.into_compile_error());
     }
 
+    pub fn finding(&mut self, at: At, finding: &Finding, message: &str) {
+        match finding.lint {
+            Some(lint) if !finding.is_error() => self.warning(at, lint.name(), message),
+            _ => self.error(at, message),
+        }
+    }
+
     /// The use of a deprecated item is the only warning that a macro can raise.
-    pub fn warning(&mut self, at: At, lint: &str, message: &str) {
+    fn warning(&mut self, at: At, lint: &str, message: &str) {
         if self.is_new(format_args!("{at:?}{message}")) {
             // A path of two segments, so that it can underline from the first token to the last.
             let (name, module, usage) = (

@@ -84,7 +84,12 @@ fn known_step(expr: &mut Expr) -> Option<Step<'_>> {
         Expr::Unary(unary) if matches!(unary.op, UnOp::Neg(_)) => {
             Some(Step::Unary(Op::Mul, &mut unary.expr, -1))
         }
-        Expr::Binary(binary) => Some(Step::Binary(operator(binary.op)?, &mut binary.left, &mut binary.right)),
+        Expr::Binary(binary) => match (operator(binary.op)?, &mut *binary.right) {
+            (Op::And, Expr::Unary(syn::ExprUnary { op: UnOp::Not(_), expr, .. })) => {
+                Some(Step::Binary(Op::AndNot, &mut binary.left, expr))
+            }
+            (op, right) => Some(Step::Binary(op, &mut binary.left, right)),
+        },
         Expr::Cast(cast) => {
             let ty = if let Type::Infer(_) = *cast.ty { IntType::FIELD } else { IntType::of(&cast.ty)? };
             Some(Step::Cast(&mut cast.expr, ty))
@@ -119,6 +124,10 @@ fn operator(op: BinOp) -> Option<Op> {
         BinOp::BitXor(_) => Op::Xor,
         _ => return None,
     })
+}
+
+pub fn is_comparison(op: BinOp) -> bool {
+    matches!(op, BinOp::Eq(_) | BinOp::Ne(_) | BinOp::Lt(_) | BinOp::Le(_) | BinOp::Gt(_) | BinOp::Ge(_))
 }
 
 fn method(name: &str) -> Option<Op> {

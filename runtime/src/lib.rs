@@ -27,6 +27,7 @@
 
 mod args;
 mod bind;
+mod compared;
 mod device;
 mod driver;
 mod error;

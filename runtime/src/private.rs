@@ -4,6 +4,7 @@
 
 pub use crate::args::{Arg, pointer, read, read_or_null, value, write, write_or_null};
 pub use crate::bind::{bind, load, load_embedded};
+pub use crate::compared::Compared;
 pub use crate::error::unmet;
 pub use crate::kernel::debug;
 pub use crate::launch::{launch, launch_with};

@@ -64,3 +64,20 @@ fn a_guard_may_keep_the_value_away(large: bool) {
         let _ = LaunchConfig { block_dim: (threads, 1, 1), ..BASE };
     }
 }
+
+#[launch_config(cc = "8.6", regs = 32)]
+fn so_may_a_guard_clause(n: u32) -> Option<LaunchConfig> {
+    if n == 0 {
+        return None;
+    }
+    let _ = LaunchConfig { block_dim: (TILE, TILE, 1), ..BASE }; //~ error `(TILE, TILE, 1)` 4096 threads
+    if TILE > 32 {
+        return None;
+    }
+    Some(LaunchConfig { block_dim: (TILE, TILE, 1), ..BASE }) //~ warning `(TILE, TILE, 1)` may not fit
+}
+
+#[launch_config(cc = "8.6", regs = 32)]
+fn a_mask_rounds_up_to_a_warp() {
+    let _ = LaunchConfig { block_dim: ((TILE * 16 + 1 + 31) & !31, 1, 1), ..BASE }; //~ error `(TILE * 16 + 1 + 31) & !31` 1056 threads
+}

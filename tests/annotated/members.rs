@@ -90,3 +90,41 @@ fn outer() {
 impl Ops {
     fn idle() {}
 }
+
+#[launch_config(cc = "8.6", regs = 65)]
+mod stamped {
+    use cudarc::driver::LaunchConfig;
+
+    macro_rules! unchecked {
+        ($name:ident) => {
+            fn $name(n: u32) -> cudarc::driver::LaunchConfig {
+                LaunchConfig::for_num_elems(n) //~ warning `LaunchConfig` put the attribute on the function inside the macro
+            }
+        };
+    }
+    unchecked!(add);
+
+    macro_rules! checked {
+        ($name:ident) => {
+            #[launch_config::launch_config(cc = "8.0")]
+            fn $name(n: u32) -> LaunchConfig {
+                LaunchConfig::for_num_elems(n)
+            }
+        };
+    }
+    checked!(mul);
+
+    macro_rules! items {
+        ($($item:item)*) => { $($item)* };
+    }
+
+    impl super::Ops {
+        items! { fn stamped() -> LaunchConfig { LaunchConfig { ..Self::FIXED } } } //~ warning `LaunchConfig` inside a macro
+
+        unsafe fn kernel(x: &[f32]); //~ error `kernel` a kernel's signature becomes a struct, so it cannot be in an `impl`; move it out
+    }
+
+    trait Launch {
+        const CONFIG: LaunchConfig = LaunchConfig { grid_dim: (1, 1, 1), block_dim: (928, 1, 1), shared_mem_bytes: 0 }; //~ error `928` 928 threads need
+    }
+}

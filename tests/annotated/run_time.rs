@@ -94,3 +94,32 @@ mod opting_in {
         let _ = LaunchConfig { shared_mem_bytes: 65536, ..BASE };
     }
 }
+
+#[launch_config(cc = "8.6", smem = 65536, min_occupancy = 0)] //~ warning `65536` until it opts in
+fn computes_and_forgets(n: u32) -> Result<LaunchConfig, Error> {
+    PLAN.config(n)
+}
+
+const LARGE: u32 = 65536;
+
+#[launch_config(cc = "8.6", smem = LARGE, min_occupancy = 0)] //~ warning `LARGE` nothing here opts in
+fn computes_from_a_constant(n: u32) -> Result<LaunchConfig, Error> {
+    PLAN.config(n)
+}
+
+#[launch_config(cc = "8.6", smem = 65536, min_occupancy = 0)]
+fn computes_and_binds(n: u32, function: CudaFunction) -> Result<LaunchConfig, Error> {
+    PLAN.bind(function)?;
+    PLAN.config(n)
+}
+
+#[launch_config(cc = "8.0", regs = 32)]
+fn built_elsewhere(threads: u32, mut a: LaunchConfig, mut b: LaunchConfig) -> Result<(), Error> {
+    a.block_dim = (threads, 1, 1); //~ warning `a.block_dim` changed after it is built
+    b.shared_mem_bytes = threads;
+    PLAN.check(b)?;
+
+    let mut c = LaunchConfig::for_num_elems(threads);
+    (c.block_dim, c.grid_dim) = ((threads, 1, 1), (1, 1, 1)); //~ warning `c.block_dim` changed after it is built
+    Ok(())
+}

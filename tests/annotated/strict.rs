@@ -18,8 +18,8 @@ pub struct Result;
 
 /// Has every kind of parameter, under names that the launcher uses too.
 #[launch_config(crate = renamed, cc = "8.6", block = (TILE, TILE), work = (work, config * 2), index = i32)]
-#[launch_config(requires = [stream.len() >= work as usize, config > 0 && work.is_power_of_two()])]
-pub unsafe fn everything<'a, T, const N: usize>(
+#[launch_config(requires = [stream.len() >= (work * 2) as usize, config > 0 && work.is_power_of_two()])]
+pub unsafe fn everything<'a, T: 'a, const N: usize>(
     scale: T,
     stream: &'a [T],
     left: &mut [T],
@@ -29,7 +29,10 @@ pub unsafe fn everything<'a, T, const N: usize>(
     _: *mut f32,
     work: u32,
     config: u32,
-);
+    _spare: u32,
+)
+where
+    T: ::core::marker::Copy + 'a;
 
 /// Reads its file.
 #[launch_config(from = ::core::concat!(::core::env!("FIXTURES"), "/zstd.fatbin"), block = TILE * 8)]

@@ -19,7 +19,7 @@ pub struct Planned<'a> {
 }
 
 impl<'a> Planned<'a> {
-    /// Never fails: where no block fits, the rules say why the smallest does not.
+    /// Never fails: where no block fits, the rules say why.
     pub const fn new(targets: &'a [Target], spec: Spec) -> Self {
         // Only beside an error that the macro has raised.
         const NO_TARGET: &[Target] = &[Target::named("8.0")];
@@ -179,8 +179,13 @@ impl<'a> Planned<'a> {
         if let Some(threads) = self.best_among(POWERS_OF_TWO, WARP, self.suggestion_limit(0)) {
             return threads;
         }
-        let mut threads = WARP / 2;
-        while threads > 1 && self.score(threads, self.spec.dynamic_smem(threads as u64).1).is_none() {
+        // Bytes that do not grow with the block are no reason for a smaller one.
+        let grows = self.spec.has(Key::SmemPerThread);
+        let mut threads = SAFE_THREADS;
+        while threads > 1
+            && (self.block_failure([threads, 1, 1]).is_some()
+                || (grows && self.smem_failure(self.spec.dynamic_smem(threads as u64).1).is_some()))
+        {
             threads /= 2;
         }
         threads

@@ -37,6 +37,8 @@ pub enum Cause {
     ChangedLater,
     /// A site in a macro whose arguments are not expressions.
     Unreadable,
+    /// A site in a macro among the members of a module or an `impl`.
+    Unexpanded,
     NeedsOptIn {
         bytes: u64,
     },

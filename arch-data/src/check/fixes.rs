@@ -169,7 +169,10 @@ impl Search<'_> {
         }
         let after = changed.judge();
         each!(finding in after.findings() => {
-            if finding.is_like(self.finding) || (self.blocks_the_fix(finding, key) && !self.before.has_one_like(finding)) {
+            // Another fault has a fix of its own, but a lint's fix must not leave its very token an error.
+            let may_stay = self.before.has_one_like(finding)
+                && !(self.finding.rule.is_none() && finding.is_error() && finding.key.is(key));
+            if finding.is_like(self.finding) || (self.blocks_the_fix(finding, key) && !may_stay) {
                 return None;
             }
         });

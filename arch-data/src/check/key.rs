@@ -59,6 +59,8 @@ keys! {
     NonPortableCluster "non_portable_cluster", 1, 1..=1;
     /// Set by the macro where the function opts in to large shared memory, or binds.
     OptsIn "opts in", 1, 1..=1;
+    /// Set by the macro where the function launches what `PLAN.config` computes.
+    Configures "configures", 1, 1..=1;
     SiteBlock "block_dim", 3, 0..=ANY;
     SiteSmem "shared_mem_bytes", 1, 0..=ANY;
     SiteGrid "grid_dim", 3, 0..=ANY;

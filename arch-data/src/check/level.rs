@@ -54,7 +54,7 @@ impl Lint {
             Lint::BetterBlock | Lint::PartialWarp => &[SiteBlock, Block, BlockRange],
             Lint::SmallGrid => &[SiteGrid, Work],
             Lint::UncheckedSite => &[SiteBlock, SiteSmem, SiteGrid],
-            Lint::NeedsOptIn => &[SiteSmem],
+            Lint::NeedsOptIn => &[SiteSmem, Smem, SmemRange, SmemPerThread],
             // The macro has read the file itself.
             Lint::Spills => &[],
         }

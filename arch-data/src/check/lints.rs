@@ -176,8 +176,12 @@ impl<'a> Case<'a> {
 
     const fn needs_opt_in(&self) -> Option<Finding> {
         let spec = &self.planned.spec;
-        let dynamic = some!(spec.get(Key::SiteSmem)) as u64;
-        if !self.is_site() || dynamic == 0 || spec.has(Key::OptsIn) || !spec.knows_smem() {
+        let dynamic = match self.is_site() {
+            true => some!(spec.get(Key::SiteSmem)) as u64,
+            false if spec.has(Key::Configures) => spec.dynamic_smem(volume(self.planned.block_bounds().1)).1,
+            false => 0,
+        };
+        if dynamic == 0 || spec.has(Key::OptsIn) || !spec.knows_smem() {
             return None;
         }
         let mut bytes = 0;
@@ -185,7 +189,7 @@ impl<'a> Case<'a> {
             bytes = max!(bytes, dynamic + target.static_smem(spec) as u64);
         });
         if bytes > DEFAULT_SMEM as u64 {
-            Some(Finding::new(Cause::NeedsOptIn { bytes }, Key::SiteSmem, None))
+            Some(Finding::new(Cause::NeedsOptIn { bytes }, self.smem_key(), None))
         } else {
             None
         }

@@ -28,6 +28,8 @@ pub enum Op {
     Shl,
     Shr,
     And,
+    /// `a & !b`. A `!` alone depends on its type.
+    AndNot,
     Or,
     Xor,
     Min,
@@ -67,6 +69,7 @@ const fn exactly(op: Op, a: i128, b: i128) -> Option<i128> {
         Op::Shl => a.checked_mul(some!(2i128.checked_pow(small))),
         Op::Shr => a.checked_shr(small),
         Op::And => Some(a & b),
+        Op::AndNot => Some(a & !b),
         Op::Or => Some(a | b),
         Op::Xor => Some(a ^ b),
         Op::Min => Some(min!(a, b)),
@@ -86,7 +89,11 @@ pub const fn from_unsigned(number: u128) -> Number {
     if number > i128::MAX as u128 { INVALID } else { number as i128 }
 }
 
-#[diagnostic::on_unimplemented(message = "expected an integer, found `{Self}`", label = "not an integer")]
+#[diagnostic::on_unimplemented(
+    message = "expected an integer, found `{Self}`",
+    label = "not an integer",
+    note = "in a `LaunchConfig`, a name in capitals is taken for a constant; for a lazy static, write `*NAME` or pass the config through `PLAN.check`"
+)]
 pub trait Primitive: Copy {
     const IS_INTEGER: bool;
 }

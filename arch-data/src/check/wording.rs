@@ -54,6 +54,7 @@ impl Case<'_> {
             Cause::RunTimeValue => say!(t, "`", key, "` is a run-time value that `PLAN.check` never sees"),
             Cause::ChangedLater => say!(t, "the config is changed after it is built, and `PLAN.check` never sees the result"),
             Cause::Unreadable => say!(t, "this launch is inside a macro whose arguments are not expressions, so it is not checked"),
+            Cause::Unexpanded => say!(t, "this launch is inside a macro, where an attribute around the macro cannot check it"),
             Cause::NeedsOptIn { bytes } =>
                 say!(t, bytes, " bytes of shared memory are over the ", DEFAULT_SMEM, " that a kernel has until it opts in"),
             Cause::Spills { cc, .. } => say!(t, "the kernel spills registers to local memory on cc ", cc),
@@ -209,6 +210,7 @@ const fn advice(t: &mut Text, finding: &Finding) {
     match finding.cause {
         Cause::RunTimeValue | Cause::ChangedLater | Cause::Unreadable =>
             say!(t, HELP, "pass the finished config through `PLAN.check(config)?`"),
+        Cause::Unexpanded => say!(t, HELP, "put the attribute on the function inside the macro"),
         _ if is_doubt(finding) => say!(t, HELP, "to check it there, pass the config through `PLAN.check(config)?`"),
         Cause::Fault(Fault::WorkAxes { .. }) => say!(t, HELP, "give `work` each axis, or say what a block covers with `per_block`"),
         Cause::NeedsOptIn { .. } =>

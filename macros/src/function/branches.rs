@@ -14,7 +14,7 @@ impl Walk<'_> {
         let fork = Fork { depth: self.position.branches.len(), condition };
         self.position.branches.push(condition);
         let value = read(self);
-        self.position.branches.pop();
+        self.position.branches.truncate(fork.depth);
         (value, fork)
     }
 
@@ -33,6 +33,12 @@ impl Walk<'_> {
         });
         match &mut branch.else_branch {
             Some((_, otherwise)) => Value::arms([first, self.branch(condition, |walk| walk.eval(otherwise))]),
+            // The rest of the block is its `else`. Most functions start with a run-time guard, which says
+            // nothing about their constants.
+            None if matches!(first.0, Value::Never) && condition != Condition::RunTime => {
+                self.position.branches.push(condition);
+                Value::RunTime
+            }
             None => Value::RunTime,
         }
     }

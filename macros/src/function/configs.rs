@@ -1,8 +1,10 @@
 //! Follows each `LaunchConfig`: where it is built, changed and checked.
 
+use super::PLAN;
 use super::site::{FIELDS, Field, Origin, Site};
 use super::value::Value;
 use super::walk::{Walk, unwrapped};
+use crate::names::{self, Conversion};
 use crate::num::Num;
 use crate::output::{At, is_cfg};
 use crate::step::{self, IntType};
@@ -122,7 +124,7 @@ impl Walk<'_> {
     pub(super) fn for_num_elems(&mut self, items: Value, at: At) -> Value {
         let known = |number: u32| Value::Num(Num::known(number.into(), at));
         let along_x = |x| Value::Tuple([x, known(1), known(1)].into(), at);
-        let blocks = items.apply(Op::DivCeil, &known(MAX_THREADS), crate::names::Conversion::Integer, at);
+        let blocks = items.apply(Op::DivCeil, &known(MAX_THREADS), Conversion::Integer, at);
         self.add_site(Origin::Written, [along_x(known(MAX_THREADS)), known(0), along_x(blocks)], at)
     }
 
@@ -163,9 +165,8 @@ impl Walk<'_> {
         };
         match (call.method.to_string().as_str(), args.as_slice()) {
             ("check", [config]) if is_plan() => {
-                self.found.plan_checks += usize::from(
-                    matches!(&*call.receiver, Expr::Path(path) if path.path.is_ident(super::PLAN)),
-                );
+                self.found.plan_checks +=
+                    usize::from(matches!(&*call.receiver, Expr::Path(path) if path.path.is_ident(PLAN)));
                 self.checked(config, At::of(call))
             }
             ("launch_with", [_, config, ..]) => {
@@ -173,7 +174,11 @@ impl Walk<'_> {
                 self.checked(config, At::of(call));
                 Value::RunTime
             }
-            ("config", [_]) if is_plan() => self.planned(At::of(call)),
+            ("config", [_]) if is_plan() => {
+                let is_own = self.scopes.declared(PLAN).is_none()
+                    && names::roots(call.receiver.to_token_stream()).first().is_some_and(|root| root == PLAN);
+                self.followed(if is_own { Origin::Computed } else { Origin::Followed }, At::of(call))
+            }
             ("block", []) if matches!(receiver, Value::Plan) => Value::Planned,
             ("with_block" | "with_smem", [_]) if is_plan() => Value::Plan,
             ("bind", [_]) if is_plan() => {
@@ -188,8 +193,8 @@ impl Walk<'_> {
         }
     }
 
-    fn planned(&mut self, at: At) -> Value {
-        self.add_site(Origin::Planned, [Value::Planned, Value::Planned, Value::RunTime], at)
+    fn followed(&mut self, origin: Origin, at: At) -> Value {
+        self.add_site(origin, [Value::Planned, Value::Planned, Value::RunTime], at)
     }
 
     fn checked(&mut self, config: &Value, at: At) -> Value {
@@ -199,10 +204,13 @@ impl Walk<'_> {
                 (site.is_checked, next) = (true, site.base);
             }
         }
-        self.planned(at)
+        self.followed(Origin::Followed, at)
     }
 
     pub(super) fn assign(&mut self, place: &mut Expr, value: &Value) {
+        if let Expr::Tuple(syn::ExprTuple { elems, .. }) | Expr::Array(syn::ExprArray { elems, .. }) = place {
+            return elems.iter_mut().for_each(|place| self.assign(place, &Value::Holding(value.sites())));
+        }
         let name = place.to_token_stream().to_string();
         match self.scopes.binding(&name) {
             Some(Value::Plan) => {}
@@ -229,13 +237,22 @@ impl Walk<'_> {
                 _ => break,
             };
         }
+        let (name, is_launch) =
+            (root.to_token_stream().to_string(), |index: usize| FIELDS[index] != Key::SiteGrid);
+        // A local config that was built elsewhere shows only by the name of its field.
+        if field.is_some_and(is_launch)
+            && self.scopes.binding(&name).is_some_and(|value| value.sites().is_empty())
+        {
+            let sites = self.followed(Origin::Followed, at).sites();
+            self.scopes.binding(&name).into_iter().for_each(|value| *value = Value::Holding(sites.clone()));
+        }
         for site in self.eval(root).sites() {
             let site = &mut self.found.sites[site];
             match field {
                 Some(index) => site.is_overwritten[index] = true,
                 None => site.is_overwritten = [true; 3],
             }
-            if field.is_none_or(|index| FIELDS[index] != Key::SiteGrid) {
+            if field.is_none_or(is_launch) {
                 (site.changed_at, site.is_checked) = (Some(at), false);
             }
         }

@@ -5,7 +5,7 @@ use super::site::Origin;
 use super::value::Value;
 use super::walk::Walk;
 use crate::names;
-use proc_macro2::{Delimiter, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
 use std::mem;
 use syn::parse::{ParseStream, Parser};
 use syn::{Block, Expr, Macro, Stmt, Token};
@@ -64,25 +64,46 @@ impl Walk<'_> {
     /// Looks for sites in tokens that are not code, so that none is skipped in silence.
     pub(super) fn unreadable(&mut self, tokens: &TokenStream) {
         self.found.plan_uses += usize::from(names::roots(tokens.clone()).iter().any(|name| name == PLAN));
-        let tokens = Vec::from_iter(tokens.clone());
-        for (index, token) in tokens.iter().enumerate() {
-            let builds = || match &tokens[index + 1..] {
-                [TokenTree::Group(fields), ..] => fields.delimiter() == Delimiter::Brace,
-                [_, _, TokenTree::Ident(function), ..] => function == "for_num_elems",
-                _ => false,
-            };
-            match token {
-                TokenTree::Group(group) => self.unreadable(&group.stream()),
-                TokenTree::Ident(name) if self.scopes.is_config_type(&name.to_string()) && builds() => {
-                    self.add_site(
-                        Origin::Unreadable,
-                        [Value::Never, Value::Never, Value::Never],
-                        name.span().into(),
-                    );
-                }
-                _ => {}
-            }
+        for site in written_sites(tokens, &|name| self.scopes.is_config_type(name)) {
+            self.add_site(Origin::Unreadable, [Value::Never, Value::Never, Value::Never], site.into());
         }
+    }
+}
+
+/// Where the tokens look like they build a config.
+pub fn written_sites(tokens: &TokenStream, is_config_type: &dyn Fn(&str) -> bool) -> Vec<Span> {
+    let (tokens, mut sites) = (Vec::from_iter(tokens.clone()), Vec::new());
+    for (index, token) in tokens.iter().enumerate() {
+        let builds = || match &tokens[index + 1..] {
+            [TokenTree::Group(fields), ..] => {
+                fields.delimiter() == Delimiter::Brace && !ends_in_type_position(&tokens[..index])
+            }
+            [_, _, TokenTree::Ident(function), ..] => function == "for_num_elems",
+            _ => false,
+        };
+        match token {
+            TokenTree::Group(group) => sites.extend(written_sites(&group.stream(), is_config_type)),
+            TokenTree::Ident(name) if is_config_type(&name.to_string()) && builds() => {
+                sites.push(name.span())
+            }
+            _ => {}
+        }
+    }
+    sites
+}
+
+/// Whether a path that follows these tokens, or ends them, is a return type or that of an `impl`.
+fn ends_in_type_position(before: &[TokenTree]) -> bool {
+    match before {
+        [.., TokenTree::Punct(dash), TokenTree::Punct(head)]
+            if (dash.as_char(), head.as_char()) == ('-', '>') =>
+        {
+            true
+        }
+        [.., TokenTree::Ident(keyword)] if keyword == "for" || keyword == "impl" => true,
+        [rest @ .., TokenTree::Punct(colon)] if colon.as_char() == ':' => ends_in_type_position(rest),
+        [rest @ .., TokenTree::Ident(_)] => ends_in_type_position(rest),
+        _ => false,
     }
 }
 

@@ -27,6 +27,9 @@ use syn::{Attribute, Block, FnArg, Ident, Signature};
 use value::Value;
 use walk::{Found, Walk};
 
+pub use macro_args::written_sites;
+
+pub const CONFIG: &str = "LaunchConfig";
 const PLAN: &str = "PLAN";
 const OPT_IN: &str = "CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES";
 
@@ -52,8 +55,10 @@ pub fn check(mut body: Body<'_>, mut context: Context, out: &mut Output) -> bool
     }
     let pending = out.take_items();
     let found = read(&mut body, &context, out);
-    let has_sites =
-        found.sites.iter().any(|site| site.origin != Origin::Planned || site.changed_at.is_some());
+    let has_sites = found
+        .sites
+        .iter()
+        .any(|site| !matches!(site.origin, Origin::Computed | Origin::Followed) || site.changed_at.is_some());
     let has_launch = has_sites || found.plan_uses > 0;
     out.item(pending);
     if !has_launch && !context.is_direct {
@@ -75,7 +80,12 @@ pub fn check(mut body: Body<'_>, mut context: Context, out: &mut Output) -> bool
     // The plan's own block is worth a lint only if it is launched.
     let computes = found.plan_uses > found.plan_checks;
     let has_block = setup.entry(Key::Block).or(setup.entry(Key::BlockRange)).is_some();
-    Check { cap: if computes || has_block { setup.cap } else { Level::Allow }, ..Check::of(&setup) }.run(out);
+    let mut check =
+        Check { cap: if computes || has_block { setup.cap } else { Level::Allow }, ..Check::of(&setup) };
+    if !found.opts_in && found.sites.iter().any(|site| site.origin == Origin::Computed && !site.is_launched) {
+        check.entries.push(Entry::known(Key::Configures, body.ident.span().into(), 1));
+    }
+    check.run(out);
     let mut first = out.take_outermost();
     first.extend(out.take_under(&[]));
 

@@ -1,5 +1,6 @@
 //! The names in scope at a point of a function's body.
 
+use super::CONFIG;
 use super::value::Value;
 use crate::num::{Named, Num};
 use crate::output::{At, is_cfg};
@@ -95,8 +96,7 @@ impl Scopes {
     }
 
     pub fn is_config_type(&self, name: &str) -> bool {
-        name == "LaunchConfig"
-            || self.stack.iter().any(|scope| scope.aliases.iter().any(|alias| alias == name))
+        name == CONFIG || self.stack.iter().any(|scope| scope.aliases.iter().any(|alias| alias == name))
     }
 
     pub fn visible(&self) -> Visible {
@@ -123,7 +123,7 @@ impl Scope {
                 &item.ident
             }
             Item::Type(item) => {
-                if matches!(peeled_type(&item.ty), Type::Path(ty) if ty.path.segments.last().is_some_and(|last| last.ident == "LaunchConfig"))
+                if matches!(peeled_type(&item.ty), Type::Path(ty) if ty.path.segments.last().is_some_and(|last| last.ident == CONFIG))
                 {
                     self.aliases.push(item.ident.to_string());
                 }
@@ -145,7 +145,7 @@ impl Scope {
             UseTree::Name(name) => names.push(name.ident.to_string()),
             UseTree::Glob(_) => names.push("*".into()),
             UseTree::Rename(rename) => {
-                self.aliases.extend((rename.ident == "LaunchConfig").then(|| rename.rename.to_string()));
+                self.aliases.extend((rename.ident == CONFIG).then(|| rename.rename.to_string()));
                 names.push(rename.rename.to_string());
             }
         }

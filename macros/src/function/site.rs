@@ -22,8 +22,10 @@ pub struct Field {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Origin {
     Written,
-    /// A plan has computed or checked it. It is followed only in case it is changed.
-    Planned,
+    /// `PLAN.config` has computed it, with the attribute's own shared memory.
+    Computed,
+    /// Another plan has computed or checked it, or it comes from elsewhere. It is followed only in case it is changed.
+    Followed,
     /// It is built only to give its fields to another.
     Template,
     /// It is in the arguments of a macro that are not expressions.

@@ -8,7 +8,7 @@ use crate::item::{self, Context};
 use crate::names::{self, Around, Conversion};
 use crate::num::Num;
 use crate::output::{At, Output, is_cfg, is_condition};
-use crate::step::{IntType, Step, step};
+use crate::step::{IntType, Step, is_comparison, step};
 use quote::ToTokens;
 use std::mem;
 use std::rc::Rc;
@@ -63,7 +63,9 @@ impl<'a> Walk<'a> {
             (self.position.block, self.position.visible) =
                 (super::insert::address(block), self.scopes.visible());
         }
+        let branches = self.position.branches.len();
         let value = self.statements(&mut block.stmts);
+        self.position.branches.truncate(branches);
         (self.position.block, self.position.visible) = outer;
         self.scopes.leave();
         value
@@ -209,7 +211,7 @@ impl<'a> Walk<'a> {
                 self.assign(&mut assign.left, &value);
             }
             Expr::Binary(binary) => match binary.op {
-                BinOp::Eq(_) | BinOp::Ne(_) | BinOp::Lt(_) | BinOp::Le(_) | BinOp::Gt(_) | BinOp::Ge(_) => {
+                op if is_comparison(op) => {
                     let condition =
                         self.eval(&mut binary.left).condition().min(self.eval(&mut binary.right).condition());
                     self.compared = self.compared.max(condition);

@@ -1,14 +1,16 @@
 //! `work` and `requires`: the expressions over a kernel's parameters that run before each launch.
 
+use super::exact::Exact;
 use super::params::Param;
 use crate::names::{self, Conversion};
-use crate::num::{Num, applied};
+use crate::num::Num;
 use crate::output::{At, Output};
 use crate::setup::{Entry, Folder};
-use crate::step::{Step, elements, peeled, primitive_size, step};
+use crate::step::{Step, elements, is_comparison, peeled, primitive_size, step};
 use launch_config_arch::check::Key;
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
+use syn::visit_mut::VisitMut;
 use syn::{BinOp, Expr, Ident, Lit};
 
 pub struct Work {
@@ -21,7 +23,7 @@ pub struct Work {
 impl Work {
     pub fn new(expr: &Expr, params: &[Param], folder: &Folder<'_>, out: &mut Output) -> Work {
         let listed = elements(expr);
-        let is_one_axis = is_integer(expr, params);
+        let is_one_axis = is_one_number(expr, params);
         let mut axes = Vec::from_iter(listed.clone().unwrap_or_else(|| vec![expr]).into_iter().cloned());
         for axis in &mut axes {
             if matches!(peeled(axis), Expr::Lit(literal) if !matches!(literal.lit, Lit::Int(_))) {
@@ -52,11 +54,10 @@ impl Work {
     }
 
     /// An expression whose type is `Work`.
-    pub fn code(mut self, lc: &TokenStream) -> TokenStream {
-        let axes = self.axes.iter_mut().map(|axis| match widened(axis) {
-            (code, true) => quote!({ use #lc as __lc; #code }),
-            (code, false) => code,
-        });
+    pub fn code(mut self, params: &[Param], lc: &TokenStream) -> TokenStream {
+        let exact = Exact { params, lc };
+        let axes =
+            self.axes.iter_mut().map(|axis| exact.integer(axis).unwrap_or_else(|| axis.to_token_stream()));
         match Vec::from_iter(axes).as_slice() {
             [axis] => axis.clone(),
             axes => quote!((#(#axes),*)),
@@ -64,8 +65,7 @@ impl Work {
     }
 }
 
-/// Whether this is sure to be one number.
-fn is_integer(expr: &Expr, params: &[Param]) -> bool {
+fn is_one_number(expr: &Expr, params: &[Param]) -> bool {
     match peeled(expr) {
         Expr::Path(path) => params.iter().any(|param| path.path.is_ident(&param.name) && is_number(param)),
         Expr::MethodCall(call) if call.method == "len" => true,
@@ -75,24 +75,6 @@ fn is_integer(expr: &Expr, params: &[Param]) -> bool {
 
 fn is_number(param: &Param) -> bool {
     param.value_type().and_then(primitive_size).is_some()
-}
-
-/// The same arithmetic in 128 bits, so that `rows * cols` cannot wrap; and whether there was any.
-fn widened(expr: &mut Expr) -> (TokenStream, bool) {
-    let operand = |expr: &mut Expr| match widened(expr) {
-        (code, true) => code,
-        (code, false) => quote!(__lc::number(#code)),
-    };
-    let written = expr.to_token_stream();
-    match step(expr) {
-        Step::Number(number) => {
-            let number = Num::known(number, Span::call_site().into()).code(crate::num::Stage::Late);
-            (quote!(__lc::number::<i128>(#number)), true)
-        }
-        Step::Same(inner) => widened(inner),
-        Step::Binary(op, left, right) => (applied(op, operand(left), operand(right)), true),
-        Step::Unary(..) | Step::Cast(..) | Step::Opaque => (written, false),
-    }
 }
 
 /// Statements that return an error unless each condition holds.
@@ -113,23 +95,20 @@ fn guard(condition: &Expr, params: &[Param], lc: &TokenStream) -> TokenStream {
     let text = |expr: &Expr| expr.to_token_stream().to_string();
     let [left, right] = ["left", "right"].map(|name| Ident::new(name, Span::mixed_site()));
     let (mut shown, mut covered) = (Vec::new(), Vec::new());
-    let (sides, test) = match condition {
-        Expr::Binary(binary)
-            if matches!(
-                binary.op,
-                BinOp::Eq(_) | BinOp::Ne(_) | BinOp::Lt(_) | BinOp::Le(_) | BinOp::Gt(_) | BinOp::Ge(_)
-            ) =>
-        {
+    let mut exact = condition.clone();
+    Exact { params, lc }.visit_expr_mut(&mut exact);
+    let (sides, test) = match (condition, &exact) {
+        (Expr::Binary(binary), Expr::Binary(exact)) if is_comparison(binary.op) => {
             for (side, value) in [(&binary.left, &left), (&binary.right, &right)] {
                 if !matches!(peeled(side), Expr::Lit(_)) {
                     shown.push((text(side), quote!(#value)));
                 }
                 covered.push(text(if let Expr::Cast(cast) = peeled(side) { &cast.expr } else { side }));
             }
-            let (first, op, second) = (&binary.left, binary.op, &binary.right);
+            let (first, op, second) = (&exact.left, exact.op, &exact.right);
             (quote!(let (#left, #right) = (&(#first), &(#second));), quote!(*#left #op *#right))
         }
-        _ => (quote!(), quote!({ #condition })),
+        _ => (quote!(), quote!({ #exact })),
     };
     let used = names::roots(condition.to_token_stream());
     for Param { name, .. } in params.iter().filter(|param| is_number(param)) {

@@ -1,6 +1,7 @@
 //! A kernel's signature becomes a struct that launches it.
 
 mod docs;
+mod exact;
 mod guards;
 mod params;
 
@@ -15,8 +16,13 @@ use launch_config_arch::check::Key;
 use params::Param;
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
+use std::mem::take;
 use syn::ext::IdentExt;
-use syn::{Attribute, GenericParam, Generics, Ident, ReturnType, Signature, Visibility};
+use syn::punctuated::Punctuated;
+use syn::{
+    Attribute, GenericParam, Generics, Ident, ReturnType, Signature, TypeParamBound, Visibility,
+    WherePredicate,
+};
 
 /// `None` for a method, which is left as it is.
 pub fn expand(
@@ -49,7 +55,7 @@ pub fn expand(
         requires: attr
             .value("requires")
             .map(|conditions| guards::requires(conditions, &params, &setup.private)),
-        work: work.map(|work| work.code(&setup.private)),
+        work: work.map(|work| work.code(&params, &setup.private)),
         symbol: sig.ident.unraw().to_string(),
         params,
         around,
@@ -173,14 +179,14 @@ impl Launcher {
         };
         quote! {
             #[doc = #LAUNCH]
-            #[allow(clippy::too_many_arguments)]
+            #[allow(clippy::too_many_arguments, clippy::used_underscore_binding)]
             pub unsafe fn launch(&self, #stream: &#lc::CudaStream, #work_param #declared) -> #lc::Result<()> #bounds {
                 #requires
                 unsafe { #lc::launch(&self.0, #stream, #work_value, #args) }
             }
 
             #[doc = #LAUNCH_WITH]
-            #[allow(clippy::too_many_arguments)]
+            #[allow(clippy::too_many_arguments, clippy::used_underscore_binding)]
             pub unsafe fn launch_with(&self, #stream: &#lc::CudaStream, #config: #lc::LaunchConfig, #declared) -> #lc::Result<()> #bounds {
                 #requires
                 unsafe { #lc::launch_with(&self.0, #stream, #config, #indexed_work, #args) }
@@ -230,7 +236,23 @@ fn struct_name(function: &Ident, out: &mut Output) -> Ident {
 /// A launch borrows its buffers only for the call.
 fn without_lifetimes(generics: &Generics) -> Generics {
     let mut generics = generics.clone();
+    let is_own =
+        |bound: &TypeParamBound| matches!(bound, TypeParamBound::Lifetime(name) if name.ident != "static");
+    let strip = |bounds: &mut Punctuated<_, _>| {
+        *bounds = take(bounds).into_iter().filter(|bound| !is_own(bound)).collect()
+    };
     generics.params =
         generics.params.into_iter().filter(|param| !matches!(param, GenericParam::Lifetime(_))).collect();
+    generics.type_params_mut().for_each(|param| strip(&mut param.bounds));
+    if let Some(clause) = &mut generics.where_clause {
+        let of_type = |predicate| match predicate {
+            WherePredicate::Type(mut predicate) => {
+                strip(&mut predicate.bounds);
+                Some(WherePredicate::Type(predicate))
+            }
+            _ => None,
+        };
+        clause.predicates = take(&mut clause.predicates).into_iter().filter_map(of_type).collect();
+    }
     generics
 }

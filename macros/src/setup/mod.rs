@@ -131,7 +131,7 @@ impl Setup {
     }
 }
 
-fn lint_cap(out: &mut Output) -> Level {
+pub fn lint_cap(out: &mut Output) -> Level {
     let value = std::env::var_os("LAUNCH_CONFIG_LINTS").unwrap_or_default();
     Level::parse_cap(&value.to_string_lossy()).unwrap_or_else(|message| {
         out.error(Span::call_site(), message);

@@ -60,6 +60,41 @@ fn an_unmet_requirement_shows_its_values() {
 }
 
 #[test]
+fn arithmetic_in_a_requirement_neither_wraps_nor_panics() {
+    #[launch_config(cc = "8.6", work = 1, requires = [
+        x.len() >= (n * n) as usize,
+        n % step != 1,
+        scale * 2.0 < 9.0,
+        n - 4 >= step || step == 1,
+    ])]
+    unsafe fn square(x: &[f32], n: u32, step: u32, scale: f32);
+
+    let rig = Rig::new("8.6", [Function::new("square", &[8, 4, 4, 4])]);
+    let (k, x) = (Square::load(&rig.module).unwrap(), buffer(&rig));
+    assert_eq!(rig.launch(|| unsafe { k.launch(&rig.stream, &x, 2, 1, 1.0) }).grid, [1, 1, 1]);
+    for (n, step, scale, expected) in [
+        (65536, 1, 1.0, "`x.len()` is 16 and `(n * n) as usize` is 4294967296 and `n` is 65536"),
+        (4, 0, 1.0, "`n % step` is undefined and `n` is 4 and `step` is 0"),
+        (4, 1, 4.5, "`scale * 2.0` is 9.0 and `scale` is 4.5"),
+        (2, 2, 1.0, "`n` is 2 and `step` is 2"),
+    ] {
+        let refusal = rig.refusal(|| unsafe { k.launch(&rig.stream, &x, n, step, scale) });
+        assert_eq!(refusal.split_once(", but ").unwrap().1, expected);
+    }
+}
+
+#[test]
+fn arithmetic_in_work_does_not_wrap_inside_a_cast_or_a_method() {
+    #[launch_config(cc = "8.6", block = 256, work = ((n * n) as u32, (n * n).next_power_of_two() >> 32, (scale * 2.0) as u32))]
+    unsafe fn square(n: u32, scale: f32);
+
+    let rig = Rig::new("8.6", [Function::new("square", &[4, 4])]);
+    let k = Square::load(&rig.module).unwrap();
+    // 131072 squared is 2 to the 34th.
+    assert_eq!(rig.launch(|| unsafe { k.launch(&rig.stream, 131_072, 1.5) }).grid, [1 << 26, 4, 3]);
+}
+
+#[test]
 fn a_stream_of_another_context_is_refused() {
     let (own, other) = (Rig::with_kernel("8.6", |_| {}), Rig::with_kernel("8.6", |_| {}));
     let k = load!(own, cc = "8.6").unwrap();

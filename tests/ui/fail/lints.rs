@@ -39,4 +39,8 @@ fn sites(threads: u32) {
     let _ = config;
 }
 
+// A whole warp would still be too little, so it is not offered.
+#[launch_config(cc = "8.6", block = 20)]
+unsafe fn partial_and_low();
+
 fn main() {}
