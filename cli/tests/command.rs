@@ -162,3 +162,9 @@ fn a_closed_pipe_is_no_error() {
     let output = command("archs").stdout(writer).stderr(Stdio::piped()).output().unwrap();
     assert!(output.status.success() && output.stderr.is_empty());
 }
+
+#[test]
+fn bytes_that_fit_no_block_do_not_shrink_the_chosen_one() {
+    let answer = json("explain --cc 8.6 --smem 200000");
+    assert_eq!((&answer["compiles"], &answer["block"]), (&json!(false), &json!([256, 1, 1])));
+}
