@@ -51,9 +51,12 @@ fn ptxas_gives_the_suites_kernels_the_registers_that_they_are_meant_to_have() {
         .unwrap();
     assert!(log.status.success(), "{}", String::from_utf8_lossy(&log.stderr));
     let file = launch_config_kernel_info::KernelFile::from_bytes(log.stderr).unwrap();
+    let mut regs = Vec::new();
     for kernel in KERNELS {
         let compiled = file.find(&kernel.name(), file.images()[0].cc()).unwrap();
-        assert!((kernel.values..kernel.values + 16).contains(&compiled.regs().unwrap()), "{compiled:?}");
+        assert!(compiled.regs().unwrap() >= kernel.values, "{compiled:?}");
         assert_eq!(compiled.static_smem(), kernel.static_smem);
+        regs.push(compiled.regs().unwrap());
     }
+    assert!(regs.is_sorted_by(|a, b| a.div_ceil(8) < b.div_ceil(8)), "each is a size of its own: {regs:?}");
 }

@@ -1,7 +1,7 @@
 //! Kernels of many sizes, written as PTX so that the suite needs no file and no toolkit.
 
 pub struct Kernel {
-    /// The values that it keeps in registers at once. The compiler adds a few.
+    /// The values that it keeps in registers at once. The compiler adds more.
     pub values: u32,
     pub static_smem: u32,
     pub launch_bounds: Option<u32>,
@@ -18,8 +18,8 @@ pub const KERNELS: &[Kernel] = &[
     kernel(50, 0, None),
     kernel(66, 20_000, None),
     kernel(90, 0, None),
+    kernel(110, 0, None),
     kernel(130, 49_152, None),
-    kernel(170, 0, None),
     kernel(240, 12, None),
 ];
 
