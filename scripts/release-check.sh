@@ -20,7 +20,7 @@ expect() { # what, the text that the command must print, the command
 
 cd "$root"
 export CARGO_TARGET_DIR=$outside/target
-cargo package --quiet --allow-dirty --no-verify "${crates[@]/#/--package=}"
+cargo package --quiet --allow-dirty "${crates[@]/#/--package=}"
 cargo build --quiet --package cuda-double
 mkdir -p "$outside"/{lib,packages/.cargo}
 cp "$CARGO_TARGET_DIR/debug/libcuda_double.so" "$outside/lib/libcuda.so"

@@ -8,24 +8,35 @@ use std::ffi::c_void;
 use std::marker::PhantomData;
 use std::mem::ManuallyDrop;
 
-#[derive(Debug)]
-pub struct Arg<'a>(Kind<'a>);
+/// What the caller has passed. A launcher lists these as `dyn`, which compiles faster than a closure that
+/// orders them; the optimiser sees through both.
+pub trait Source {
+    /// Called only once the launch has passed its checks, since it makes the stream wait.
+    fn order<'a>(&'a mut self, stream: &'a CudaStream) -> Arg<'a>;
+}
 
 #[derive(Debug)]
-enum Kind<'a> {
-    Value(*const c_void, PhantomData<&'a ()>),
-    /// The stream has waited for the buffer. Dropping the guard records that the launch uses it.
+pub enum Arg<'a> {
+    Value(*const c_void),
+    /// The stream has waited for the buffer.
     Pointer(CUdeviceptr, ManuallyDrop<Option<SyncOnDrop<'a>>>),
 }
 
-impl Arg<'_> {
+impl<'a> Arg<'a> {
+    pub(crate) const NULL: Arg<'a> = Arg::Pointer(0, ManuallyDrop::new(None));
+
+    #[inline(always)]
+    fn ordered((pointer, guard): (CUdeviceptr, SyncOnDrop<'a>)) -> Arg<'a> {
+        Arg::Pointer(pointer, ManuallyDrop::new(Some(guard)))
+    }
+
     /// Where the driver reads the argument's bytes. A pointer is copied to `slot`: while the driver sees no
     /// address inside an `Arg`, the optimiser knows each one's kind.
     #[inline(always)]
     pub(crate) fn address(&self, slot: &mut CUdeviceptr) -> *mut c_void {
-        match self.0 {
-            Kind::Value(address, _) => address.cast_mut(),
-            Kind::Pointer(pointer, _) => {
+        match *self {
+            Arg::Value(address) => address.cast_mut(),
+            Arg::Pointer(pointer, _) => {
                 *slot = pointer;
                 std::ptr::from_mut(slot).cast()
             }
@@ -36,44 +47,79 @@ impl Arg<'_> {
     /// event that later uses must wait for, so an `Arg` that is merely dropped records nothing.
     #[inline(always)]
     pub(crate) fn record(&mut self) {
-        if let Kind::Pointer(_, guard) = &mut self.0 {
+        if let Arg::Pointer(_, guard) = self {
             drop(guard.take());
         }
     }
 }
 
+#[derive(Debug)]
+pub struct Value<'a>(*const c_void, PhantomData<&'a ()>);
+
+#[derive(Debug)]
+pub struct Pointer(CUdeviceptr);
+
+#[derive(Debug)]
+pub struct Read<'a, T, B: ?Sized>(Option<&'a B>, PhantomData<*const T>);
+
+#[derive(Debug)]
+pub struct Write<'a, T, B: ?Sized>(Option<&'a mut B>, PhantomData<*const T>);
+
+impl Source for Value<'_> {
+    #[inline(always)]
+    fn order<'a>(&'a mut self, _: &'a CudaStream) -> Arg<'a> {
+        Arg::Value(self.0)
+    }
+}
+
+impl Source for Pointer {
+    #[inline(always)]
+    fn order<'a>(&'a mut self, _: &'a CudaStream) -> Arg<'a> {
+        Arg::Pointer(self.0, ManuallyDrop::new(None))
+    }
+}
+
+impl<T, B: DevicePtr<T> + ?Sized> Source for Read<'_, T, B> {
+    #[inline(always)]
+    fn order<'a>(&'a mut self, stream: &'a CudaStream) -> Arg<'a> {
+        self.0.map_or(Arg::NULL, |buffer| Arg::ordered(buffer.device_ptr(stream)))
+    }
+}
+
+impl<T, B: DevicePtrMut<T> + ?Sized> Source for Write<'_, T, B> {
+    #[inline(always)]
+    fn order<'a>(&'a mut self, stream: &'a CudaStream) -> Arg<'a> {
+        self.0.as_mut().map_or(Arg::NULL, |buffer| Arg::ordered(buffer.device_ptr_mut(stream)))
+    }
+}
+
 #[inline(always)]
-pub fn value<T: DeviceRepr>(value: &T) -> Arg<'_> {
-    Arg(Kind::Value(std::ptr::from_ref(value).cast(), PhantomData))
+pub fn value<T: DeviceRepr>(value: &T) -> Value<'_> {
+    Value(std::ptr::from_ref(value).cast(), PhantomData)
 }
 
 /// `T` only keeps the user's import of it in use.
 #[inline(always)]
-pub fn pointer<T: ?Sized>(pointer: CUdeviceptr) -> Arg<'static> {
-    Arg(Kind::Pointer(pointer, ManuallyDrop::new(None)))
+pub fn pointer<T: ?Sized>(pointer: CUdeviceptr) -> Pointer {
+    Pointer(pointer)
 }
 
 #[inline(always)]
-pub fn read<'a, T>(buffer: &'a (impl DevicePtr<T> + ?Sized), stream: &'a CudaStream) -> Arg<'a> {
-    let (pointer, guard) = buffer.device_ptr(stream);
-    Arg(Kind::Pointer(pointer, ManuallyDrop::new(Some(guard))))
+pub fn read<T, B: DevicePtr<T>>(buffer: &B) -> Read<'_, T, B> {
+    Read(Some(buffer), PhantomData)
 }
 
 #[inline(always)]
-pub fn write<'a, T>(buffer: &'a mut (impl DevicePtrMut<T> + ?Sized), stream: &'a CudaStream) -> Arg<'a> {
-    let (pointer, guard) = buffer.device_ptr_mut(stream);
-    Arg(Kind::Pointer(pointer, ManuallyDrop::new(Some(guard))))
+pub fn read_or_null<T, B: DevicePtr<T> + ?Sized>(buffer: Option<&B>) -> Read<'_, T, B> {
+    Read(buffer, PhantomData)
 }
 
 #[inline(always)]
-pub fn read_or_null<'a, T>(buffer: Option<&'a (dyn DevicePtr<T> + '_)>, stream: &'a CudaStream) -> Arg<'a> {
-    buffer.map_or(pointer::<T>(0), |buffer| read(buffer, stream))
+pub fn write<T, B: DevicePtrMut<T>>(buffer: &mut B) -> Write<'_, T, B> {
+    Write(Some(buffer), PhantomData)
 }
 
 #[inline(always)]
-pub fn write_or_null<'a, T>(
-    buffer: Option<&'a mut (dyn DevicePtrMut<T> + '_)>,
-    stream: &'a CudaStream,
-) -> Arg<'a> {
-    buffer.map_or(pointer::<T>(0), |buffer| write(buffer, stream))
+pub fn write_or_null<T, B: DevicePtrMut<T> + ?Sized>(buffer: Option<&mut B>) -> Write<'_, T, B> {
+    Write(buffer, PhantomData)
 }

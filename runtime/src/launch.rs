@@ -2,7 +2,7 @@
 
 #![allow(missing_docs)]
 
-use crate::args::Arg;
+use crate::args::{Arg, Source};
 use crate::driver::{Attribute, ClusterConfig};
 use crate::kernel::{Bound, Mode};
 use crate::{Error, Kernel, Work};
@@ -12,16 +12,14 @@ use std::ffi::c_void;
 
 const ORDERING: &str = "order the launch on its stream";
 
-/// `args` is called only once the launch has passed its checks, since it makes the stream wait.
-///
 /// # Safety
 /// The arguments must be the kernel's, and the kernel must stay within the memory that they give it.
 #[inline(always)]
-pub unsafe fn launch<'a, const N: usize>(
+pub unsafe fn launch<const N: usize>(
     kernel: &Kernel,
     stream: &CudaStream,
     work: impl Work,
-    args: impl FnOnce() -> [Arg<'a>; N],
+    args: [&mut dyn Source; N],
 ) -> Result<(), Error> {
     let bound = &*kernel.0;
     bound.check_context(stream)?;
@@ -41,12 +39,12 @@ pub unsafe fn launch<'a, const N: usize>(
 /// # Safety
 /// As for [`launch`].
 #[inline]
-pub unsafe fn launch_with<'a, const N: usize>(
+pub unsafe fn launch_with<const N: usize>(
     kernel: &Kernel,
     stream: &CudaStream,
     config: LaunchConfig,
     work: Option<Extent>,
-    args: impl FnOnce() -> [Arg<'a>; N],
+    args: [&mut dyn Source; N],
 ) -> Result<(), Error> {
     let bound = &*kernel.0;
     bound.check_context(stream)?;
@@ -68,14 +66,17 @@ impl Bound {
     /// # Safety
     /// As for [`launch`].
     #[inline(always)]
-    unsafe fn submit<'a, const N: usize>(
+    unsafe fn submit<const N: usize>(
         &self,
         stream: &CudaStream,
         config: LaunchConfig,
-        args: impl FnOnce() -> [Arg<'a>; N],
+        args: [&mut dyn Source; N],
     ) -> Result<(), Error> {
         let context = stream.context();
-        let mut args = args();
+        let (sources, mut args) = (args, [Arg::NULL; N]);
+        for (arg, source) in args.iter_mut().zip(sources) {
+            *arg = source.order(stream);
+        }
         // cudarc has parked any failed wait in the context, and this call returns it.
         context.bind_to_thread().map_err(Error::driver(ORDERING))?;
         let (mut slots, mut addresses) = ([0; N], [std::ptr::null_mut(); N]);

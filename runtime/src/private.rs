@@ -2,7 +2,7 @@
 
 #![allow(missing_docs)]
 
-pub use crate::args::{Arg, pointer, read, read_or_null, value, write, write_or_null};
+pub use crate::args::{pointer, read, read_or_null, value, write, write_or_null};
 pub use crate::bind::{bind, load, load_embedded};
 pub use crate::compared::Compared;
 pub use crate::error::unmet;

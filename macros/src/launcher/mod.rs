@@ -165,8 +165,9 @@ impl Launcher {
         let [stream, work, config] =
             ["stream", "work", "config"].map(|name| Ident::new(name, Span::mixed_site()));
         let declared = TokenStream::from_iter(self.params.iter().map(|param| param.declaration(lc)));
-        let args = self.params.iter().map(|param| param.argument(lc, &stream));
-        let args = quote!(|| [#(#args),*]);
+        let args = self.params.iter().map(|param| param.argument(lc));
+        let args = quote!([#(&mut #args),*]);
+        let allow = quote!(#[allow(clippy::too_many_arguments, clippy::used_underscore_binding)]);
         let generic_values =
             self.params.iter().filter_map(Param::value_type).filter(|ty| self.around.is_generic(ty));
         let bounds = quote!(where #(#generic_values: #lc::DeviceRepr),*);
@@ -179,14 +180,14 @@ impl Launcher {
         };
         quote! {
             #[doc = #LAUNCH]
-            #[allow(clippy::too_many_arguments, clippy::used_underscore_binding)]
+            #allow
             pub unsafe fn launch(&self, #stream: &#lc::CudaStream, #work_param #declared) -> #lc::Result<()> #bounds {
                 #requires
                 unsafe { #lc::launch(&self.0, #stream, #work_value, #args) }
             }
 
             #[doc = #LAUNCH_WITH]
-            #[allow(clippy::too_many_arguments, clippy::used_underscore_binding)]
+            #allow
             pub unsafe fn launch_with(&self, #stream: &#lc::CudaStream, #config: #lc::LaunchConfig, #declared) -> #lc::Result<()> #bounds {
                 #requires
                 unsafe { #lc::launch_with(&self.0, #stream, #config, #indexed_work, #args) }

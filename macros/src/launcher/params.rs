@@ -100,18 +100,18 @@ impl Param {
         }
     }
 
-    /// What the kernel receives, as an `Arg`.
-    pub fn argument(&self, lc: &TokenStream, stream: &Ident) -> TokenStream {
+    /// What the kernel receives, as a `Source`.
+    pub fn argument(&self, lc: &TokenStream) -> TokenStream {
         let name = &self.name;
         match &self.kind {
             // With the type spelt out, a missing `DeviceRepr` is an error at the user's type.
             Kind::Value(ty) => quote!(#lc::value::<#ty>(&#name)),
             Kind::Pointer(pointee) => quote!(#lc::pointer::<#pointee>(#name)),
             Kind::Buffer { is_mut, is_optional, .. } => match (is_optional, is_mut) {
-                (false, false) => quote!(#lc::read(#name, #stream)),
-                (false, true) => quote!(#lc::write(#name, #stream)),
-                (true, false) => quote!(#lc::read_or_null(#name, #stream)),
-                (true, true) => quote!(#lc::write_or_null(#name, #stream)),
+                (false, false) => quote!(#lc::read(#name)),
+                (false, true) => quote!(#lc::write(#name)),
+                (true, false) => quote!(#lc::read_or_null(#name)),
+                (true, true) => quote!(#lc::write_or_null(#name)),
             },
         }
     }
