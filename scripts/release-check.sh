@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Packages the published crates, and uses them from outside the checkout as a user would: from the packages
-# and from a git URL (so from HEAD), beside each way of setting cudarc's features, and on the oldest Rust.
+# and from a git URL, beside each way of setting cudarc's features, and on the oldest Rust.
 # The programs run on the driver double. Nothing is uploaded.
 set -euo pipefail
 source "$(dirname "$0")/tools.sh"
@@ -72,7 +72,13 @@ occupancy='66.7% (32 of 48 warps)'
     expect "the command, from its package" "$occupancy" "$outside/installed/bin/launch-config" "${explain[@]}"
 )
 
-user_crate "$outside/from-git" "git = 'file://$root'" "default-features = true"
+# A repository of its own, so that it has the files as they are now, even in a shallow checkout.
+repo=$outside/launch-config.git
+git init --quiet --bare --initial-branch=main "$repo"
+snapshot() { git -C "$root" --git-dir="$repo" --work-tree=. -c user.name=check -c user.email= "$@"; }
+snapshot add --all
+snapshot commit --quiet --no-gpg-sign --message=snapshot
+user_crate "$outside/from-git" "git = 'file://$repo'" "default-features = true"
 expect "a git URL, with cudarc's default features" "$grid" cargo run --quiet
-cargo install --quiet --debug --force --root "$outside/installed" --git "file://$root" launch-config-cli
+cargo install --quiet --debug --force --root "$outside/installed" --git "file://$repo" launch-config-cli
 expect "the command, from a git URL" "$occupancy" "$outside/installed/bin/launch-config" "${explain[@]}"
