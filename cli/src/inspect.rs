@@ -2,8 +2,8 @@
 
 use crate::Answer;
 use crate::style::{cell, table};
+use launch_config_arch::Occupancy;
 use launch_config_arch::check::{Dims, Percent, Planned, Spec, Target};
-use launch_config_arch::{Arch, Occupancy};
 use launch_config_kernel_info::{Image, Kernel, KernelFile};
 use serde_json::{Value, json};
 use std::path::Path;
@@ -33,10 +33,11 @@ pub fn run(path: &Path) -> Result<Answer, String> {
     let (file, mut rows) = (open(path)?, Vec::new());
     file.unpack_all();
     for image in file.images() {
-        let is_known = Arch::find(&image.cc().to_string()).is_some();
+        let target = Target::parse(&image.cc().to_string()).ok();
         for kernel in image.kernels().map_err(|error| unreadable(path, error))? {
-            let targets = [Target::new(image.cc()).with(kernel.compiled())];
-            let plan = (is_known && kernel.regs().is_some()).then(|| Planned::new(&targets, Spec::EMPTY));
+            let targets =
+                target.filter(|_| kernel.regs().is_some()).map(|target| [target.with(kernel.compiled())]);
+            let plan = targets.as_ref().map(|targets| Planned::new(targets, Spec::EMPTY));
             let name = kernel.demangled().unwrap_or_else(|| kernel.name().into());
             rows.push(Row { image, kernel, name, best: plan.map(|plan| (plan.block(), plan.occupancy())) });
         }

@@ -7,7 +7,7 @@ use crate::function::{self, Body};
 use crate::launcher;
 use crate::names::{Around, mentions};
 use crate::nested::{NAME, has_attribute, within};
-use crate::output::{At, Output, is_condition};
+use crate::output::{At, Output, conditions};
 use crate::setup::lint_cap;
 use launch_config_arch::check::{Case, Cause, Key};
 use proc_macro2::{Span, TokenStream};
@@ -123,7 +123,7 @@ fn impl_member(item: &mut ImplItem, context: Context, out: &mut Output) -> bool 
                     "a kernel's signature becomes a struct, so it cannot be in an `impl`; move it out";
                 misplaced(kernel.sig.ident.span().into(), message, out)
             }
-            Err(_) => bodiless(tokens, context, out),
+            Err(_) => plan_constant(tokens, context, out),
         },
         _ => false,
     }
@@ -168,42 +168,45 @@ fn unexpanded(attrs: &[Attribute], call: &syn::Macro, context: &Context, out: &m
     if sites.is_empty() || mentions(call.tokens.clone(), NAME) {
         return false;
     }
-    let (pending, case) =
-        (out.take_items(), Case::new(&[], &[]).cap(lint_cap(out)).levels(&context.attr.levels));
-    for (site, finding) in
-        sites.into_iter().filter_map(|site| Some((site, case.unchecked(Cause::Unexpanded, Key::SiteBlock)?)))
-    {
-        out.finding(site.into(), &finding, case.message(&finding).as_str());
+    let pending = out.take_items();
+    let case = Case::new(&[], &[]).cap(lint_cap(out)).levels(&context.attr.levels);
+    if let Some(finding) = case.unchecked(Cause::Unexpanded, Key::SiteBlock) {
+        let message = case.message(&finding);
+        sites.into_iter().for_each(|site| out.finding(site.into(), &finding, message.as_str()));
     }
-    let warnings = out.take_under(&Vec::from_iter(attrs.iter().filter(|attr| is_condition(attr)).cloned()));
+    let warnings = out.take_under(&conditions(attrs));
     out.item(quote!(#pending #warnings));
     true
 }
 
 /// A signature or a constant that ends in `;`.
-fn bodiless(tokens: &mut TokenStream, context: Context, out: &mut Output) -> bool {
-    let mut expansion = None;
-    if let Ok(mut kernel) = syn::parse2::<ForeignItemFn>(tokens.clone()) {
-        let mut context = context;
-        if !context.is_direct {
-            // Two signatures are never one kernel.
-            context.attr.remove("name");
-        }
-        within(&mut kernel.attrs, context, out, |attrs, context, out| {
-            expansion = launcher::expand(attrs, &kernel.vis, &kernel.sig, &context.attr, out);
-            true
-        });
-        *tokens = expansion.unwrap_or_else(|| quote!(#kernel));
-    } else if let Ok(mut constant) = syn::parse2::<Constant>(tokens.clone()) {
-        let mut attrs = std::mem::take(&mut constant.attrs);
-        within(&mut attrs, context, out, |attrs, mut context, out| {
-            context.attr.refuse_signature_keys(out);
-            expansion = Some(constant.expand(attrs, &context.attr, &context.around, out));
-            true
-        });
-        *tokens = expansion.unwrap_or_else(|| quote!(#(#attrs)* #constant));
-    } else {
-        return context.is_direct && misplaced(Span::call_site().into(), PLACES, out);
+fn bodiless(tokens: &mut TokenStream, mut context: Context, out: &mut Output) -> bool {
+    let Ok(mut kernel) = syn::parse2::<ForeignItemFn>(tokens.clone()) else {
+        return plan_constant(tokens, context, out);
+    };
+    if !context.is_direct {
+        // Two signatures are never one kernel.
+        context.attr.remove("name");
     }
+    let mut expansion = None;
+    within(&mut kernel.attrs, context, out, |attrs, context, out| {
+        expansion = launcher::expand(attrs, &kernel.vis, &kernel.sig, &context.attr, out);
+        true
+    });
+    *tokens = expansion.unwrap_or_else(|| quote!(#kernel));
+    true
+}
+
+fn plan_constant(tokens: &mut TokenStream, context: Context, out: &mut Output) -> bool {
+    let Ok(mut constant) = syn::parse2::<Constant>(tokens.clone()) else {
+        return context.is_direct && misplaced(Span::call_site().into(), PLACES, out);
+    };
+    let (mut attrs, mut expansion) = (std::mem::take(&mut constant.attrs), None);
+    within(&mut attrs, context, out, |attrs, mut context, out| {
+        context.attr.refuse_signature_keys(out);
+        expansion = Some(constant.expand(attrs, &context.attr, &context.around, out));
+        true
+    });
+    *tokens = expansion.unwrap_or_else(|| quote!(#(#attrs)* #constant));
     true
 }

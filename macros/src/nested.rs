@@ -2,7 +2,7 @@
 
 use crate::attr::Attr;
 use crate::item::Context;
-use crate::output::{At, Output, is_condition};
+use crate::output::{At, Output, conditions};
 use proc_macro2::{TokenStream, TokenTree};
 use quote::quote;
 use syn::{Attribute, Meta, parse_quote};
@@ -39,7 +39,7 @@ pub fn within(
             Context { attr: context.attr.refined_by(Attr::parse(args, out)), is_direct: true, ..context };
     }
     let outer_conditions = out.conditions.len();
-    out.conditions.extend(attrs.iter().filter(|attr| is_condition(attr)).cloned());
+    out.conditions.extend(conditions(attrs));
     let pending = out.take_items();
     let found = expand(attrs, context, out);
     out.conditions.truncate(outer_conditions);

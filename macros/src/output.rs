@@ -135,9 +135,10 @@ impl Output {
     }
 }
 
-/// Whether generated code that belongs to something must have this attribute too.
-pub fn is_condition(attr: &Attribute) -> bool {
-    matches!(attr.style, syn::AttrStyle::Outer) && (is_cfg(attr) || attr.path().is_ident("allow"))
+/// Those of its attributes that the generated code for something must have too.
+pub fn conditions(attrs: &[Attribute]) -> Vec<Attribute> {
+    let outer = attrs.iter().filter(|attr| matches!(attr.style, syn::AttrStyle::Outer));
+    outer.filter(|attr| is_cfg(attr) || attr.path().is_ident("allow")).cloned().collect()
 }
 
 pub fn is_cfg(attr: &Attribute) -> bool {

@@ -57,9 +57,6 @@ impl<'a> Arg<'a> {
 pub struct Value<'a>(*const c_void, PhantomData<&'a ()>);
 
 #[derive(Debug)]
-pub struct Pointer(CUdeviceptr);
-
-#[derive(Debug)]
 pub struct Read<'a, T, B: ?Sized>(Option<&'a B>, PhantomData<*const T>);
 
 #[derive(Debug)]
@@ -69,13 +66,6 @@ impl Source for Value<'_> {
     #[inline(always)]
     fn order<'a>(&'a mut self, _: &'a CudaStream) -> Arg<'a> {
         Arg::Value(self.0)
-    }
-}
-
-impl Source for Pointer {
-    #[inline(always)]
-    fn order<'a>(&'a mut self, _: &'a CudaStream) -> Arg<'a> {
-        Arg::Pointer(self.0, ManuallyDrop::new(None))
     }
 }
 
@@ -100,8 +90,8 @@ pub fn value<T: DeviceRepr>(value: &T) -> Value<'_> {
 
 /// `T` only keeps the user's import of it in use.
 #[inline(always)]
-pub fn pointer<T: ?Sized>(pointer: CUdeviceptr) -> Pointer {
-    Pointer(pointer)
+pub fn pointer<T: ?Sized>(pointer: &CUdeviceptr) -> Value<'_> {
+    value(pointer)
 }
 
 #[inline(always)]

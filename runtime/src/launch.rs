@@ -70,10 +70,10 @@ impl Bound {
         &self,
         stream: &CudaStream,
         config: LaunchConfig,
-        args: [&mut dyn Source; N],
+        sources: [&mut dyn Source; N],
     ) -> Result<(), Error> {
         let context = stream.context();
-        let (sources, mut args) = (args, [Arg::NULL; N]);
+        let mut args = [Arg::NULL; N];
         for (arg, source) in args.iter_mut().zip(sources) {
             *arg = source.order(stream);
         }

@@ -41,7 +41,7 @@ pub use grid::{Extent, Tiling};
 pub use key::Key;
 pub use level::{Level, Lint, Warn};
 pub use raise::{Judged, WHOLE, deny, refuse};
-pub use report::{Report, arithmetic};
+pub use report::Report;
 pub use shortcut::Shortcut;
 pub use spec::Spec;
 pub use target::{Compiled, Target, UnknownCc, gpu_conflict};

@@ -73,7 +73,7 @@ impl Report<'_> {
 }
 
 /// How one resource's limit on blocks comes about.
-pub fn arithmetic(arch: &Arch, kernel: Resources, threads: u32, resource: Resource) -> Text {
+fn arithmetic(arch: &Arch, kernel: Resources, threads: u32, resource: Resource) -> Text {
     let mut text = Text::new();
     let t = &mut text;
     let warps = threads.div_ceil(WARP);

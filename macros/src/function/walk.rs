@@ -7,7 +7,7 @@ use super::value::{Condition, Value};
 use crate::item::{self, Context};
 use crate::names::{self, Around, Conversion};
 use crate::num::Num;
-use crate::output::{At, Output, is_cfg, is_condition};
+use crate::output::{At, Output, conditions, is_cfg};
 use crate::step::{IntType, Step, is_comparison, step};
 use quote::ToTokens;
 use std::mem;
@@ -133,7 +133,7 @@ impl<'a> Walk<'a> {
     /// Runs `read` for code that has these attributes. A value under a `cfg` is not followed out of it.
     pub(super) fn under(&mut self, attrs: &[Attribute], read: impl FnOnce(&mut Self) -> Value) -> Value {
         let outer = self.position.attrs.len();
-        self.position.attrs.extend(attrs.iter().filter(|attr| is_condition(attr)).cloned());
+        self.position.attrs.extend(conditions(attrs));
         let value = read(self);
         self.position.attrs.truncate(outer);
         if attrs.iter().any(is_cfg) { Value::Holding(value.sites()) } else { value }

@@ -23,17 +23,17 @@ impl Exact<'_> {
 
     fn widened(&self, expr: &mut Expr) -> Option<TokenStream> {
         let constant = |number: Number| Num::known(number, Span::call_site().into()).code(Stage::Late);
-        let can_wrap = self.can_wrap(expr);
         match step(expr) {
             Step::Number(number) => {
-                Some(constant(number)).map(|number| quote!(__lc::number::<i128>(#number)))
+                let number = constant(number);
+                Some(quote!(__lc::number::<i128>(#number)))
             }
             Step::Same(inner) => self.widened(inner),
             Step::Binary(op, left, right) => Some(applied(op, self.operand(left), self.operand(right))),
             Step::Unary(op, inner, right) => Some(applied(op, self.operand(inner), constant(right))),
             // Such a cast is there to match types, and must not cut the result short again.
-            Step::Cast(inner, _) if can_wrap => self.widened(inner),
-            Step::Cast(..) | Step::Opaque => None,
+            Step::Cast(inner, _) => self.can_wrap(inner).then(|| self.widened(inner))?,
+            Step::Opaque => None,
         }
     }
 

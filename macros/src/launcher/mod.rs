@@ -9,7 +9,7 @@ use crate::attr::Attr;
 use crate::check::Check;
 use crate::hover;
 use crate::names::Around;
-use crate::output::{At, Output, is_condition};
+use crate::output::{At, Output, conditions};
 use crate::setup::{Folder, Setup, Subject};
 use docs::{KERNEL, LAUNCH, LAUNCH_WITH, LOAD, LOAD_EMBEDDED, NEW, PLAN};
 use launch_config_arch::check::Key;
@@ -83,7 +83,7 @@ impl Launcher {
         let Launcher { ident, generics, setup, .. } = self;
         let (lc, name) = (&setup.private, ident.to_string());
         let (impl_generics, type_generics, where_clause) = generics.split_for_impl();
-        let conditions = Vec::from_iter(attrs.iter().filter(|attr| is_condition(attr)).cloned());
+        let conditions = conditions(attrs);
         let deprecated =
             attrs.iter().any(|attr| attr.path().is_ident("deprecated")).then(|| quote!(#[allow(deprecated)]));
         let shared = quote!(#(#conditions)* #deprecated);

@@ -106,7 +106,7 @@ impl Param {
         match &self.kind {
             // With the type spelt out, a missing `DeviceRepr` is an error at the user's type.
             Kind::Value(ty) => quote!(#lc::value::<#ty>(&#name)),
-            Kind::Pointer(pointee) => quote!(#lc::pointer::<#pointee>(#name)),
+            Kind::Pointer(pointee) => quote!(#lc::pointer::<#pointee>(&#name)),
             Kind::Buffer { is_mut, is_optional, .. } => match (is_optional, is_mut) {
                 (false, false) => quote!(#lc::read(#name)),
                 (false, true) => quote!(#lc::write(#name)),

@@ -61,10 +61,11 @@ impl Setup {
     }
 
     fn add_list(&mut self, list: &str, at: At, origin: &str, out: &mut Output) {
-        if Target::parse_list(list).next().is_none() {
+        let mut targets = Target::parse_list(list).peekable();
+        if targets.peek().is_none() {
             out.error(at, format_args!("{origin}the list of compute capabilities is empty"));
         }
-        for target in Target::parse_list(list) {
+        for target in targets {
             match target {
                 Ok(target) if self.targets.contains(&target) => {}
                 Ok(target) => self.targets.push(target),
