@@ -20,6 +20,8 @@ mod nested;
 mod num;
 mod output;
 mod setup;
+#[cfg(test)]
+mod snapshots;
 mod step;
 
 use proc_macro::TokenStream;
