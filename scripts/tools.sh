@@ -33,13 +33,15 @@ for_ptxas12() {
     sed 's/^\.version .*/.version 8.8/'
 }
 
-# Prints the folder of a Rust toolchain of the given version, with rust-analyzer and rust-src.
+# Prints the folder of a Rust toolchain of the given version, with rust-analyzer, rust-src, and the standard
+# library for Windows.
 rust_toolchain() {
     local dir=$tools/rust-$1
     if [ ! -e "$dir/.done" ]; then
         rm -rf "$dir"
         micromamba create --yes --quiet --prefix "$dir" --channel conda-forge --no-deps \
-            "rust=$1" "rust-src=$1" "rust-std-$(uname -m)-unknown-linux-gnu=$1" >&2 || return
+            "rust=$1" "rust-src=$1" "rust-std-$(uname -m)-unknown-linux-gnu=$1" \
+            "rust-std-x86_64-pc-windows-msvc=$1" >&2 || return
         touch "$dir/.done"
     fi
     echo "$dir"

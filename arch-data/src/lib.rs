@@ -16,24 +16,29 @@
 #![no_std]
 #![forbid(unsafe_code)]
 
+// The folders build on one another, in the order util, model, plan, rules, lints, judge. Only `model` has
+// public API.
 #[macro_use]
-mod const_macros;
+#[allow(missing_docs)]
+mod util;
+#[macro_use]
+#[allow(missing_docs)]
+mod rules;
+#[allow(missing_docs)]
+mod judge;
+#[allow(missing_docs)]
+mod lints;
+mod model;
+#[allow(missing_docs)]
+mod plan;
 
-mod arch;
-mod arch_table;
-mod budget;
-mod cc;
 #[doc(hidden)]
 pub mod check;
-mod gpu;
-mod gpu_table;
-mod limits;
-mod occupancy;
-mod resources;
 
-pub use arch::Arch;
-pub use cc::Cc;
-pub use gpu::{Gpu, UnknownGpu};
-pub use limits::Axis;
-pub use occupancy::{Occupancy, Resource};
-pub use resources::Resources;
+pub use model::arch::Arch;
+pub use model::cc::Cc;
+pub use model::gpu::Gpu;
+pub use model::gpu_name::UnknownGpu;
+pub use model::limits::Axis;
+pub use model::occupancy::{Occupancy, Resource};
+pub use model::resources::Resources;

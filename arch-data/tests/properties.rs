@@ -2,7 +2,11 @@
 
 use fastrand::Rng;
 use launch_config_arch::Arch;
-use launch_config_arch::check::{Case, Entry, Extent, Fault, Key, Lint, Shortcut, Target, Verdict, volume};
+use launch_config_arch::check::number::UNKNOWN;
+use launch_config_arch::check::{
+    Attribute, Case, Entry, Extent, Field, Key, Level, Lint, Place, Review, Shortcut, Target, Token, Usage,
+    Verdict, faults, volume,
+};
 
 const GRID_LIMITS: [u128; 3] = [(1 << 31) - 1, 65535, 65535];
 
@@ -32,7 +36,7 @@ fn a_grid_covers_the_work_with_less_than_a_block_to_spare() {
                     assert!(spare.is_some_and(|spare| spare < tile(axis)), "{work:?} {grid:?}");
                 }
             }
-            (Err(Fault::GridTooLarge { axis, .. }), Some(expected)) if axis as usize == expected => {
+            (Err(faults::GridTooLarge { axis, .. }), Some(expected)) if axis as usize == expected => {
                 refused += 1
             }
             (other, _) => panic!("{work:?} in {block:?} x {per_thread:?} gave {other:?}"),
@@ -62,32 +66,42 @@ fn a_striding_grid_is_resident_whole_clusters_and_never_more_than_the_work_needs
 
 #[test]
 fn the_shortcut_gives_the_same_grid_or_none() {
-    let (mut rng, mut taken) = (Rng::with_seed(7), 0);
+    let (mut rng, mut taken) = (Rng::with_seed(7), [0; 3]);
     for _ in 0..3000 {
-        let mut written: Written =
-            vec![(Key::Block, vec![[32, 96, 256][rng.usize(..3)]]), (Key::Sms, vec![rng.i128(1..200)])];
+        let block = [vec![32], vec![96], vec![1], vec![16, 12], vec![8, 4, 3]][rng.usize(..5)].clone();
+        let mut written = vec![(Key::Block, block), (Key::Sms, vec![rng.i128(1..200)])];
         let optional = [
             (Key::GridStride, 1),
             (Key::Cooperative, 1),
             (Key::Index, i32::MAX.into()),
             (Key::Cluster, 2),
-            (Key::PerThread, 4),
+            (Key::PerThread, magnitude(&mut rng, 32).into()),
         ];
         written
             .extend(optional.into_iter().filter(|_| rng.u8(..3) == 0).map(|(key, value)| (key, vec![value])));
-        let tiling = with_case(&[Target::named("9.0")], &written, |case| case.planned().own_tiling());
+        let entries = Vec::from_iter(written.iter().map(|(key, numbers)| (*key, &numbers[..])));
+        let tiling = Case::new(&[Target::named("9.0")], &entries).planned().own_tiling();
         let shortcut = Shortcut::new(&tiling);
-        for items in [-1, 0, 1 << 64].into_iter().chain((0..10).map(|_| magnitude(&mut rng, 64).into())) {
-            if let Some(blocks) = shortcut.blocks(Extent::new(&[items])) {
-                assert_eq!(Ok([blocks, 1, 1]), tiling.grid(Extent::new(&[items])), "{items} of {written:?}");
-                taken += 1;
+        for _ in 0..40 {
+            let items = |rng: &mut Rng| match rng.u8(..12) {
+                0 => [-1, 0, 1 << 64][rng.usize(..3)],
+                1..6 => magnitude(rng, 64).into(),
+                _ => magnitude(rng, 12).into(),
+            };
+            let work = Vec::from_iter((0..rng.usize(1..=3)).map(|_| items(&mut rng)));
+            if let Some(grid) = shortcut.grid(Extent::new(&work)) {
+                assert_eq!(Ok(grid), tiling.grid(Extent::new(&work)), "{work:?} of {written:?}");
+                taken[work.len() - 1] += 1;
             }
         }
     }
-    assert!(taken > 3000, "{taken}");
+    assert!(taken.iter().all(|&count| count > 3000), "{taken:?}");
 }
 
-type Written = Vec<(Key, Vec<i128>)>;
+type Written = Vec<(Token, Vec<i128>)>;
+
+const BLOCK_DIM: Token = Token::Field(Field::Block);
+const BYTES: Token = Token::Field(Field::Smem);
 
 fn random_case(rng: &mut Rng) -> (Vec<Target>, Written) {
     let mut archs: Vec<_> = Arch::all().iter().collect();
@@ -99,10 +113,13 @@ fn random_case(rng: &mut Rng) -> (Vec<Target>, Written) {
     .clone();
     let bytes = magnitude(rng, 18) as i128;
     let mut written = match rng.u32(..6) {
-        0 => vec![(Key::Smem, vec![bytes])],
-        1 => vec![(Key::BlockRange, vec![threads.min(32), threads]), (Key::SmemRange, vec![0, bytes])],
-        2 | 3 => vec![(Key::SiteBlock, block), (Key::SiteSmem, vec![bytes])],
-        _ => vec![(Key::Block, block), (Key::Smem, vec![bytes])],
+        0 => vec![(Token::Key(Key::Smem), vec![bytes])],
+        1 => vec![
+            (Token::Key(Key::BlockRange), vec![threads.min(32), threads]),
+            (Token::Key(Key::SmemRange), vec![0, bytes]),
+        ],
+        2 | 3 => vec![(BLOCK_DIM, block), (BYTES, vec![bytes])],
+        _ => vec![(Token::Key(Key::Block), block), (Token::Key(Key::Smem), vec![bytes])],
     };
     for (key, odds, most) in [
         (Key::Regs, 0.8, 255),
@@ -113,26 +130,40 @@ fn random_case(rng: &mut Rng) -> (Vec<Target>, Written) {
         (Key::MaxThreads, 0.1, 1024),
     ] {
         if rng.f64() < odds {
-            written.push((key, vec![rng.i128(1..=most)]));
+            written.push((Token::Key(key), vec![rng.i128(1..=most)]));
         }
     }
     (targets, written)
 }
 
-fn with_case<T>(targets: &[Target], written: &Written, f: impl FnOnce(Case) -> T) -> T {
-    let entries: Vec<Entry> = written.iter().map(|(key, numbers)| (*key, &numbers[..])).collect();
-    f(Case::new(targets, &entries))
+fn with_attribute<T>(targets: &[Target], written: &Written, f: impl FnOnce(Attribute) -> T) -> T {
+    let entry = |(token, numbers)| if let &Token::Key(key) = token { Some((key, numbers)) } else { None };
+    let entries: Vec<Entry> =
+        written.iter().map(|(token, numbers)| (token, &numbers[..])).filter_map(entry).collect();
+    f(Attribute { targets, entries: &entries, levels: &[], cap: Level::Deny, usage: Usage::NONE })
+}
+
+/// The numbers of the site, if there is one.
+fn site(written: &Written) -> Option<[i128; 7]> {
+    let field = |token| written.iter().find(|(other, _)| *other == token).map(|(_, numbers)| numbers);
+    let [x, y, z] = Extent::new(field(BLOCK_DIM)?).sizes;
+    Some([x, y, z, field(BYTES)?[0], UNKNOWN, 1, 1])
+}
+
+fn with_review<T>(targets: &[Target], written: &Written, f: impl FnOnce(Review) -> T) -> T {
+    with_attribute(targets, written, |attribute| {
+        f(attribute.review(site(written).map(|site| (site, Place::Straight))))
+    })
 }
 
 /// Types the `key = value` and `field: value` pairs of a help line back in, as a user would.
 fn follow(help: &str, mut written: Written) -> Written {
     for code in help.split('`').skip(1).step_by(2) {
         let Some((name, value)) = code.split_once(" = ").or(code.split_once(": ")) else { continue };
-        let key = *Key::ALL
-            .iter()
-            .find(|key| key.name() == name && key.is_range() == value.contains(".."))
-            .unwrap();
-        let scale = if key == Key::MinOccupancy { 1000 } else { 1 };
+        let key = Key::ALL.iter().find(|key| key.name() == name && key.is_range() == value.contains(".."));
+        let field = Field::ALL.into_iter().find(|field| field.name() == name);
+        let key = key.copied().map(Token::Key).or(field.map(Token::Field)).unwrap();
+        let scale = if key == Token::Key(Key::MinOccupancy) { 1000 } else { 1 };
         let value = if value.starts_with("..") { format!("0{value}") } else { value.to_owned() };
         let numbers =
             value.split(|c: char| !c.is_ascii_digit()).filter_map(|digits| digits.parse::<i128>().ok());
@@ -148,15 +179,15 @@ fn every_printed_fix_passes_the_checks() {
     let mut followed = 0;
     for _ in 0..4000 {
         let (targets, written) = random_case(&mut rng);
-        let before: Verdict = with_case(&targets, &written, |case| case.judge());
+        let before: Verdict = with_review(&targets, &written, |review| review.verdict());
         for finding in before.findings() {
-            let message = with_case(&targets, &written, |case| case.message(finding).to_string());
+            let message = with_review(&targets, &written, |review| review.message(finding).to_string());
             for help in message
                 .lines()
                 .filter(|line| line.contains("= help") && line.contains(|c: char| c.is_ascii_digit()))
             {
                 followed += 1;
-                let after = with_case(&targets, &follow(help, written.clone()), |case| case.judge());
+                let after = with_review(&targets, &follow(help, written.clone()), |review| review.verdict());
                 let context = format!("{written:?}\n{message}\n{help}\n{:?}", after.findings());
                 assert!(!after.has_one_like(finding), "{context}");
                 for left in after.findings() {
@@ -175,15 +206,15 @@ fn a_single_fault_always_comes_with_a_fix() {
     let mut rng = Rng::with_seed(4);
     for _ in 0..4000 {
         let (targets, mut written) = random_case(&mut rng);
-        written.retain(|(key, _)| !matches!(key, Key::SmemPerThread | Key::MaxThreads));
-        with_case(&targets, &written, |case| {
-            if let [finding] = case.judge().findings()
+        written.retain(|(key, _)| !matches!(key, Token::Key(Key::SmemPerThread | Key::MaxThreads)));
+        with_review(&targets, &written, |review| {
+            if let [finding] = review.verdict().findings()
                 && finding.is_error()
             {
                 assert!(
-                    case.fixes(finding).iter().any(Option::is_some),
+                    review.fixes(finding).iter().any(Option::is_some),
                     "{written:?}\n{}",
-                    case.message(finding)
+                    review.message(finding)
                 );
             }
         });
@@ -196,12 +227,43 @@ fn a_case_fails_exactly_when_the_model_has_no_room_for_it() {
     for _ in 0..4000 {
         let (targets, mut written) = random_case(&mut rng);
         written.retain(|(key, numbers)| {
-            matches!(key, Key::Regs | Key::Smem | Key::StaticSmem)
-                || (*key == Key::Block && numbers.len() == 1)
+            matches!(key, Token::Key(Key::Regs | Key::Smem | Key::StaticSmem))
+                || (*key == Token::Key(Key::Block) && numbers.len() == 1)
         });
-        with_case(&targets, &written, |case| {
-            let impossible = case.judge().findings().iter().any(|finding| finding.lint.is_none());
-            assert_eq!(impossible, case.planned().occupancy().blocks() == 0, "{written:?}");
+        with_review(&targets, &written, |review| {
+            let impossible = review.verdict().findings().iter().any(|finding| finding.lint.is_none());
+            assert_eq!(impossible, review.case.planned().occupancy().blocks() == 0, "{written:?}");
         });
     }
+}
+
+#[test]
+fn a_constant_that_is_known_to_pass_does() {
+    let (mut rng, mut spared) = (Rng::with_seed(6), 0);
+    for _ in 0..3000 {
+        let (targets, mut written) = random_case(&mut rng);
+        written.retain(|(token, _)| matches!(token, Token::Key(_)) && rng.u8(..3) > 0);
+        let block = [
+            [32 << rng.u32(..6), 1, 1],
+            [32 * rng.i128(1..34), 1, 1],
+            [2, 1 << rng.u32(..5), 32 << rng.u32(..3)],
+        ];
+        let ([x, y, z], bytes) = (block[rng.usize(..3)], magnitude(&mut rng, 17) as i128 - 1);
+        let numbers = [x, y, z, bytes, UNKNOWN, [1, 65535, 65536, 0][rng.usize(..8) % 5 % 4], 1];
+        let (mut named, mut seen) = (Vec::new(), numbers);
+        for (field, places) in Field::ALL.into_iter().zip([0..3, 3..4, 5..6]).filter(|_| rng.bool()) {
+            named.push(field);
+            seen[places].fill(UNKNOWN);
+        }
+        with_attribute(&targets, &written, |attribute| {
+            let passing = attribute.review(Some((seen, Place::Straight))).passing(&named);
+            let gist =
+                |warps| format!("{:?}", attribute.judge_site(numbers, Place::Straight, warps, passing.smem));
+            assert_eq!(gist(passing.warps), gist(0), "{written:?} {numbers:?} {named:?}");
+            spared += usize::from(
+                passing.has_block([x, y, z].map(|size| size as u32)) && passing.has_smem(bytes as u32),
+            );
+        });
+    }
+    assert!(spared > 300, "{spared}");
 }

@@ -1,20 +1,14 @@
 //! The model run backwards: the best blocks, the room before occupancy drops, and the price of more.
 
-use launch_config_arch::check::{MAX_THREADS, Percent, Planned, Target, WARP, volume};
+use launch_config_arch::check::{BlockSearch, Percent, Planned, Target, WARP, volume};
 use launch_config_arch::{Occupancy, Resource};
 use serde_json::{Value, json};
 
 /// The 1-D blocks of whole warps with the highest occupancy on the worst target, and that occupancy.
 pub fn best_blocks(plan: &Planned<'_>) -> Option<(Vec<u32>, Occupancy)> {
-    let smem = |threads: u32| plan.spec().dynamic_smem(threads.into()).1;
-    let scored = Vec::from_iter(
-        (WARP..=MAX_THREADS)
-            .step_by(WARP as usize)
-            .filter_map(|threads| Some((plan.score(threads, smem(threads))?, threads))),
-    );
-    let &(best, threads) = scored.iter().max()?;
-    let blocks = scored.iter().filter(|&&(score, _)| score == best).map(|&(_, threads)| threads).collect();
-    Some((blocks, plan.worst(threads.into(), smem(threads)).1))
+    let blocks = Vec::from_iter(plan.search(BlockSearch::WHOLE_WARPS).all_best());
+    let threads = u64::from(*blocks.last()?);
+    Some((blocks, plan.worst(threads, plan.spec().dynamic_smem(threads).1).1))
 }
 
 /// The most that a kernel can use while an SM holds so many of its blocks.

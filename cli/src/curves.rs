@@ -27,7 +27,11 @@ pub fn curves(plan: &Planned<'_>) -> [Curve; 3] {
     };
     let by_block = |threads: u32| {
         let smem = spec.dynamic_smem(threads.into()).1;
-        plan.score(threads, smem).map_or(0.0, |_| plan.worst(threads.into(), smem).1.percent())
+        if plan.fault([threads, 1, 1], smem).is_some() {
+            0.0
+        } else {
+            plan.worst(threads.into(), smem).1.percent()
+        }
     };
     let curve = |label, range: RangeInclusive<u32>, step, current: Option<u32>, at: &dyn Fn(u32) -> f64| {
         let current = current

@@ -7,20 +7,21 @@ use crate::curves::curves;
 use crate::keys::Keys;
 use crate::style::{ERROR, HEADING, WARNING, paint};
 use launch_config_arch::Resource;
-use launch_config_arch::check::{Case, Dims, Extent, Key, Percent, Planned, Report, Target, volume};
+use launch_config_arch::check::{Dims, Extent, Key, Planned, Report, Review, Target, volume};
 use serde_json::{Map, Value, json};
 use std::path::Path;
 
 pub fn run(keys: &Keys, svg: Option<&Path>) -> Result<Answer, String> {
     let attribute = keys.attribute()?;
-    attribute.with_case(|case| {
+    attribute.with_review(|review| {
+        let plan = review.case.planned();
         let mut answer = Answer { text: String::new(), json: json!({}), would_compile: true };
         // A value that its key cannot hold leaves nothing to work out.
-        if case.planned().spec().knows_kernel() {
-            analyse(&case.planned(), &attribute, &mut answer);
-            plot(&case.planned(), svg, &mut answer)?;
+        if plan.spec().knows_kernel() {
+            analyse(plan, &attribute, &mut answer);
+            plot(plan, svg, &mut answer)?;
         }
-        judge(case, &mut answer);
+        judge(review, &mut answer);
         let mended = attribute.mended().map(|attribute| attribute.to_string());
         if let Some(mended) = &mended {
             let heading = if answer.would_compile { "to paste" } else { "to paste, with the fix" };
@@ -43,7 +44,7 @@ fn analyse(plan: &Planned<'_>, attribute: &Attribute, answer: &mut Answer) {
     *text += &grid.map_or(String::new(), |grid| format!("grid {}\n", Dims(grid)));
     if let Some((blocks, occupancy)) = &best {
         let blocks = Vec::from_iter(blocks.iter().map(u32::to_string)).join(", ");
-        *text += &format!("\n{} {blocks}, at {}%\n", paint(HEADING, "best blocks:"), Percent::of(occupancy));
+        *text += &format!("\n{} {blocks}, at {}%\n", paint(HEADING, "best blocks:"), occupancy.printed());
     }
     for (target, advice) in plan.targets().iter().zip(&advice) {
         *text += &format!(
@@ -94,23 +95,22 @@ fn plot(plan: &Planned<'_>, svg: Option<&Path>, answer: &mut Answer) -> Result<(
     std::fs::write(path, picture).map_err(|error| format!("cannot write `{}`: {error}", path.display()))
 }
 
-fn judge(case: &Case<'_>, answer: &mut Answer) {
+fn judge(review: &Review<'_>, answer: &mut Answer) {
     let mut diagnostics = Vec::new();
-    for finding in case.judge().findings() {
-        let (message, (level, style)) =
-            (case.message(finding), if finding.is_error() { ("error", ERROR) } else { ("warning", WARNING) });
+    for finding in review.verdict().findings() {
+        let (message, (level, style)) = (
+            review.message(finding),
+            if finding.is_error() { ("error", ERROR) } else { ("warning", WARNING) },
+        );
         answer.would_compile &= !finding.is_error();
         answer.text += &format!("{}: {message}\n\n", paint(style, level));
-        let lines = Vec::from_iter(message.as_str().lines());
-        let after =
-            |prefix| Vec::from_iter(lines.iter().filter_map(|line| line.trim_start().strip_prefix(prefix)));
         diagnostics.push(json!({
             "level": level,
             "lint": finding.lint.map(|lint| lint.name()),
-            "key": finding.key.name(),
-            "message": lines.first(),
-            "notes": after("= note: "),
-            "help": after("= help: "),
+            "key": finding.token.name(),
+            "message": message.headline(),
+            "notes": Vec::from_iter(message.notes()),
+            "help": Vec::from_iter(message.helps()),
         }));
     }
     answer.json["compiles"] = answer.would_compile.into();

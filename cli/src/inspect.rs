@@ -3,7 +3,7 @@
 use crate::Answer;
 use crate::style::{cell, table};
 use launch_config_arch::Occupancy;
-use launch_config_arch::check::{Dims, Percent, Planned, Spec, Target};
+use launch_config_arch::check::{Dims, Planned, Spec, Target};
 use launch_config_kernel_info::{Image, Kernel, KernelFile};
 use serde_json::{Value, json};
 use std::path::Path;
@@ -61,7 +61,7 @@ impl Row<'_> {
             cell(kernel.spills().map(|spills| if spills { "yes" } else { "no" })),
             cell(kernel.max_threads()),
             cell(self.best.map(|(block, _)| Dims(block))),
-            cell(self.best.map(|(_, occupancy)| format!("{}%", Percent::of(&occupancy)))),
+            cell(self.best.map(|(_, occupancy)| format!("{}%", occupancy.printed()))),
             // A name from a file must not steer the terminal.
             self.name.replace(char::is_control, "\u{fffd}"),
         ]

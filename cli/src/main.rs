@@ -10,6 +10,7 @@ mod curves;
 mod explain;
 mod inspect;
 mod keys;
+mod number_flags;
 mod style;
 mod svg;
 

@@ -5,7 +5,6 @@
 
 use crate::Error;
 use crate::bytes::{split, u16_at, u32_at, u64_at};
-use crate::image::{Code, Image, ImageKind};
 use launch_config_arch::Cc;
 use launch_config_arch::check::Suffix;
 use ruzstd::decoding::StreamingDecoder;
@@ -13,7 +12,7 @@ use std::borrow::Cow;
 use std::fmt;
 use std::io::Read;
 use std::ops::Range;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 const MAGIC: u32 = 0xba55_ed50;
 const MIN_ENTRY_HEADER: usize = 64;
@@ -31,9 +30,18 @@ pub(crate) fn is_fatbin(bytes: &[u8]) -> bool {
     u32_at(bytes, 0) == Some(MAGIC)
 }
 
-/// The images of all fatbins in `sections`, which are parts of `file`.
-pub(crate) fn images(file: &Arc<Vec<u8>>, sections: &[&[u8]]) -> Result<Vec<Image>, Error> {
-    let (mut images, mut unit) = (Vec::new(), 0);
+/// The code for one target.
+pub(crate) struct Entry {
+    pub(crate) is_ptx: bool,
+    pub(crate) cc: Cc,
+    /// Which of the file's fatbins holds it.
+    pub(crate) unit: usize,
+    pub(crate) payload: Payload,
+}
+
+/// The entries of all fatbins in `sections`, which are parts of `file`.
+pub(crate) fn entries(file: &Arc<Vec<u8>>, sections: &[&[u8]]) -> Result<Vec<Entry>, Error> {
+    let (mut found, mut unit) = (Vec::new(), 0);
     for mut rest in sections.iter().copied() {
         // A linker pads between fatbins.
         while let Some(start) = rest.iter().position(|&byte| byte != 0) {
@@ -41,15 +49,15 @@ pub(crate) fn images(file: &Arc<Vec<u8>>, sections: &[&[u8]]) -> Result<Vec<Imag
             (entries, rest) =
                 container(&rest[start..]).ok_or_else(|| damaged("a header promises more than there is"))?;
             while !entries.is_empty() {
-                let image;
-                (image, entries) =
+                let next;
+                (next, entries) =
                     entry(file, entries, unit).ok_or_else(|| damaged("an entry runs past its end"))?;
-                images.extend(image);
+                found.extend(next);
             }
             unit += 1;
         }
     }
-    if images.is_empty() { Err(damaged("it has neither a cubin nor PTX")) } else { Ok(images) }
+    if found.is_empty() { Err(damaged("it has neither a cubin nor PTX")) } else { Ok(found) }
 }
 
 /// The entries of the fatbin at the start of `bytes`, and what follows it.
@@ -59,13 +67,13 @@ fn container(bytes: &[u8]) -> Option<(&[u8], &[u8])> {
 }
 
 /// The entry at the start of `bytes`, and what follows it.
-fn entry<'a>(file: &Arc<Vec<u8>>, bytes: &'a [u8], unit: usize) -> Option<(Option<Image>, &'a [u8])> {
+fn entry<'a>(file: &Arc<Vec<u8>>, bytes: &'a [u8], unit: usize) -> Option<(Option<Entry>, &'a [u8])> {
     let (header, rest) =
         split(bytes, u32_at(bytes, 4)?.into()).filter(|(header, _)| header.len() >= MIN_ENTRY_HEADER)?;
     let (mut data, rest) = split(rest, u64_at(header, 8)?)?;
-    let kind = match u16_at(header, 0)? {
-        1 => ImageKind::Ptx,
-        2 => ImageKind::Cubin,
+    let is_ptx = match u16_at(header, 0)? {
+        1 => true,
+        2 => false,
         // Input for link-time optimisation, which the driver does not load by itself.
         _ => return Some((None, rest)),
     };
@@ -86,7 +94,7 @@ fn entry<'a>(file: &Arc<Vec<u8>>, bytes: &'a [u8], unit: usize) -> Option<(Optio
         full_len: u64_at(header, 56)?,
     };
     let cc = Cc::from_sm(u32_at(header, 28)?).with_suffix(suffix);
-    Some((Some(Image::new(kind, cc, unit, Code::Packed(payload, OnceLock::new()))), rest))
+    Some((Some(Entry { is_ptx, cc, unit, payload }), rest))
 }
 
 /// The bytes of an entry, perhaps compressed.

@@ -1,6 +1,6 @@
 //! Tells a file's kind by its content, and lists its images.
 
-use crate::image::{Code, Image, ImageKind};
+use crate::image::{Image, ImageKind};
 use crate::{Error, cubin, fatbin, host, log, ptx, text};
 use launch_config_arch::Cc;
 use std::fs::File;
@@ -59,17 +59,20 @@ impl KernelFile {
             return Err(Error::Empty);
         }
         let file = Arc::new(bytes);
-        let single = |kind, cc: Cc, kernels| vec![Image::new(kind, cc, 0, Code::Read(kernels))];
+        let single = |kind, cc: Cc, kernels| vec![Image::new(kind, cc, kernels)];
+        let packed = |sections: &[&[u8]]| {
+            Ok::<_, Error>(Vec::from_iter(fatbin::entries(&file, sections)?.into_iter().map(Image::packed)))
+        };
         let (images, is_module) = if cubin::is_cubin(&file) {
             let (cc, kernels) = cubin::read(&file)?;
             (single(ImageKind::Cubin, cc, kernels), true)
         } else if fatbin::is_fatbin(&file) {
-            let images = fatbin::images(&file, &[&file])?;
+            let images = packed(&[&file])?;
             // The driver reads only the first of several fatbins in a row.
             let is_one = images.iter().all(|image| image.unit == 0);
             (images, is_one)
         } else if let Some(sections) = host::fatbin_sections(&file) {
-            (fatbin::images(&file, &sections?)?, false)
+            (packed(&sections?)?, false)
         } else {
             let text = text::decode(&file);
             if ptx::is_ptx(&text) {

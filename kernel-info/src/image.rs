@@ -1,6 +1,6 @@
 //! The code for one target.
 
-use crate::fatbin::Payload;
+use crate::fatbin::{Entry, Payload};
 use crate::{Error, Kernel, cubin, ptx};
 use launch_config_arch::Cc;
 use std::fmt;
@@ -45,14 +45,19 @@ pub struct Image {
 }
 
 #[derive(Debug)]
-pub(crate) enum Code {
+enum Code {
     Read(Vec<Kernel>),
     Packed(Payload, OnceLock<Result<Vec<Kernel>, Error>>),
 }
 
 impl Image {
-    pub(crate) fn new(kind: ImageKind, cc: Cc, unit: usize, code: Code) -> Image {
-        Image { kind, cc, unit, code }
+    pub(crate) fn new(kind: ImageKind, cc: Cc, kernels: Vec<Kernel>) -> Image {
+        Image { kind, cc, unit: 0, code: Code::Read(kernels) }
+    }
+
+    pub(crate) fn packed(Entry { is_ptx, cc, unit, payload }: Entry) -> Image {
+        let kind = if is_ptx { ImageKind::Ptx } else { ImageKind::Cubin };
+        Image { kind, cc, unit, code: Code::Packed(payload, OnceLock::new()) }
     }
 
     /// What it is made of.

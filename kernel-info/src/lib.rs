@@ -12,7 +12,7 @@
 //! # Ok::<(), launch_config_kernel_info::Error>(())
 //! ```
 //!
-//! It depends on `object`, two decompressors and a demangler, and on `launch-config-arch` for compute
+//! It depends on `object`, two decompressors, a demangler and a stripper of colour codes, and on `launch-config-arch` for compute
 //! capabilities. It starts no process.
 
 #![forbid(unsafe_code)]

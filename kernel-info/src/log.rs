@@ -1,7 +1,6 @@
 //! The output of `ptxas -v`, wherever it stands in a line of a build log.
 
-use crate::image::{Code, Image, ImageKind};
-use crate::text::without_colour;
+use crate::image::{Image, ImageKind};
 use crate::{Error, Kernel};
 use launch_config_arch::Cc;
 use std::collections::BTreeMap;
@@ -19,7 +18,10 @@ pub(crate) fn images(log: &str) -> Result<Vec<Image>, Error> {
     let mut open: BTreeMap<String, Open> = BTreeMap::new();
     let mut done: BTreeMap<Cc, BTreeMap<String, Kernel>> = BTreeMap::new();
     for line in log.split(['\n', '\r']) {
-        let line = without_colour(line).split_whitespace().collect::<Vec<_>>().join(" ");
+        let line = strip_ansi_escapes::strip_str(line.replace('\t', " "))
+            .split_whitespace()
+            .collect::<Vec<_>>()
+            .join(" ");
         let project = msbuild_project(&line);
         if let Some((_, entry)) = line.split_once("Compiling entry function ") {
             if let Some(unfinished) = open.insert(project.to_owned(), start(entry)?) {
@@ -41,9 +43,7 @@ pub(crate) fn images(log: &str) -> Result<Vec<Image>, Error> {
         None if done.is_empty() => Err(Error::Foreign),
         None => Ok(done
             .into_iter()
-            .map(|(cc, kernels)| {
-                Image::new(ImageKind::Log, cc, 0, Code::Read(kernels.into_values().collect()))
-            })
+            .map(|(cc, kernels)| Image::new(ImageKind::Log, cc, kernels.into_values().collect()))
             .collect()),
     }
 }

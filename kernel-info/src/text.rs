@@ -15,11 +15,3 @@ pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
         _ => String::from_utf8_lossy(bytes),
     }
 }
-
-/// Removes the escape sequences that colour a terminal.
-pub(crate) fn without_colour(line: &str) -> Cow<'_, str> {
-    let Some((start, rest)) = line.split_once("\x1b[") else { return Cow::Borrowed(line) };
-    let after_sequence =
-        |part| str::split_once(part, |c: char| c.is_ascii_alphabetic()).map_or("", |(_, text)| text);
-    Cow::Owned([start].into_iter().chain(rest.split("\x1b[").map(after_sequence)).collect())
-}

@@ -1,28 +1,18 @@
 //! The attribute of `launch-config`, which is the crate to depend on. Tokens in, tokens out.
 //!
-//! An attribute is parsed (`attr`), its values are worked out for one item (`setup`), the rules of
-//! `launch-config-arch` judge them (`check`), and the item is expanded (`launcher`, `constant`,
-//! `function`). This crate holds no rule of its own about GPUs, and starts no process.
+//! The stages are `parse`, `resolve`, `body`, `check` and `emit`, and each uses only those before it. `expand`
+//! takes an item through them. This crate holds no rule of its own about GPUs, and starts no process.
 
 #![forbid(unsafe_code)]
 
-mod attr;
+mod body;
 mod check;
-mod constant;
+mod emit;
 mod expand;
-mod function;
-mod hover;
-mod item;
-mod keys;
-mod launcher;
-mod names;
-mod nested;
-mod num;
-mod output;
-mod setup;
+mod parse;
+mod resolve;
 #[cfg(test)]
 mod snapshots;
-mod step;
 
 use proc_macro::TokenStream;
 
@@ -63,8 +53,7 @@ use proc_macro::TokenStream;
 /// | `min_occupancy = 50`, `allow(…)`, `warn(…)`, `deny(…)` | how strict to be |
 /// | `crate = path` | where this crate is, if renamed |
 ///
-/// The lints are `low_occupancy`, `better_block`, `partial_warp`, `small_grid`, `unchecked_site`,
-/// `needs_opt_in` and `spills`. The front page of `launch_config` has each key in full.
+/// The front page of `launch_config` has each key in full. A message from a lint names the lint.
 #[proc_macro_attribute]
 pub fn launch_config(args: TokenStream, item: TokenStream) -> TokenStream {
     expand::expand(args.into(), item.into()).into()

@@ -43,6 +43,12 @@ impl<'a> Arg<'a> {
         }
     }
 
+    /// Whether `record` would do nothing in a context that does not order its streams.
+    #[inline(always)]
+    pub(crate) fn only_records(&self) -> bool {
+        !matches!(self, Arg::Pointer(_, guard) if matches!(**guard, Some(SyncOnDrop::Sync(_))))
+    }
+
     /// Records that the launch uses the buffer. After a launch that did not happen, this would overwrite the
     /// event that later uses must wait for, so an `Arg` that is merely dropped records nothing.
     #[inline(always)]

@@ -1,6 +1,6 @@
 //! From a plan and a function to a `Kernel`: every query and setting that a launch must not make.
 
-use crate::device::{Device, unsigned};
+use crate::device::{Device, opted_in};
 use crate::driver::{self, Clusters};
 use crate::kernel::{Bound, Mode};
 use crate::{Error, Kernel, Plan};
@@ -8,7 +8,9 @@ use cudarc::driver::sys::{CUfunction_attribute as Attribute, CUresult};
 use cudarc::driver::{CudaContext, CudaFunction, CudaModule, DriverError};
 use cudarc::nvrtc::Ptx;
 use launch_config_arch::check::params::{self, Layout};
-use launch_config_arch::check::{DEFAULT_SMEM, Fault, Key, PORTABLE_CLUSTER, Planned, Shortcut, volume};
+use launch_config_arch::check::{
+    DEFAULT_SMEM, Fault, Key, PORTABLE_CLUSTER, Passing, Planned, Shortcut, volume,
+};
 use std::sync::{Arc, Mutex, PoisonError};
 
 #[doc(hidden)]
@@ -59,13 +61,32 @@ fn bind_signature(plan: &Plan, function: CudaFunction, params: &[Layout]) -> Res
     prepare(plan, function, device)
 }
 
-pub(crate) fn bind_plan(plan: &Plan, function: CudaFunction) -> Result<Kernel, Error> {
-    let device = inspect(plan, &function)?;
-    prepare(plan, function, device)
+impl Plan {
+    /// Checks the plan against the real function and its device, and opts in to more than 48 KiB of
+    /// shared memory if the plan needs it. It makes the function's context current.
+    ///
+    /// ```no_run
+    /// # use launch_config::{Plan, launch_config};
+    /// # fn run(function: cudarc::driver::CudaFunction) -> Result<(), launch_config::Error> {
+    /// #[launch_config(cc = "8.6", regs = 32, grid_stride)]
+    /// const LOOPING: Plan;
+    ///
+    /// let kernel = LOOPING.bind(function)?;
+    /// let config = kernel.config(1_u64 << 40)?; // as many blocks as this device holds at once
+    /// # Ok(()) }
+    /// ```
+    ///
+    /// # Errors
+    /// A launch that cannot run there, or a failed driver call. A kernel that has outgrown its attribute
+    /// but still fits is no error: see [`Kernel::verify`].
+    pub fn bind(&self, function: CudaFunction) -> Result<Kernel, Error> {
+        let device = inspect(self, &function)?;
+        prepare(self, function, device)
+    }
 }
 
-fn refuse(fault: Option<Fault>) -> Result<(), Error> {
-    fault.map_or(Ok(()), |fault| Err(fault.into()))
+fn refuse(fault: Option<impl Into<Fault>>) -> Result<(), Error> {
+    fault.map_or(Ok(()), |fault| Err(fault.into().into()))
 }
 
 fn inspect(plan: &Plan, function: &CudaFunction) -> Result<Device, Error> {
@@ -77,11 +98,11 @@ fn prepare(plan: &Plan, function: CudaFunction, device: Device) -> Result<Kernel
     // A plan with ranges is of use as long as its smallest launch can run.
     let (smallest, largest) = planned.block_bounds();
     refuse(planned.fault(smallest, planned.spec().dynamic_smem(volume(smallest)).0))?;
-    refuse(planned.cluster_failure().map(|failure| failure.fault))?;
+    refuse(planned.cluster_fault())?;
     let mode = mode(&planned, &device)?;
 
-    let smem_limit =
-        configure(&function, &planned, largest).map_err(Error::driver("set the kernel's shared memory"))?;
+    let smem_limit = configure(&function, &planned, largest, plan.opts_in)
+        .map_err(Error::driver("set the kernel's shared memory"))?;
     let fault = planned.fault(planned.block(), planned.dynamic_smem());
     let resident = match fault {
         Some(_) => 0,
@@ -89,6 +110,7 @@ fn prepare(plan: &Plan, function: CudaFunction, device: Device) -> Result<Kernel
     };
     let tiling = planned.tiling(planned.block()).resident(resident, device.sms);
     let shortcut = if fault.is_none() { Shortcut::new(&tiling) } else { Shortcut::default() };
+    let passing = if tiling.restricts_grid() { Passing::default() } else { passing(&planned, smem_limit) };
     let config = plan.config_for([1; 3]);
     Ok(Kernel(Arc::new(Bound {
         plan: *plan,
@@ -98,10 +120,22 @@ fn prepare(plan: &Plan, function: CudaFunction, device: Device) -> Result<Kernel
         config,
         tiling,
         shortcut,
+        passing,
         fault,
         resident,
         smem_limit,
     })))
+}
+
+/// The launches that `launch_with` can let through with a few comparisons.
+fn passing(planned: &Planned<'_>, smem_limit: u32) -> Passing {
+    let bytes = planned.spec().smem_bounds().map_or(smem_limit, |(_, most)| most.min(smem_limit));
+    let passes = |block| planned.check(block, bytes).is_ok();
+    Passing {
+        block: if passes(planned.block()) { planned.block() } else { [0; 3] },
+        warps: if planned.takes_any_shape() { Passing::warps_that(passes) } else { 0 },
+        smem: (0, bytes),
+    }
 }
 
 fn mode(planned: &Planned<'_>, device: &Device) -> Result<Mode, Error> {
@@ -124,7 +158,12 @@ fn mode(planned: &Planned<'_>, device: &Device) -> Result<Mode, Error> {
 }
 
 /// Sets the carveout and opts in. Returns the dynamic shared bytes that a launch may then have.
-fn configure(function: &CudaFunction, planned: &Planned<'_>, largest: [u32; 3]) -> Result<u32, DriverError> {
+fn configure(
+    function: &CudaFunction,
+    planned: &Planned<'_>,
+    largest: [u32; 3],
+    opts_in: bool,
+) -> Result<u32, DriverError> {
     let (spec, target) = (planned.spec(), &planned.targets()[0]);
     if let Some(percent) = spec.get(Key::Carveout).filter(|_| !target.arch.carveouts_kib().is_empty()) {
         function
@@ -134,7 +173,7 @@ fn configure(function: &CudaFunction, planned: &Planned<'_>, largest: [u32; 3]) 
     let room = target.arch.smem_per_block_optin().saturating_sub(static_smem);
     let wanted = match spec.smem_bounds() {
         // The function's sites bring their own bytes, which nothing bounds.
-        None if spec.has(Key::OptsIn) => room,
+        None if opts_in => room,
         _ => spec.dynamic_smem(volume(largest)).1.min(room.into()) as u32,
     };
     let without_opt_in = DEFAULT_SMEM.saturating_sub(static_smem);
@@ -148,10 +187,6 @@ fn configure(function: &CudaFunction, planned: &Planned<'_>, largest: [u32; 3]) 
         function.set_attribute(Attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, wanted as i32)?;
     }
     Ok(wanted)
-}
-
-pub(crate) fn opted_in(function: &CudaFunction) -> Result<u32, DriverError> {
-    function.get_attribute(Attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES).map(unsigned)
 }
 
 /// The plan's blocks that the device holds at once. Where the driver would refuse more, it is asked too.

@@ -102,3 +102,10 @@ fn attribute(device: sys::CUdevice, attribute: DeviceAttribute) -> Result<u32, D
 pub(crate) fn unsigned(count: i32) -> u32 {
     count.max(0).unsigned_abs()
 }
+
+/// The dynamic shared bytes that the function can be launched with.
+pub(crate) fn opted_in(function: &CudaFunction) -> Result<u32, DriverError> {
+    function
+        .get_attribute(sys::CUfunction_attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES)
+        .map(unsigned)
+}

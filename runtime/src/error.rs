@@ -1,7 +1,7 @@
 //! Why a launch was refused.
 
 use cudarc::driver::DriverError;
-use launch_config_arch::check::{Dims, Fault};
+use launch_config_arch::check::{Dims, Fault, faults};
 use launch_config_arch::{Axis, Cc};
 use std::fmt::{self, Debug, Display};
 
@@ -86,16 +86,17 @@ macro_rules! define_error {
         impl From<Fault> for Error {
             #[cold]
             fn from(fault: Fault) -> Error {
-                match fault {
-                    $(Fault::$name { $($field),* } => Error::$name { $($field),* },)*
-                }
+                $(if let Ok(faults::$name { $($field),* }) = fault.try_into() {
+                    return Error::$name { $($field),* };
+                })*
+                unreachable!("the variants are made from the same list as the faults")
             }
         }
 
         impl Error {
             fn fault(&self) -> Option<Fault> {
                 match *self {
-                    $(Error::$name { $($field),* } => Some(Fault::$name { $($field),* }),)*
+                    $(Error::$name { $($field),* } => Some(faults::$name { $($field),* }.into()),)*
                     _ => None,
                 }
             }

@@ -1,12 +1,11 @@
 //! A plan on a real function and device.
 
-use crate::bind::opted_in;
-use crate::device::Device;
+use crate::device::{Device, opted_in};
 use crate::driver::{self, Clusters};
 use crate::{Error, Plan, Waves, Work};
 use cudarc::driver::{CudaFunction, LaunchConfig};
 use launch_config_arch::Occupancy;
-use launch_config_arch::check::{Extent, Fault, Key, Planned, Report, Shortcut, Tiling, volume};
+use launch_config_arch::check::{Extent, Fault, Key, Passing, Planned, Report, Shortcut, Tiling, volume};
 use std::fmt;
 use std::sync::Arc;
 
@@ -40,6 +39,7 @@ pub(crate) struct Bound {
     pub(crate) config: LaunchConfig,
     pub(crate) tiling: Tiling,
     pub(crate) shortcut: Shortcut,
+    pub(crate) passing: Passing,
     /// Why the launch that a plan with ranges stands for cannot run here, though a smaller one can.
     pub(crate) fault: Option<Fault>,
     /// The plan's blocks that the device holds at once.
@@ -108,6 +108,7 @@ impl Bound {
     }
 
     /// Checks a launch that the user computed, against the real device.
+    #[cold]
     pub(crate) fn check(&self, config: LaunchConfig, work: Option<Extent>) -> Result<(), Error> {
         let (planned, block, bytes) = (self.planned(), config.block_dim.into(), config.shared_mem_bytes);
         planned.check(block, bytes)?;
@@ -126,7 +127,7 @@ impl Bound {
                 || planned.worst(volume(block), bytes.into()).1.blocks() as u64 * self.device.sms as u64;
             tiling = tiling.resident(if is_planned { self.resident } else { by_model() }, self.device.sms);
         }
-        Ok(tiling.check(config.grid_dim.into(), work)?)
+        Ok(tiling.check(config.grid_dim.into(), work).map_err(Fault::Grid)?)
     }
 
     /// For error messages. It may ask the driver.

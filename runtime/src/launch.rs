@@ -7,7 +7,8 @@ use crate::driver::{Attribute, ClusterConfig};
 use crate::kernel::{Bound, Mode};
 use crate::{Error, Kernel, Work};
 use cudarc::driver::{CudaStream, DriverError, LaunchConfig, result};
-use launch_config_arch::check::{Extent, Fault};
+use launch_config_arch::check::number::Number;
+use launch_config_arch::check::{Extent, Fault, Passing, faults};
 use std::ffi::c_void;
 
 const ORDERING: &str = "order the launch on its stream";
@@ -24,21 +25,21 @@ pub unsafe fn launch<const N: usize>(
     let bound = &*kernel.0;
     bound.check_context(stream)?;
     let work = work.extent();
-    let config = match bound.shortcut.blocks(work) {
-        Some(blocks) => LaunchConfig { grid_dim: (blocks, 1, 1), ..bound.config },
-        None => match bound.config(work) {
-            Ok(config) => config,
-            Err(Fault::EmptyWork {}) => return Ok(()),
-            Err(fault) => return Err(fault.into()),
+    let grid = match bound.shortcut.grid(work) {
+        Some(grid) => grid,
+        None => match bound.grid_by_the_rules(work.sizes, work.axes)? {
+            Some(grid) => grid,
+            None => return Ok(()),
         },
     };
+    let config = LaunchConfig { grid_dim: grid.into(), ..bound.config };
     // SAFETY: the caller's promise.
     unsafe { bound.submit(stream, config, args) }
 }
 
 /// # Safety
 /// As for [`launch`].
-#[inline]
+#[inline(always)]
 pub unsafe fn launch_with<const N: usize>(
     kernel: &Kernel,
     stream: &CudaStream,
@@ -48,12 +49,27 @@ pub unsafe fn launch_with<const N: usize>(
 ) -> Result<(), Error> {
     let bound = &*kernel.0;
     bound.check_context(stream)?;
-    bound.check(config, work)?;
+    let is_known_to_pass = bound.passing.has_block(config.block_dim.into())
+        && bound.passing.has_smem(config.shared_mem_bytes)
+        && Passing::has_grid(config.grid_dim.into());
+    if !is_known_to_pass {
+        bound.check(config, work)?;
+    }
     // SAFETY: the caller's promise.
     unsafe { bound.submit(stream, config, args) }
 }
 
 impl Bound {
+    /// `None` for empty work.
+    #[cold]
+    fn grid_by_the_rules(&self, sizes: [Number; 3], axes: u32) -> Result<Option<[u32; 3]>, Error> {
+        match self.config(Extent { sizes, axes }) {
+            Ok(config) => Ok(Some(config.grid_dim.into())),
+            Err(Fault::Grid(faults::EmptyWork {})) => Ok(None),
+            Err(fault) => Err(fault.into()),
+        }
+    }
+
     #[inline(always)]
     fn check_context(&self, stream: &CudaStream) -> Result<(), Error> {
         let context = stream.context();
@@ -86,10 +102,12 @@ impl Bound {
         // SAFETY: `args` and `slots` outlive the call, and the caller vouches for the kernel.
         let launched = unsafe { self.call_driver(stream, config, &mut addresses) };
         launched.map_err(|source| self.refused(config, source))?;
-        args.iter_mut().for_each(Arg::record);
-        // A failure to record is parked in the same way.
         if context.is_managing_stream_synchronization() {
+            args.iter_mut().for_each(Arg::record);
+            // A failure to record is parked in the same way.
             context.check_err().map_err(Error::driver(ORDERING))?;
+        } else {
+            args.iter_mut().filter(|arg| !arg.only_records()).for_each(Arg::record);
         }
         Ok(())
     }

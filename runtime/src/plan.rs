@@ -1,9 +1,9 @@
 //! What an attribute has proved, before there is a device.
 
-use crate::{Error, Kernel, Work};
-use cudarc::driver::{CudaFunction, LaunchConfig};
+use crate::{Error, Work};
+use cudarc::driver::LaunchConfig;
 use launch_config_arch::Occupancy;
-use launch_config_arch::check::{Case, Entry, Planned, Report, Target};
+use launch_config_arch::check::{Fault, Planned, Report, Spec, Target};
 use std::fmt;
 
 /// A block and its shared memory, checked against the attribute's targets.
@@ -27,6 +27,8 @@ pub struct Plan {
     pub(crate) planned: Planned<'static>,
     /// The kernel's symbol, or "" where the attribute does not know it.
     pub(crate) name: &'static str,
+    /// Whether its function binds a kernel and then launches it with bytes of its own choice.
+    pub(crate) opts_in: bool,
 }
 
 /// `block` is all zeros unless the macro could work it out.
@@ -34,14 +36,16 @@ pub struct Plan {
 pub const fn plan(
     name: &'static str,
     targets: &'static [Target],
-    entries: &[Entry<'_>],
+    spec: Spec,
     block: [u32; 3],
+    opts_in: bool,
 ) -> Plan {
-    let planned = match (Case::spec_of(entries), block) {
-        (spec, [0, 0, 0]) => Planned::new(targets, spec),
-        (spec, block) => Planned::with_known_block(targets, spec, block),
+    let planned = if block[0] == 0 {
+        Planned::new(targets, spec)
+    } else {
+        Planned::with_known_block(targets, spec, block)
     };
-    Plan { planned, name }
+    Plan { planned, name, opts_in }
 }
 
 impl Plan {
@@ -63,7 +67,7 @@ impl Plan {
     /// few axes, or needs a grid that cannot launch.
     #[inline]
     pub fn config(&self, work: impl Work) -> Result<LaunchConfig, Error> {
-        let grid = self.planned.own_tiling().grid(work.extent())?;
+        let grid = self.planned.own_tiling().grid(work.extent()).map_err(Fault::Grid)?;
         Ok(self.config_for(grid))
     }
 
@@ -129,29 +133,11 @@ impl Plan {
     #[inline]
     pub fn check(&self, config: LaunchConfig) -> Result<LaunchConfig, Error> {
         self.planned.check(config.block_dim.into(), config.shared_mem_bytes)?;
-        self.planned.tiling(config.block_dim.into()).check(config.grid_dim.into(), None)?;
+        self.planned
+            .tiling(config.block_dim.into())
+            .check(config.grid_dim.into(), None)
+            .map_err(Fault::Grid)?;
         Ok(config)
-    }
-
-    /// Checks the plan against the real function and its device, and opts in to more than 48 KiB of
-    /// shared memory if the plan needs it. It makes the function's context current.
-    ///
-    /// ```no_run
-    /// # use launch_config::{Plan, launch_config};
-    /// # fn run(function: cudarc::driver::CudaFunction) -> Result<(), launch_config::Error> {
-    /// #[launch_config(cc = "8.6", regs = 32, grid_stride)]
-    /// const LOOPING: Plan;
-    ///
-    /// let kernel = LOOPING.bind(function)?;
-    /// let config = kernel.config(1_u64 << 40)?; // as many blocks as this device holds at once
-    /// # Ok(()) }
-    /// ```
-    ///
-    /// # Errors
-    /// A launch that cannot run there, or a failed driver call. A kernel that has outgrown its attribute
-    /// but still fits is no error: see [`Kernel::verify`].
-    pub fn bind(&self, function: CudaFunction) -> Result<Kernel, Error> {
-        crate::bind::bind_plan(self, function)
     }
 }
 

@@ -18,8 +18,9 @@ pub use cudarc::driver::{
 pub use launch_config_arch::check::number::{Axes, INVALID, Op, UNKNOWN, apply, integer, percent};
 pub use launch_config_arch::check::params::{layout_of, size_fault, total_fault};
 pub use launch_config_arch::check::{
-    Case, Compiled, Entry, Judged, Key, Level, Lint, Place, Suffix, Target, Warn, deny, refuse,
+    Attribute, Compiled, Key, Level, Lint, Outcome, Place, Spec, Suffix, Target, Usage, Warn, deny, refuse,
 };
+pub use std::option::Option::Some;
 pub use std::sync::Arc;
 
 /// Stand-ins for a name that may be a generic parameter, which a `const` item cannot see.
@@ -40,14 +41,3 @@ pub type Result<T> = std::result::Result<T, crate::Error>;
 /// The macro reads these two. Cargo rebuilds this crate when they change, and so every crate that uses it.
 pub const ENVIRONMENT: [Option<&str>; 2] =
     [option_env!("LAUNCH_CONFIG_CC"), option_env!("LAUNCH_CONFIG_LINTS")];
-
-/// Lets all launchers of a crate share one `include_bytes!`, which is slow for a large file.
-///
-/// The first launcher implements this with a `Marker` of its own. The others cannot name that type, but
-/// inference finds it, since there is one implementation for each `FILE`.
-pub trait Embedded<const FILE: u64, Marker> {
-    fn bytes() -> &'static [u8];
-}
-
-#[derive(Debug)]
-pub enum Files {}

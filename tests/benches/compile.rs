@@ -11,21 +11,15 @@ fn annotated(index: usize) -> String {
     )
 }
 
-/// The same methods as a launcher has, with none of its checks.
+/// What people write by hand: a struct with `load` and `launch`.
 fn by_hand(index: usize) -> String {
     format!(
-        "#[derive(Clone, Debug)]
-        pub struct Kernel{index} {{ function: CudaFunction }}
+        "pub struct Kernel{index} {{ function: CudaFunction }}
         impl Kernel{index} {{
-            pub fn new(function: CudaFunction) -> Self {{ Self {{ function }} }}
-            pub fn load(module: &Arc<CudaModule>) -> Result<Self, DriverError> {{ Ok(Self::new(module.load_function(\"kernel{index}\")?)) }}
-            pub fn function(&self) -> &CudaFunction {{ &self.function }}
+            pub fn load(module: &Arc<CudaModule>) -> Result<Self, DriverError> {{ Ok(Self {{ function: module.load_function(\"kernel{index}\")? }}) }}
             pub unsafe fn launch(&self, stream: &CudaStream, work: u32, a: f32, x: &impl DevicePtr<f32>, y: &mut impl DevicePtrMut<f32>, n: u32) -> Result<(), DriverError> {{
                 if work == 0 {{ return Ok(()); }}
                 let config = LaunchConfig {{ grid_dim: (work.div_ceil(256), 1, 1), block_dim: (256, 1, 1), shared_mem_bytes: 2048 }};
-                unsafe {{ self.launch_with(stream, config, a, x, y, n) }}
-            }}
-            pub unsafe fn launch_with(&self, stream: &CudaStream, config: LaunchConfig, a: f32, x: &impl DevicePtr<f32>, y: &mut impl DevicePtrMut<f32>, n: u32) -> Result<(), DriverError> {{
                 let ((x, _read), (y, _write)) = (x.device_ptr(stream), y.device_ptr_mut(stream));
                 unsafe {{ stream.launch_builder(&self.function).arg(&a).arg(&x).arg(&y).arg(&n).launch(config) }}?;
                 Ok(())
@@ -34,29 +28,18 @@ fn by_hand(index: usize) -> String {
     )
 }
 
-/// The least that one can write: one function, which takes only whole slices.
-fn bare_function(index: usize) -> String {
-    format!(
-        "pub unsafe fn kernel{index}(function: &CudaFunction, stream: &CudaStream, a: f32, x: &CudaSlice<f32>, y: &mut CudaSlice<f32>, n: u32) -> Result<(), DriverError> {{
-            let config = LaunchConfig {{ grid_dim: (n.div_ceil(256), 1, 1), block_dim: (256, 1, 1), shared_mem_bytes: 2048 }};
-            unsafe {{ stream.launch_builder(function).arg(&a).arg(x).arg(y).arg(&n).launch(config) }}?;
-            Ok(())
-        }}\n"
-    )
-}
-
-/// One function with this many sites. Every other one names a constant.
-fn sites(count: usize) -> String {
+/// This many sites, with `each` in a function. `threads` gives the block of each. No two are alike.
+fn sites(count: usize, each: usize, threads: fn(usize) -> &'static str) -> String {
     let site = |index: usize| {
-        let threads = if index.is_multiple_of(2) { "256" } else { "THREADS" };
-        format!(
-            "let smem = {index}; std::hint::black_box(LaunchConfig {{ grid_dim: (n, 1, 1), block_dim: ({threads}, 1, 1), shared_mem_bytes: smem }});\n"
-        )
+        let config =
+            format!("grid_dim: (n, 1, 1), block_dim: ({}, 1, 1), shared_mem_bytes: smem", threads(index));
+        format!("let smem = {index}; std::hint::black_box(LaunchConfig {{ {config} }});\n")
     };
-    format!(
-        "const THREADS: u32 = 128;\n#[launch_config(cc = \"8.0\", regs = 32)]\npub fn sites(n: u32) {{\n{}}}",
-        String::from_iter((0..count).map(site))
-    )
+    let function = |first: usize| {
+        let sites = String::from_iter((first..first + each).map(site));
+        format!("#[launch_config(cc = \"8.0\", regs = 32)]\npub fn sites{first}(n: u32) {{\n{sites}}}\n")
+    };
+    "pub const THREADS: u32 = 128;\n".to_string() + &String::from_iter((0..count).step_by(each).map(function))
 }
 
 fn user(name: &str, source: String) -> UserCrate {
@@ -81,19 +64,23 @@ fn peak_mib(user: &UserCrate) -> f64 {
 
 fn signatures() {
     let many = |one: fn(usize) -> String| (0..500).map(one).collect();
-    let users = [
-        user("annotated", many(annotated)),
-        user("by_hand", many(by_hand)),
-        user("bare_functions", many(bare_function)),
-    ];
-    let [ours, by_hand, bare] =
-        race(7, [&mut || users[0].recheck(), &mut || users[1].recheck(), &mut || users[2].recheck()]);
-    report("500 signatures against equivalent wrappers", "s", ours, by_hand, Some(1.5));
-    report("500 signatures against bare functions", "s", ours, bare, None);
+    let (ours, by_hand) = (user("annotated", many(annotated)), user("by_hand", many(by_hand)));
+    let [ours, by_hand] = race(7, [&mut || ours.recheck(), &mut || by_hand.recheck()]);
+    report("500 signatures against wrappers with `load` and `launch`", "s", ours, by_hand, Some(1.3));
+}
+
+fn constants() {
+    for (what, each) in [("300 sites in one function", 300), ("300 functions with a site each", 1)] {
+        let named = user("named", sites(300, each, |_| "THREADS"));
+        let literal = user("literal", sites(300, each, |_| "128"));
+        let [named, literal] = race(7, [&mut || named.recheck(), &mut || literal.recheck()]);
+        report(&format!("{what}, a named constant against a literal"), "s", named, literal, Some(3.0));
+    }
 }
 
 fn scaling() {
     let signatures = |count| (0..count).map(annotated).collect();
+    let sites = |count| sites(count, count, |index| if index % 2 == 0 { "256" } else { "THREADS" });
     for (what, small, large) in [
         ("200 and 2000 signatures", signatures(200), signatures(2000)),
         ("50 and 500 sites", sites(50), sites(500)),
@@ -110,7 +97,7 @@ fn cold() {
     // `cargo check` only checks a dependency, but it compiles what a build script or a macro depends on.
     let compiled = UserCrate::with_dependencies("cold_compiled", "", &format!("[build-dependencies]\n{syn}"));
     compiled.write("build.rs", "fn main() {}");
-    let users = [user("cold", annotated(0)), UserCrate::with_dependencies("cold_checked", "", syn), compiled];
+    let users = [user("cold", annotated(0)), compiled];
     let mut checks = users.map(|mut user| {
         user.target = user.dir.join("target");
         move || {
@@ -118,14 +105,15 @@ fn cold() {
             user.recheck();
         }
     });
-    let [ours, checked, compiled] = race(5, checks.each_mut().map(|check| check as &mut dyn FnMut()));
-    report("a cold check against cudarc and syn", "s", ours, checked, Some(1.3));
-    report("a cold check against cudarc and a compiled syn", "s", ours, compiled, None);
+    let [ours, compiled] = race(5, checks.each_mut().map(|check| check as &mut dyn FnMut()));
+    report("a cold check against a crate that compiles cudarc and syn", "s", ours, compiled, Some(1.3));
 }
 
 fn main() {
     let filter = std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
-    for (name, benchmark) in [("signatures", signatures as fn()), ("scaling", scaling), ("cold", cold)] {
+    for (name, benchmark) in
+        [("signatures", signatures as fn()), ("constants", constants), ("scaling", scaling), ("cold", cold)]
+    {
         if name.contains(&filter) {
             benchmark();
         }

@@ -1,10 +1,10 @@
-//! A generated launch beside cudarc's builder, on a driver that does nothing.
+//! Each shape of generated launch beside the same launch through cudarc's builder, on a driver that does nothing.
 
 // The double runs no kernel.
 #![allow(clippy::undocumented_unsafe_blocks)]
 
 use cuda_double::Function;
-use cudarc::driver::{DevicePtr, DevicePtrMut, LaunchConfig, PushKernelArg, result};
+use cudarc::driver::{LaunchConfig, PushKernelArg};
 use launch_config::launch_config;
 use launch_config_tests::{CountingAllocator, Rig, allocations, double_path, load_double, race, report};
 use std::hint::black_box;
@@ -13,71 +13,62 @@ use std::sync::atomic::Ordering;
 #[global_allocator]
 static ALLOCATOR: CountingAllocator = CountingAllocator;
 
-#[launch_config(cc = "8.6", regs = 32, work = n)]
-unsafe fn saxpy(a: f32, x: &[f32], y: &mut [f32], n: u32);
-
 const LAUNCHES: usize = 100_000;
 
-fn config(n: u32) -> LaunchConfig {
-    LaunchConfig { grid_dim: (n.div_ceil(256), 1, 1), block_dim: (256, 1, 1), shared_mem_bytes: 0 }
+fn config(grid: (u32, u32), block: (u32, u32)) -> LaunchConfig {
+    LaunchConfig { grid_dim: (grid.0, grid.1, 1), block_dim: (block.0, block.1, 1), shared_mem_bytes: 0 }
+}
+
+fn compare(what: &str, target: f64, mut ours: impl FnMut(u32), mut builder: impl FnMut(u32)) {
+    let mut ours = || (0..LAUNCHES).for_each(|_| ours(black_box(1000)));
+    let mut builder = || (0..LAUNCHES).for_each(|_| builder(black_box(1000)));
+    let does_nothing = &load_double(&double_path()).does_nothing;
+    does_nothing.store(true, Ordering::Relaxed);
+    let [ours_ns, builder_ns] =
+        race(101, [&mut ours, &mut builder]).map(|seconds| seconds * 1e9 / LAUNCHES as f64);
+    let counts =
+        format!("{} and {} allocations", allocations(ours) / LAUNCHES, allocations(builder) / LAUNCHES);
+    report(&format!("{what} ({counts})"), "ns", ours_ns, builder_ns, Some(target));
+    does_nothing.store(false, Ordering::Relaxed);
+}
+
+/// A launcher with these keys, called by `method` with `extra` first, against the builder with `config`.
+macro_rules! shape {
+    ($what:literal at most $target:literal, $streams:literal streams, ($($keys:tt)*),
+        |$x:ident, $n:ident| $method:ident($($extra:expr)?) against $config:expr) => {{
+        #[launch_config(cc = "8.6", regs = 32, $($keys)*)]
+        unsafe fn saxpy(a: f32, $x: &[f32], y: &mut [f32], $n: u32);
+
+        let rig = Rig::new("8.6", [Function::new("saxpy", &[4, 8, 8, 4])]);
+        let stream = if $streams == 1 { rig.stream.clone() } else { rig.context.new_stream().unwrap() };
+        let (saxpy, function) = (Saxpy::load(&rig.module).unwrap(), rig.function("saxpy"));
+        let [$x, mut ours, mut theirs] = [(); 3].map(|()| stream.alloc_zeros::<f32>(1000).unwrap());
+        compare(
+            $what,
+            $target,
+            |$n| unsafe { saxpy.$method(&stream, $($extra,)? 2.0, &$x, &mut ours, $n) }.unwrap(),
+            |$n| unsafe {
+                let config = $config;
+                stream.launch_builder(&function).arg(&2.0_f32).arg(&$x).arg(&mut theirs).arg(&$n).launch(config).unwrap();
+            },
+        );
+    }};
 }
 
 fn main() {
-    for streams in ["one stream", "two streams"] {
-        let rig = Rig::new("8.6", [Function::new("saxpy", &[4, 8, 8, 4])]);
-        let stream =
-            if streams == "one stream" { rig.stream.clone() } else { rig.context.new_stream().unwrap() };
-        let (saxpy, function) = (Saxpy::load(&rig.module).unwrap(), rig.function("saxpy"));
-        let [x, mut y0, mut y1, mut y2] = [(); 4].map(|()| stream.alloc_zeros::<f32>(16).unwrap());
-        let repeat = |launch: &mut dyn FnMut(u32)| (0..LAUNCHES).for_each(|_| launch(black_box(1_000_000)));
-
-        let mut ours = || repeat(&mut |n| unsafe { saxpy.launch(&stream, 2.0, &x, &mut y0, n) }.unwrap());
-        let mut builder = || {
-            repeat(&mut |n| unsafe {
-                _ = stream
-                    .launch_builder(&function)
-                    .arg(&2.0_f32)
-                    .arg(&x)
-                    .arg(&mut y1)
-                    .arg(&n)
-                    .launch(config(n))
-                    .unwrap()
-            })
-        };
-        let mut bare = || {
-            repeat(&mut |n| unsafe {
-                let ((x, _read), (y, _write), config) =
-                    (x.device_ptr(&stream), y2.device_ptr_mut(&stream), config(n));
-                let mut args = [
-                    std::ptr::from_ref(&2.0_f32) as _,
-                    &raw const x as _,
-                    &raw const y as _,
-                    &raw const n as _,
-                ];
-                rig.context.bind_to_thread().unwrap();
-                result::launch_kernel(
-                    function.cu_function(),
-                    config.grid_dim,
-                    config.block_dim,
-                    0,
-                    stream.cu_stream(),
-                    &mut args,
-                )
-                .unwrap();
-            })
-        };
-
-        let does_nothing = &load_double(&double_path()).does_nothing;
-        does_nothing.store(true, Ordering::Relaxed);
-        let [ours_ns, builder_ns, bare_ns] =
-            race(101, [&mut ours, &mut builder, &mut bare]).map(|seconds| seconds * 1e9 / LAUNCHES as f64);
-        report(&format!("{streams}, generated launch"), "ns", ours_ns, builder_ns, Some(0.65));
-        report(&format!("{streams}, bare cuLaunchKernel"), "ns", bare_ns, builder_ns, None);
-        println!(
-            "{streams}, allocations in {LAUNCHES} launches: {} against {}",
-            allocations(ours),
-            allocations(builder)
-        );
-        does_nothing.store(false, Ordering::Relaxed);
-    }
+    let plain = |n: u32| config((n.div_ceil(256), 1), (256, 1));
+    shape!("one axis" at most 0.65, 1 streams, (work = n), |x, n| launch() against plain(n));
+    shape!("one axis, two streams" at most 0.65, 2 streams, (work = n), |x, n| launch() against plain(n));
+    shape!("two axes" at most 0.65, 1 streams, (work = (n, n), block = (16, 16)),
+        |x, n| launch() against config((n.div_ceil(16), n.div_ceil(16)), (16, 16)));
+    shape!("a block of 96" at most 0.65, 1 streams, (work = n, block = 96),
+        |x, n| launch() against config((n.div_ceil(96), 1), (96, 1)));
+    shape!("grid_stride" at most 0.65, 1 streams, (work = n, grid_stride),
+        |x, n| launch() against config((n.div_ceil(256).min(492), 1), (256, 1)));
+    shape!("requires" at most 0.65, 1 streams, (work = n, requires = [x.len() >= n as usize, n * 4 <= 1 << 20]),
+    |x, n| launch() against {
+        assert!(x.len() >= n as usize && n * 4 <= 1 << 20);
+        plain(n)
+    });
+    shape!("launch_with" at most 0.65, 1 streams, (), |x, n| launch_with(black_box(plain(n))) against black_box(plain(n)));
 }

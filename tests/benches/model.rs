@@ -1,5 +1,6 @@
 //! The model beside `cuda_occupancy.h`, on the same queries. Needs a C++ compiler and `CUDA_HOME`.
 
+use launch_config::arch::check::{Key, Planned, Spec, Target};
 use launch_config::arch::{Arch, Resources};
 use launch_config_tests::{profile_dir, race, report, root};
 use std::hint::black_box;
@@ -98,11 +99,22 @@ fn main() {
     assert_eq!(ours, theirs);
     report("blocks an SM", "ns", model, header, Some(0.5));
 
+    // What an attribute with `block = 32..=1024` does, which tries the same blocks as NVIDIA's search.
+    let plan = |q: &Query| {
+        let one = |key, value| (key, [value, 1, 1]);
+        let keys = [
+            one(Key::Regs, q.regs),
+            one(Key::StaticSmem, q.static_smem),
+            one(Key::Smem, q.dynamic_smem),
+            (Key::BlockRange, [32, 1024, 1]),
+        ];
+        ([Target::new(q.arch().cc())], Spec::checked(&keys))
+    };
+    let plans = Vec::from_iter(queries.iter().map(plan));
     let mut model = || {
-        black_box(&queries)
-            .iter()
-            .zip(&mut ours)
-            .for_each(|(q, answer)| *answer = q.arch().best_block(q.kernel()).unwrap_or(0))
+        for ((targets, spec), answer) in black_box(&plans).iter().zip(&mut ours) {
+            *answer = Planned::new(targets, *spec).block()[0];
+        }
     };
     let [model, header] = race(51, [&mut model, &mut || ask("best_blocks", &mut theirs)]).map(per_query);
     // The two settle a tie in different ways.

@@ -107,3 +107,26 @@ fn a_change_to_a_variable_rebuilds() {
     );
     assert!(levels("", "8.6", "allow").starts_with("error: no GPU to check against"));
 }
+
+#[test]
+fn a_file_is_tracked_and_embedded_even_if_its_first_user_is_compiled_out() {
+    let source = r#"
+        // The compiler expands this attribute, and then drops the function with all that is in it.
+        #[launch_config::launch_config(from = "kernel.ptx", name = "saxpy")]
+        #[drops]
+        fn first() {
+            #[launch_config::launch_config(name = "saxpy")]
+            unsafe fn unused(a: f32, x: &[f32], y: &mut [f32], n: u32);
+        }
+        #[allow(unused_imports)]
+        use core::prelude::v1::test as drops;
+        #[launch_config::launch_config(from = "kernel.ptx", cc = "8.6", block = 512)]
+        pub unsafe fn saxpy(a: f32, x: &[f32], y: &mut [f32], n: u32);
+    "#;
+    let user = UserCrate::new("compiled_out", source);
+    let ptx = fs::read_to_string(root().join("examples/kernels/saxpy.ptx")).unwrap();
+    user.write("kernel.ptx", &ptx);
+    assert_eq!(user.headlines(), NOTHING);
+    user.write("kernel.ptx", ptx.replace(")\n{", ")\n.maxntid 256\n{"));
+    assert_eq!(user.headlines(), ["a block of 512 threads is over the kernel's `__launch_bounds__` of 256"]);
+}

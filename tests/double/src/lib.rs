@@ -2,12 +2,13 @@
 //! bytes, refuses what `cuda.h` says that a driver refuses, and fails on demand. It runs no kernel.
 //!
 //! Each test plugs in a device of its own, so tests can share the process. The limits come from NVIDIA's
-//! table and the occupancy from code of its own, so that the double can disagree with the model.
+//! table, and the occupancy and the kernels from code of its own, so that it can disagree with the product.
 
 #![allow(non_snake_case, clippy::missing_safety_doc, clippy::too_many_arguments)]
 
 mod context;
 mod device;
+mod kernels;
 mod launch;
 mod limits;
 mod module;

@@ -1,9 +1,7 @@
 //! Modules, and the attributes of their functions.
 
 use crate::device::Object;
-use crate::{DRIVER, Device, Function, Status, call, call_on, require, status};
-use launch_config_arch::Cc;
-use launch_config_kernel_info::{Error, KernelFile};
+use crate::{DRIVER, Device, Function, Status, call, call_on, kernels, require, status};
 use std::ffi::{CStr, c_char};
 
 /// The driver is given no length, so an image must tell its own.
@@ -25,10 +23,9 @@ unsafe extern "C" fn cuModuleLoadData(module: &mut usize, image: *const u8) -> S
     // SAFETY: the caller passes a whole image.
     let image = unsafe { std::slice::from_raw_parts(image, image_len(image)) };
     call("cuModuleLoadData", |device| {
-        require(
-            KernelFile::from_bytes(image.into()).is_ok_and(|file| file.is_module()),
-            status::INVALID_IMAGE,
-        )?;
+        let is_binary = image.starts_with(b"\x50\xed\x55\xba") || image.starts_with(b"\x7fELF");
+        let is_ptx = std::str::from_utf8(image).is_ok_and(|text| text.contains(".version"));
+        require(is_binary || is_ptx, status::INVALID_IMAGE)?;
         device.images.push(image.into());
         *module = device.create(Object::Module(device.images.len() - 1));
         Ok(())
@@ -67,28 +64,10 @@ unsafe extern "C" fn cuModuleGetFunction(handle: &mut usize, module: usize, name
 }
 
 fn find(device: &Device, image: usize, name: &CStr) -> Result<Function, Status> {
-    if let Some(function) = device.functions.iter().find(|function| *function.name == *name) {
-        return Ok(function.clone());
+    match device.functions.iter().find(|function| *function.name == *name) {
+        Some(function) => Ok(function.clone()),
+        None => kernels::find(&device.images[image], &name.to_string_lossy(), &device.limits),
     }
-    let file = KernelFile::from_bytes(device.images[image].clone()).map_err(|_| status::INVALID_IMAGE)?;
-    let name = name.to_string_lossy();
-    let kernel = match file.find(&name, Cc::new(device.limits.major, device.limits.minor)) {
-        Ok(kernel) if kernel.name() == name => kernel,
-        Err(Error::NoCodeFor { .. }) => return Err(status::NO_BINARY_FOR_GPU),
-        _ => return Err(status::NOT_FOUND),
-    };
-    let function = Function::new(
-        &name,
-        &Vec::from_iter(kernel.param_sizes().into_iter().flatten().map(|&size| size as usize)),
-    );
-    Ok(Function {
-        regs: kernel.regs().unwrap_or(function.regs),
-        static_smem: kernel.static_smem(),
-        launch_bounds: kernel.max_threads(),
-        required_block: kernel.required_block(),
-        required_cluster: kernel.required_cluster(),
-        ..function
-    })
 }
 
 /// The numbers here and below are those of `CUfunction_attribute`.

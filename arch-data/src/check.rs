@@ -1,0 +1,37 @@
+//! The rules of `#[launch_config]`, for the macro, generated code, the runtime and the command.
+//! None of this is public API.
+//!
+//! Keys and their values make a [`Case`]. A [`Review`] of it gives [`Finding`]s, which are values. Only then
+//! are fixes searched for and words chosen.
+
+pub use crate::judge::deferred::{Attribute, Outcome, WHOLE, deny, refuse};
+pub use crate::judge::finding::{Cause, Finding, Verdict};
+pub use crate::judge::fixes::Fix;
+pub use crate::judge::levels::Levels;
+pub use crate::judge::report::Report;
+pub use crate::judge::review::Review;
+pub use crate::lints::level::Level;
+pub use crate::lints::unchecked_site::Unchecked;
+pub use crate::lints::{Lint, Warn};
+pub use crate::model::cc::Suffix;
+pub use crate::model::limits::{DEFAULT_SMEM, MAX_REGS, MAX_THREADS, PORTABLE_CLUSTER, WARP};
+pub use crate::model::reported::Reported;
+pub use crate::model::search::BlockSearch;
+pub use crate::plan::case::{Case, Token, Usage};
+pub use crate::plan::compiled::Compiled;
+pub use crate::plan::extent::Extent;
+pub use crate::plan::key::{Form, Key};
+pub use crate::plan::planned::Planned;
+pub use crate::plan::site::{Field, Place, Site};
+pub use crate::plan::spec::{Entry, Spec};
+pub use crate::plan::target::Target;
+pub use crate::plan::wanted::{CC_VARIABLE, Problem, Wanted};
+pub use crate::rules::list::{Fault, faults};
+pub use crate::rules::params;
+pub use crate::rules::passing::Passing;
+pub use crate::rules::shortcut::Shortcut;
+pub use crate::rules::tiling::Tiling;
+pub use crate::util::dims::volume;
+pub use crate::util::message::Message;
+pub use crate::util::text::{Dims, Percent, Text};
+pub use crate::util::{number, similar};

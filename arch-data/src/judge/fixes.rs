@@ -1,0 +1,218 @@
+//! Changes that would remove a finding. Each is judged like the user's own case before it is offered.
+
+use super::finding::{Finding, Verdict};
+use super::review::Review;
+use crate::lints::Lint;
+use crate::model::limits::{MAX_BLOCK, MAX_REGS, MAX_THREADS, WARP};
+use crate::model::occupancy::Occupancy;
+use crate::plan::case::{Case, Token};
+use crate::plan::key::Key;
+use crate::rules::list::Rule;
+use crate::rules::memory;
+use crate::rules::rule::Remedy;
+use crate::util::dims::{axes_of, volume};
+
+const REGS: Token = Token::Key(Key::Regs);
+const MIN_OCCUPANCY: Token = Token::Key(Key::MinOccupancy);
+
+/// A new value for one token.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Fix {
+    pub token: Token,
+    pub value: [u32; 3],
+    /// A `min_occupancy` that must be written with it, in thousandths.
+    pub min_occupancy: Option<u32>,
+    /// The occupancy that it gives on the worst target.
+    pub(crate) reaches: Option<Occupancy>,
+    pub(crate) remedy: Remedy,
+}
+
+impl Review<'_> {
+    /// The fixes that hold on every target, the likeliest first.
+    pub const fn fixes(&self, finding: &Finding) -> [Option<Fix>; 4] {
+        let mut fixes = [None; 4];
+        if self.case.spec().knows_kernel() && self.case.spec().knows(&[Key::MinOccupancy]) {
+            let before = self.verdict();
+            each!((index, &remedy) in &finding.details().remedies => {
+                if let Some(remedy) = remedy {
+                    fixes[index] = Search { review: self, case: &self.case, finding, before: &before, remedy }.fix();
+                }
+            });
+        }
+        fixes
+    }
+}
+
+impl Case<'_> {
+    /// The largest 1-D block that fits.
+    pub(crate) const fn largest_threads(&self) -> Option<u32> {
+        largest!(threads from 1, to MAX_THREADS, where {
+            let smem = if self.is_site() { 0 } else { self.spec().dynamic_smem(threads as u64).1 };
+            self.planned.fault([threads, 1, 1], 0).is_none()
+                && (!self.spec().has(Key::SmemPerThread) || memory::on_targets(&self.planned, smem).is_none())
+        })
+    }
+}
+
+/// The search for the numbers of one remedy.
+struct Search<'a> {
+    review: &'a Review<'a>,
+    case: &'a Case<'a>,
+    finding: &'a Finding,
+    before: &'a Verdict,
+    remedy: Remedy,
+}
+
+impl Search<'_> {
+    const fn fix(&self) -> Option<Fix> {
+        let case = self.case;
+        match self.remedy {
+            Remedy::BestBlock | Remedy::SmallerBlock => self.best_block(),
+            Remedy::SmallerBlockForSmem if case.spec().has(Key::SmemPerThread) && !case.is_site() => {
+                self.best_block()
+            }
+            Remedy::WholeWarps => first!(self.whole_warps(), self.best_block()),
+            Remedy::KernelsBlock(block) | Remedy::PlansBlock(block) if !self.finding.token.is_range() => {
+                self.tried(case.block_token(), block)
+            }
+            Remedy::FewerRegs => self.fewer_regs(),
+            Remedy::Lower => self.lowered(self.finding.token),
+            Remedy::LessSmem if case.spec().has(Key::Carveout) => {
+                first!(self.tried(Token::Key(Key::Carveout), [100, 1, 1]), self.lowered(case.smem_token()))
+            }
+            Remedy::LessSmem => self.lowered(case.smem_token()),
+            Remedy::Set(key, value) => self.tried(Token::Key(key), value),
+            // A flag changes how a launcher computes its grid, which is of no use to a site.
+            Remedy::Add(key, _) if !case.is_site() => self.tried(Token::Key(key), [1; 3]),
+            Remedy::Accept(thousandths) => self.tried(MIN_OCCUPANCY, [whole_percent(thousandths), 1, 1]),
+            _ => None,
+        }
+    }
+
+    const fn best_block(&self) -> Option<Fix> {
+        let (case, token) = (self.case, self.case.block_token());
+        if !token.is_range() {
+            return self.tried(token, reshaped(some!(case.block()), some!(case.best_power_of_two())));
+        }
+        // A range that has a fault is cut short. One that has a lint is stretched to take in a better block.
+        let [least, most, _] = some!(case.value(token));
+        let (least, most) = match self.finding.rule() {
+            Some(_) => (least, some!(case.largest_threads())),
+            None => {
+                (min!(least, some!(case.best_power_of_two())), max!(most, some!(case.best_power_of_two())))
+            }
+        };
+        self.tried(token, [min!(least, most), most, 1])
+    }
+
+    const fn whole_warps(&self) -> Option<Fix> {
+        let [threads, 1, 1] = some!(self.case.block()) else { return None };
+        self.tried(self.case.block_token(), [threads.next_multiple_of(WARP), 1, 1])
+    }
+
+    const fn fewer_regs(&self) -> Option<Fix> {
+        let regs = largest!(regs from 1, to MAX_REGS, where self.is_gone(REGS, [regs, 1, 1]));
+        // ptxas raises a lower `-maxrregcount` to 24, so the kernel would not follow.
+        if some!(regs) < 24 { None } else { self.tried(REGS, [some!(regs), 1, 1]) }
+    }
+
+    /// The largest amount of shared memory with which the finding is gone.
+    const fn lowered(&self, token: Token) -> Option<Fix> {
+        let present = some!(self.case.value(token));
+        // A range fails by its end, but is judged for occupancy by its start.
+        let axis = (token.is_range() && self.finding.rule().is_some()) as usize;
+        let bytes = largest!(bytes from 0, to present[axis], where self.is_gone(token, replaced(present, axis, bytes)));
+        self.tried(token, replaced(present, axis, some!(bytes)))
+    }
+
+    /// A quick test for searches: only the check that made the finding runs again.
+    const fn is_gone(&self, token: Token, value: [u32; 3]) -> bool {
+        let changed = self.review.with(token, value);
+        match (self.finding.rule(), self.finding.lint) {
+            (Some(rule), _) => rule.apply(&changed.case).is_none(),
+            (None, Some(lint)) => changed.lint(lint).is_none(),
+            (None, None) => false,
+        }
+    }
+
+    /// The change as a fix, if it removes the finding and brings no error that was not there.
+    const fn tried(&self, token: Token, value: [u32; 3]) -> Option<Fix> {
+        let (mut changed, is_fault) = (self.review.with(token, value), self.finding.rule().is_some());
+        let reaches = match changed.case.worst() {
+            Some((_, occupancy)) if occupancy.blocks() > 0 => Some(occupancy),
+            _ => None,
+        };
+        let mut fix = Fix { token, value, min_occupancy: None, reaches, remedy: self.remedy };
+        // A fault hides the occupancy lints, and they would be the user's next error.
+        if is_fault
+            && let Some(occupancy) = &reaches
+            && first!(changed.lint(Lint::LowOccupancy), changed.lint(Lint::BetterBlock)).is_some()
+        {
+            let minimum = whole_percent(occupancy.thousandths());
+            (fix.min_occupancy, changed) = (Some(minimum), changed.with(MIN_OCCUPANCY, [minimum, 1, 1]));
+        }
+        let after = changed.verdict();
+        each!(left in after.findings() => {
+            // A finding that was there before has a fix of its own. But for a lint, reject a suggestion that
+            // would still give an error on the same token.
+            let may_stay = self.before.has_one_like(left) && (is_fault || !left.is_error() || !left.token.is(token));
+            if left.is_like(self.finding) || (self.spoils_the_fix(left, token) && !may_stay) {
+                return None;
+            }
+        });
+        // A site's fix can change the attribute, whose own faults a site does not report.
+        let planned = &changed.case.planned;
+        if changed.case.is_site()
+            && planned.spec.has(Key::Block)
+            && planned.fault(planned.block, planned.dynamic_smem()).is_some()
+        {
+            return None;
+        }
+        Some(fix)
+    }
+
+    /// Whether `left`, which is found once `token` is changed, is a reason not to offer that change.
+    const fn spoils_the_fix(&self, left: &Finding, token: Token) -> bool {
+        match (left.rule(), left.lint) {
+            // A fix for `regs` is to compile the kernel again, within the new budget.
+            (Some(Rule::RegsBudget), _) => !token.is(REGS),
+            (Some(_), _) => true,
+            (None, Some(Lint::PartialWarp)) if !token.is(self.case.block_token()) => left.is_error(),
+            // A warning that has no remedy of its own is no reason to withhold this one.
+            (None, Some(_)) if !left.is_doubt() && left.details().remedies[0].is_none() => left.is_error(),
+            (None, _) => self.finding.rule().is_none() || left.is_error(),
+        }
+    }
+}
+
+/// Thousandths of a percent, rounded down to a whole percent.
+const fn whole_percent(thousandths: u32) -> u32 {
+    thousandths / 1000 * 1000
+}
+
+/// `value` with `bytes` on one axis. The start of a range comes down with its end.
+const fn replaced(mut value: [u32; 3], axis: usize, bytes: u32) -> [u32; 3] {
+    value[axis] = bytes;
+    value[0] = min!(value[0], bytes);
+    value
+}
+
+/// A block of `threads`, a power of two, as near in shape to `block` as halving and doubling get.
+const fn reshaped(block: [u32; 3], threads: u32) -> [u32; 3] {
+    let axes = block.split_at(axes_of(block) as usize).0;
+    let mut shape = [1; 3];
+    each!((axis, &size) in axes => {
+        shape[axis] = 1 << min!(max!(size, 1), MAX_BLOCK[axis]).ilog2();
+    });
+    while volume(shape) != threads as u64 {
+        let shrink = volume(shape) > threads as u64;
+        let mut pick = 0;
+        each!((axis, _) in axes => {
+            if (shrink && shape[axis] >= shape[pick]) || (!shrink && shape[axis] < shape[pick]) {
+                pick = axis;
+            }
+        });
+        shape[pick] = if shrink { shape[pick] / 2 } else { shape[pick] * 2 };
+    }
+    shape
+}

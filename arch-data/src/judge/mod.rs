@@ -1,0 +1,9 @@
+//! Runs the rules and the lints on a case, searches for fixes, and puts the result into words.
+
+pub mod deferred;
+pub mod finding;
+pub mod fixes;
+pub mod levels;
+pub mod report;
+pub mod review;
+mod wording;

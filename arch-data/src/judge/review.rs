@@ -1,0 +1,126 @@
+//! Applies the rules and the lints to a case, and decides how seriously to take each finding.
+
+use super::finding::{Cause, Finding, Verdict};
+use super::levels::Levels;
+use crate::lints::level::Level;
+use crate::lints::{Lint, Weakness};
+use crate::plan::case::{Case, Token};
+use crate::plan::site::{Field, Place};
+use crate::plan::target::TargetSet;
+use crate::rules::list::{Fault, Rule, faults};
+use crate::rules::rule::Hit;
+use crate::rules::values;
+use crate::util::number::{self, Number};
+
+/// A case with the levels of its lints.
+#[derive(Clone, Copy, Debug)]
+pub struct Review<'a> {
+    pub case: Case<'a>,
+    pub levels: Levels,
+}
+
+impl Review<'_> {
+    /// Every independent fault; or, where there is none, every lint that fires.
+    pub const fn verdict(&self) -> Verdict {
+        let mut verdict = Verdict::EMPTY;
+        self.add_faults(&mut verdict);
+        if verdict.is_empty() {
+            each!(&lint in Lint::ALL => {
+                // One token gets one error, which is all that const evaluation can give it.
+                if let Some(finding) = self.lint(lint)
+                    && !(finding.is_error() && verdict.refuses(finding.token))
+                {
+                    verdict.add(Some(finding));
+                }
+            });
+            if !verdict.is_empty() && self.is_site_of_a_faulty_attribute() {
+                verdict = Verdict::EMPTY;
+            }
+        }
+        verdict
+    }
+
+    const fn add_faults(&self, verdict: &mut Verdict) {
+        match &self.case.site {
+            Some(site) => each!(&field in &Field::ALL => {
+                verdict.add(self.mistake(Token::Field(field), site.numbers(field)));
+            }),
+            None => each!(&(key, numbers) in self.case.entries => {
+                verdict.add(self.mistake(Token::Key(key), numbers));
+            }),
+        }
+        each!(&rule in Rule::ALL => {
+            verdict.add(self.fault(rule));
+        });
+    }
+
+    /// Such a fault is reported at the attribute, and until it is mended a site's lints would be guesses.
+    const fn is_site_of_a_faulty_attribute(&self) -> bool {
+        let mut verdict = Verdict::EMPTY;
+        if self.case.is_site() {
+            Review { case: Case { site: None, ..self.case }, ..*self }.add_faults(&mut verdict);
+        }
+        !verdict.is_empty()
+    }
+
+    const fn mistake(&self, token: Token, numbers: &[Number]) -> Option<Finding> {
+        let mistake = some!(values::mistake(token, numbers, self.case.spec()));
+        let axis = if let Some((axis, _)) = mistake.number() { Some(axis) } else { None };
+        let is_doubtful = match (self.case.place(), mistake.number()) {
+            (_, Some((_, number::FRACTIONAL))) => self.case.is_site(),
+            (Place::Straight, _) => false,
+            (Place::Guarded, _) | (_, Some((_, number::INVALID))) => true,
+            _ => false,
+        };
+        let hit = Hit { what: Cause::Mistake(mistake), targets: TargetSet::NONE, token };
+        self.finding(hit, axis, if is_doubtful { Some(Lint::UncheckedSite) } else { None })
+    }
+
+    const fn fault(&self, rule: Rule) -> Option<Finding> {
+        let Hit { what, targets, token } = some!(rule.apply(&self.case));
+        // The fault of a range is that of its end.
+        let axis = if token.is_range() { Some(1) } else { what.details().axis };
+        // Under a branch, only what is over a limit on every target stays an error.
+        let is_doubtful = match (self.case.place(), what) {
+            (Place::Straight, _) => false,
+            (Place::Guarded, _) => true,
+            (_, Fault::Block(faults::EmptyBlock { .. }) | Fault::Grid(faults::EmptyGrid { .. })) => true,
+            _ => !targets.is_all(self.case.planned.targets),
+        };
+        let hit = Hit { what: Cause::Fault(rule, what), targets, token };
+        self.finding(hit, axis, if is_doubtful { Some(Lint::UncheckedSite) } else { None })
+    }
+
+    pub(crate) const fn lint(&self, lint: Lint) -> Option<Finding> {
+        if let Level::Allow = self.level_of(lint) {
+            return None;
+        }
+        let Hit { what, targets, token } = some!(lint.find(&self.case));
+        // Low occupancy has been reported, or allowed on purpose. A better block is news only if asked for.
+        if matches!(what, Weakness::BetterBlock(found) if found.is_low)
+            && (self.levels.written(lint).is_none() || self.lint(Lint::LowOccupancy).is_some())
+        {
+            return None;
+        }
+        self.finding(Hit { what: Cause::Weakness(what), targets, token }, None, Some(lint))
+    }
+
+    pub const fn level_of(&self, lint: Lint) -> Level {
+        self.levels.of(lint, self.case.place())
+    }
+
+    /// `None` if its lint is allowed.
+    const fn finding(&self, hit: Hit<Cause>, axis: Option<usize>, lint: Option<Lint>) -> Option<Finding> {
+        let level = if let Some(lint) = lint { self.level_of(lint) } else { Level::Deny };
+        let (token, axis) = if self.case.has(hit.token) { (hit.token, axis) } else { (Token::Targets, None) };
+        match level {
+            Level::Allow => None,
+            _ => Some(Finding { cause: hit.what, token, axis, lint, level, targets: hit.targets }),
+        }
+    }
+
+    /// The same review with one value changed.
+    pub(crate) const fn with(&self, token: Token, value: [u32; 3]) -> Self {
+        Review { case: self.case.with(token, value), ..*self }
+    }
+}

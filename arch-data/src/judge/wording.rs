@@ -1,0 +1,147 @@
+//! A finding in words: a first line that stands alone, then the arithmetic, then the fixes. Each rule and lint
+//! has its own first line and notes; this file has what they share.
+
+use super::finding::{Cause, Finding};
+use super::fixes::Fix;
+use super::review::Review;
+use crate::lints::Lint;
+use crate::plan::case::Token;
+use crate::plan::key::{Form, Key};
+use crate::plan::site::Field;
+use crate::rules::rule::Remedy;
+use crate::util::message::Message;
+use crate::util::text::{Dims, Percent, Text};
+
+impl Review<'_> {
+    pub const fn message(&self, finding: &Finding) -> Message {
+        let mut message = Message::new();
+        self.add_cause(finding, &mut message);
+        if finding.is_doubt() {
+            say!(message.note(), "the value may never be launched there, so it is left to run time");
+        }
+        let mut is_alternative = false;
+        each!(fix in &self.fixes(finding) => {
+            if let Some(fix) = fix {
+                self.offer(message.help(), finding, fix, is_alternative);
+                is_alternative = true;
+            }
+        });
+        let details = finding.details();
+        if finding.is_doubt() {
+            say!(message.help(), "to check it there, pass the config through `PLAN.check(config)?`");
+        } else if let Some(advice) = details.advice {
+            say!(message.help(), advice);
+        }
+        // The offer of a `min_occupancy` already says how to allow the lint.
+        let mut offers_allow = false;
+        each!(remedy in &details.remedies => {
+            offers_allow |= matches!(remedy, Some(Remedy::Accept(_)));
+        });
+        if let (Some(lint), false) = (finding.lint, offers_allow) {
+            lint.add_how_to_allow(&mut message);
+        }
+        message
+    }
+
+    const fn add_cause(&self, finding: &Finding, message: &mut Message) {
+        match &finding.cause {
+            Cause::Mistake(mistake) => mistake.describe(finding.token, message.line()),
+            Cause::Fault(_, fault) => fault.describe(message.line()),
+            Cause::Weakness(weakness) => weakness.describe(message.line()),
+        }
+        self.name_other_targets(finding, message.line());
+        match &finding.cause {
+            Cause::Mistake(_) => {}
+            Cause::Fault(_, fault) => fault.add_notes(&self.case, message),
+            Cause::Weakness(weakness) => weakness.add_notes(message),
+        }
+    }
+
+    /// Names the failing targets that the first line has not named.
+    const fn name_other_targets(&self, finding: &Finding, text: &mut Text) {
+        let (targets, named) = (self.case.planned.targets, finding.details().cc);
+        let mut separator = match named {
+            Some(_) => "; likewise on cc ",
+            None if finding.targets.is_all(targets) => return,
+            None => " on cc ",
+        };
+        each!((index, target) in targets => {
+            if finding.targets.has(index) && !matches!(named, Some(cc) if cc.is(target.cc)) {
+                say!(text, separator, target.cc);
+                separator = ", ";
+            }
+        });
+    }
+
+    const fn offer(&self, text: &mut Text, finding: &Finding, fix: &Fix, is_alternative: bool) {
+        if let (Remedy::Accept(_), Some(lint)) = (fix.remedy, finding.lint) {
+            say!(text, "if this is deliberate, set `min_occupancy = ", Percent(fix.value[0]));
+            return say!(text, "` or `allow(", lint.name(), ")`");
+        }
+        say!(text, if is_alternative { "or " } else { "" });
+        match fix.remedy {
+            Remedy::FewerRegs => {
+                say!(text, "compile the kernel with `-maxrregcount=", fix.value[0], "` and write ")
+            }
+            Remedy::Add(_, lead) => say!(text, lead),
+            _ => {}
+        }
+        as_typed(text, fix.token, fix.value);
+        if matches!(fix.token, Token::Field(Field::Block))
+            && self.case.spec().has(Key::Block)
+            && !matches!(fix.remedy, Remedy::PlansBlock(_))
+        {
+            say!(text, " with ");
+            as_typed(text, Token::Key(Key::Block), fix.value);
+        }
+        if let Some(minimum) = fix.min_occupancy {
+            say!(text, " with `min_occupancy = ", Percent(minimum), "`");
+        }
+        self.say_result(text, finding.rule().is_some(), fix);
+    }
+
+    const fn say_result(&self, text: &mut Text, is_fault: bool, fix: &Fix) {
+        let is_block = matches!(fix.token, Token::Key(Key::Block) | Token::Field(Field::Block));
+        match (fix.remedy, fix.reaches) {
+            (Remedy::Add(..), _) => {}
+            (Remedy::FewerRegs, _) if is_fault => {}
+            (Remedy::FewerRegs, Some(occupancy)) => say!(text, ", to reach ", occupancy.printed(), "%"),
+            (_, Some(occupancy)) if !is_fault => say!(text, " reaches ", occupancy.printed(), "%"),
+            (_, Some(occupancy)) if is_block || fix.token.is(Token::Key(Key::Regs)) => {
+                say!(text, " fits, at ", occupancy.printed(), "% occupancy")
+            }
+            _ => say!(text, " fits"),
+        }
+        if is_block
+            && matches!(fix.remedy, Remedy::SmallerBlock | Remedy::SmallerBlockForSmem)
+            && let Some(threads) = self.case.largest_threads()
+        {
+            say!(text, "; the largest block that fits is ", threads);
+        }
+    }
+}
+
+impl Lint {
+    /// The last line of a lint's message.
+    pub const fn add_how_to_allow(self, message: &mut Message) {
+        say!(message.help(), "if this is deliberate, write `allow(", self.name(), ")`");
+    }
+}
+
+/// A token and its value as the user would type them.
+const fn as_typed(text: &mut Text, token: Token, value: [u32; 3]) {
+    let [x, y, z] = value;
+    say!(text, "`", token.name());
+    match token {
+        Token::Field(Field::Smem) => say!(text, ": ", x),
+        Token::Field(_) => say!(text, ": (", x, ", ", y, ", ", z, ")"),
+        Token::Key(key) => match key.form() {
+            Form::Flag => {}
+            Form::Range if x == 0 => say!(text, " = ..=", y),
+            Form::Range => say!(text, " = ", x, "..=", y),
+            _ => say!(text, " = ", Dims(value)),
+        },
+        Token::Targets => {}
+    }
+    say!(text, "`");
+}

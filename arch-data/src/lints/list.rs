@@ -1,0 +1,82 @@
+//! Makes the types that hold every lint, from their list.
+
+macro_rules! lints {
+    ($($lint:ident $name:ident $level:ident $summary:literal $(in $module:ident)?;)*) => {
+        use crate::plan::case::{Case, Token};
+        use crate::rules::rule::{Details, Hit};
+        use crate::util::message::Message;
+        use level::Level;
+
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Lint {
+            $($lint),*
+        }
+
+        impl Lint {
+            pub const ALL: &[Lint] = &[$(Lint::$lint),*];
+
+            pub const fn name(self) -> &'static str {
+                match self { $(Lint::$lint => stringify!($name)),* }
+            }
+
+            pub const fn default_level(self) -> Level {
+                match self { $(Lint::$lint => Level::$level),* }
+            }
+
+            /// The places where a warning from const evaluation can stand, the likeliest first. Its span is
+            /// fixed before its numbers are known.
+            pub const fn tokens(self) -> &'static [Token] {
+                match self {
+                    $($(Lint::$lint => $module::TOKENS,)?)*
+                    Lint::UncheckedSite => unchecked_site::TOKENS,
+                    #[allow(unreachable_patterns)]
+                    _ => &[],
+                }
+            }
+
+            pub(crate) const fn find(self, case: &Case<'_>) -> Option<Hit<Weakness>> {
+                match self {
+                    $($(Lint::$lint => {
+                        let Hit { what, targets, token } = some!($module::find(case));
+                        Some(Hit { what: Weakness::$lint(what), targets, token })
+                    })?)*
+                    _ => None,
+                }
+            }
+        }
+
+        /// What a lint has found, with its numbers.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Weakness {
+            $($($lint($module::Found),)?)*
+        }
+
+        impl Weakness {
+            pub(crate) const fn describe(&self, text: &mut crate::util::text::Text) {
+                match self { $($(Weakness::$lint(found) => $module::Found::describe(found, text),)?)* }
+            }
+
+            pub(crate) const fn details(&self) -> Details {
+                match self { $($(Weakness::$lint(found) => $module::Found::details(found),)?)* }
+            }
+
+            pub(crate) const fn add_notes(&self, message: &mut Message) {
+                match self { $($(Weakness::$lint(found) => $module::Found::add_notes(found, message),)?)* }
+            }
+        }
+
+        /// A warning from const evaluation: `Warn::<true>::partial_warp()` is deprecated, and
+        /// `Warn::<false>::partial_warp()` is not. Stable Rust has no way to put numbers into it.
+        #[derive(Debug)]
+        pub struct Warn<const FIRES: bool>;
+
+        impl Warn<true> {
+            $(#[deprecated = concat!($summary, "; `deny(", stringify!($name), ")` shows the numbers and a fix")]
+            pub const fn $name() {})*
+        }
+
+        impl Warn<false> {
+            $(pub const fn $name() {})*
+        }
+    };
+}

@@ -1,0 +1,112 @@
+//! Occupancy is under `min_occupancy`.
+
+use crate::model::cc::Cc;
+use crate::model::occupancy::{Occupancy, Resource};
+use crate::plan::case::{Case, Token};
+use crate::plan::key::Key;
+use crate::plan::site::Field;
+use crate::plan::target::TargetSet;
+use crate::rules::rule::{Details, Hit, Remedy};
+use crate::util::message::Message;
+use crate::util::text::{Percent, Text};
+
+/// In thousandths of a percent.
+const DEFAULT_MINIMUM: u32 = 50_000;
+
+pub const TOKENS: &[Token] = &[
+    Token::Field(Field::Block),
+    Token::Field(Field::Smem),
+    Token::Key(Key::Block),
+    Token::Key(Key::BlockRange),
+    Token::Key(Key::Regs),
+    Token::Key(Key::Smem),
+    Token::Key(Key::SmemRange),
+    Token::Key(Key::SmemPerThread),
+    Token::Key(Key::StaticSmem),
+    Token::Key(Key::Barriers),
+    Token::Key(Key::MaxThreads),
+    Token::Key(Key::MinOccupancy),
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Found {
+    cc: Cc,
+    occupancy: Occupancy,
+    minimum: u32,
+}
+
+pub const fn find(case: &Case<'_>) -> Option<Hit<Found>> {
+    let (worst, occupancy) = some!(case.worst());
+    if !is_low(case, &occupancy) || !case.spec().knows(&[Key::MinOccupancy]) {
+        return None;
+    }
+    let (threads, mut targets) = (some!(case.judged_threads()), TargetSet::NONE);
+    each!((index, target) in case.planned.targets => {
+        if is_low(case, &case.planned.occupancy_on(target, threads, some!(case.smem_for(threads)))) {
+            targets = targets.with(index);
+        }
+    });
+    let what = Found { cc: worst.cc, occupancy, minimum: minimum(case) };
+    Some(Hit { what, targets, token: token_that_limits(case, &occupancy) })
+}
+
+const fn minimum(case: &Case<'_>) -> u32 {
+    or!(case.spec().get(Key::MinOccupancy), DEFAULT_MINIMUM)
+}
+
+/// A figure that was printed, and so rounded, passes when it is typed back.
+pub const fn is_low(case: &Case<'_>, occupancy: &Occupancy) -> bool {
+    max!(occupancy.thousandths(), occupancy.printed().0) < minimum(case)
+}
+
+/// The block if another one would do, or else the token of the scarcest resource.
+const fn token_that_limits(case: &Case<'_>, occupancy: &Occupancy) -> Token {
+    let block_would_do = matches!(case.best_occupancy(), Some(best) if !is_low(case, &best));
+    let token = match occupancy.ranking()[0] {
+        _ if block_would_do => case.block_token(),
+        Resource::SharedMemory if case.is_site() && matches!(case.smem_for(0), Some(0)) => case.block_token(),
+        Resource::SharedMemory => case.smem_token(),
+        Resource::Registers if !case.is_site() => Token::Key(Key::Regs),
+        Resource::Barriers if !case.is_site() => Token::Key(Key::Barriers),
+        _ => case.block_token(),
+    };
+    match case.has(token) {
+        true => token,
+        false if case.spec().has(Key::MaxThreads) => Token::Key(Key::MaxThreads),
+        false => Token::Key(Key::MinOccupancy),
+    }
+}
+
+impl Found {
+    pub const fn describe(&self, text: &mut Text) {
+        say!(text, "occupancy on cc ", self.cc, " is ", self.occupancy);
+        say!(text, ", under `min_occupancy = ", Percent(self.minimum), "`");
+    }
+
+    pub const fn details(&self) -> Details {
+        let mut details = Details::NONE.on(self.cc).remedy(Remedy::BestBlock);
+        if self.occupancy.is_limited_by(Resource::Registers) {
+            details = details.remedy(Remedy::FewerRegs);
+        }
+        if self.occupancy.is_limited_by(Resource::SharedMemory) {
+            details = details.remedy(Remedy::LessSmem);
+        }
+        details.remedy(Remedy::Accept(self.occupancy.thousandths()))
+    }
+
+    pub const fn add_notes(&self, message: &mut Message) {
+        add_limits(&self.occupancy, message)
+    }
+}
+
+/// A note with the blocks that each resource allows.
+pub const fn add_limits(occupancy: &Occupancy, message: &mut Message) {
+    let text = message.note();
+    say!(text, "blocks that fit an SM: ");
+    each!((place, &resource) in &occupancy.ranking() => {
+        if let Some(blocks) = occupancy.limit(resource) {
+            say!(text, if place > 0 { ", " } else { "" }, resource.name(), " ", blocks);
+            say!(text, if occupancy.is_limited_by(resource) { " (the limit)" } else { "" });
+        }
+    });
+}

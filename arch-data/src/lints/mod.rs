@@ -1,0 +1,31 @@
+//! What launches, but probably not as its author meant. This file lists the lints. Each has a file of its own,
+//! where its test stands beside its numbers and its words:
+//!
+//! - `find` is the test.
+//! - `Found` has the numbers, and the same three methods that a fault has.
+//! - `TOKENS` are the places where a warning from const evaluation can stand, the likeliest first.
+
+#[macro_use]
+mod list;
+
+pub mod level;
+pub mod unchecked_site;
+
+mod better_block;
+mod low_occupancy;
+mod needs_opt_in;
+mod partial_warp;
+mod small_grid;
+mod spills;
+
+// The words are all that a warning from const evaluation can say. A lint without `in` is one that only the
+// macro can find.
+lints! {
+    LowOccupancy low_occupancy Deny "occupancy is under `min_occupancy`" in low_occupancy;
+    BetterBlock better_block Warn "occupancy is under 3/4 of what another block reaches" in better_block;
+    PartialWarp partial_warp Warn "the block is no multiple of 32 threads" in partial_warp;
+    SmallGrid small_grid Warn "the grid leaves SMs without a block" in small_grid;
+    UncheckedSite unchecked_site Warn "this value may not fit, and `PLAN.check` never sees it";
+    NeedsOptIn needs_opt_in Warn "the launch passes 48 KiB of shared memory, and nothing here opts in" in needs_opt_in;
+    Spills spills Warn "the kernel spills registers" in spills;
+}

@@ -1,0 +1,53 @@
+//! A launch has more than 48 KiB of shared memory, and nothing in its function opts in to that.
+
+use crate::model::limits::DEFAULT_SMEM;
+use crate::plan::case::{Case, Token};
+use crate::plan::key::Key;
+use crate::plan::site::Field;
+use crate::rules::rule::{Details, Hit};
+use crate::util::dims::volume;
+use crate::util::message::Message;
+use crate::util::text::Text;
+
+pub const TOKENS: &[Token] = &[
+    Token::Field(Field::Smem),
+    Token::Key(Key::Smem),
+    Token::Key(Key::SmemRange),
+    Token::Key(Key::SmemPerThread),
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Found {
+    bytes: u64,
+}
+
+pub const fn find(case: &Case<'_>) -> Option<Hit<Found>> {
+    let dynamic = match &case.site {
+        Some(site) => some!(site.smem()) as u64,
+        None if case.usage.configures => case.spec().dynamic_smem(volume(case.planned.block_bounds().1)).1,
+        None => 0,
+    };
+    if dynamic == 0 || case.usage.opts_in || !case.spec().knows_smem() {
+        return None;
+    }
+    let mut bytes = 0;
+    each!(target in case.planned.targets => {
+        bytes = max!(bytes, dynamic + target.static_smem(case.spec()) as u64);
+    });
+    if bytes > DEFAULT_SMEM as u64 { Hit::at(case.smem_token(), Found { bytes }) } else { None }
+}
+
+impl Found {
+    pub const fn describe(&self, text: &mut Text) {
+        say!(text, self.bytes, " bytes of shared memory are over the ", DEFAULT_SMEM);
+        say!(text, " that a kernel has until it opts in");
+    }
+
+    pub const fn details(&self) -> Details {
+        Details::NONE.advice(
+            "launch the function of `PLAN.bind(function)?`, or set its `CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES`",
+        )
+    }
+
+    pub const fn add_notes(&self, _: &mut Message) {}
+}

@@ -1,0 +1,44 @@
+//! The compiled kernel keeps some of its values in local memory, for lack of registers.
+
+use crate::model::cc::Cc;
+use crate::plan::case::{Case, Token};
+use crate::plan::compiled::Compiled;
+use crate::rules::rule::{Details, Hit};
+use crate::util::message::Message;
+use crate::util::text::Text;
+
+/// None: no constant can change this lint, so the macro always reports it itself.
+pub const TOKENS: &[Token] = &[];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Found {
+    cc: Cc,
+    stack_bytes: Option<u32>,
+}
+
+pub const fn find(case: &Case<'_>) -> Option<Hit<Found>> {
+    on_each_target!(case.planned.targets, |target| match target.compiled {
+        Some(Compiled { spills: true, stack_bytes, .. }) if !case.is_site() => {
+            Some(Found { cc: target.cc, stack_bytes })
+        }
+        _ => None,
+    })
+}
+
+impl Found {
+    pub const fn describe(&self, text: &mut Text) {
+        say!(text, "the kernel spills registers to local memory on cc ", self.cc);
+    }
+
+    pub const fn details(&self) -> Details {
+        Details::NONE
+            .on(self.cc)
+            .advice("a higher `-maxrregcount` or looser `__launch_bounds__` leaves it more registers")
+    }
+
+    pub const fn add_notes(&self, message: &mut Message) {
+        if let Some(bytes) = self.stack_bytes {
+            say!(message.note(), "each thread has a stack of ", bytes, " bytes");
+        }
+    }
+}

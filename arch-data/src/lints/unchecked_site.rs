@@ -1,0 +1,41 @@
+//! A launch that compile time cannot prove and that no run-time check sees. The macro finds these, since it
+//! alone reads the body. A fault that a branch may keep from the launch is reported under this lint too.
+
+use crate::plan::case::Token;
+use crate::plan::site::Field;
+use crate::util::message::Message;
+
+pub const TOKENS: &[Token] =
+    &[Token::Field(Field::Block), Token::Field(Field::Smem), Token::Field(Field::Grid)];
+
+/// Why the macro could not check a launch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unchecked {
+    /// Only run time knows the value of this field.
+    RunTimeValue(Field),
+    /// A field is assigned to after the config is built.
+    ChangedLater,
+    /// The site is in a macro whose arguments are not expressions.
+    Unreadable,
+    /// The site is in a macro among the members of a module or an `impl`.
+    Unexpanded,
+}
+
+impl Unchecked {
+    #[rustfmt::skip] // A message reads best on one line.
+    pub const fn message(self) -> Message {
+        let mut message = Message::new();
+        let t = message.line();
+        match self {
+            Unchecked::RunTimeValue(field) => say!(t, "`", field.name(), "` is a run-time value that `PLAN.check` never sees"),
+            Unchecked::ChangedLater => say!(t, "the config is changed after it is built, and `PLAN.check` never sees the result"),
+            Unchecked::Unreadable => say!(t, "this launch is inside a macro whose arguments are not expressions, so it is not checked"),
+            Unchecked::Unexpanded => say!(t, "this launch is inside a macro, where an attribute around the macro cannot check it"),
+        }
+        match self {
+            Unchecked::Unexpanded => say!(message.help(), "put the attribute on the function inside the macro"),
+            _ => say!(message.help(), "pass the finished config through `PLAN.check(config)?`"),
+        }
+        message
+    }
+}

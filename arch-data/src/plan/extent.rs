@@ -1,0 +1,33 @@
+//! A size on one to three axes.
+
+use crate::util::number::Number;
+
+/// Work, or a block, as the user gave it. A missing axis is 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Extent {
+    pub sizes: [Number; 3],
+    pub axes: u32,
+}
+
+impl Extent {
+    /// From the first three of `numbers`.
+    #[inline]
+    pub const fn new(numbers: &[Number]) -> Extent {
+        let (sizes, axes) = match *numbers {
+            [] => ([1, 1, 1], 0),
+            [x] => ([x, 1, 1], 1),
+            [x, y] => ([x, y, 1], 2),
+            [x, y, z, ..] => ([x, y, z], 3),
+        };
+        Extent { sizes, axes }
+    }
+
+    /// As `u32`s. A negative size becomes 0 and a huge one `u32::MAX`, neither of which any block can have.
+    pub(crate) const fn saturated(&self) -> [u32; 3] {
+        let mut dims = [1; 3];
+        each!((index, &size) in &self.sizes => {
+            dims[index] = min!(max!(size, 0), u32::MAX as i128) as u32;
+        });
+        dims
+    }
+}

@@ -1,0 +1,144 @@
+//! The keys of the attribute that hold numbers. The macro's parser and the command's flags are both made
+//! from this one table.
+
+use super::slot::Bounds;
+use crate::model::limits::{MAX_BARRIERS, MAX_REGS, MAX_THREADS};
+use crate::util::number::Number;
+
+/// How a key's value is written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    Count,
+    Bytes,
+    /// One to three numbers.
+    Axes,
+    /// The two ends of `a..=b`, written under the name of the key before it in the table.
+    Range,
+    /// It may have decimals, and is held in thousandths.
+    Percent,
+    /// The name alone. It holds 1.
+    Flag,
+    /// `i32` or `u32`. It holds the largest value of that type.
+    IndexType,
+}
+
+struct Row {
+    name: &'static str,
+    form: Form,
+    least: Number,
+    most: Number,
+    example: &'static str,
+    summary: &'static str,
+    signature_only: Option<&'static str>,
+}
+
+macro_rules! keys {
+    ($($key:ident $name:literal $form:ident $least:literal..=$most:expr, $example:literal $summary:literal
+        $(, only on signatures: $why:expr)?;)*) => {
+        /// A key of the attribute that holds numbers.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Key {
+            $(#[doc = $summary] $key),*
+        }
+
+        impl Key {
+            pub const ALL: &[Key] = &[$(Key::$key),*];
+        }
+
+        const ROWS: &[Row] = &[$(Row {
+            name: $name,
+            form: Form::$form,
+            least: $least,
+            most: $most as Number,
+            example: $example,
+            summary: $summary,
+            signature_only: first!($(Some($why),)? None),
+        }),*];
+    };
+}
+
+const ANY: u32 = u32::MAX;
+const NOT_CARRIED: &str = "a `LaunchConfig` cannot carry it";
+
+// A block's own limits are rules, since run time needs them too.
+keys! {
+    Sms "sms" Count 1..=ANY, "82" "The SMs of the GPU";
+    Block "block" Axes 0..=ANY, "256" "Threads a block: 256, 16x16 or 32..=1024; chosen if not given";
+    BlockRange "block" Range 1..=ANY, "32..=1024" "The fewest and the most threads that run time picks from";
+    Regs "regs" Count 1..=MAX_REGS, "64" "Registers a thread";
+    Smem "smem" Bytes 0..=ANY, "2048" "Dynamic shared bytes a block: 2048 or ..=4096";
+    SmemRange "smem" Range 0..=ANY, "..=4096" "The fewest and the most bytes that run time picks from";
+    SmemPerThread "smem_per_thread" Bytes 0..=ANY, "4" "More dynamic shared bytes for each thread";
+    StaticSmem "static_smem" Bytes 0..=ANY, "2048" "The kernel's own shared bytes: the \"smem\" that ptxas prints";
+    Barriers "barriers" Count 0..=MAX_BARRIERS, "2" "Barriers a block; 1 if not given";
+    Carveout "carveout" Count 0..=100, "50" "The preferred shared carveout, in percent";
+    MaxThreads "max_threads" Count 1..=MAX_THREADS, "512" "The kernel's __launch_bounds__";
+    MinOccupancy "min_occupancy" Percent 0..=100_000, "50" "The least occupancy that passes; 50 if not given";
+    PerThread "per_thread" Axes 1..=ANY, "4" "Items that a thread covers";
+    PerBlock "per_block" Axes 1..=ANY, "1" "Items that a block covers";
+    GridStride "grid_stride" Flag 1..=1, "true" "The kernel loops over its work";
+    Index "index" IndexType 1..=ANY, "i32" "The type of the kernel's indices";
+    Work "work" Axes 0..=u64::MAX, "n" "Items to cover: 1000000 or 1920x1080",
+        only on signatures: Key::ABOUT_PARAMETERS;
+    Cooperative "cooperative" Flag 1..=1, "true" "The kernel synchronises its grid",
+        only on signatures: NOT_CARRIED;
+    Cluster "cluster" Axes 1..=ANY, "2" "Blocks a cluster", only on signatures: NOT_CARRIED;
+    NonPortableCluster "non_portable_cluster" Flag 1..=1, "true" "Allow a cluster of more than 8 blocks",
+        only on signatures: NOT_CARRIED;
+}
+
+impl Key {
+    /// One of the reasons that `signature_only` gives.
+    pub const ABOUT_PARAMETERS: &str = "it is about the kernel's parameters";
+
+    pub const fn name(self) -> &'static str {
+        ROWS[self as usize].name
+    }
+
+    pub const fn form(self) -> Form {
+        ROWS[self as usize].form
+    }
+
+    /// A value that it could have, for messages.
+    pub const fn example(self) -> &'static str {
+        ROWS[self as usize].example
+    }
+
+    /// What it means, for the command's help.
+    pub const fn summary(self) -> &'static str {
+        ROWS[self as usize].summary
+    }
+
+    /// Why only a kernel's signature can have it, if that is so.
+    pub const fn signature_only(self) -> Option<&'static str> {
+        ROWS[self as usize].signature_only
+    }
+
+    /// The keys that have a name of their own, which the ranges have not.
+    pub fn named() -> impl Iterator<Item = Key> + Clone {
+        Key::ALL.iter().copied().filter(|key| !key.is_range())
+    }
+
+    /// The key that takes this one's place when its value is a range.
+    pub fn as_range(self) -> Option<Key> {
+        Key::ALL.get(self as usize + 1).copied().filter(|next| next.is_range())
+    }
+
+    pub const fn is_range(self) -> bool {
+        matches!(self.form(), Form::Range)
+    }
+
+    pub const fn bounds(self) -> Bounds {
+        let Row { form, least, most, .. } = ROWS[self as usize];
+        let axes = match form {
+            Form::Axes => 3,
+            Form::Range => 2,
+            _ => 1,
+        };
+        Bounds { axes, least, most, is_range: axes == 2, is_percent: matches!(form, Form::Percent) }
+    }
+
+    pub(crate) const fn is(self, other: Key) -> bool {
+        self as u8 == other as u8
+    }
+}

@@ -1,0 +1,76 @@
+//! A launch site: one `LaunchConfig` in a function's body.
+
+use super::slot::{Bounds, Slot};
+use crate::util::number::Number;
+
+/// A field of cudarc's `LaunchConfig`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Field {
+    Block,
+    Smem,
+    Grid,
+}
+
+impl Field {
+    pub const ALL: [Field; 3] = [Field::Block, Field::Smem, Field::Grid];
+
+    pub const fn name(self) -> &'static str {
+        ["block_dim", "shared_mem_bytes", "grid_dim"][self as usize]
+    }
+
+    pub const fn axes(self) -> usize {
+        if let Field::Smem = self { 1 } else { 3 }
+    }
+
+    pub(crate) const fn bounds(self) -> Bounds {
+        Bounds { axes: self.axes(), least: 0, most: u32::MAX as Number, is_range: false, is_percent: false }
+    }
+}
+
+/// How sure it is that a site's values are ever launched, from the surest down.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Place {
+    Straight,
+    /// The site is under an `if` or `match`, which may exist for one target only.
+    Branch,
+    /// The value is one arm of an `if` or `match`: a special case, which may well be slow.
+    Arm,
+    /// A condition may keep this very value from the launch.
+    Guarded,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Site {
+    /// The three axes of the block, the shared bytes, and the three axes of the grid.
+    numbers: [Number; 7],
+    slots: [Slot; 3],
+    pub(crate) place: Place,
+}
+
+impl Site {
+    pub const fn new(numbers: [Number; 7], place: Place) -> Site {
+        let mut site = Site { numbers, slots: [Slot::Absent; 3], place };
+        each!(&field in &Field::ALL => {
+            site.slots[field as usize] = Slot::new(field.bounds(), site.numbers(field));
+        });
+        site
+    }
+
+    /// The numbers of a field as they were written.
+    pub(crate) const fn numbers(&self, field: Field) -> &[Number] {
+        let start = [0, 3, 4][field as usize];
+        self.numbers.split_at(start).1.split_at(field.axes()).0
+    }
+
+    pub(crate) const fn slot(&self, field: Field) -> &Slot {
+        &self.slots[field as usize]
+    }
+
+    pub(crate) const fn set(&mut self, field: Field, dims: [u32; 3]) {
+        self.slots[field as usize] = Slot::Known(dims);
+    }
+
+    pub(crate) const fn smem(&self) -> Option<u32> {
+        Some(some!(self.slot(Field::Smem).known())[0])
+    }
+}

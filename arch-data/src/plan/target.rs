@@ -1,0 +1,134 @@
+//! A GPU to check against, with what the compiler made for it.
+
+use super::compiled::Compiled;
+use super::key::Key;
+use super::spec::Spec;
+use crate::model::arch::Arch;
+use crate::model::cc::{Cc, Suffix};
+use crate::model::limits::DEFAULT_SMEM;
+use crate::model::resources::Resources;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Target {
+    pub cc: Cc,
+    pub arch: Arch,
+    pub compiled: Option<Compiled>,
+}
+
+impl Target {
+    /// For a spelling that `Arch::find` accepts.
+    pub const fn named(cc: &str) -> Target {
+        Target::new(or!(Cc::parse(cc), Cc::new(0, 0)))
+    }
+
+    pub const fn new(cc: Cc) -> Target {
+        Target { cc, arch: *Arch::at_or_before(cc), compiled: None }
+    }
+
+    /// A target by its place in `Arch::all`. Generated code uses this, since parsing a name is slow in const
+    /// evaluation.
+    pub const fn of_row(row: usize, suffix: Suffix) -> Target {
+        let arch = Arch::all()[row];
+        Target { cc: arch.cc.with_suffix(suffix), arch, compiled: None }
+    }
+
+    pub fn row(&self) -> usize {
+        Arch::all().iter().take_while(|arch| arch.cc != self.arch.cc).count()
+    }
+
+    pub const fn with(self, compiled: Compiled) -> Target {
+        Target { compiled: Some(compiled), ..self }
+    }
+
+    /// Registers a thread. A kernel that is over its written budget gets one error for that, so the other
+    /// rules see the budget and not the kernel's own count.
+    #[inline]
+    pub const fn regs(&self, spec: &Spec) -> Option<u32> {
+        match &self.compiled {
+            Some(compiled) => smaller(compiled.regs, spec.get(Key::Regs)),
+            None => spec.get(Key::Regs),
+        }
+    }
+
+    #[inline]
+    pub const fn static_smem(&self, spec: &Spec) -> u32 {
+        match (&self.compiled, spec.get(Key::StaticSmem)) {
+            (Some(compiled), budget) => min!(compiled.static_smem, or!(budget, u32::MAX)),
+            (None, written) => or!(written, 0),
+        }
+    }
+
+    #[inline]
+    pub const fn max_threads(&self, spec: &Spec) -> Option<u32> {
+        match &self.compiled {
+            Some(compiled) => smaller(compiled.max_threads, spec.get(Key::MaxThreads)),
+            None => spec.get(Key::MaxThreads),
+        }
+    }
+
+    #[inline]
+    pub const fn required_block(&self) -> Option<[u32; 3]> {
+        some!(&self.compiled).required_block
+    }
+
+    pub const fn required_cluster(&self) -> Option<[u32; 3]> {
+        some!(&self.compiled).required_cluster
+    }
+
+    pub const fn resources(&self, spec: &Spec, dynamic_smem: u64) -> Resources {
+        let barriers = match &self.compiled {
+            Some(compiled) => compiled.barriers,
+            None => None,
+        };
+        Resources {
+            regs: or!(self.regs(spec), 0),
+            static_smem: self.static_smem(spec),
+            dynamic_smem: min!(dynamic_smem, u32::MAX as u64) as u32,
+            barriers: or!(first!(barriers, spec.get(Key::Barriers)), 1),
+            carveout: spec.get(Key::Carveout),
+        }
+    }
+
+    /// The static shared memory that ptxas allows.
+    pub const fn max_static_smem(&self) -> u32 {
+        // Code that exists has passed ptxas, whatever suffix it was compiled with.
+        match (self.cc.suffix(), &self.compiled) {
+            (Suffix::Specific, _) | (_, Some(_)) => self.arch.smem_per_block_optin,
+            _ => DEFAULT_SMEM,
+        }
+    }
+}
+
+#[inline]
+const fn smaller(a: Option<u32>, b: Option<u32>) -> Option<u32> {
+    match (a, b) {
+        (Some(a), Some(b)) => Some(min!(a, b)),
+        _ => first!(a, b),
+    }
+}
+
+/// Some of a plan's targets, by their places in its list.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct TargetSet(u64);
+
+impl TargetSet {
+    pub(crate) const NONE: TargetSet = TargetSet(0);
+    /// No list is longer: each capability is in it at most once with each suffix.
+    pub(crate) const CAPACITY: usize = 63;
+
+    pub(crate) const fn all(targets: &[Target]) -> TargetSet {
+        TargetSet((1 << min!(targets.len(), TargetSet::CAPACITY)) - 1)
+    }
+
+    pub(crate) const fn with(self, index: usize) -> TargetSet {
+        TargetSet(self.0 | 1 << min!(index, TargetSet::CAPACITY))
+    }
+
+    pub(crate) const fn has(self, index: usize) -> bool {
+        self.with(index).0 == self.0
+    }
+
+    pub(crate) const fn is_all(self, targets: &[Target]) -> bool {
+        self.0 == TargetSet::all(targets).0
+    }
+}

@@ -1,0 +1,113 @@
+//! The GPUs that a user has asked for: by `cc`, else by `gpu`, else by the environment. The attribute and
+//! the command both resolve their targets here.
+
+use super::target::{Target, TargetSet};
+use crate::model::cc::Cc;
+use crate::model::gpu::Gpu;
+use crate::util::number::Number;
+use core::fmt::Display;
+
+/// The variable that gives the targets where nothing else does.
+pub const CC_VARIABLE: &str = "LAUNCH_CONFIG_CC";
+
+/// What the user has written about targets.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Wanted<'a> {
+    /// The strings given for `cc`, each of which may be a list.
+    pub cc: &'a [&'a str],
+    pub gpu: Option<&'a str>,
+    pub sms: Option<Number>,
+    /// The value of `CC_VARIABLE`, or "" where a kernel's file is to give the targets.
+    pub variable: &'a str,
+}
+
+/// Which part of `Wanted` an error is about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Problem {
+    /// One of the strings in `cc`, by its place.
+    CcItem(usize),
+    Cc,
+    Gpu,
+    Sms,
+    Variable,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Resolved {
+    ccs: [Cc; TargetSet::CAPACITY],
+    len: usize,
+    /// The SMs of the product that `gpu` names.
+    pub sms: Option<u32>,
+}
+
+type Report<'a> = &'a mut dyn FnMut(Problem, &dyn Display);
+
+impl Wanted<'_> {
+    /// Calls `report` for each error, and goes on.
+    pub fn resolve(&self, report: Report<'_>) -> Resolved {
+        let mut resolved = Resolved { ccs: [Cc::new(0, 0); TargetSet::CAPACITY], len: 0, sms: None };
+        for (index, list) in self.cc.iter().enumerate() {
+            resolved.add_list(list, &mut |error| report(Problem::CcItem(index), error));
+        }
+        match self.gpu.map(Gpu::find) {
+            Some(Ok(gpu)) => self.add_gpu(gpu, &mut resolved, report),
+            Some(Err(unknown)) => report(Problem::Gpu, &unknown),
+            None if self.cc.is_empty() && !self.variable.is_empty() => {
+                resolved.add_list(self.variable, &mut |error| {
+                    report(Problem::Variable, &format_args!("in `{CC_VARIABLE}`: {error}"))
+                });
+            }
+            None => {}
+        }
+        resolved
+    }
+
+    fn add_gpu(&self, gpu: &Gpu, resolved: &mut Resolved, report: Report<'_>) {
+        let (name, cc, sms) = (gpu.name(), gpu.arch().cc(), gpu.sms());
+        if resolved.len > 0 && resolved.ccs().iter().all(|other| other.sm() != cc.sm()) {
+            report(Problem::Cc, &format_args!("`cc` contradicts `gpu`: the {name} is cc {cc}"));
+        } else if self.sms.is_some_and(|written| written != sms.into()) {
+            report(Problem::Sms, &format_args!("`sms` contradicts `gpu`: the {name} has {sms} SMs"));
+        }
+        resolved.sms = Some(sms);
+        if self.cc.is_empty() {
+            resolved.add(cc);
+        }
+    }
+}
+
+impl Resolved {
+    /// In the order in which they were written, each once.
+    pub fn ccs(&self) -> &[Cc] {
+        &self.ccs[..self.len]
+    }
+
+    fn add(&mut self, cc: Cc) {
+        if !self.ccs().contains(&cc) {
+            self.ccs[self.len] = cc;
+            self.len += 1;
+        }
+    }
+
+    fn add_list(&mut self, list: &str, report: &mut dyn FnMut(&dyn Display)) {
+        let mut targets = Target::parse_list(list).peekable();
+        if targets.peek().is_none() {
+            report(&"the list of compute capabilities is empty");
+        }
+        for target in targets {
+            match target {
+                Ok(target) => self.add(target.cc),
+                Err(unknown) => report(&unknown),
+            }
+        }
+    }
+}
+
+// A capability can stand in the list with no suffix, with `a` and with `f`, from 9.0 on.
+const _: () = {
+    let mut spellings = 0;
+    each!(arch in crate::model::arch::Arch::all() => {
+        spellings += if arch.cc().major() >= 9 { 3 } else { 1 };
+    });
+    assert!(spellings <= TargetSet::CAPACITY);
+};

@@ -1,0 +1,91 @@
+//! The rules as run time applies them: to known values, and up to the first fault.
+
+use super::block::{self, BlockFault};
+use super::list::Fault;
+use super::memory::{self, MemoryFault};
+use super::{budget, cluster};
+use crate::model::cc::Cc;
+use crate::plan::compiled::Compiled;
+use crate::plan::extent::Extent;
+use crate::plan::key::Key;
+use crate::plan::planned::Planned;
+use crate::plan::target::Target;
+use crate::util::dims::{same_dims, volume};
+
+impl Planned<'_> {
+    /// Checks a whole launch but for its grid: what `Plan::check` and a constant site are held to.
+    #[inline]
+    pub const fn check(&self, block: [u32; 3], dynamic_smem: u32) -> Result<(), Fault> {
+        if let Some(hit) = block::as_planned(self, block) {
+            Err(Fault::Block(hit.what))
+        } else if let Some(hit) = memory::as_planned(self, volume(block), dynamic_smem) {
+            Err(Fault::Memory(hit.what))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Why this block, with this much dynamic shared memory, cannot run. No written key is compared.
+    pub const fn fault(&self, block: [u32; 3], dynamic_smem: u64) -> Option<Fault> {
+        match block::on_targets(self, block) {
+            Some(hit) => Some(Fault::Block(hit.what)),
+            None => Some(Fault::Memory(some!(memory::on_targets(self, dynamic_smem)).what)),
+        }
+    }
+
+    pub const fn cluster_fault(&self) -> Option<Fault> {
+        Some(Fault::Cluster(some!(cluster::on_targets(self)).what))
+    }
+
+    /// Takes one block out of a written range.
+    pub const fn with_block(mut self, block: Extent) -> Result<Self, Fault> {
+        let dims = block.saturated();
+        if self.spec.has(Key::BlockRange) {
+            let threads = block.sizes[0].saturating_mul(block.sizes[1]).saturating_mul(block.sizes[2]);
+            if let Some(fault) = block::range_fault(&self.spec, threads) {
+                return Err(Fault::Block(fault));
+            } else if let Some(fault) = self.fault(dims, 0) {
+                return Err(fault);
+            }
+        } else if !same_dims(dims, self.block) {
+            return Err(Fault::Block(BlockFault::BlockMismatch { block: dims, planned: self.block }));
+        }
+        self.spec.set_dims(Key::Block, dims);
+        self.block = dims;
+        Ok(self)
+    }
+
+    /// Takes one size out of a written range.
+    pub const fn with_smem(mut self, bytes: u64) -> Result<Self, Fault> {
+        let (min, max) = match self.spec.dims(Key::SmemRange) {
+            Some([least, most, _]) => (least, most),
+            None => or!(self.spec.smem_bounds(), (0, 0)),
+        };
+        if bytes < min as u64 || bytes > max as u64 {
+            return Err(Fault::Memory(MemoryFault::SmemOutOfRange {
+                bytes,
+                min: min as u64,
+                max: max as u64,
+            }));
+        }
+        self.spec.set(Key::Smem, bytes as u32);
+        Ok(self)
+    }
+
+    /// What the kernel's file said for this capability.
+    pub fn compiled_for(&self, cc: Cc) -> Option<Compiled> {
+        self.targets.iter().find(|target| target.cc.sm() == cc.sm())?.compiled
+    }
+
+    /// How a real kernel is over what the plan was checked with.
+    pub fn outgrown_by(&self, real: &Target) -> Option<Fault> {
+        // Figures from PTX, or for another capability, are not the real kernel's.
+        let checked = match self.compiled_for(real.cc).filter(|compiled| compiled.regs.is_some()) {
+            Some(compiled) => [compiled.regs, Some(compiled.static_smem)],
+            None if self.targets[0].compiled.is_some() => [None, None],
+            None => [None, Some(0)],
+        };
+        let fault = |(key, checked)| budget::fault(real, key, self.spec.get(key).or(checked)?);
+        [Key::Regs, Key::StaticSmem].into_iter().zip(checked).find_map(fault).map(Fault::Budget)
+    }
+}

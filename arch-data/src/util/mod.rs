@@ -1,0 +1,10 @@
+//! What `const fn` lacks: loops, text, and arithmetic that cannot panic. Nothing here knows about GPUs.
+
+#[macro_use]
+mod const_macros;
+
+pub mod dims;
+pub mod message;
+pub mod number;
+pub mod similar;
+pub mod text;

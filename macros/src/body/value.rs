@@ -1,0 +1,208 @@
+//! What an expression in a function's body is known to be.
+
+use crate::parse::diagnostics::At;
+use crate::resolve::names::{Conversion, Leaf};
+use crate::resolve::num::Num;
+use launch_config_arch::check::number::{Op, UNKNOWN};
+use std::rc::Rc;
+use syn::Member;
+
+/// An `if` in an `if` doubles the arms, so there has to be an end.
+const MAX_ARMS: usize = 256;
+
+#[derive(Clone)]
+pub enum Value {
+    Num(Num),
+    /// A constant whose type shows only where it is used.
+    Constant(Rc<Leaf>, At),
+    Tuple(Rc<[Value]>, At),
+    /// The config of a site, by its index.
+    Config(usize),
+    /// The arms of an `if` or `match`. None of them is `Arms` or `Never`.
+    Arms(Rc<[(Value, Fork)]>),
+    /// A run-time value that may hold these sites' configs: a `mut` binding, for one.
+    Holding(Vec<usize>),
+    /// A `Plan`, or a `Kernel` bound from one.
+    Plan,
+    /// A whole block, or the bytes, that a plan has computed or checked.
+    Planned,
+    /// `return`, `panic!` and the like.
+    Never,
+    RunTime,
+}
+
+/// The branch that a value is one arm of.
+#[derive(Clone, Copy)]
+pub struct Fork {
+    /// The branches around it.
+    pub depth: usize,
+    pub condition: Condition,
+}
+
+/// What a branch depends on, in the order of how likely it is to be dead code.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Condition {
+    RunTime,
+    /// Named constants, which may be those of the launch.
+    Named,
+    /// Numbers that the macro has followed, or a `cfg`.
+    Fixed,
+}
+
+/// One of the values that a field can have.
+#[derive(Clone)]
+pub struct Variant {
+    pub axes: Vec<Num>,
+    pub at: At,
+    pub fork: Option<Fork>,
+}
+
+impl Fork {
+    fn and(self, other: Fork) -> Fork {
+        Fork { depth: self.depth.min(other.depth), condition: self.condition.max(other.condition) }
+    }
+}
+
+impl Value {
+    pub fn arms(arms: impl IntoIterator<Item = (Value, Fork)>) -> Value {
+        let mut flat = Vec::new();
+        for (value, fork) in arms {
+            match value {
+                Value::Never => {}
+                Value::Arms(inner) => {
+                    flat.extend(inner.iter().map(|(value, inner)| (value.clone(), fork.and(*inner))))
+                }
+                value => flat.push((value, fork)),
+            }
+        }
+        match flat.len() {
+            0 => Value::Never,
+            _ if flat.iter().all(|(value, _)| matches!(value, Value::Plan)) => Value::Plan,
+            1..=MAX_ARMS => Value::Arms(flat.into()),
+            _ => Value::Holding(Value::Arms(flat.into()).sites()),
+        }
+    }
+
+    /// Applies `change` to the value, or to each of its arms.
+    pub fn map(&self, change: &mut dyn FnMut(&Value) -> Value) -> Value {
+        match self {
+            Value::Arms(arms) => {
+                Value::arms(Vec::from_iter(arms.iter().map(|(value, fork)| (change(value), *fork))))
+            }
+            value => change(value),
+        }
+    }
+
+    pub fn sites(&self) -> Vec<usize> {
+        match self {
+            Value::Config(site) => vec![*site],
+            Value::Holding(sites) => sites.clone(),
+            Value::Arms(arms) => arms.iter().flat_map(|(value, _)| value.sites()).collect(),
+            Value::Tuple(values, _) => values.iter().flat_map(Value::sites).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    pub fn num(&self, conversion: Conversion) -> Option<Num> {
+        match self {
+            Value::Num(num) => Some(num.clone()).filter(|num| !num.is_run_time()),
+            Value::Constant(leaf, at) => Some(Num::leaf(leaf.clone(), conversion, *at)),
+            _ => None,
+        }
+    }
+
+    /// What a branch on this value depends on.
+    pub fn condition(&self) -> Condition {
+        match self {
+            Value::Num(num) if num.number() != UNKNOWN => Condition::Fixed,
+            Value::Num(num) if !num.is_run_time() => Condition::Named,
+            Value::Constant(..) => Condition::Named,
+            _ => Condition::RunTime,
+        }
+    }
+
+    /// Two values that each depend on a branch are never combined.
+    pub fn apply(&self, op: Op, other: &Value, conversion: Conversion, at: At) -> Value {
+        let combine =
+            |left: &Value, right: &Value| match (left.num(conversion), right.num(Conversion::Integer)) {
+                (Some(left), Some(right)) => Value::Num(left.apply(op, &right, at)),
+                _ => Value::RunTime,
+            };
+        match (self, other) {
+            (Value::Arms(_), Value::Arms(_)) => Value::RunTime,
+            (Value::Arms(_), _) => self.map(&mut |left| combine(left, other)),
+            _ => other.map(&mut |right| combine(self, right)),
+        }
+    }
+
+    /// The same, as the receiver of a method or a field: places where a `LazyLock` derefs unseen.
+    pub fn as_receiver(&self) -> Value {
+        self.map(&mut |value| match value {
+            Value::Constant(leaf, at) => Value::Constant(Rc::new(leaf.maybe_static()), *at),
+            value => value.clone(),
+        })
+    }
+
+    /// An element of a tuple, or a field of a constant that is known to be a config.
+    pub fn member(&self, member: &Member) -> Value {
+        self.map(&mut |value| match (value, member) {
+            (Value::Tuple(values, _), Member::Unnamed(axis)) => {
+                values.get(axis.index as usize).cloned().unwrap_or(Value::RunTime)
+            }
+            (Value::Constant(leaf, at), _) => {
+                leaf.member(member.clone()).map_or(Value::RunTime, |leaf| Value::Constant(Rc::new(leaf), *at))
+            }
+            (Value::Holding(sites), Member::Unnamed(_)) => Value::Holding(sites.clone()),
+            _ => Value::RunTime,
+        })
+    }
+
+    /// The values of a field that has `axes` numbers. `at` is the field.
+    pub fn variants(&self, axes: usize, at: At) -> Vec<Variant> {
+        let one = |axes, at| vec![Variant { axes, at, fork: None }];
+        match self {
+            Value::Arms(arms) => {
+                let forked = |(value, fork): &(Value, Fork)| {
+                    let within = |inner: Variant| Variant {
+                        fork: Some(inner.fork.map_or(*fork, |inner| inner.and(*fork))),
+                        ..inner
+                    };
+                    Vec::from_iter(value.variants(axes, at).into_iter().map(within))
+                };
+                arms.iter().flat_map(forked).collect()
+            }
+            Value::Planned | Value::Never => one(vec![Num::known(UNKNOWN, at); axes], at),
+            _ if axes == 1 => {
+                let num = self.num(Conversion::Integer).unwrap_or(Num::run_time(at));
+                one(vec![num.clone()], num.at)
+            }
+            Value::Tuple(_, whole) | Value::Constant(_, whole) => {
+                let axis = |axis: usize| match self.member(&axis.into()) {
+                    // One axis of a plan's block is no longer that block.
+                    Value::Planned => Value::RunTime.variants(1, at),
+                    value => value.variants(1, at),
+                };
+                combined(Vec::from_iter((0..axes).map(axis)), *whole)
+            }
+            _ => one(vec![Num::run_time(at); axes], at),
+        }
+    }
+}
+
+/// Tuples from the variants of each axis. Where several axes branch, each is taken alone.
+fn combined(axes: Vec<Vec<Variant>>, at: At) -> Vec<Variant> {
+    let is_forked = |axis: &Vec<Variant>| axis.iter().any(|variant| variant.fork.is_some());
+    let fixed = Vec::from_iter(axes.iter().map(|axis| match axis.first() {
+        Some(only) if !is_forked(axis) => only.axes[0].clone(),
+        _ => Num::run_time(at),
+    }));
+    let mut variants = Vec::new();
+    for (index, axis) in axes.iter().enumerate().filter(|(_, axis)| is_forked(axis)) {
+        for variant in axis {
+            let mut axes = fixed.clone();
+            axes[index] = variant.axes[0].clone();
+            variants.push(Variant { axes, at, fork: variant.fork });
+        }
+    }
+    if variants.is_empty() { vec![Variant { axes: fixed, at, fork: None }] } else { variants }
+}

@@ -1,0 +1,51 @@
+//! Errors and warnings as items, and the items that tell Cargo what the macro has read.
+
+use crate::parse::diagnostics::{At, Diagnostic};
+use crate::resolve::string::Input;
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{quote, quote_spanned};
+
+pub fn diagnostic(diagnostic: &Diagnostic) -> TokenStream {
+    match diagnostic {
+        Diagnostic::Error(at, message) => {
+            let (name, text) =
+                (quote_spanned!(at.start=> ::core::compile_error!), quote_spanned!(at.end=> { #message }));
+            quote!(#name #text)
+        }
+        Diagnostic::Warning(at, lint, message) => warning(*at, lint.name(), message),
+        Diagnostic::Syntax(error) => error.to_compile_error(),
+    }
+}
+
+/// The use of a deprecated item is the only warning that a macro can raise.
+fn warning(at: At, lint: &str, message: &str) -> TokenStream {
+    // A path of two segments, so that it can underline from the first token to the last.
+    let (module, usage) = (Ident::new("__lint", at.start), Ident::new(lint, at.end));
+    let (name, call) = (Ident::new(lint, Span::call_site()), quote_spanned!(at.end=> #module::#usage! {}));
+    quote! {
+        const _: () = {
+            mod __lint {
+                #[deprecated(note = #message)]
+                macro_rules! #name { () => {} }
+                #[allow(deprecated)]
+                pub(super) use #name;
+            }
+            #call
+        };
+    }
+}
+
+/// An item that makes Cargo check the crate again when the input changes. It adds nothing to the binary.
+pub fn input(input: &Input) -> TokenStream {
+    match input {
+        Input::Variable(name) => quote!(
+            const _: ::core::option::Option<&str> = ::core::option_env!(#name);
+        ),
+        Input::File(path) => {
+            let path = path.to_string_lossy();
+            quote!(
+                const _: &[u8] = ::core::include_bytes!(#path);
+            )
+        }
+    }
+}

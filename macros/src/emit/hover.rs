@@ -1,0 +1,71 @@
+//! The docs that an editor shows for a launcher, a plan or a checked function.
+
+use crate::body::site::FieldValue;
+use crate::resolve::entry::{Entry, with_numbers};
+use crate::resolve::setup::Setup;
+use launch_config_arch::check::{Case, Dims, Key, Report};
+use syn::Attribute;
+
+/// The block, the occupancy on each target, how it was worked out and what was assumed.
+pub fn report(setup: &Setup, entries: &[Entry]) -> String {
+    if setup.targets.is_empty() {
+        return "not checked: the attribute names no valid target".into();
+    }
+    with_numbers(entries, |numbers| {
+        let planned = *Case::new(&setup.targets, numbers).planned();
+        if planned.spec().knows_kernel() {
+            return Report(&planned).to_string();
+        }
+        let block = planned.spec().dims(Key::Block).map(|block| format!("block {}, ", Dims(block)));
+        let targets = Vec::from_iter(setup.targets.iter().map(|target| target.cc.to_string()));
+        let mut text = format!("{}for cc {}", block.unwrap_or_default(), targets.join(", "));
+        for entry in
+            entries.iter().filter(|entry| entry.key != Key::Work && !planned.spec().knows(&[entry.key]))
+        {
+            let reason = if entry.is_named() {
+                "a named constant, which the compiler checks"
+            } else {
+                "decided at run time"
+            };
+            text += &format!("\n`{}` is {reason}", entry.key.name());
+        }
+        text + "\nso the occupancy cannot be shown here; a printed `Plan` has it"
+    })
+}
+
+/// The same for each distinct launch of a function, from the fields of its sites, and for its `PLAN`.
+pub fn launches(setup: &Setup, sites: &[[FieldValue; 3]], shows_plan: bool) -> String {
+    let mut reports = Vec::new();
+    for [block, smem, _] in sites {
+        let is_replaced = |key| {
+            matches!(key, Key::Block | Key::BlockRange | Key::Smem | Key::SmemRange | Key::SmemPerThread)
+        };
+        let mut entries =
+            Vec::from_iter(setup.entries.iter().filter(|entry| !is_replaced(entry.key)).cloned());
+        let as_entry = |(key, field): (Key, &FieldValue)| Entry::new(key, field.at, field.axes.clone());
+        entries.extend([(Key::Block, block), (Key::Smem, smem)].map(as_entry));
+        let report = report(setup, &entries);
+        if !reports.contains(&report) {
+            reports.push(report);
+        }
+    }
+    if shows_plan || reports.is_empty() {
+        reports.push(format!("PLAN: {}", report(setup, &setup.entries)));
+    }
+    reports.join("\n\n")
+}
+
+/// A doc attribute to follow the user's own.
+pub fn docs(heading: &str, text: &str) -> Attribute {
+    let docs = format!("\n\n{heading}\n\n```text\n{text}\n```");
+    Attribute {
+        pound_token: Default::default(),
+        style: syn::AttrStyle::Outer,
+        bracket_token: Default::default(),
+        meta: syn::Meta::NameValue(syn::MetaNameValue {
+            path: syn::Ident::new("doc", proc_macro2::Span::call_site()).into(),
+            eq_token: Default::default(),
+            value: syn::Expr::Verbatim(quote::quote!(#docs)),
+        }),
+    }
+}

@@ -1,0 +1,76 @@
+//! Puts the checks into the blocks that their sites are in, and `PLAN` where it is used.
+
+use crate::body::macro_args::captures_plan;
+use crate::body::scope::PLAN;
+use crate::parse::anchors::{Anchor, is_part_of_body};
+use crate::parse::tokens::replace_roots;
+use proc_macro2::{TokenStream, TokenTree};
+use quote::{ToTokens, quote};
+use std::collections::BTreeMap;
+use syn::visit_mut::{self, VisitMut};
+use syn::{Block, Expr, Item, Macro, Stmt};
+
+/// With nothing in it, this only takes the anchors out.
+#[derive(Default)]
+pub struct Insert {
+    pub checks: BTreeMap<Anchor, TokenStream>,
+    /// What to write for each `PLAN`, where it cannot be a `const` item.
+    pub plan: Option<TokenStream>,
+}
+
+impl VisitMut for Insert {
+    fn visit_block_mut(&mut self, block: &mut Block) {
+        if let Some(checks) = Anchor::take(block).and_then(|anchor| self.checks.remove(&anchor)) {
+            block.stmts.insert(0, Stmt::Item(Item::Verbatim(checks)));
+        }
+        visit_mut::visit_block_mut(self, block);
+    }
+
+    fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        match (&self.plan, &*expr) {
+            (Some(plan), Expr::Path(path)) if path.path.is_ident(PLAN) => {
+                let attrs = &path.attrs;
+                *expr = Expr::Verbatim(quote!(#(#attrs)* #plan));
+            }
+            _ => visit_mut::visit_expr_mut(self, expr),
+        }
+    }
+
+    fn visit_macro_mut(&mut self, call: &mut Macro) {
+        if let Some(plan) = &self.plan {
+            call.tokens = in_tokens(call.tokens.clone(), plan);
+        }
+    }
+
+    fn visit_item_mut(&mut self, item: &mut Item) {
+        if is_part_of_body(item) {
+            visit_mut::visit_item_mut(self, item);
+        }
+    }
+}
+
+fn in_tokens(tokens: TokenStream, plan: &TokenStream) -> TokenStream {
+    with_named_argument(
+        replace_roots(tokens, &|name, is_prefix| (name == PLAN && !is_prefix).then(|| plan.clone())),
+        plan,
+    )
+}
+
+/// A format string that captures `PLAN` is given it as an argument.
+fn with_named_argument(tokens: TokenStream, plan: &TokenStream) -> TokenStream {
+    let (captures, mut result, mut has_comma) = (captures_plan(&tokens), TokenStream::new(), false);
+    for token in tokens {
+        has_comma = matches!(&token, TokenTree::Punct(punct) if punct.as_char() == ',');
+        match token {
+            TokenTree::Group(group) => {
+                let mut inner =
+                    proc_macro2::Group::new(group.delimiter(), with_named_argument(group.stream(), plan));
+                inner.set_span(group.span());
+                inner.to_tokens(&mut result);
+            }
+            token => token.to_tokens(&mut result),
+        }
+    }
+    let comma = (!has_comma).then(|| quote!(,));
+    if captures { quote!(#result #comma PLAN = #plan) } else { result }
+}

@@ -1,0 +1,14 @@
+//! Tokens out. Generated code holds data and calls; whatever can be an ordinary function is one, in the runtime.
+//! In that code `__lc` stands for the runtime's `__private` module.
+
+pub mod deferred;
+pub mod diagnostics;
+mod exact;
+mod guards;
+pub mod hover;
+pub mod insert;
+pub mod launcher;
+mod launcher_docs;
+mod numbers;
+pub mod params;
+pub mod plan;

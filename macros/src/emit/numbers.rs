@@ -1,0 +1,121 @@
+//! Numbers as code, which compiles whatever a name in them turns out to be.
+
+use crate::parse::tokens::rebased;
+use crate::resolve::entry::{Axes, Entry};
+use crate::resolve::names::{Conversion, Leaf, Reach};
+use crate::resolve::num::{Num, Source};
+use launch_config_arch::check::number::{INVALID, Number, Op, UNKNOWN};
+use proc_macro2::{Ident, Literal, Span, TokenStream};
+use quote::quote;
+use std::fmt::Debug;
+use syn::Member;
+
+/// When the compiler evaluates code.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Stage {
+    /// In a `const` item, which `cargo check` evaluates but which sees no generic parameter.
+    Early,
+    /// In an inline `const` or an associated one.
+    Late,
+}
+
+/// An expression of type `i128`.
+pub fn num(num: &Num, stage: Stage) -> TokenStream {
+    match &num.source {
+        Source::Known(value) => number(*value),
+        Source::RunTime => number(UNKNOWN),
+        Source::Leaf(leaf, conversion) => {
+            converted(leaf, *conversion, stage).unwrap_or_else(|| number(UNKNOWN))
+        }
+        Source::Formula(op, sides) => applied(*op, self::num(&sides[0], stage), self::num(&sides[1], stage)),
+    }
+}
+
+pub fn number(number: Number) -> TokenStream {
+    match number {
+        UNKNOWN => quote!(__lc::UNKNOWN),
+        INVALID => quote!(__lc::INVALID),
+        _ => {
+            let (sign, digits) =
+                ((number < 0).then(|| quote!(-)), Literal::u128_unsuffixed(number.unsigned_abs()));
+            quote!(#sign #digits)
+        }
+    }
+}
+
+pub fn applied(op: Op, left: TokenStream, right: TokenStream) -> TokenStream {
+    let op = variant(op);
+    quote!(__lc::apply(__lc::Op::#op, #left, #right))
+}
+
+/// An array of `Entry`.
+pub fn entries<'a>(entries: impl Iterator<Item = &'a Entry>, stage: Stage) -> TokenStream {
+    let entries = entries.map(|entry| {
+        let key = variant(entry.key);
+        let numbers = match &entry.axes {
+            Axes::Each(nums) => {
+                let nums = nums.iter().map(|each| num(each, stage));
+                quote!([#(#nums),*])
+            }
+            Axes::Whole(leaf) => {
+                converted(leaf, Conversion::Axes, stage).unwrap_or_else(|| quote!([__lc::UNKNOWN]))
+            }
+        };
+        quote!((__lc::Key::#key, &#numbers))
+    });
+    quote!([#(#entries),*])
+}
+
+/// The name of a variant without fields.
+pub fn variant(value: impl Debug) -> Ident {
+    Ident::new(&format!("{value:?}"), Span::call_site())
+}
+
+/// The constant itself.
+pub fn leaf(leaf: &Leaf) -> TokenStream {
+    in_its_module(leaf, rebased(leaf.tokens.clone(), leaf.depth))
+}
+
+/// `None` where this stage cannot see the constant.
+fn converted(leaf: &Leaf, conversion: Conversion, stage: Stage) -> Option<TokenStream> {
+    let (tokens, members) = (rebased(leaf.tokens.clone(), leaf.depth), &leaf.members);
+    let value = quote!(#tokens #(.#members)*);
+    let code = in_its_module(
+        leaf,
+        match conversion {
+            Conversion::Integer => quote!(__lc::integer(#value, (#value) as i128)),
+            Conversion::Cast => quote!((#value) as i128),
+            Conversion::Percent => quote!(__lc::percent((#value) as f64)),
+            Conversion::Axes => quote!(__lc::Axes(#value).numbers()),
+        },
+    );
+    match (stage, &leaf.reach) {
+        (Stage::Late, _) | (_, Reach::Early) => Some(code),
+        (_, Reach::Probed { owner, name }) => {
+            let stand_in = stand_in(leaf, owner.as_deref(), name);
+            Some(quote!({ #stand_in { use self::*; #code } }))
+        }
+        (_, Reach::Late) => None,
+    }
+}
+
+/// Declares an unknown value under the leaf's name, for when the module has nothing of that name.
+fn stand_in(leaf: &Leaf, owner: Option<&str>, name: &str) -> TokenStream {
+    let ident = |name: &str| Ident::new(name.trim_start_matches("r#"), Span::call_site());
+    let name = ident(name);
+    let constant = match leaf.members.first() {
+        None => quote!(const #name: i128 = __lc::UNKNOWN;),
+        Some(Member::Unnamed(_)) => quote!(const #name: __lc::Triple = __lc::UNKNOWN_TRIPLE;),
+        Some(Member::Named(_)) => quote!(const #name: __lc::Config = __lc::UNKNOWN_CONFIG;),
+    };
+    match owner.map(ident) {
+        Some(owner) => quote!(enum #owner {} impl #owner { #constant }),
+        None => constant,
+    }
+}
+
+/// A value from a module's attribute names things as they are seen outside that module.
+fn in_its_module(leaf: &Leaf, code: TokenStream) -> TokenStream {
+    let parents = std::iter::repeat_n(quote!(super::), leaf.depth);
+    if leaf.depth == 0 { code } else { quote!({ use #(#parents)* *; #code }) }
+}

@@ -1,0 +1,43 @@
+//! `const NAME: Plan;` becomes a plan for many kernels.
+
+use super::shared::Shared;
+use crate::check::launch::Check;
+use crate::emit::{hover, plan};
+use crate::parse::constant::Constant;
+use crate::parse::diagnostics::{At, Diagnostics};
+use crate::parse::step::{peeled_type, primitive_size};
+use crate::resolve::inherit::Context;
+use crate::resolve::setup::Setup;
+use crate::resolve::values::Folder;
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::Type;
+
+/// The checks go into the value, since no item can stand beside an associated constant.
+pub fn expand(
+    constant: &Constant,
+    mut context: Context,
+    mut found: Diagnostics,
+    shared: &mut Shared,
+) -> TokenStream {
+    let Constant { attrs, vis, ident, ty } = constant;
+    context.attr.refuse_signature_keys(&mut found);
+    let folder = Folder { around: &context.around, params: &[], declared: &|_| None };
+    let setup = Setup::new(&context.attr, ident, &folder, &mut found);
+    shared.track(&setup.inputs);
+    let deferred = Check::of(&setup).run(&mut found);
+
+    let could_be_plan =
+        matches!(peeled_type(ty), Type::Path(_) | Type::Macro(_)) && primitive_size(ty).is_none();
+    let ty = if could_be_plan {
+        quote!(#ty)
+    } else {
+        found.error(At::of(ty), "the type of this constant must be `Plan`");
+        let lc = plan::private(&setup);
+        quote!(#lc::Plan)
+    };
+    let docs = hover::docs("A launch plan:", &hover::report(&setup, &setup.entries));
+    let checks = shared.checks(&context.conditions, found, deferred.as_slice()).under(&[]);
+    let (outermost, plan) = (shared.take_outermost(), plan::plan(&setup, "", false));
+    quote!(#(#attrs)* #docs #vis const #ident: #ty = { #outermost #checks #plan };)
+}

@@ -1,0 +1,46 @@
+//! Takes an item through the stages. Whatever goes wrong, the item is still emitted.
+
+mod constant;
+mod function;
+mod item;
+mod shared;
+mod signature;
+
+use crate::parse::attr::Attr;
+use crate::parse::diagnostics::Diagnostics;
+use crate::resolve::inherit::Context;
+use crate::resolve::names::Around;
+use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
+use quote::quote;
+use shared::Shared;
+use syn::{Item, ItemFn, Stmt};
+
+pub fn expand(args: TokenStream, tokens: TokenStream) -> TokenStream {
+    let (mut shared, mut errors) = (Shared::default(), Diagnostics::default());
+    let mut attr = Attr::parse(args, &mut errors);
+    let item = syn::parse2(tokens.clone()).map(Some).unwrap_or_else(|error| {
+        errors.syntax(error);
+        attr.is_broken = true;
+        with_opaque_body(tokens.clone())
+    });
+    shared.report_outermost(errors);
+    let Some(mut item) = item else {
+        let errors = shared.take_outermost();
+        return quote!(#tokens #errors);
+    };
+    let around = Around { may_be_method: true, ..Around::default() };
+    item::expand(&mut item, Context { attr, around, is_direct: true, conditions: Vec::new() }, &mut shared);
+    let rest = shared.take_outermost();
+    quote!(#item #rest)
+}
+
+/// A function whose body is half typed still gets its `PLAN` and its docs.
+fn with_opaque_body(tokens: TokenStream) -> Option<Item> {
+    let mut tokens = Vec::from_iter(tokens);
+    let TokenTree::Group(body) = tokens.pop()? else { return None };
+    let mut empty = Group::new(Delimiter::Brace, TokenStream::new());
+    empty.set_span(body.span());
+    let mut function: ItemFn = syn::parse2(quote!(#(#tokens)* #empty)).ok()?;
+    function.block.stmts.push(Stmt::Expr(syn::Expr::Verbatim(body.stream()), None));
+    (body.delimiter() == Delimiter::Brace).then_some(Item::Fn(function))
+}

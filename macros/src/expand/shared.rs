@@ -1,0 +1,106 @@
+//! What the members of one annotated item share while it is expanded. Nothing here outlives that expansion.
+
+use crate::check::launch::Deferred;
+use crate::emit::deferred::Checks;
+use crate::emit::diagnostics;
+use crate::parse::diagnostics::Diagnostics;
+use crate::resolve::string::Input;
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
+use std::collections::{BTreeSet, HashSet};
+use std::mem::take;
+use std::path::{Path, PathBuf};
+use syn::{Attribute, Item};
+
+#[derive(Default)]
+pub struct Shared {
+    /// Members share an attribute, and sites share a `let`, so the same thing can be found many times.
+    said: HashSet<String>,
+    /// Items that must not fall under the `cfg` of a member.
+    outermost: TokenStream,
+    inputs: BTreeSet<Input>,
+    /// The files that launchers embed. `include_bytes!` is slow for a large one, so a module has one for all.
+    embedded: Vec<PathBuf>,
+    /// The items between the attribute and the one at hand.
+    pub nesting: usize,
+    /// The modules among those, if the attribute is on a module.
+    pub modules: Option<usize>,
+}
+
+impl Shared {
+    /// Whether this has not been said yet under the same `cfg`s and `allow`s.
+    fn is_new(&mut self, conditions: &[Attribute], what: String) -> bool {
+        self.said.insert(if conditions.is_empty() {
+            what
+        } else {
+            format!("{}{what}", quote!(#(#conditions)*))
+        })
+    }
+
+    /// The code for those of the diagnostics and deferred checks that are new.
+    pub fn checks(
+        &mut self,
+        conditions: &[Attribute],
+        found: Diagnostics,
+        deferred: &[Deferred<'_>],
+    ) -> Checks {
+        let new = found.0.iter().filter(|diagnostic| self.is_new(conditions, format!("{diagnostic:?}")));
+        let mut checks = Checks { items: new.map(diagnostics::diagnostic).collect(), ..Checks::default() };
+        checks.add(deferred, &mut |what| self.is_new(conditions, what));
+        checks
+    }
+
+    pub fn report_outermost(&mut self, found: Diagnostics) {
+        let items = self.checks(&[], found, &[]).items;
+        self.outermost.extend(items);
+    }
+
+    pub fn add_outermost(&mut self, items: TokenStream) {
+        self.outermost.extend(items);
+    }
+
+    pub fn track(&mut self, inputs: &[Input]) {
+        self.inputs.extend(inputs.iter().cloned());
+    }
+
+    /// Empty for all but the item that has the attribute.
+    pub fn take_outermost(&mut self) -> TokenStream {
+        if self.nesting > 0 {
+            return TokenStream::new();
+        }
+        let mut items = take(&mut self.outermost);
+        items.extend(take(&mut self.inputs).iter().map(diagnostics::input));
+        items
+    }
+
+    /// An expression for the bytes of a file. That tracks the file too.
+    pub fn embed(&mut self, path: &Path) -> TokenStream {
+        let Some(modules) = self.modules else {
+            if self.nesting == 0 {
+                self.inputs.remove(&Input::File(path.into()));
+            }
+            return bytes(path);
+        };
+        let index = self.embedded.iter().position(|other| other == path).unwrap_or_else(|| {
+            self.embedded.push(path.into());
+            self.embedded.len() - 1
+        });
+        let (parents, name) = ((1..modules).map(|_| quote!(super::)), format_ident!("__EMBEDDED_{index}"));
+        quote!(self::#(#parents)* #name)
+    }
+
+    /// The statics that `embed` has referred to, for the annotated module.
+    pub fn take_embedded(&mut self) -> Vec<Item> {
+        let item = |(index, path): (usize, PathBuf)| {
+            let (name, bytes) = (format_ident!("__EMBEDDED_{index}"), bytes(&path));
+            self.inputs.remove(&Input::File(path));
+            Item::Verbatim(quote!(static #name: &[u8] = #bytes;))
+        };
+        take(&mut self.embedded).into_iter().enumerate().map(item).collect()
+    }
+}
+
+fn bytes(path: &Path) -> TokenStream {
+    let path = path.to_string_lossy();
+    quote!(::core::include_bytes!(#path))
+}

@@ -1,0 +1,51 @@
+//! A kernel's signature becomes a struct that launches it.
+
+use super::shared::Shared;
+use crate::check::launch::Check;
+use crate::check::params;
+use crate::emit::launcher::Launcher;
+use crate::parse::diagnostics::Diagnostics;
+use crate::parse::signature::Kernel;
+use crate::resolve::inherit::Context;
+use crate::resolve::names::Around;
+use crate::resolve::setup::Setup;
+use crate::resolve::values::Folder;
+use crate::resolve::work::Work;
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::ForeignItemFn;
+
+pub fn expand(
+    item: &ForeignItemFn,
+    context: &Context,
+    mut found: Diagnostics,
+    shared: &mut Shared,
+) -> TokenStream {
+    let Some(kernel) = Kernel::parse(&item.sig, &mut found) else {
+        shared.report_outermost(found);
+        return quote!(#item);
+    };
+    let (attr, around) = (&context.attr, Around::default().with(&kernel.generics));
+    let names = Vec::from_iter(kernel.params.iter().map(|param| param.name.to_string()));
+    let folder = Folder { around: &around, params: &names, declared: &|_| None };
+    let mut setup = Setup::new(attr, &kernel.ident, &folder, &mut found);
+    let work = attr.value("work").map(|work| Work::new(work, &kernel.params, &folder, &mut found));
+    setup.entries.extend(work.as_ref().and_then(|work| work.entry.clone()));
+    shared.track(&setup.inputs);
+
+    let deferred = Check::of(&setup).run(&mut found);
+    let deferred_params = params::check(&kernel, &setup, &mut found);
+    let mut checks = shared.checks(&context.conditions, found, deferred.as_slice());
+    deferred_params.iter().for_each(|deferred| checks.add_param(deferred, &kernel, &setup, &around));
+
+    let launcher = Launcher {
+        kernel: &kernel,
+        around: &around,
+        setup: &setup,
+        has_load: around.generics.is_empty() || attr.get("name").is_some() || setup.facts.is_some(),
+        embedded: setup.facts.as_ref().and_then(|facts| facts.module.as_ref()).map(|path| shared.embed(path)),
+        work: work.as_ref().map(|work| work.axes.as_slice()),
+        requires: attr.value("requires"),
+    };
+    launcher.emit(&item.attrs, &item.vis, checks)
+}

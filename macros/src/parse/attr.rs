@@ -1,0 +1,208 @@
+//! Splits an attribute into its keys. It reads on after an error, so that one build reports them all
+//! and a half-typed attribute still expands.
+
+use super::diagnostics::{At, Diagnostics};
+use super::keys::{self, KeyInfo};
+use super::step::peeled;
+use super::tokens::rebased;
+use launch_config_arch::check::{Form, Level, Lint};
+use proc_macro2::{Span, TokenStream, TokenTree};
+use quote::{ToTokens, quote};
+use syn::ext::IdentExt;
+use syn::parse::discouraged::Speculative;
+use syn::parse::{ParseStream, Parser};
+use syn::punctuated::Punctuated;
+use syn::{Expr, Ident, Token, token};
+
+#[derive(Clone, Default)]
+pub struct Attr {
+    pub settings: Vec<Setting>,
+    pub levels: Vec<(Lint, Level)>,
+    /// Whether it has an error. A key may then be missing, so lints would be guesses.
+    pub is_broken: bool,
+}
+
+#[derive(Clone)]
+pub struct Setting {
+    pub key: KeyInfo,
+    pub span: Span,
+    /// `None` for a bare flag, and after an error.
+    pub value: Option<Expr>,
+    /// The modules between where it was written and the item that it applies to.
+    pub depth: usize,
+}
+
+impl Attr {
+    pub fn parse(args: TokenStream, out: &mut Diagnostics) -> Attr {
+        let (mut attr, errors) = (Attr::default(), out.errors());
+        let parser = |input: ParseStream<'_>| {
+            while !input.is_empty() {
+                match attr.parse_key(input, out) {
+                    // The next key follows.
+                    Ok(()) if input.peek(Ident::peek_any) => out.error(input.span(), "expected `,`"),
+                    Ok(()) if !input.is_empty() && !input.peek(Token![,]) => {
+                        out.error(input.span(), "expected `,`");
+                        skip_to_next_key(input)?;
+                    }
+                    Ok(()) => skip_to_next_key(input)?,
+                    Err((span, message)) => {
+                        out.error(span, message);
+                        skip_to_next_key(input)?;
+                    }
+                }
+            }
+            Ok(())
+        };
+        if let Err(error) = parser.parse2(args) {
+            out.syntax(error);
+        }
+        attr.is_broken = out.errors() > errors;
+        attr
+    }
+
+    fn parse_key(&mut self, input: ParseStream<'_>, out: &mut Diagnostics) -> Result<(), (Span, String)> {
+        let ident = Ident::parse_any(input)
+            .map_err(|_| (input.span(), "expected a key, such as `cc = \"8.6\"`".into()))?;
+        let (name, span) = (ident.unraw().to_string(), ident.span());
+        if let Some(level) = Level::ALL.into_iter().find(|level| level.name() == name) {
+            return self.parse_lints(level, span, input, out);
+        }
+        let Some(key) = keys::find(&name) else {
+            // Its value may have commas of its own.
+            _ = input.parse::<Token![=]>().and_then(|_| expression(input));
+            return Err((span, keys::unknown_key(&name)));
+        };
+        let value = parse_value(key, span, input);
+        if self.get(&name).is_some() {
+            return Err((span, format!("`{name}` is given twice")));
+        }
+        let (value, result) = match value {
+            Ok(value) => (value, Ok(())),
+            Err(error) => (None, Err(error)),
+        };
+        self.settings.push(Setting { key, span, value, depth: 0 });
+        result
+    }
+
+    fn parse_lints(
+        &mut self,
+        level: Level,
+        span: Span,
+        input: ParseStream<'_>,
+        out: &mut Diagnostics,
+    ) -> Result<(), (Span, String)> {
+        let expected =
+            |span| (span, format!("expected lints in parentheses, as in `{}(low_occupancy)`", level.name()));
+        let group = match input.peek(token::Paren).then(|| input.parse()) {
+            Some(Ok(TokenTree::Group(group))) => group,
+            _ => return Err(expected(span)),
+        };
+        let names = Punctuated::<Ident, Token![,]>::parse_terminated.parse2(group.stream());
+        for name in names.ok().filter(|names| !names.is_empty()).ok_or_else(|| expected(group.span()))? {
+            match Lint::ALL.iter().find(|lint| name == lint.name()) {
+                None => out.error(name.span(), keys::unknown_lint(&name.to_string())),
+                Some(lint) if self.levels.iter().any(|(other, _)| other == lint) => {
+                    out.error(name.span(), format_args!("`{name}` is given a level twice"));
+                }
+                Some(&lint) => self.levels.push((lint, level)),
+            }
+        }
+        Ok(())
+    }
+
+    pub fn get(&self, name: &str) -> Option<&Setting> {
+        self.settings.iter().find(|setting| setting.key.name == name)
+    }
+
+    pub fn value(&self, name: &str) -> Option<&Expr> {
+        self.get(name)?.value.as_ref()
+    }
+
+    pub fn remove(&mut self, name: &str) {
+        self.settings.retain(|setting| setting.key.name != name);
+    }
+
+    /// This attribute with the keys of `inner` in place of its own.
+    pub fn refined_by(mut self, inner: Attr) -> Attr {
+        for name in inner.settings.iter().map(|setting| setting.key.name) {
+            self.remove(name);
+            keys::displaced_by(name).iter().for_each(|other| self.remove(other));
+        }
+        self.levels.retain(|(lint, _)| inner.levels.iter().all(|(other, _)| other != lint));
+        self.settings.extend(inner.settings);
+        self.levels.extend(inner.levels);
+        Attr { is_broken: self.is_broken || inner.is_broken, ..self }
+    }
+
+    /// The same attribute, seen from inside a module.
+    pub fn inside_module(mut self) -> Attr {
+        self.settings.iter_mut().for_each(|setting| setting.depth += 1);
+        self
+    }
+
+    /// For anything but a kernel's signature.
+    pub fn refuse_signature_keys(&mut self, out: &mut Diagnostics) {
+        self.settings.retain(|Setting { key, span, .. }| {
+            if let Some(why) = key.signature_only {
+                out.error(*span, format_args!("`{}` goes on a kernel's signature only: {why}", key.name));
+            }
+            key.signature_only.is_none()
+        });
+    }
+
+    /// The path of the runtime crate.
+    pub fn crate_path(&self, out: &mut Diagnostics) -> TokenStream {
+        match self.value("crate").map(peeled) {
+            Some(Expr::Path(path)) if path.qself.is_none() => {
+                return rebased(path.to_token_stream(), self.get("crate").map_or(0, |key| key.depth));
+            }
+            Some(other) => out.error(At::of(other), "`crate` takes a path, such as `::launch_config`"),
+            None => {}
+        }
+        quote!(::launch_config)
+    }
+}
+
+/// The arguments of an attribute that says the same.
+impl ToTokens for Attr {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        for Setting { key, span, value, .. } in &self.settings {
+            let (name, value) = (Ident::new(key.name, *span), value.iter());
+            tokens.extend(quote!(#name #(= #value)*,));
+        }
+        for (lint, level) in &self.levels {
+            let [lint, level] = [lint.name(), level.name()].map(|name| Ident::new(name, Span::call_site()));
+            tokens.extend(quote!(#level(#lint),));
+        }
+    }
+}
+
+fn parse_value(key: KeyInfo, span: Span, input: ParseStream<'_>) -> Result<Option<Expr>, (Span, String)> {
+    let expected = |span| (span, format!("`{0}` needs a value, as in `{0} = {1}`", key.name, key.example));
+    match input.parse::<Token![=]>() {
+        Ok(_) if input.is_empty() || input.peek(Token![,]) => return Err(expected(span)),
+        Ok(_) => {}
+        Err(_) if key.number.is_some_and(|key| key.form() == Form::Flag) => return Ok(None),
+        Err(_) if key.name == "requires" && input.peek(token::Paren) => {}
+        Err(_) => return Err(expected(span)),
+    }
+    let start = input.span();
+    expression(input)
+        .map(Some)
+        .map_err(|_| (start, format!("the value of `{}` is not an expression", key.name)))
+}
+
+/// Moves on only if there is one.
+fn expression(input: ParseStream<'_>) -> syn::Result<Expr> {
+    let fork = input.fork();
+    let expr = fork.parse()?;
+    input.advance_to(&fork);
+    Ok(expr)
+}
+
+fn skip_to_next_key(input: ParseStream<'_>) -> syn::Result<()> {
+    while !input.is_empty() && input.parse::<Option<Token![,]>>()?.is_none() {
+        input.parse::<TokenTree>()?;
+    }
+    Ok(())
+}

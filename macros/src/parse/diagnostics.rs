@@ -1,0 +1,56 @@
+//! Errors and warnings as values. Every stage adds to a list and carries on, so that one build reports them all.
+
+use launch_config_arch::check::Lint;
+use proc_macro2::Span;
+use quote::ToTokens;
+use std::fmt::Display;
+
+/// The first and last token of something to underline. Stable Rust cannot join spans.
+#[derive(Clone, Copy, Debug)]
+pub struct At {
+    pub start: Span,
+    pub end: Span,
+}
+
+impl At {
+    pub fn of(node: &impl ToTokens) -> At {
+        At::of_tokens(node.to_token_stream())
+    }
+
+    fn of_tokens(tokens: proc_macro2::TokenStream) -> At {
+        let mut tokens = tokens.into_iter();
+        let start = tokens.next().map_or_else(Span::call_site, |token| token.span());
+        At { start, end: tokens.last().map_or(start, |token| token.span()) }
+    }
+}
+
+impl From<Span> for At {
+    fn from(span: Span) -> At {
+        At { start: span, end: span }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum Diagnostic {
+    Error(At, String),
+    Warning(At, Lint, String),
+    Syntax(syn::Error),
+}
+
+#[derive(Clone, Default)]
+pub struct Diagnostics(pub Vec<Diagnostic>);
+
+impl Diagnostics {
+    pub fn error(&mut self, at: impl Into<At>, message: impl Display) {
+        self.0.push(Diagnostic::Error(at.into(), message.to_string()));
+    }
+
+    pub fn syntax(&mut self, error: syn::Error) {
+        self.0.push(Diagnostic::Syntax(error));
+    }
+
+    /// Comparing this before and after a step tells whether the step has failed.
+    pub fn errors(&self) -> usize {
+        self.0.iter().filter(|diagnostic| !matches!(diagnostic, Diagnostic::Warning(..))).count()
+    }
+}

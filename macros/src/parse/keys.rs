@@ -1,0 +1,106 @@
+//! The keys of the attribute. Those that hold numbers come from the table in `launch-config-arch`.
+
+use launch_config_arch::check::{Key, Level, Lint, similar};
+
+#[derive(Clone, Copy)]
+pub struct KeyInfo {
+    pub name: &'static str,
+    /// `None` for a key that is read by the code that needs it.
+    pub number: Option<Key>,
+    pub example: &'static str,
+    /// Why only a kernel's signature can have it, if that is so.
+    pub signature_only: Option<&'static str>,
+}
+
+const fn other(name: &'static str, example: &'static str) -> KeyInfo {
+    KeyInfo { name, number: None, example, signature_only: None }
+}
+
+const fn on_parameters(name: &'static str, example: &'static str) -> KeyInfo {
+    KeyInfo { signature_only: Some(Key::ABOUT_PARAMETERS), ..other(name, example) }
+}
+
+const TARGETS: [KeyInfo; 2] = [other("cc", "\"8.6\""), other("gpu", "\"RTX 4090\"")];
+const OTHERS: [KeyInfo; 5] = [
+    other("name", "\"saxpy_f32\""),
+    other("from", "\"kernels.fatbin\""),
+    other("crate", "::launch_config"),
+    on_parameters("work", "n"),
+    on_parameters("requires", "x.len() >= n as usize"),
+];
+
+fn of_number(key: Key) -> KeyInfo {
+    KeyInfo {
+        name: key.name(),
+        number: Some(key),
+        example: key.example(),
+        signature_only: key.signature_only(),
+    }
+}
+
+pub fn find(name: &str) -> Option<KeyInfo> {
+    let other = TARGETS.iter().chain(&OTHERS).find(|key| key.name == name);
+    other.copied().or_else(|| Key::named().find(|key| key.name() == name).map(of_number))
+}
+
+/// In the order of the manual.
+fn names() -> Vec<&'static str> {
+    let numbers = |is_signature_only| {
+        Key::named()
+            .filter(move |key| *key != Key::Work && key.signature_only().is_some() == is_signature_only)
+    };
+    let name = |key: KeyInfo| key.name;
+    let general = TARGETS.map(name).into_iter().chain(numbers(false).map(Key::name)).chain(OTHERS.map(name));
+    general.chain(numbers(true).map(Key::name)).chain(Level::ALL.map(Level::name)).collect()
+}
+
+/// What cudarc, CUDA and nvcc call the same things.
+const SYNONYMS: &[(&str, &str)] = &[
+    ("arch", "cc"),
+    ("sm", "cc"),
+    ("compute_capability", "cc"),
+    ("threads", "block"),
+    ("registers", "regs"),
+    ("shared", "smem"),
+    ("shared_mem", "smem"),
+    ("shared_memory", "smem"),
+    ("shared_mem_bytes", "smem"),
+    ("launch_bounds", "max_threads"),
+    ("grid", "work"),
+    ("grid_dim", "work"),
+];
+
+/// An inner attribute's key also takes the place of these keys of an outer one.
+pub fn displaced_by(name: &str) -> &'static [&'static str] {
+    match name {
+        "cc" | "sms" => &["gpu"],
+        "gpu" => &["cc", "sms"],
+        "per_block" => &["per_thread"],
+        "per_thread" => &["per_block"],
+        _ => &[],
+    }
+}
+
+pub fn unknown_key(typed: &str) -> String {
+    let names = names().into_iter();
+    let synonym = SYNONYMS.iter().find(|(synonym, _)| *synonym == typed).map(|(_, name)| *name);
+    if Lint::ALL.iter().any(|lint| lint.name() == typed) {
+        return format!("`{typed}` is a lint, not a key; did you mean `allow({typed})`?");
+    }
+    unknown("key", typed, synonym.or(similar::nearest(typed, names.clone())), names)
+}
+
+pub fn unknown_lint(typed: &str) -> String {
+    let names = Lint::ALL.iter().map(|lint| lint.name());
+    unknown("lint", typed, similar::nearest(typed, names.clone()), names)
+}
+
+fn unknown<'a>(what: &str, typed: &str, near: Option<&str>, known: impl Iterator<Item = &'a str>) -> String {
+    match near {
+        Some(near) => format!("unknown {what} `{typed}`; did you mean `{near}`?"),
+        None => format!(
+            "unknown {what} `{typed}`\n  = note: the {what}s are {}",
+            Vec::from_iter(known).join(", ")
+        ),
+    }
+}

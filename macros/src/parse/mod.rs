@@ -1,0 +1,10 @@
+//! From tokens to a model that keeps their spans. Nothing here looks beyond the tokens that it is given.
+
+pub mod anchors;
+pub mod attr;
+pub mod constant;
+pub mod diagnostics;
+pub mod keys;
+pub mod signature;
+pub mod step;
+pub mod tokens;

@@ -1,0 +1,192 @@
+//! A kernel's signature: its parameters, and the name and generics of its launcher.
+
+use super::diagnostics::{At, Diagnostics};
+use super::step::{peeled_type, primitive_size};
+use launch_config_arch::check::params::{Layout, POINTER};
+use proc_macro2::Span;
+use quote::quote;
+use std::mem::take;
+use syn::ext::IdentExt;
+use syn::punctuated::Punctuated;
+use syn::{
+    FnArg, GenericArgument, GenericParam, Generics, Ident, Pat, PathArguments, ReturnType, Signature, Type,
+    TypeParamBound, WherePredicate,
+};
+
+pub struct Kernel {
+    /// The function's own name.
+    pub ident: Ident,
+    pub launcher: Ident,
+    /// Without lifetimes.
+    pub generics: Generics,
+    pub params: Vec<Param>,
+}
+
+impl Kernel {
+    /// `None` for a method.
+    pub fn parse(sig: &Signature, out: &mut Diagnostics) -> Option<Kernel> {
+        if let Some(receiver) = sig.receiver() {
+            out.error(
+                At::of(receiver),
+                "a kernel takes no `self`; to check a method's launches, give it a body",
+            );
+            return None;
+        }
+        refuse_qualifiers(sig, out);
+        let (params, launcher) = (params(sig, out), struct_name(&sig.ident, out));
+        Some(Kernel {
+            ident: sig.ident.clone(),
+            launcher,
+            generics: without_lifetimes(&sig.generics),
+            params,
+        })
+    }
+}
+
+pub struct Param {
+    pub name: Ident,
+    pub kind: Kind,
+    /// Its type.
+    pub at: At,
+}
+
+pub enum Kind {
+    Value(Type),
+    Buffer { element: Type, is_mut: bool, is_optional: bool },
+    Pointer(Type),
+}
+
+fn params(sig: &Signature, out: &mut Diagnostics) -> Vec<Param> {
+    let mut params = Vec::new();
+    for (index, input) in sig.inputs.iter().enumerate() {
+        let FnArg::Typed(input) = input else { continue };
+        for attr in input.attrs.iter().filter(|attr| !attr.path().is_ident("allow")) {
+            out.error(
+                At::of(attr),
+                "a kernel's parameter takes no attribute; for a `cfg`, write two signatures",
+            );
+        }
+        let name = match &*input.pat {
+            Pat::Ident(pat) => pat.ident.clone(),
+            pat => {
+                if !matches!(pat, Pat::Wild(_)) {
+                    out.error(At::of(pat), "a kernel's parameter needs a plain name");
+                }
+                Ident::new(&format!("arg{index}"), Span::mixed_site())
+            }
+        };
+        let at = At::of(&input.ty);
+        let kind = kind(&input.ty).unwrap_or_else(|message| {
+            out.error(at, message);
+            Kind::Pointer(Type::Verbatim(quote!(())))
+        });
+        params.push(Param { name, kind, at });
+    }
+    params
+}
+
+fn kind(ty: &Type) -> Result<Kind, &'static str> {
+    let (inner, is_optional) = optional(ty).map_or((ty, false), |inner| (inner, true));
+    match peeled_type(inner) {
+        Type::Reference(reference) => match peeled_type(&reference.elem) {
+            Type::Slice(slice) => Ok(Kind::Buffer {
+                element: (*slice.elem).clone(),
+                is_mut: reference.mutability.is_some(),
+                is_optional,
+            }),
+            _ => Err("write a device buffer as `&[T]` or `&mut [T]`, and anything else by value"),
+        },
+        _ if is_optional => Err("only a buffer can be optional: `Option<&[T]>` or `Option<&mut [T]>`"),
+        Type::Ptr(pointer) => Ok(Kind::Pointer((*pointer.elem).clone())),
+        Type::Slice(_) => Err("write a device buffer as `&[T]` or `&mut [T]`"),
+        Type::ImplTrait(_) | Type::TraitObject(_) | Type::Infer(_) => {
+            Err("a kernel's parameter needs one exact type; name it, or make it generic")
+        }
+        _ => Ok(Kind::Value(ty.clone())),
+    }
+}
+
+/// The `T` of `Option<T>`.
+fn optional(ty: &Type) -> Option<&Type> {
+    let Type::Path(path) = peeled_type(ty) else { return None };
+    let last = path.path.segments.last().filter(|last| last.ident == "Option")?;
+    let PathArguments::AngleBracketed(generics) = &last.arguments else { return None };
+    if let GenericArgument::Type(inner) = generics.args.first()? { Some(inner) } else { None }
+}
+
+impl Param {
+    pub fn value_type(&self) -> Option<&Type> {
+        if let Kind::Value(ty) = &self.kind { Some(ty) } else { None }
+    }
+
+    pub fn is_number(&self) -> bool {
+        self.value_type().and_then(primitive_size).is_some()
+    }
+
+    /// `None` where only the compiler knows it.
+    pub fn known_layout(&self) -> Option<Layout> {
+        self.value_type().map_or(Some(POINTER), |ty| primitive_size(ty).map(|bytes| (bytes, bytes)))
+    }
+}
+
+fn refuse_qualifiers(sig: &Signature, out: &mut Diagnostics) {
+    if let Some(token) = &sig.constness {
+        out.error(token.span, "a kernel cannot be `const`");
+    }
+    if let Some(token) = &sig.asyncness {
+        out.error(token.span, "a kernel cannot be `async`; a launch returns at once anyway");
+    }
+    if let Some(variadic) = &sig.variadic {
+        out.error(At::of(variadic), "a kernel cannot be variadic");
+    }
+    if let ReturnType::Type(_, ty) = &sig.output
+        && !matches!(&**ty, syn::Type::Tuple(unit) if unit.elems.is_empty())
+    {
+        out.error(At::of(ty), "a kernel returns nothing; take a `&mut [T]` for its result");
+    }
+}
+
+/// `conv2d_f32` gives `Conv2dF32`.
+fn struct_name(function: &Ident, out: &mut Diagnostics) -> Ident {
+    let mut name = String::new();
+    for word in function.unraw().to_string().split('_') {
+        let mut letters = word.chars();
+        name.extend(letters.next().into_iter().flat_map(char::to_uppercase).chain(letters));
+    }
+    // A capital of an identifier's letter need not be an identifier's letter.
+    if !name.starts_with(char::is_alphabetic)
+        || name == "Self"
+        || (!name.is_ascii() && syn::parse_str::<Ident>(&name).is_err())
+    {
+        out.error(
+            function.span(),
+            format_args!("`{function}` makes no name for a struct; rename it, and give the symbol as `name`"),
+        );
+        name = "__Launcher".into();
+    }
+    Ident::new(&name, function.span())
+}
+
+/// A launch borrows its buffers only for the call.
+fn without_lifetimes(generics: &Generics) -> Generics {
+    let mut generics = generics.clone();
+    let is_own =
+        |bound: &TypeParamBound| matches!(bound, TypeParamBound::Lifetime(name) if name.ident != "static");
+    let strip = |bounds: &mut Punctuated<_, _>| {
+        *bounds = take(bounds).into_iter().filter(|bound| !is_own(bound)).collect()
+    };
+    generics.params =
+        generics.params.into_iter().filter(|param| !matches!(param, GenericParam::Lifetime(_))).collect();
+    generics.type_params_mut().for_each(|param| strip(&mut param.bounds));
+    if let Some(clause) = &mut generics.where_clause {
+        let of_type = |predicate| match predicate {
+            WherePredicate::Type(mut predicate) => {
+                strip(&mut predicate.bounds);
+                Some(WherePredicate::Type(predicate))
+            }
+            _ => None,
+        };
+        clause.predicates = take(&mut clause.predicates).into_iter().filter_map(of_type).collect();
+    }
+    generics
+}

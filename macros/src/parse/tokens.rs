@@ -1,0 +1,105 @@
+//! Finds and replaces names in tokens, and picks out attributes.
+
+use proc_macro2::{Group, Ident, TokenStream, TokenTree};
+use quote::{ToTokens, quote};
+use syn::{Attribute, ExprPath};
+
+/// The same paths, for use `depth` modules further in.
+pub fn rebased(tokens: TokenStream, depth: usize) -> TokenStream {
+    if depth == 0 {
+        return tokens;
+    }
+    replace_roots(tokens, &|ident, is_prefix| {
+        let steps = depth + usize::from(ident == "super");
+        let parents = std::iter::repeat_n(Ident::new("super", ident.span()), steps);
+        (is_prefix && (ident == "self" || ident == "super")).then(|| quote!(#(#parents)::*))
+    })
+}
+
+/// The names that are looked up in the scope: those that follow neither `::` nor `.`.
+pub fn roots(tokens: TokenStream) -> Vec<String> {
+    let mut roots = Vec::new();
+    let mut before = Before::default();
+    for token in tokens {
+        match &token {
+            TokenTree::Group(group) => roots.extend(self::roots(group.stream())),
+            TokenTree::Ident(ident) if before.allows_root() => roots.push(ident.to_string()),
+            _ => {}
+        }
+        before.push(&token);
+    }
+    roots
+}
+
+/// The roots that are not the start of a longer path.
+pub fn variables(tokens: TokenStream) -> Vec<String> {
+    roots(replace_roots(tokens, &|_, is_prefix| is_prefix.then(TokenStream::new)))
+}
+
+/// `replacement` is given each root, and whether a `::` follows it.
+pub fn replace_roots(
+    tokens: TokenStream,
+    replacement: &dyn Fn(&Ident, bool) -> Option<TokenStream>,
+) -> TokenStream {
+    let (mut result, mut before) = (TokenStream::new(), Before::default());
+    let mut tokens = tokens.into_iter().peekable();
+    while let Some(token) = tokens.next() {
+        let is_prefix = matches!(tokens.peek(), Some(TokenTree::Punct(next)) if next.as_char() == ':' && next.spacing() == proc_macro2::Spacing::Joint);
+        result.extend(match &token {
+            TokenTree::Group(group) => {
+                let mut replaced = Group::new(group.delimiter(), replace_roots(group.stream(), replacement));
+                replaced.set_span(group.span());
+                replaced.into_token_stream()
+            }
+            TokenTree::Ident(ident) if before.allows_root() => {
+                replacement(ident, is_prefix).unwrap_or_else(|| ident.to_token_stream())
+            }
+            _ => token.to_token_stream(),
+        });
+        before.push(&token);
+    }
+    result
+}
+
+/// The two tokens before this one, where they are punctuation.
+#[derive(Default)]
+struct Before([Option<char>; 2]);
+
+impl Before {
+    fn push(&mut self, token: &TokenTree) {
+        self.0 = [self.0[1], if let TokenTree::Punct(punct) = token { Some(punct.as_char()) } else { None }];
+    }
+
+    fn allows_root(&self) -> bool {
+        match self.0 {
+            [Some('.'), Some('.')] => true,
+            [Some(':'), Some(':')] | [_, Some('.')] => false,
+            _ => true,
+        }
+    }
+}
+
+/// Whether `name` is among the tokens, at any depth.
+pub fn mentions(tokens: TokenStream, name: &str) -> bool {
+    tokens.into_iter().any(|token| match token {
+        TokenTree::Ident(ident) => ident == name,
+        TokenTree::Group(group) => mentions(group.stream(), name),
+        _ => false,
+    })
+}
+
+/// Whether a path is written as constants are.
+pub fn is_in_capitals(path: &ExprPath) -> bool {
+    let name = path.path.segments.last().map(|last| last.ident.to_string()).unwrap_or_default();
+    name.contains(char::is_uppercase) && !name.contains(char::is_lowercase)
+}
+
+/// Those of an item's attributes that the code generated for it must have too: its `cfg`s and `allow`s.
+pub fn conditions(attrs: &[Attribute]) -> Vec<Attribute> {
+    let outer = attrs.iter().filter(|attr| matches!(attr.style, syn::AttrStyle::Outer));
+    outer.filter(|attr| is_cfg(attr) || attr.path().is_ident("allow")).cloned().collect()
+}
+
+pub fn is_cfg(attr: &Attribute) -> bool {
+    attr.path().is_ident("cfg")
+}

@@ -1,0 +1,143 @@
+//! What the macro can tell about a named constant without resolving its name.
+//!
+//! An attribute on a method cannot see its `impl`. So `TILE` may be a generic parameter, which a `const` item must
+//! not mention; yet only a `const` item is evaluated by `cargo check`. Such a name is *probed*: the item declares an
+//! unknown stand-in of that name, and shadows it with a glob import of the module. An inline `const` then checks
+//! the real thing.
+
+use crate::parse::tokens::{replace_roots, roots};
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+use syn::{ExprPath, GenericParam, Generics, Member, Type};
+
+/// What the macro knows about the names around an item.
+#[derive(Clone, Default)]
+pub struct Around {
+    pub generics: Vec<String>,
+    /// What `Self` stands for, where that has no generics.
+    pub self_type: Option<Type>,
+    /// The item may be in an `impl` that the macro does not see.
+    pub may_be_method: bool,
+}
+
+/// Which kind of constant evaluation can see a name.
+#[derive(Clone, PartialEq)]
+pub enum Reach {
+    /// A `const` item can.
+    Early,
+    /// A `const` item can if it is `name` or `owner::name` of the module. An inline `const` can in any case.
+    Probed { owner: Option<String>, name: String },
+    /// Only an inline `const` can.
+    Late,
+}
+
+/// A constant expression that the macro cannot evaluate.
+#[derive(Clone)]
+pub struct Leaf {
+    pub tokens: TokenStream,
+    pub reach: Reach,
+    /// Fields to read from it.
+    pub members: Vec<Member>,
+    /// The modules that were entered since it was written.
+    pub depth: usize,
+    /// The name that it starts from, with the scope in the function that declares it, or 0.
+    pub root: (String, usize),
+    /// Whether it may be a `static mut` or a `LazyLock`, which the compiler cannot evaluate.
+    pub may_be_static: bool,
+}
+
+/// The number to make of a leaf.
+#[derive(Clone, Copy)]
+pub enum Conversion {
+    Integer,
+    /// The leaf is under a cast, so it may be an enum, a float or a `bool`.
+    Cast,
+    Percent,
+    /// An array of one to three numbers.
+    Axes,
+}
+
+impl Around {
+    pub fn with(&self, generics: &Generics) -> Around {
+        let mut around = self.clone();
+        around.generics.extend(generics.params.iter().filter_map(|param| match param {
+            GenericParam::Type(param) => Some(param.ident.to_string()),
+            GenericParam::Const(param) => Some(param.ident.to_string()),
+            GenericParam::Lifetime(_) => None,
+        }));
+        around
+    }
+
+    pub fn is_generic(&self, node: &impl ToTokens) -> bool {
+        let is_generic =
+            |name: &String| self.generics.contains(name) || (name == "Self" && self.self_type.is_none());
+        roots(node.to_token_stream()).iter().any(is_generic)
+    }
+
+    /// `declared` tells which scope of the function declares a name.
+    pub fn leaf(
+        &self,
+        node: &impl ToTokens,
+        path: Option<&ExprPath>,
+        declared: &dyn Fn(&str) -> Option<usize>,
+    ) -> Leaf {
+        let tokens = node.to_token_stream();
+        let roots = roots(tokens.clone());
+        let may_be_generic = |name: &String| {
+            self.may_be_method && name.starts_with(char::is_uppercase) && declared(name).is_none()
+        };
+        let reach = match (self.is_generic(&tokens), roots.iter().any(may_be_generic)) {
+            (false, false) => Reach::Early,
+            (false, true) if declared("*").is_none() => path.and_then(probe).unwrap_or(Reach::Late),
+            _ => Reach::Late,
+        };
+        let tokens = match &self.self_type {
+            Some(ty) => replace_roots(tokens, &|ident, is_prefix| {
+                (ident == "Self").then(|| if is_prefix { quote!(<#ty>) } else { quote!(#ty) })
+            }),
+            None => tokens,
+        };
+        let scope = |name: &String| declared(name).max(declared("*")).unwrap_or(0);
+        let root = roots.into_iter().map(|name| (scope(&name), name)).max().unwrap_or_default();
+        Leaf { tokens, reach, members: Vec::new(), depth: 0, root: (root.1, root.0), may_be_static: false }
+    }
+}
+
+fn probe(path: &ExprPath) -> Option<Reach> {
+    let mut names = path
+        .path
+        .segments
+        .iter()
+        .map(|segment| segment.arguments.is_none().then(|| segment.ident.to_string()));
+    match (&path.qself, names.next_back()??, names.next_back(), names.next()) {
+        (None, name, None, _) => Some(Reach::Probed { owner: None, name }),
+        (None, name, Some(owner), None) => Some(Reach::Probed { owner: Some(owner?), name }),
+        _ => None,
+    }
+}
+
+impl Leaf {
+    pub fn written_outside(self, depth: usize) -> Leaf {
+        Leaf { depth, ..self }
+    }
+
+    pub fn maybe_static(&self) -> Leaf {
+        Leaf { may_be_static: true, ..self.clone() }
+    }
+
+    /// The same with a field read, if a stand-in can have that field.
+    pub fn member(&self, member: Member) -> Option<Leaf> {
+        let fits = match (self.members.as_slice(), &member) {
+            ([] | [Member::Named(_)], Member::Unnamed(axis)) => axis.index < 3,
+            ([], Member::Named(_)) => true,
+            _ => false,
+        };
+        let mut leaf = self.clone();
+        leaf.members.push(member);
+        fits.then_some(leaf)
+    }
+
+    pub fn is_early(&self) -> bool {
+        self.reach == Reach::Early
+    }
+}

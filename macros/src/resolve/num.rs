@@ -1,0 +1,70 @@
+//! A number as the macro knows it: by its value, as a formula for the compiler to evaluate, or not at all.
+
+use super::names::{Conversion, Leaf};
+use crate::parse::diagnostics::At;
+use launch_config_arch::check::number::{self, Number, Op, UNKNOWN};
+use std::rc::Rc;
+
+/// A `let` that uses another twice doubles the formula, so there has to be an end.
+const MAX_LEAVES: usize = 256;
+
+#[derive(Clone)]
+pub struct Num {
+    /// Where it comes from, and so where to change it.
+    pub at: At,
+    pub source: Source,
+}
+
+#[derive(Clone)]
+pub enum Source {
+    Known(Number),
+    /// A named constant.
+    Leaf(Rc<Leaf>, Conversion),
+    /// Arithmetic with a named constant on at least one side.
+    Formula(Op, Rc<[Num; 2]>),
+    RunTime,
+}
+
+impl Num {
+    pub fn known(number: Number, at: At) -> Num {
+        Num { at, source: Source::Known(number) }
+    }
+
+    pub fn leaf(leaf: Rc<Leaf>, conversion: Conversion, at: At) -> Num {
+        Num { at, source: Source::Leaf(leaf, conversion) }
+    }
+
+    pub fn run_time(at: At) -> Num {
+        Num { at, source: Source::RunTime }
+    }
+
+    /// Its value, or `UNKNOWN`.
+    pub fn number(&self) -> Number {
+        if let Source::Known(number) = self.source { number } else { UNKNOWN }
+    }
+
+    pub fn is_named(&self) -> bool {
+        matches!(self.source, Source::Leaf(..) | Source::Formula(..))
+    }
+
+    pub fn is_run_time(&self) -> bool {
+        matches!(self.source, Source::RunTime)
+    }
+
+    /// The named constants in it.
+    pub fn leaves(&self) -> Vec<&Leaf> {
+        match &self.source {
+            Source::Leaf(leaf, _) => vec![leaf],
+            Source::Formula(_, sides) => [sides[0].leaves(), sides[1].leaves()].concat(),
+            Source::Known(_) | Source::RunTime => Vec::new(),
+        }
+    }
+
+    pub fn apply(&self, op: Op, other: &Num, at: At) -> Num {
+        match self.leaves().len() + other.leaves().len() {
+            leaves if self.is_run_time() || other.is_run_time() || leaves > MAX_LEAVES => Num::run_time(at),
+            0 => Num::known(number::apply(op, self.number(), other.number()), at),
+            _ => Num { at, source: Source::Formula(op, Rc::new([self.clone(), other.clone()])) },
+        }
+    }
+}

@@ -1,0 +1,200 @@
+//! From the expressions of an attribute to numbers.
+
+use super::entry::{Axes, Entry};
+use super::names::{Around, Conversion, Leaf};
+use super::num::Num;
+use crate::parse::attr::Setting;
+use crate::parse::diagnostics::{At, Diagnostics};
+use crate::parse::step::{IntType, Step, elements, peeled, step};
+use crate::parse::tokens::variables;
+use launch_config_arch::check::number::{self, Op, UNKNOWN};
+use launch_config_arch::check::{Form, Key};
+use quote::ToTokens;
+use std::rc::Rc;
+use syn::{Expr, ExprRange, Lit, RangeLimits};
+
+pub struct Folder<'a> {
+    pub around: &'a Around,
+    /// The item's parameters, which are run-time values.
+    pub params: &'a [String],
+    /// The items at the top of its body.
+    pub declared: &'a dyn Fn(&str) -> Option<usize>,
+}
+
+/// Folds the value of one key.
+struct Value<'a> {
+    folder: &'a Folder<'a>,
+    setting: &'a Setting,
+    out: &'a mut Diagnostics,
+}
+
+impl Folder<'_> {
+    /// `None` for a key that holds no number, and for a flag that is off.
+    pub fn entry(&self, setting: &Setting, out: &mut Diagnostics) -> Option<Entry> {
+        let key = setting.key.number?;
+        let Some(expr) = &setting.value else {
+            let number = if key.form() == Form::Flag { 1 } else { UNKNOWN };
+            return Some(Entry::known(key, setting.span.into(), number));
+        };
+        let (mut value, at) = (Value { folder: self, setting, out }, At::of(expr));
+        Some(match (key.form(), key.as_range(), peeled(expr)) {
+            (_, Some(key), Expr::Range(range)) => value.range(key, range, at),
+            (Form::Percent, _, expr) => Entry::new(key, at, vec![value.percent(expr, at)]),
+            (Form::IndexType, _, expr) => Entry::new(key, at, vec![value.index_type(expr, at)]),
+            (Form::Flag, _, Expr::Lit(syn::ExprLit { lit: Lit::Bool(flag), .. })) => {
+                flag.value.then(|| Entry::known(key, setting.span.into(), 1))?
+            }
+            (Form::Flag, ..) => {
+                value.refuse(at, "is a flag: write it alone, or with `true` or `false`");
+                Entry::known(key, at, 1)
+            }
+            _ => value.axes(key, expr, at),
+        })
+    }
+
+    pub fn leaf(&self, expr: &Expr, depth: usize) -> Leaf {
+        let path = if let Expr::Path(path) = peeled(expr) { Some(path) } else { None };
+        // What was written outside a module cannot name the generics inside it.
+        let around = if depth > 0 { &Around::default() } else { self.around };
+        around.leaf(expr, path, self.declared).written_outside(depth)
+    }
+
+    /// The entry for a constant that may be a number, a tuple or an array.
+    pub fn whole(&self, key: Key, expr: &Expr, depth: usize) -> Entry {
+        Entry { key, at: At::of(expr), axes: Axes::Whole(Rc::new(self.leaf(expr, depth))) }
+    }
+
+    /// Folds arithmetic, and gives what is left to `opaque`.
+    pub fn fold(expr: &Expr, opaque: &mut dyn FnMut(&Expr, Conversion) -> Num) -> Num {
+        fold(expr, Conversion::Integer, opaque)
+    }
+
+    pub fn parameter_in(&self, expr: &Expr) -> Option<String> {
+        variables(expr.to_token_stream()).into_iter().find(|name| self.params.contains(name))
+    }
+}
+
+fn fold(expr: &Expr, conversion: Conversion, opaque: &mut dyn FnMut(&Expr, Conversion) -> Num) -> Num {
+    let at = At::of(expr);
+    let known = |number| Num::known(number, at);
+    match step(expr) {
+        Step::Number(number) => known(number),
+        Step::Same(inner) => fold(inner, conversion, opaque),
+        Step::Binary(op, left, right) => {
+            fold(left, Conversion::Integer, opaque).apply(op, &fold(right, Conversion::Integer, opaque), at)
+        }
+        Step::Unary(op, inner, right) => {
+            fold(inner, Conversion::Integer, opaque).apply(op, &known(right), at)
+        }
+        Step::Cast(inner, ty) => {
+            let (op, bits) = ty.cast();
+            let inner = if has_float(inner) {
+                opaque(inner, Conversion::Cast)
+            } else {
+                fold(inner, Conversion::Cast, opaque)
+            };
+            inner.apply(op, &known(bits), at)
+        }
+        Step::Opaque => opaque(expr, conversion),
+    }
+}
+
+/// Such arithmetic is left to the compiler.
+fn has_float(expr: &Expr) -> bool {
+    match peeled(expr) {
+        Expr::Lit(literal) => matches!(literal.lit, Lit::Float(_)),
+        Expr::Binary(binary) => has_float(&binary.left) || has_float(&binary.right),
+        Expr::Cast(cast) => IntType::of(&cast.ty).is_none(),
+        _ => false,
+    }
+}
+
+impl Value<'_> {
+    fn refuse(&mut self, at: At, why: &str) -> Num {
+        self.out.error(at, format_args!("`{}` {why}", self.setting.key.name));
+        Num::known(UNKNOWN, at)
+    }
+
+    fn axes(&mut self, key: Key, expr: &Expr, at: At) -> Entry {
+        if let Some(elements) = elements(expr) {
+            return Entry::new(key, at, elements.into_iter().map(|element| self.number(element)).collect());
+        }
+        let may_be_tuple =
+            matches!(peeled(expr), Expr::Path(_) | Expr::Field(_) | Expr::Call(_) | Expr::Index(_));
+        let num = self.number(expr);
+        if may_be_tuple
+            && key.bounds().axes > 1
+            && num.is_named()
+            && matches!(step(expr), Step::Opaque | Step::Same(_))
+        {
+            return self.folder.whole(key, expr, self.setting.depth);
+        }
+        Entry::new(key, at, vec![num])
+    }
+
+    fn range(&mut self, key: Key, range: &ExprRange, at: At) -> Entry {
+        let start = match &range.start {
+            Some(start) => self.number(start),
+            None => Num::known(key.bounds().least, at),
+        };
+        let end = match (range.end.as_deref().map(|end| self.number(end)), range.limits) {
+            (None, _) => self.refuse(at, "needs a range with an end, so that there is something to check"),
+            (Some(end), RangeLimits::Closed(_)) => end,
+            (Some(end), RangeLimits::HalfOpen(_)) => end.apply(Op::Sub, &Num::known(1, at), end.at),
+        };
+        Entry::new(key, at, vec![start, end])
+    }
+
+    fn number(&mut self, expr: &Expr) -> Num {
+        Folder::fold(expr, &mut |expr, conversion| self.opaque(expr, conversion))
+    }
+
+    fn opaque(&mut self, expr: &Expr, conversion: Conversion) -> Num {
+        let at = At::of(expr);
+        let found = match expr {
+            Expr::Lit(_) if matches!(conversion, Conversion::Cast) => None,
+            Expr::Lit(literal) => Some(match literal.lit {
+                Lit::Str(_) => "a string",
+                Lit::Float(_) | Lit::Int(_) => "a float",
+                Lit::Bool(_) => "a `bool`",
+                _ => "text",
+            }),
+            Expr::Range(_) => Some("a range"),
+            Expr::Tuple(_) | Expr::Array(_) => Some("a list"),
+            _ => None,
+        };
+        if let Some(found) = found {
+            return self.refuse(at, &format!("takes an integer, not {found}"));
+        } else if let Some(name) = self.folder.parameter_in(expr) {
+            let why = format!("must be a constant, but `{name}` is a run-time value");
+            let help = "\n  = help: write the range that it can have, and choose from it with `PLAN.with_block` or `PLAN.with_smem`";
+            return self.refuse(
+                at,
+                &(why + if self.setting.key.number.and_then(Key::as_range).is_some() { help } else { "" }),
+            );
+        }
+        Num::leaf(Rc::new(self.folder.leaf(expr, self.setting.depth)), conversion, at)
+    }
+
+    fn percent(&mut self, expr: &Expr, at: At) -> Num {
+        let typed = match expr {
+            Expr::Lit(syn::ExprLit { lit: Lit::Float(float), .. }) => float.base10_digits(),
+            Expr::Lit(syn::ExprLit { lit: Lit::Int(int), .. }) => int.base10_digits(),
+            Expr::Lit(_) => "",
+            // It may be a float, which only the compiler can work out.
+            _ => return self.opaque(expr, Conversion::Percent),
+        };
+        let number = number::parse_percent(typed).unwrap_or_else(|message| {
+            self.out.error(at, message);
+            UNKNOWN
+        });
+        Num::known(number, at)
+    }
+
+    fn index_type(&mut self, expr: &Expr, at: At) -> Num {
+        match IntType::named(&expr.to_token_stream().to_string()) {
+            Some(ty) if ty.bits == 32 => Num::known(ty.max(), at),
+            _ => self.refuse(at, "takes `i32` or `u32`; a wider index needs no check"),
+        }
+    }
+}
