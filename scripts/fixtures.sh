@@ -34,6 +34,27 @@ rm -f libkernels.a
 ar rcD libkernels.a kernels.o "$tools/second.o"
 cc -shared -s kernels.o "$tools/second.o" -o libkernels.so
 
+nvcc -cubin -arch=sm_90 clusters.cu -o clusters.sm_90.cubin
+nvcc -ptx -arch=compute_90 clusters.cu -o clusters.ptx
+nvcc -ptx -arch=compute_75 needs.cu -o needs.ptx
+ptxas -arch=sm_75 prototype.ptx -o /dev/null
+for sm in 87 100a; do
+    "$ptxas12" -arch="sm_$sm" exact.ptx -o "cuda12.sm_$sm.cubin"
+done
+
+# Relocatable code, before and after the device link.
+link() { # output, targets
+    nvcc -dc -DHELPER "${@:2}" -Xptxas -v linked.cu -o "$tools/helper.o"
+    nvcc -dc "${@:2}" -Xptxas -v linked.cu -o "$tools/outer.o"
+    nvcc -dlink "${@:2}" -Xnvlink -v "$tools/helper.o" "$tools/outer.o" "-${1##*.}" -o "$1"
+}
+link linked.cubin -arch=sm_86 2>linked.log
+nvcc -cubin -rdc=true -arch=sm_86 linked.cu -o unlinked.cubin
+link "$tools/linked.fatbin" -gencode arch=compute_86,code=sm_86 -gencode arch=compute_90,code=sm_90 2>&1 |
+    grep '^nvlink' >nvlink.log
+cuobjdump -res-usage "$tools/linked.fatbin" | grep -v '^identifier' >linked.usage
+cuobjdump -res-usage kernels.sm_90.cubin >kernels.sm_90.usage
+
 # Compile times differ from run to run.
 sed -i '/Compile time/d' ./*.log
 

@@ -10,6 +10,7 @@ pub use crate::judge::fixes::Fix;
 pub use crate::judge::levels::Levels;
 pub use crate::judge::report::Report;
 pub use crate::judge::review::Review;
+pub use crate::judge::run_time::explain_at_run_time;
 pub use crate::lints::level::Level;
 pub use crate::lints::unchecked_site::Unchecked;
 pub use crate::lints::{Lint, Warn};

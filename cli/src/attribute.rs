@@ -1,7 +1,9 @@
 //! An attribute as values: what the rules judge, and what the user can paste.
 
 use launch_config_arch::check::number::Number;
-use launch_config_arch::check::{Case, Fix, Form, Key, Level, Levels, Lint, Percent, Review, Target, Token};
+use launch_config_arch::check::{
+    Case, Fix, Form, Key, Level, Levels, Lint, Percent, Review, Target, Token, Usage,
+};
 
 #[derive(Clone)]
 pub struct Attribute {
@@ -23,7 +25,7 @@ impl Attribute {
     pub fn with_review<T>(&self, then: impl FnOnce(&Review<'_>) -> T) -> T {
         let entries = Vec::from_iter(self.entries.iter().map(|(key, numbers)| (*key, numbers.as_slice())));
         then(&Review {
-            case: Case::new(&self.targets, &entries),
+            case: Case::new(&self.targets, &entries).used(Usage::LAUNCHER),
             levels: Levels::new(&self.levels, self.cap),
         })
     }

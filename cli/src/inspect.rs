@@ -25,7 +25,7 @@ struct Row<'a> {
     image: &'a Image,
     kernel: &'a Kernel,
     name: String,
-    /// `None` without a register count, and for a capability that is not in the table.
+    /// `None` without a final register count, and for a capability that is not in the table.
     best: Option<([u32; 3], Occupancy)>,
 }
 
@@ -35,32 +35,52 @@ pub fn run(path: &Path) -> Result<Answer, String> {
     for image in file.images() {
         let target = Target::parse(&image.cc().to_string()).ok();
         for kernel in image.kernels().map_err(|error| unreadable(path, error))? {
-            let targets =
-                target.filter(|_| kernel.regs().is_some()).map(|target| [target.with(kernel.compiled())]);
+            let targets = target
+                .filter(|_| kernel.regs().is_some() && kernel.is_final())
+                .map(|target| [target.with(kernel.compiled(target.cc))]);
             let plan = targets.as_ref().map(|targets| Planned::new(targets, Spec::EMPTY));
             let name = kernel.demangled().unwrap_or_else(|| kernel.name().into());
             rows.push(Row { image, kernel, name, best: plan.map(|plan| (plan.block(), plan.occupancy())) });
         }
     }
     rows.sort_by(|a, b| (&a.name, a.image.cc()).cmp(&(&b.name, b.image.cc())));
-    let headings =
-        ["target", "regs", "smem", "barriers", "stack", "spills", "bounds", "block", "occupancy", "kernel"];
+    let headings = [
+        "target",
+        "regs",
+        "smem",
+        "barriers",
+        "stack",
+        "spills",
+        "bounds",
+        "cluster",
+        "block",
+        "occupancy",
+        "kernel",
+    ];
     let json = json!({ "kernels": Vec::from_iter(rows.iter().map(Row::json)) });
     Ok(Answer { text: table(headings, rows.iter().map(Row::cells)), json, would_compile: true })
 }
 
 impl Row<'_> {
-    fn cells(&self) -> [String; 10] {
+    fn cells(&self) -> [String; 11] {
         let kernel = self.kernel;
         [
             self.image.to_string(),
-            cell(kernel.regs()),
+            cell(
+                kernel.regs().map(|regs| {
+                    if kernel.is_final() { regs.to_string() } else { format!("{regs} (unlinked)") }
+                }),
+            ),
             kernel.static_smem().to_string(),
             cell(kernel.barriers()),
             cell(kernel.stack_bytes()),
             cell(kernel.spills().map(|spills| if spills { "yes" } else { "no" })),
             cell(kernel.max_threads()),
-            cell(self.best.map(|(block, _)| Dims(block))),
+            cell(kernel.required_cluster().map(Dims)),
+            match kernel.required_block() {
+                Some(block) => format!("{} (required)", Dims(block)),
+                None => cell(self.best.map(|(block, _)| Dims(block))),
+            },
             cell(self.best.map(|(_, occupancy)| format!("{}%", occupancy.printed()))),
             // A name from a file must not steer the terminal.
             self.name.replace(char::is_control, "\u{fffd}"),
@@ -73,13 +93,15 @@ impl Row<'_> {
             "name": self.name,
             "symbol": kernel.name(),
             "target": self.image.to_string(),
-            "cc": self.image.cc().to_string(),
+            "cc": Some(self.image.cc()).filter(|cc| cc.major() > 0).map(|cc| cc.to_string()),
             "regs": kernel.regs(),
+            "final": kernel.is_final(),
             "static_smem": kernel.static_smem(),
             "barriers": kernel.barriers(),
             "max_threads": kernel.max_threads(),
             "required_block": kernel.required_block(),
             "required_cluster": kernel.required_cluster(),
+            "max_cluster": kernel.max_cluster(),
             "stack_bytes": kernel.stack_bytes(),
             "spills": kernel.spills(),
             "param_sizes": kernel.param_sizes(),

@@ -5,6 +5,7 @@ use crate::number_flags::NumberFlags;
 use clap::Args;
 use launch_config_arch::check::{CC_VARIABLE, Key, Level, Lint, Target, Wanted};
 use launch_config_arch::{Cc, Gpu};
+use launch_config_kernel_info::KernelFile;
 use std::path::PathBuf;
 
 #[derive(Args)]
@@ -19,9 +20,9 @@ pub struct Keys {
     #[command(flatten)]
     numbers: NumberFlags,
     /// Read the kernel's resources from a cubin, fatbin, PTX file or build log
-    #[arg(long, value_name = "FILE", requires = "name")]
+    #[arg(long, value_name = "FILE")]
     from: Option<PathBuf>,
-    /// The kernel's name
+    /// The kernel's name, where the file has several
     #[arg(long)]
     name: Option<String>,
     /// Lints to turn off
@@ -44,6 +45,17 @@ fn lint(name: &str) -> Result<Lint, String> {
         .ok_or_else(|| format!("the lints are {}", known()))
 }
 
+fn only_kernel(file: &KernelFile) -> Result<String, String> {
+    match Vec::from_iter(file.symbols().map_err(|error| error.to_string())?).as_slice() {
+        [] => Err("the file has no kernel".into()),
+        [only] => Ok((*only).into()),
+        several => Err(format!(
+            "the file has {} kernels; give one as --name, from those that `inspect` lists",
+            several.len()
+        )),
+    }
+}
+
 impl Keys {
     pub fn attribute(&self) -> Result<Attribute, String> {
         let variable = |name| std::env::var_os(name).unwrap_or_default().to_string_lossy().into_owned();
@@ -53,15 +65,21 @@ impl Keys {
             cc: &Vec::from_iter(self.cc.iter().map(String::as_str)),
             gpu: self.gpu.as_deref(),
             sms,
+            needs_sms: entries.iter().any(|(key, _)| key.needs_sms()),
             variable: &if self.from.is_some() { String::new() } else { variable(CC_VARIABLE) },
         };
         let resolved = wanted.resolve(&mut |_, error| _ = first_error.get_or_insert(error.to_string()));
         first_error.map_or(Ok(()), Err)?;
         let implied_sms = resolved.sms.filter(|_| sms.is_none());
         entries.extend(implied_sms.map(|sms| (Key::Sms, vec![sms.into()])));
-        let targets = match self.from.as_ref().zip(self.name.as_ref()) {
-            Some((path, name)) => {
+        let mut name = self.name.clone();
+        let targets = match &self.from {
+            Some(path) => {
                 let file = crate::inspect::open(path)?;
+                let name = match &name {
+                    Some(name) => name,
+                    None => name.insert(only_kernel(&file)?),
+                };
                 let found = file.find_for(name, resolved.ccs()).map_err(|error| error.to_string())?;
                 found.into_iter().map(|(target, _)| target).collect()
             }
@@ -75,13 +93,13 @@ impl Keys {
             entries,
             levels: self.levels()?,
             cap: Level::parse_cap(&variable(Level::VARIABLE))?,
-            strings: self.strings(resolved.ccs()),
+            strings: self.strings(resolved.ccs(), name),
             implies_sms: implied_sms.is_some(),
         })
     }
 
     /// The keys that hold strings, as the attribute takes them.
-    fn strings(&self, ccs: &[Cc]) -> Vec<String> {
+    fn strings(&self, ccs: &[Cc], name: Option<String>) -> Vec<String> {
         let cc = match Vec::from_iter(ccs.iter().map(|cc| format!("\"{cc}\""))).as_slice() {
             [] => None,
             _ if self.cc.is_empty() && self.gpu.is_some() => None,
@@ -93,10 +111,7 @@ impl Keys {
             .as_deref()
             .map(|name| format!("gpu = {:?}", Gpu::find(name).map_or(name, |gpu| gpu.name())));
         let from = self.from.as_ref().map(|path| format!("from = {path:?}"));
-        [cc, gpu, from, self.name.as_ref().map(|name| format!("name = {name:?}"))]
-            .into_iter()
-            .flatten()
-            .collect()
+        [cc, gpu, from, name.map(|name| format!("name = {name:?}"))].into_iter().flatten().collect()
     }
 
     fn levels(&self) -> Result<Vec<(Lint, Level)>, String> {

@@ -53,6 +53,7 @@ fn flag(key: Key) -> Arg {
 }
 
 fn entry(key: Key, text: &str) -> Result<Entry, String> {
+    let number = if key.form() == Form::Bytes { bytes } else { number };
     if let Some((key, (start, end))) = key.as_range().zip(text.split_once("..")) {
         let end = end.strip_prefix('=').map_or_else(|| number(end).map(|end| end - 1), number)?;
         return Ok((key, vec![if start.is_empty() { key.bounds().least } else { number(start)? }, end]));
@@ -64,12 +65,12 @@ fn entry(key: Key, text: &str) -> Result<Entry, String> {
         (Form::IndexType, "i32") => vec![i32::MAX.into()],
         (Form::IndexType, "u32") => vec![u32::MAX.into()],
         (Form::IndexType, _) => return Err("write `i32` or `u32`".into()),
-        _ => axes(text)?,
+        _ => axes(text, number)?,
     };
     Ok((key, numbers))
 }
 
-fn axes(text: &str) -> Result<Vec<Number>, String> {
+fn axes(text: &str, number: fn(&str) -> Result<Number, String>) -> Result<Vec<Number>, String> {
     let axes = Vec::from_iter(text.trim_matches(['(', ')', ' ']).split([',', 'x']));
     // `1,000` and `0x100` would otherwise be read as two axes.
     if axes.iter().skip(1).any(|axis| axis.starts_with('0') && axis.len() > 1)
@@ -78,6 +79,15 @@ fn axes(text: &str) -> Result<Vec<Number>, String> {
         return Err("write a number in decimal and without commas, and axes as in 16x16".into());
     }
     axes.into_iter().map(number).collect()
+}
+
+/// CUDA's manuals write KB for 1024 bytes, so every spelling means that.
+fn bytes(text: &str) -> Result<Number, String> {
+    let lower_case = text.trim().to_lowercase();
+    match ["kib", "kb", "k"].into_iter().find_map(|unit| lower_case.strip_suffix(unit)) {
+        Some(kib) => Ok(number::apply(number::Op::Mul, number(kib)?, 1024)),
+        None => number(text),
+    }
 }
 
 fn number(text: &str) -> Result<Number, String> {

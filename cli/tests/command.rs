@@ -72,7 +72,9 @@ fn the_exit_code_is_the_attributes_verdict() {
         ("explain --from zstd.fatbin --name reverse --block 256", 1),
         ("explain --regs 64", 2),
         ("explain --cc 8.5", 2),
-        ("explain --gpu H100", 2),
+        ("explain --gpu h100", 0),
+        ("explain --gpu H100 --grid-stride", 2),
+        ("explain --from zstd.fatbin", 2),
         ("explain --cc 8.6 --regs many", 2),
         ("explain --cc 8.6 --work 1,000,000", 2),
         ("explain --cc 8.6 --svg no/such/folder.svg", 2),
@@ -167,4 +169,41 @@ fn a_closed_pipe_is_no_error() {
 fn bytes_that_fit_no_block_do_not_shrink_the_chosen_one() {
     let answer = json("explain --cc 8.6 --smem 200000");
     assert_eq!((&answer["compiles"], &answer["block"]), (&json!(false), &json!([256, 1, 1])));
+}
+
+#[test]
+fn sizes_can_be_in_kib() {
+    for size in ["48K", "48k", "48KiB", "48KB", "..=48K"] {
+        assert_eq!(json(&format!("explain --cc 8.6 --smem {size}"))["dynamic_smem"], 49152, "{size}");
+    }
+    assert_eq!(run("explain --cc 8.6 --regs 1K").status.code(), Some(2));
+}
+
+#[test]
+fn a_file_with_one_kernel_needs_no_name() {
+    assert_eq!(
+        json("explain --from exact.sm_86.cubin")["attribute"],
+        r#"#[launch_config(from = "exact.sm_86.cubin", name = "exact")]"#
+    );
+}
+
+#[test]
+fn inspect_shows_a_required_block_and_cluster_and_figures_that_are_not_final() {
+    let line = |file: &str, kernel: &str| {
+        let text = String::from_utf8(run(&format!("inspect {file}")).stdout).unwrap();
+        Vec::from_iter(text.lines().find(|line| line.ends_with(kernel)).unwrap().split_whitespace()).join(" ")
+    };
+    assert!(line("clusters.ptx", "counts_clusters").contains(" 2 128 (required) "));
+    assert!(line("exact.sm_86.cubin", "exact").contains(" - (16, 8) (required) "));
+    assert!(line("unlinked.cubin", "outer").contains("24 (unlinked)"));
+}
+
+#[test]
+fn a_block_of_one_warp_is_first_told_how_to_stay() {
+    let help = &json("explain --cc 8.6 --regs 32 --block 32")["diagnostics"][0]["help"];
+    assert_eq!(
+        help[0],
+        "if the kernel is written for one warp, set `min_occupancy = 33` or `allow(low_occupancy)`"
+    );
+    assert_eq!(help[1], "or `block = 128` reaches 100%, if the kernel allows that block");
 }

@@ -3,7 +3,7 @@
 //! NVIDIA does not document the records. Their numbers are those that `cuobjdump -elf` names.
 
 use crate::bytes::{split, u16_at, u32_at};
-use crate::kernel::threads_of;
+use crate::kernel::{less_reserve, threads_of};
 use crate::{Error, Kernel};
 use launch_config_arch::Cc;
 use launch_config_arch::check::Suffix;
@@ -15,12 +15,16 @@ use std::fmt::Display;
 const MAX_THREADS: u8 = 0x05;
 const REQNTID: u8 = 0x10;
 const FRAME_SIZE: u8 = 0x11;
+const MIN_STACK_SIZE: u8 = 0x12;
 const KPARAM_INFO: u8 = 0x17;
 const REGCOUNT: u8 = 0x2f;
 const CTA_PER_CLUSTER: u8 = 0x3d;
+const EXPLICIT_CLUSTER: u8 = 0x3e;
+const MAX_CLUSTER_RANK: u8 = 0x3f;
 const KPARAM_INFO_V2: u8 = 0x45;
 const NUM_BARRIERS: u8 = 0x4c;
 const ANNOTATIONS: u8 = 0x55;
+const BLOCKS_ARE_CLUSTERS: u8 = 0x5b;
 /// In `.nv.compat`: whether the target has the suffix `a`.
 const ACCELERATOR_TARGET: u8 = 0x09;
 
@@ -28,7 +32,9 @@ const ACCELERATOR_TARGET: u8 = 0x09;
 const ENTRY_POINT: u8 = 0x10;
 /// CUDA 13 writes this version of the ELF ABI, and CUDA 12.8 does from sm_100 on.
 const NEW_ABI: u8 = 8;
-const RESERVED_SMEM: u64 = 1024;
+/// The bit of `e_flags` for the suffix `a`: in the old ABI, and in the new one as CUDA 12.8 and 12.9 write it.
+const SPECIFIC_IN_OLD_ABI: u32 = 0x800;
+const SPECIFIC_IN_NEW_ABI: u32 = 0x8;
 
 pub(crate) fn is_cubin(bytes: &[u8]) -> bool {
     bytes.starts_with(&elf::ELFMAG) && u16_at(bytes, 18) == Some(elf::EM_CUDA.0)
@@ -39,7 +45,7 @@ pub(crate) fn read(bytes: &[u8]) -> Result<(Cc, Vec<Kernel>), Error> {
     let cubin = Cubin::new(&elf)?;
     let mut by_symbol = HashMap::new();
     for (attribute, value) in cubin.records(".nv.info")? {
-        if let (REGCOUNT | FRAME_SIZE, Some(symbol)) = (attribute, u32_at(value, 0)) {
+        if let (REGCOUNT | FRAME_SIZE | MIN_STACK_SIZE, Some(symbol)) = (attribute, u32_at(value, 0)) {
             by_symbol.insert((attribute, symbol as usize), u32_at(value, 4));
         }
     }
@@ -48,11 +54,10 @@ pub(crate) fn read(bytes: &[u8]) -> Result<(Cc, Vec<Kernel>), Error> {
         let raw = symbol.elf_symbol();
         if raw.st_type() == elf::STT_FUNC && raw.st_other().0 & ENTRY_POINT != 0 && !symbol.is_undefined() {
             let global = |attribute| by_symbol.get(&(attribute, symbol.index().0)).copied().flatten();
-            kernels.push(cubin.kernel(
-                symbol.name().map_err(damaged)?,
-                global(REGCOUNT),
-                global(FRAME_SIZE),
-            )?);
+            // With recursion the whole stack has no known size, which is written as all ones.
+            let stack_bytes =
+                global(MIN_STACK_SIZE).filter(|&bytes| bytes != u32::MAX).max(global(FRAME_SIZE));
+            kernels.push(cubin.kernel(symbol.name().map_err(damaged)?, global(REGCOUNT), stack_bytes)?);
         }
     }
     Ok((cubin.cc, kernels))
@@ -85,11 +90,12 @@ impl<'a> Cubin<'a> {
         let cc = Cc::from_sm(if new_abi { flags >> 8 & 0xff } else { flags & 0xff });
         let mut cubin = Cubin { sections, cc, new_abi, linked: header.e_type(LE) == elf::ET_EXEC };
         let specific = match new_abi {
+            true if flags & SPECIFIC_IN_NEW_ABI != 0 => true,
             true => cubin
                 .records(".nv.compat")?
                 .iter()
                 .any(|&(attribute, value)| attribute == ACCELERATOR_TARGET && value.first() == Some(&1)),
-            false => flags & 0x800 != 0,
+            false => flags & SPECIFIC_IN_OLD_ABI != 0,
         };
         if specific {
             cubin.cc = cc.with_suffix(Suffix::Specific);
@@ -119,16 +125,15 @@ impl<'a> Cubin<'a> {
     fn kernel(&self, name: &str, regs: Option<u32>, stack_bytes: Option<u32>) -> Result<Kernel, Error> {
         let header = |prefix| Some(self.sections.get(format!("{prefix}.{name}").as_bytes())?.header);
         let text = header(".text").ok_or_else(|| damaged(format_args!("`{name}` has no code")))?;
-        let mut smem = header(".nv.shared").map_or(0, |shared| shared.sh_size(LE));
-        if self.linked && self.cc.major() >= 9 {
-            smem = smem.saturating_sub(RESERVED_SMEM);
-        }
+        let smem = header(".nv.shared").map_or(0, |shared| shared.sh_size(LE));
+        let smem =
+            u32::try_from(smem).map_err(|_| damaged(format_args!("`{name}` has {smem} shared bytes")))?;
         let mut kernel = Kernel {
             // Where there is no record, these two are kept in the header of the code.
             regs: regs.or(Some(text.sh_info(LE) >> 24)),
             barriers: Some((text.sh_flags(LE).0 >> 20 & 0x1f) as u32),
-            static_smem: u32::try_from(smem)
-                .map_err(|_| damaged(format_args!("`{name}` has {smem} shared bytes")))?,
+            static_smem: if self.linked { less_reserve(smem, self.cc) } else { smem },
+            is_unlinked: !self.linked,
             stack_bytes,
             // CUDA 12.4 does not mark spills, so in the old ABI a stack may hide them.
             spills: (self.new_abi || stack_bytes == Some(0)).then_some(false),
@@ -153,6 +158,9 @@ fn apply(kernel: &mut Kernel, params: &mut Vec<(u16, u32)>, attribute: u8, value
         MAX_THREADS => kernel.max_threads = Some(threads_of(dims()?)),
         REQNTID => kernel.required_block = Some(dims()?),
         CTA_PER_CLUSTER => kernel.required_cluster = Some(dims()?),
+        EXPLICIT_CLUSTER => kernel.needs_cluster = true,
+        MAX_CLUSTER_RANK => kernel.max_cluster = Some(u32_at(value, 0)?),
+        BLOCKS_ARE_CLUSTERS => kernel.counts_clusters = true,
         NUM_BARRIERS => kernel.barriers = Some((*value.first()?).into()),
         KPARAM_INFO => params.push((u16_at(value, 4)?, u32_at(value, 8)? >> 18)),
         KPARAM_INFO_V2 => params.push((u16_at(value, 4)?, u16_at(value, 8)?.into())),

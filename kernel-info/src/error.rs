@@ -53,6 +53,8 @@ pub enum Error {
         /// That capability.
         cc: Cc,
     },
+    /// The file is a log that does not say which capability its figures are for.
+    UnnamedTarget,
     /// No kernel has this name.
     #[non_exhaustive]
     UnknownKernel {
@@ -104,7 +106,7 @@ impl Display for Error {
             Error::Empty => f.write_str("the file is empty"),
             Error::TooLarge { what, limit } => write!(f, "{what} is over the limit of {} GiB", limit >> 30),
             Error::Foreign => f.write_str(
-                "it is not a cubin, a fatbin, a host object or library, PTX, or a log of `ptxas -v`",
+                "it is not a cubin, a fatbin, a host object or library, PTX, or a log of ptxas, nvlink or cuobjdump",
             ),
             Error::NoDeviceCode => f.write_str("it has host code but no fatbin"),
             Error::Damaged { format, detail } => write!(f, "the {format} is cut short or damaged: {detail}"),
@@ -115,6 +117,7 @@ impl Display for Error {
                 f,
                 "it has code for cc {cc}, whose limits are not known; name the other targets in `cc`"
             ),
+            Error::UnnamedTarget => f.write_str("the log does not name its target; give it as `cc`"),
             Error::UnknownKernel { name, cc, near } => {
                 write!(f, "the file has no kernel `{name}`")?;
                 cc.iter().try_for_each(|cc| write!(f, " for cc {cc}"))?;

@@ -12,6 +12,10 @@ use std::thread;
 
 /// A shared library with device code has trouble linking past 2 GiB.
 const MAX_FILE_BYTES: u64 = 8 << 30;
+/// The start of a file, which tells its kind.
+const HEAD_BYTES: u64 = 64 << 10;
+/// Any text could be the start of a build log. One that names no kernel within these bytes is taken for none.
+const LOG_PREAMBLE_BYTES: u64 = 64 << 20;
 const FILE_TOO_LARGE: Error = Error::TooLarge { what: "the file", limit: MAX_FILE_BYTES };
 
 /// A file with compiled kernels in it, or a log about them. It can have at most 8 GiB.
@@ -37,18 +41,42 @@ impl KernelFile {
         let file = File::open(path)?;
         match file.metadata()?.len() {
             len if len > MAX_FILE_BYTES => Err(FILE_TOO_LARGE),
-            len => KernelFile::read_into(Vec::with_capacity(usize::try_from(len).unwrap_or(0)), file),
+            len => KernelFile::read(file, len),
         }
     }
 
     /// Reads a stream, such as a piped build log, to its end.
     pub fn from_reader(reader: impl Read) -> Result<KernelFile, Error> {
-        KernelFile::read_into(Vec::new(), reader)
+        KernelFile::read(reader, 0)
     }
 
-    fn read_into(mut bytes: Vec<u8>, reader: impl Read) -> Result<KernelFile, Error> {
-        if reader.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_FILE_BYTES {
-            return Err(FILE_TOO_LARGE);
+    /// Reads in three steps, so that a large file of another kind is refused without being read whole.
+    fn read(mut reader: impl Read, expected_len: u64) -> Result<KernelFile, Error> {
+        let mut bytes = Vec::new();
+        let mut has_more_than = |len: u64, bytes: &mut Vec<u8>| {
+            reader
+                .by_ref()
+                .take(len + 1 - bytes.len() as u64)
+                .read_to_end(bytes)
+                .map(|_| bytes.len() as u64 > len)
+        };
+        if has_more_than(HEAD_BYTES, &mut bytes)? {
+            if !(cubin::is_cubin(&bytes) || fatbin::is_fatbin(&bytes) || host::is_host_file(&bytes)) {
+                let head = text::decode(&bytes).into_owned();
+                let may_be_foreign = !ptx::is_ptx(&head) && !log::has_a_mark(&head);
+                if may_be_foreign
+                    && (text::is_binary(&head)
+                        || (has_more_than(LOG_PREAMBLE_BYTES, &mut bytes)?
+                            && !log::has_a_mark(&text::decode(&bytes))))
+                {
+                    return Err(Error::Foreign);
+                }
+            }
+            let rest = usize::try_from(expected_len).unwrap_or(0).saturating_sub(bytes.len());
+            bytes.try_reserve_exact(rest).map_err(std::io::Error::from)?;
+            if has_more_than(MAX_FILE_BYTES, &mut bytes)? {
+                return Err(FILE_TOO_LARGE);
+            }
         }
         KernelFile::from_bytes(bytes)
     }
@@ -59,7 +87,7 @@ impl KernelFile {
             return Err(Error::Empty);
         }
         let file = Arc::new(bytes);
-        let single = |kind, cc: Cc, kernels| vec![Image::new(kind, cc, kernels)];
+        let single = |kind, cc: Cc, kernels| vec![Image::new(kind, Some(cc), kernels)];
         let packed = |sections: &[&[u8]]| {
             Ok::<_, Error>(Vec::from_iter(fatbin::entries(&file, sections)?.into_iter().map(Image::packed)))
         };

@@ -7,6 +7,10 @@ use object::{FileKind, Object, ObjectSection};
 /// Linked code first: the figures of relocatable code leave out what it calls. PE keeps eight letters.
 const SECTIONS: [&str; 4] = [".nv_fatbin", ".nv_fatb", "__nv_relfatbin", "__nv_rel"];
 
+pub(crate) fn is_host_file(bytes: &[u8]) -> bool {
+    FileKind::parse(bytes).is_ok()
+}
+
 /// `None` if `bytes` is no host file.
 pub(crate) fn fatbin_sections(bytes: &[u8]) -> Option<Result<Vec<&[u8]>, Error>> {
     let found = match FileKind::parse(bytes).ok()? {

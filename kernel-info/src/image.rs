@@ -21,7 +21,7 @@ pub enum ImageKind {
     Cubin,
     /// PTX, which the driver compiles when it loads it.
     Ptx,
-    /// What ptxas printed while it made machine code.
+    /// What ptxas, nvlink or cuobjdump printed about machine code.
     Log,
 }
 
@@ -38,7 +38,8 @@ pub enum ImageKind {
 #[derive(Debug)]
 pub struct Image {
     kind: ImageKind,
-    cc: Cc,
+    /// `None` in a log that does not name it.
+    pub(crate) target: Option<Cc>,
     /// Which fatbin of the file holds it. The driver picks one image from each.
     pub(crate) unit: usize,
     code: Code,
@@ -51,13 +52,13 @@ enum Code {
 }
 
 impl Image {
-    pub(crate) fn new(kind: ImageKind, cc: Cc, kernels: Vec<Kernel>) -> Image {
-        Image { kind, cc, unit: 0, code: Code::Read(kernels) }
+    pub(crate) fn new(kind: ImageKind, target: Option<Cc>, kernels: Vec<Kernel>) -> Image {
+        Image { kind, target, unit: 0, code: Code::Read(kernels) }
     }
 
     pub(crate) fn packed(Entry { is_ptx, cc, unit, payload }: Entry) -> Image {
         let kind = if is_ptx { ImageKind::Ptx } else { ImageKind::Cubin };
-        Image { kind, cc, unit, code: Code::Packed(payload, OnceLock::new()) }
+        Image { kind, target: Some(cc), unit, code: Code::Packed(payload, OnceLock::new()) }
     }
 
     /// What it is made of.
@@ -65,9 +66,10 @@ impl Image {
         self.kind
     }
 
-    /// The capability that it was compiled for.
+    /// The capability that it was compiled for. It is 0.0 in a log that does not name it, and such an image is
+    /// taken to be for whichever capability is asked for.
     pub fn cc(&self) -> Cc {
-        self.cc
+        self.target.unwrap_or(Cc::new(0, 0))
     }
 
     /// Its kernels. The first call decompresses the image, which can have at most 2 GiB.
@@ -99,6 +101,10 @@ impl Image {
 impl fmt::Display for Image {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let prefix = if self.kind == ImageKind::Ptx { "compute" } else { "sm" };
-        f.pad(&format!("{prefix}_{}", self.cc.to_string().replace('.', "")))
+        f.pad(
+            &self
+                .target
+                .map_or("unnamed".into(), |cc| format!("{prefix}_{}", cc.to_string().replace('.', ""))),
+        )
     }
 }

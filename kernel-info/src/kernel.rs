@@ -1,6 +1,7 @@
 //! The facts about one kernel on one target.
 
 use cpp_demangle::{DemangleOptions, Symbol};
+use launch_config_arch::Cc;
 use launch_config_arch::check::Compiled;
 
 /// What a file records about one kernel on one target. `None` means that the file does not say.
@@ -28,6 +29,15 @@ pub struct Kernel {
     pub(crate) spills: Option<bool>,
     pub(crate) spill_bytes: Option<(u32, u32)>,
     pub(crate) param_sizes: Option<Vec<u32>>,
+    pub(crate) is_unlinked: bool,
+    pub(crate) max_cluster: Option<u32>,
+    pub(crate) needs_cluster: bool,
+    pub(crate) counts_clusters: bool,
+    /// Only PTX tells these two.
+    pub(crate) has_extern_smem: bool,
+    pub(crate) syncs_grid: bool,
+    /// Whether `static_smem` may still hold the reserved bytes, since the file does not name its target.
+    pub(crate) may_hold_reserve: bool,
 }
 
 impl Kernel {
@@ -80,7 +90,18 @@ impl Kernel {
         self.required_cluster
     }
 
-    /// The bytes of the stack frame of each thread. PTX does not say.
+    /// The most blocks that a cluster can have, from `__launch_bounds__`. Logs do not say.
+    pub fn max_cluster(&self) -> Option<u32> {
+        self.max_cluster
+    }
+
+    /// Whether the figures are those of the code that runs. In relocatable code they are not: the device link
+    /// adds the registers, shared memory and stack of what the kernel calls. A log of ptxas alone cannot tell.
+    pub fn is_final(&self) -> bool {
+        !self.is_unlinked
+    }
+
+    /// The bytes of each thread's stack, with those of the functions that it calls. PTX does not say.
     pub fn stack_bytes(&self) -> Option<u32> {
         self.stack_bytes
     }
@@ -101,18 +122,33 @@ impl Kernel {
     }
 
     #[doc(hidden)]
-    pub fn compiled(&self) -> Compiled {
+    pub fn compiled(&self, cc: Cc) -> Compiled {
         Compiled {
             regs: self.regs,
-            static_smem: self.static_smem,
+            static_smem: if self.may_hold_reserve {
+                less_reserve(self.static_smem, cc)
+            } else {
+                self.static_smem
+            },
             barriers: self.barriers,
             max_threads: self.max_threads,
             required_block: self.required_block,
             required_cluster: self.required_cluster,
             spills: self.spills == Some(true),
             stack_bytes: self.stack_bytes,
+            is_unlinked: self.is_unlinked,
+            max_cluster: self.max_cluster,
+            needs_cluster: self.needs_cluster,
+            counts_clusters: self.counts_clusters,
+            has_extern_smem: self.has_extern_smem,
+            syncs_grid: self.syncs_grid,
         }
     }
+}
+
+/// From sm_90 on, the shared size of linked code includes the 1024 bytes that the system reserves.
+pub(crate) fn less_reserve(bytes: u32, cc: Cc) -> u32 {
+    if cc.major() >= 9 { bytes.saturating_sub(1024) } else { bytes }
 }
 
 /// The threads that launch bounds of these axes allow.

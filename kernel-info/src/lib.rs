@@ -1,5 +1,6 @@
 //! Reads what NVIDIA's compiler recorded about each kernel: from a cubin, a fatbin, a host object,
-//! archive or shared library with fatbins inside, PTX, or a build log with the output of `ptxas -v`.
+//! archive or shared library with fatbins inside, PTX, or a log with the output of `ptxas -v`, `nvlink -v` or
+//! `cuobjdump -res-usage`.
 //!
 //! ```
 //! use launch_config_kernel_info::KernelFile;

@@ -3,7 +3,7 @@
 use crate::{Error, Image, ImageKind, Kernel, KernelFile};
 use cpp_demangle::DemangleOptions;
 use launch_config_arch::Cc;
-use launch_config_arch::check::{Suffix, Target, similar};
+use launch_config_arch::check::{Target, similar};
 use std::collections::BTreeSet;
 
 const NAMES_LISTED: usize = 8;
@@ -26,7 +26,9 @@ impl KernelFile {
         let mut loaded = Vec::new();
         for unit in self.images().chunk_by(|a, b| a.unit == b.unit) {
             let best = unit.iter().filter_map(|image| preference(image, cc)).max();
-            loaded.extend(unit.iter().filter(|image| best.is_some() && preference(image, cc) == best));
+            let is_loaded =
+                |image: &&Image| image.target.is_none() || (best.is_some() && preference(image, cc) == best);
+            loaded.extend(unit.iter().filter(is_loaded));
         }
         if loaded.is_empty() {
             let available =
@@ -45,9 +47,19 @@ impl KernelFile {
         let ccs = if ccs.is_empty() { self.targets(name)? } else { ccs.into() };
         let find = |cc: Cc| {
             let target = Target::parse(&cc.to_string()).map_err(|_| Error::UnknownTarget { cc })?;
-            self.find(name, cc).map(|kernel| (target.with(kernel.compiled()), kernel))
+            self.find(name, cc).map(|kernel| (target.with(kernel.compiled(cc)), kernel))
         };
         ccs.into_iter().map(find).collect()
+    }
+
+    /// The symbols of all kernels, each once.
+    #[doc(hidden)]
+    pub fn symbols(&self) -> Result<BTreeSet<&str>, Error> {
+        let mut symbols = BTreeSet::new();
+        for image in self.images() {
+            symbols.extend(image.kernels()?.iter().map(Kernel::name));
+        }
+        Ok(symbols)
     }
 
     /// The capabilities that a kernel was compiled for, in ascending order.
@@ -65,7 +77,7 @@ impl KernelFile {
         let mut targets = BTreeSet::new();
         for &image in &images {
             if !targets.contains(&image.cc()) && !matching(&[image], name)?.is_empty() {
-                targets.insert(image.cc());
+                targets.insert(image.target.ok_or(Error::UnnamedTarget)?);
             }
         }
         if targets.is_empty() {
@@ -76,14 +88,10 @@ impl KernelFile {
 }
 
 /// `None` if the driver cannot load the image on `cc`. It takes machine code before PTX, and the newer
-/// before the older. Source: "Binary Compatibility" and "PTX Compatibility" in the programming guide.
+/// before the older.
 fn preference(image: &Image, cc: Cc) -> Option<(bool, Cc)> {
-    let (built, is_machine_code) = (image.cc(), image.kind() != ImageKind::Ptx);
-    let loads = match built.suffix() {
-        Suffix::Specific => built.sm() == cc.sm(),
-        Suffix::None if !is_machine_code => built.sm() <= cc.sm(),
-        Suffix::None | Suffix::Family => built.major() == cc.major() && built.minor() <= cc.minor(),
-    };
+    let (built, is_machine_code) = (image.target?, image.kind() != ImageKind::Ptx);
+    let loads = if is_machine_code { built.cubin_loads_on(cc) } else { built.ptx_loads_on(cc) };
     loads.then_some((is_machine_code, built))
 }
 
@@ -103,19 +111,25 @@ fn by_name<'a>(images: &[&'a Image], name: &str, cc: Option<Cc>) -> Result<&'a K
 
 /// The kernel with this symbol, or else those that this C++ name fits best.
 fn matching<'a>(images: &[&'a Image], name: &str) -> Result<Vec<&'a Kernel>, Error> {
-    let mut all = Vec::new();
+    let (mut all, mut unlinked) = (Vec::new(), None);
     for image in images {
         let kernels = image.kernels()?;
         match kernels.iter().find(|kernel| kernel.name() == name) {
-            Some(kernel) => return Ok(vec![kernel]),
+            Some(kernel) if kernel.is_final() => return Ok(vec![kernel]),
+            // An archive can hold a kernel both before and after the device link.
+            Some(kernel) => unlinked = unlinked.or(Some(kernel)),
             None => all.extend(kernels),
         }
+    }
+    if let Some(kernel) = unlinked {
+        return Ok(vec![kernel]);
     }
     // A symbol holds its function's own name in plain letters, which spares demangling most of them.
     let own_name = name.replace("(anonymous namespace)::", "");
     let own_name =
         own_name.split(['<', '(']).next().and_then(|path| path.rsplit([':', ' ']).next()).unwrap_or("");
     all.retain(|kernel| kernel.name().contains(own_name));
+    all.sort_by_key(|kernel| !kernel.is_final());
     let fits = Vec::from_iter(all.into_iter().filter_map(|kernel| Some((fit(kernel, name)?, kernel))));
     let best = fits.iter().map(|(fit, _)| *fit).max();
     Ok(fits.into_iter().filter(|(fit, _)| Some(*fit) == best).map(|(_, kernel)| kernel).collect())

@@ -7,6 +7,14 @@ use std::collections::{HashMap, HashSet};
 use std::fmt::Display;
 use std::iter::Peekable;
 
+/// The registers in which a cooperative launch passes the address of the grid's barrier.
+const GRID_BARRIER: [&str; 2] = ["%envreg1", "%envreg2"];
+/// What a declaration at the top level starts with.
+const DECLARATIONS: [&str; 11] = [
+    ".visible", ".extern", ".weak", ".common", ".entry", ".func", ".global", ".const", ".shared", ".file",
+    ".section",
+];
+
 pub(crate) fn is_ptx(text: &str) -> bool {
     Tokens(text).next() == Some(".version")
 }
@@ -19,13 +27,12 @@ pub(crate) fn read(text: &str) -> Result<(Cc, Vec<Kernel>), Error> {
     while let Some(token) = parser.tokens.next() {
         match token {
             ".target" => cc = Cc::parse(parser.next()?),
-            ".shared" if is_extern => {}
+            ".shared" if is_extern => module.extern_shared.extend(parser.dynamic_arrays()?),
             ".shared" => module.shared.extend(parser.variables()?),
             ".func" | ".entry" => {
-                if let Some((kernel, body)) = parser.function()? {
-                    let name = body.name;
-                    module.functions.insert(name, body);
-                    entries.extend((token == ".entry").then_some((name, kernel)));
+                if let Some((kernel, body)) = parser.function(is_extern)? {
+                    module.functions.insert(body.name, body);
+                    entries.extend((token == ".entry").then_some(kernel));
                 }
             }
             _ => {}
@@ -33,8 +40,7 @@ pub(crate) fn read(text: &str) -> Result<(Cc, Vec<Kernel>), Error> {
         is_extern = token == ".extern";
     }
     let cc = cc.ok_or_else(|| damaged("it has no `.target` with a capability"))?;
-    let finished = |(name, kernel)| Ok(Kernel { static_smem: module.static_smem(name)?, ..kernel });
-    Ok((cc, entries.into_iter().map(finished).collect::<Result<_, Error>>()?))
+    Ok((cc, entries.into_iter().map(|kernel| module.finish(kernel)).collect::<Result<_, Error>>()?))
 }
 
 struct Variable<'a> {
@@ -46,19 +52,22 @@ struct Variable<'a> {
 struct Body<'a> {
     name: &'a str,
     shared: Vec<Variable<'a>>,
+    extern_shared: Vec<&'a str>,
     mentions: HashSet<&'a str>,
 }
 
 #[derive(Default)]
 struct Module<'a> {
     shared: Vec<Variable<'a>>,
+    extern_shared: HashSet<&'a str>,
     functions: HashMap<&'a str, Body<'a>>,
 }
 
 impl Module<'_> {
-    /// The shared variables that a kernel, or anything that it calls, mentions.
-    fn static_smem(&self, kernel: &str) -> Result<u32, Error> {
-        let (mut reached, mut seen) = (Vec::from_iter(self.functions.get(kernel)), HashSet::from([kernel]));
+    /// Adds what follows from the names that a kernel, or anything that it calls, mentions.
+    fn finish(&self, kernel: Kernel) -> Result<Kernel, Error> {
+        let name = kernel.name.as_str();
+        let (mut reached, mut seen) = (Vec::from_iter(self.functions.get(name)), HashSet::from([name]));
         let mut next = 0;
         while let Some(&body) = reached.get(next) {
             let new = body.mentions.iter().filter(|name| seen.insert(name));
@@ -68,10 +77,15 @@ impl Module<'_> {
         reached.sort_by_key(|body| body.name);
         let own = reached.iter().flat_map(|body| &body.shared);
         let mut used = self.shared.iter().chain(own).filter(|variable| seen.contains(variable.name));
-        used.try_fold(0u32, |end, variable| {
-            end.checked_next_multiple_of(variable.align)?.checked_add(variable.bytes)
-        })
-        .ok_or_else(|| damaged(format_args!("the shared memory of `{kernel}` is too large")))
+        let static_smem = used
+            .try_fold(0u32, |end, variable| {
+                end.checked_next_multiple_of(variable.align)?.checked_add(variable.bytes)
+            })
+            .ok_or_else(|| damaged(format_args!("the shared memory of `{name}` is too large")))?;
+        let has_extern_smem = seen.iter().any(|name| self.extern_shared.contains(name))
+            || reached.iter().flat_map(|body| &body.extern_shared).any(|name| seen.contains(name));
+        let syncs_grid = GRID_BARRIER.iter().all(|register| seen.contains(register));
+        Ok(Kernel { static_smem, has_extern_smem, syncs_grid, ..kernel })
     }
 }
 
@@ -146,6 +160,12 @@ impl<'a> Parser<'a> {
         Ok(variables)
     }
 
+    /// The `.extern .shared` arrays that have no size, and so get the launch's bytes. One with a size is defined
+    /// in another file.
+    fn dynamic_arrays(&mut self) -> Result<impl Iterator<Item = &'a str> + use<'a>, Error> {
+        Ok(self.variables()?.into_iter().filter(|array| array.bytes == 0).map(|array| array.name))
+    }
+
     fn param_sizes(&mut self) -> Result<Vec<u32>, Error> {
         let mut sizes = Vec::new();
         if self.eat("(") {
@@ -159,15 +179,27 @@ impl<'a> Parser<'a> {
     }
 
     /// What follows `.entry` or `.func`. `None` for a declaration without a body.
-    fn function(&mut self) -> Result<Option<(Kernel, Body<'a>)>, Error> {
+    fn function(&mut self, is_extern: bool) -> Result<Option<(Kernel, Body<'a>)>, Error> {
+        if self.eat(".attribute") {
+            // Its arguments nest once, as in `.attribute(.unified(0xAB, 0xCD))`.
+            while self.next()? != ")" {}
+            self.eat(")");
+        }
         let _result = self.param_sizes()?;
         let name = self.next()?;
         let mut kernel = Kernel { param_sizes: Some(self.param_sizes()?), ..Kernel::named(name) };
         loop {
+            // ptxas lets a prototype go without its `;`.
+            if self.tokens.peek().map_or(is_extern, |token| DECLARATIONS.contains(token)) {
+                return Ok(None);
+            }
             match self.next()? {
                 ".maxntid" => kernel.max_threads = Some(threads_of(self.dims()?)),
                 ".reqntid" => kernel.required_block = Some(self.dims()?),
                 ".reqnctapercluster" => kernel.required_cluster = Some(self.dims()?),
+                ".explicitcluster" => kernel.needs_cluster = true,
+                ".maxclusterrank" => kernel.max_cluster = Some(self.number()?),
+                ".blocksareclusters" => kernel.counts_clusters = true,
                 ".pragma" => while self.next()? != ";" {},
                 ";" => return Ok(None),
                 "{" => return Ok(Some((kernel, self.body(name)?))),
@@ -177,16 +209,18 @@ impl<'a> Parser<'a> {
     }
 
     fn body(&mut self, name: &'a str) -> Result<Body<'a>, Error> {
-        let mut body = Body { name, shared: Vec::new(), mentions: HashSet::new() };
+        let mut body = Body { name, shared: Vec::new(), extern_shared: Vec::new(), mentions: HashSet::new() };
         let (mut depth, mut previous) = (1usize, "");
         while depth > 0 {
             let token = self.next()?;
             match token {
                 "{" => depth += 1,
                 "}" => depth -= 1,
-                ".shared" if previous != ".extern" => body.shared.extend(self.variables()?),
-                _ if token.starts_with(|c: char| c.is_alphabetic() || c == '_' || c == '$')
-                    && !token.contains('.') =>
+                ".shared" if previous == ".extern" => body.extern_shared.extend(self.dynamic_arrays()?),
+                ".shared" => body.shared.extend(self.variables()?),
+                _ if GRID_BARRIER.contains(&token)
+                    || (token.starts_with(|c: char| c.is_alphabetic() || c == '_' || c == '$')
+                        && !token.contains('.')) =>
                 {
                     body.mentions.insert(token);
                 }

@@ -1,42 +1,16 @@
 //! From a plan and a function to a `Kernel`: every query and setting that a launch must not make.
 
-use crate::device::{Device, opted_in};
+use crate::device::{DESCRIBING, Device, OCCUPANCY, opted_in};
 use crate::driver::{self, Clusters};
 use crate::kernel::{Bound, Mode};
 use crate::{Error, Kernel, Plan};
-use cudarc::driver::sys::{CUfunction_attribute as Attribute, CUresult};
-use cudarc::driver::{CudaContext, CudaFunction, CudaModule, DriverError};
-use cudarc::nvrtc::Ptx;
+use cudarc::driver::sys::CUfunction_attribute as Attribute;
+use cudarc::driver::{CudaFunction, DriverError};
 use launch_config_arch::check::params::{self, Layout};
 use launch_config_arch::check::{
-    DEFAULT_SMEM, Fault, Key, PORTABLE_CLUSTER, Passing, Planned, Shortcut, volume,
+    DEFAULT_SMEM, Fault, Key, PORTABLE_CLUSTER, Passing, Planned, Shortcut, faults, volume,
 };
 use std::sync::{Arc, Mutex, PoisonError};
-
-#[doc(hidden)]
-pub fn load_embedded<T>(
-    context: &Arc<CudaContext>,
-    file: &[u8],
-    load: fn(&Arc<CudaModule>) -> Result<T, Error>,
-) -> Result<T, Error> {
-    // PTX must end in a NUL, and one after a cubin or fatbin does no harm.
-    let module = context.load_module(Ptx::from_binary([file, &[0]].concat()));
-    load(&module.map_err(Error::driver("load the embedded module"))?)
-}
-
-#[doc(hidden)]
-pub fn load<T>(
-    module: &Arc<CudaModule>,
-    plan: Plan,
-    new: fn(CudaFunction) -> Result<T, Error>,
-) -> Result<T, Error> {
-    // cudarc panics at a NUL in the name, and no kernel has one.
-    let function = match plan.name.contains('\0') {
-        true => Err(DriverError(CUresult::CUDA_ERROR_NOT_FOUND)),
-        false => module.load_function(plan.name),
-    };
-    new(function.map_err(|source| Error::Load { kernel: plan.name.into(), source })?)
-}
 
 /// Binds a launcher, whose signature has these parameters.
 #[doc(hidden)]
@@ -51,10 +25,9 @@ pub fn bind<T, const N: usize>(
 
 fn bind_signature(plan: &Plan, function: CudaFunction, params: &[Layout]) -> Result<Kernel, Error> {
     let device = inspect(plan, &function)?;
+    refuse(plan.planned.on(&device.target).missing_cluster())?;
     refuse(params::total_fault(&[device.target], params))?;
-    if let Some(sizes) =
-        driver::param_sizes(&function).map_err(Error::driver("list the kernel's parameters"))?
-    {
+    if let Some(sizes) = driver::param_sizes(&function).map_err(Error::driver(driver::LISTING))? {
         refuse(params::count_fault(params.len(), sizes.len()))?;
         refuse((0..sizes.len()).find_map(|index| params::size_fault(index, params[index].0, sizes[index])))?;
     }
@@ -90,7 +63,7 @@ fn refuse(fault: Option<impl Into<Fault>>) -> Result<(), Error> {
 }
 
 fn inspect(plan: &Plan, function: &CudaFunction) -> Result<Device, Error> {
-    Device::of(function, &plan.planned).map_err(Error::driver("describe the kernel and its device"))
+    Device::of(function, Some(&plan.planned)).map_err(Error::driver(DESCRIBING))
 }
 
 fn prepare(plan: &Plan, function: CudaFunction, device: Device) -> Result<Kernel, Error> {
@@ -140,13 +113,11 @@ fn passing(planned: &Planned<'_>, smem_limit: u32) -> Passing {
 
 fn mode(planned: &Planned<'_>, device: &Device) -> Result<Mode, Error> {
     let cooperative = planned.spec().has(Key::Cooperative);
-    if cooperative && !device.launches_cooperatively().map_err(Error::driver("describe the device"))? {
-        return Err(Error::Unsupported {
-            key: "cooperative",
-            needs: "a device that supports cooperative launches",
-        });
+    if cooperative {
+        device.require_cooperative()?;
     }
-    match (planned.spec().dims(Key::Cluster), Clusters::get()) {
+    // A grid that counts clusters has them compiled in, and takes no attribute for them.
+    match (planned.spec().dims(Key::Cluster).filter(|_| !planned.counts_clusters()), Clusters::get()) {
         (Some(cluster), Some(calls)) => Ok(Mode::Cluster { cluster, cooperative, calls }),
         (Some(_), None) => Err(Error::Unsupported {
             key: "cluster",
@@ -191,23 +162,21 @@ fn configure(
 
 /// The plan's blocks that the device holds at once. Where the driver would refuse more, it is asked too.
 fn resident_blocks(plan: &Plan, function: &CudaFunction, device: &Device, mode: Mode) -> Result<u64, Error> {
-    let failed = Error::driver("work out the kernel's occupancy");
-    let by_model = plan.planned.on(&device.target).occupancy().blocks() as u64 * device.sms as u64;
-    let by_driver = match mode {
-        Mode::Plain => by_model,
-        Mode::Cooperative => {
-            let (threads, smem) = (volume(plan.planned.block()) as u32, plan.planned.dynamic_smem() as usize);
-            let blocks = function.occupancy_max_active_blocks_per_multiprocessor(threads, smem, None);
-            blocks.map_err(failed)? as u64 * device.sms as u64
-        }
-        Mode::Cluster { cluster, calls, .. } => {
+    let failed = Error::driver(OCCUPANCY);
+    let planned = plan.planned.on(&device.target);
+    let by_model = planned.occupancy().blocks() as u64 * device.sms as u64;
+    let by_driver = match (planned.cluster().zip(Clusters::get()), mode) {
+        (None, Mode::Plain | Mode::Cluster { .. }) => by_model,
+        (None, Mode::Cooperative) => device.resident_blocks(function, plan.config_for([1; 3]))?,
+        // The cluster is written, or compiled into the kernel.
+        (Some((cluster, calls)), _) => {
             let (blocks, config) = (volume(cluster), plan.config_for(cluster));
             if blocks > PORTABLE_CLUSTER.into() {
                 calls.allow_non_portable(function).map_err(Error::driver("allow a large cluster"))?;
             }
             let limit = calls.max_size(function, config).map_err(failed)?;
             if blocks > limit.into() {
-                return Err(Error::ClusterTooLarge { blocks, limit });
+                return Err(Fault::from(faults::ClusterTooLarge { blocks, limit }).into());
             }
             calls.max_active(function, config).map_err(failed)? as u64 * blocks
         }

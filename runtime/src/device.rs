@@ -1,10 +1,14 @@
 //! What the driver says about a function and the device that it was loaded on.
 
+use crate::Error;
 use crate::driver::Clusters;
 use cudarc::driver::sys::{self, CUdevice_attribute as DeviceAttribute};
-use cudarc::driver::{CudaFunction, DriverError, result};
+use cudarc::driver::{CudaFunction, CudaStream, DriverError, LaunchConfig, result};
 use launch_config_arch::Cc;
-use launch_config_arch::check::{Compiled, MAX_THREADS, Planned, Reported, Spec, Target};
+use launch_config_arch::check::{Compiled, MAX_THREADS, Planned, Reported, Spec, Target, volume};
+
+pub(crate) const DESCRIBING: &str = "describe the kernel and its device";
+pub(crate) const OCCUPANCY: &str = "work out the kernel's occupancy";
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Device {
@@ -18,20 +22,14 @@ pub(crate) struct Device {
 
 impl Device {
     /// Leaves the function's context current.
-    pub(crate) fn of(function: &CudaFunction, planned: &Planned<'_>) -> Result<Device, DriverError> {
+    pub(crate) fn of(function: &CudaFunction, planned: Option<&Planned<'_>>) -> Result<Device, DriverError> {
         // A `CudaFunction` does not show its context, but asking it anything makes that context current.
         let regs = unsigned(function.num_regs()?);
         let context = result::ctx::get_current()?.map_or(0, |context| context.addr());
-        let mut handle = 0;
-        // SAFETY: the pointer is to a live `CUdevice`.
-        unsafe { sys::cuCtxGetDevice(&mut handle) }.result()?;
+        let (handle, cc) = current()?;
 
         use DeviceAttribute::*;
         let get = |attribute| self::attribute(handle, attribute);
-        let cc = Cc::new(
-            get(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?,
-            get(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?,
-        );
         let reported = Reported {
             cc,
             threads_per_sm: get(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR)?,
@@ -45,17 +43,21 @@ impl Device {
             smem_reserved_per_block: get(CU_DEVICE_ATTRIBUTE_RESERVED_SHARED_MEMORY_PER_BLOCK)?,
         };
 
-        // The driver tells neither barriers nor a required block, but the kernel's file may have.
-        let from_file = planned.compiled_for(cc).unwrap_or_default();
+        // The driver tells neither barriers, a required block nor all about clusters, but the kernel's file may have.
+        let from_file = planned.and_then(|planned| planned.compiled_for(cc)).unwrap_or_default();
+        let from_source = planned.and_then(|planned| planned.compiled_up_to(cc)).unwrap_or_default();
+        let clusters = Clusters::get().filter(|_| cc.has_clusters());
         let mut compiled = Compiled {
             regs: Some(regs),
             static_smem: unsigned(function.shared_size_bytes()?),
             barriers: from_file.barriers,
             required_block: from_file.required_block,
-            required_cluster: match Clusters::get() {
-                Some(clusters) if cc.has_clusters() => clusters.required(function)?,
-                _ => None,
-            },
+            required_cluster: clusters
+                .map_or(Ok(None), |clusters| clusters.required(function))?
+                .or(from_source.required_cluster.filter(|_| from_source.counts_clusters)),
+            needs_cluster: clusters.map_or(Ok(false), |clusters| clusters.are_needed(function))?,
+            max_cluster: from_source.max_cluster,
+            counts_clusters: from_source.counts_clusters,
             ..Compiled::default()
         };
         let target = Target { cc, arch: reported.arch(), compiled: Some(compiled) };
@@ -76,8 +78,35 @@ impl Device {
         })
     }
 
-    pub(crate) fn launches_cooperatively(&self) -> Result<bool, DriverError> {
-        Ok(attribute(self.handle, DeviceAttribute::CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH)? != 0)
+    pub(crate) fn require_cooperative(&self) -> Result<(), Error> {
+        let is_able = attribute(self.handle, DeviceAttribute::CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH);
+        match is_able.map_err(Error::driver("describe the device"))? {
+            0 => Err(Error::Unsupported {
+                key: "cooperative",
+                needs: "a device that supports cooperative launches",
+            }),
+            _ => Ok(()),
+        }
+    }
+
+    /// The blocks of this launch that the device holds at once, as the driver counts them.
+    pub(crate) fn resident_blocks(
+        &self,
+        function: &CudaFunction,
+        config: LaunchConfig,
+    ) -> Result<u64, Error> {
+        let (threads, smem) = (volume(config.block_dim.into()) as u32, config.shared_mem_bytes as usize);
+        let blocks = function.occupancy_max_active_blocks_per_multiprocessor(threads, smem, None);
+        Ok(u64::from(blocks.map_err(Error::driver(OCCUPANCY))?) * u64::from(self.sms))
+    }
+
+    #[inline(always)]
+    pub(crate) fn require_context_of(&self, stream: &CudaStream) -> Result<(), Error> {
+        let context = stream.context();
+        if context.cu_ctx().addr() == self.context {
+            return Ok(());
+        }
+        Err(Error::WrongContext { kernel_device: self.ordinal(), stream_device: context.ordinal() })
     }
 
     /// A `CUdevice` is the device's ordinal.
@@ -87,10 +116,24 @@ impl Device {
 
     /// For error messages. It asks the driver.
     pub(crate) fn describe(&self) -> String {
-        let name =
-            result::device::get_name(self.handle).unwrap_or_else(|_| format!("device {}", self.ordinal()));
-        format!("{name}, cc {}", self.target.cc)
+        describe(self.handle, self.target.cc)
     }
+}
+
+/// The device of the current context, and its capability.
+pub(crate) fn current() -> Result<(sys::CUdevice, Cc), DriverError> {
+    let mut handle = 0;
+    // SAFETY: the pointer is to a live `CUdevice`.
+    unsafe { sys::cuCtxGetDevice(&mut handle) }.result()?;
+    let major = attribute(handle, DeviceAttribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?;
+    Ok((
+        handle,
+        Cc::new(major, attribute(handle, DeviceAttribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?),
+    ))
+}
+
+pub(crate) fn describe(handle: sys::CUdevice, cc: Cc) -> String {
+    format!("{}, cc {cc}", result::device::get_name(handle).unwrap_or_else(|_| format!("device {handle}")))
 }
 
 fn attribute(device: sys::CUdevice, attribute: DeviceAttribute) -> Result<u32, DriverError> {

@@ -30,6 +30,8 @@ struct Optional {
     clusters: Option<Clusters>,
     /// From CUDA 12.4.
     param_info: Option<unsafe extern "C" fn(CUfunction, usize, &mut usize, &mut usize) -> CUresult>,
+    /// From CUDA 13.2.
+    param_count: Option<unsafe extern "C" fn(CUfunction, &mut usize) -> CUresult>,
     /// From CUDA 12.3.
     name: Option<unsafe extern "C" fn(&mut *const c_char, CUfunction) -> CUresult>,
     /// Keeps the pointers above valid.
@@ -57,6 +59,7 @@ static OPTIONAL: LazyLock<Optional> = LazyLock::new(|| {
     Optional {
         clusters: clusters(),
         param_info: symbol!("cuFuncGetParamInfo"),
+        param_count: symbol!("cuFuncGetParamCount"),
         name: symbol!("cuFuncGetName"),
         _library: Some(library),
     }
@@ -78,24 +81,39 @@ fn loaded_driver() -> Option<Library> {
     libloading::os::windows::Library::open_already_loaded("nvcuda.dll").ok().map(Library::from)
 }
 
+pub(crate) const LISTING: &str = "list the kernel's parameters";
+
 /// The sizes of a function's parameters, where the driver can tell.
 pub(crate) fn param_sizes(function: &CudaFunction) -> Result<Option<Vec<usize>>, DriverError> {
     let Some(param_info) = OPTIONAL.param_info else { return Ok(None) };
-    let mut sizes = Vec::new();
-    loop {
+    // Without a count, only a call that fails tells the end, and compute-sanitizer reports every such call.
+    let (mut sizes, mut count) = (Vec::new(), usize::MAX);
+    // SAFETY: `function` keeps its handle alive.
+    match OPTIONAL.param_count.map(|param_count| unsafe { param_count(function.cu_function(), &mut count) }) {
+        None | Some(CUresult::CUDA_SUCCESS) => {}
+        Some(CUresult::CUDA_ERROR_NOT_SUPPORTED) => return Ok(None),
+        Some(error) => return Err(DriverError(error)),
+    }
+    while sizes.len() < count {
         let (mut offset, mut size) = (0, 0);
         // SAFETY: `function` keeps its handle alive.
         match unsafe { param_info(function.cu_function(), sizes.len(), &mut offset, &mut size) } {
             CUresult::CUDA_SUCCESS => sizes.push(size),
             // The index is past the last parameter.
-            CUresult::CUDA_ERROR_INVALID_VALUE => return Ok(Some(sizes)),
+            CUresult::CUDA_ERROR_INVALID_VALUE if count == usize::MAX => break,
             CUresult::CUDA_ERROR_NOT_SUPPORTED => return Ok(None),
             error => return Err(DriverError(error)),
         }
     }
+    Ok(Some(sizes))
 }
 
-pub(crate) fn function_name(function: &CudaFunction) -> Option<String> {
+/// For error messages.
+pub(crate) fn function_name(function: &CudaFunction) -> String {
+    known_name(function).unwrap_or_else(|| "a kernel of unknown name".into())
+}
+
+fn known_name(function: &CudaFunction) -> Option<String> {
     let (get_name, mut name) = (OPTIONAL.name?, std::ptr::null());
     // SAFETY: `function` keeps its handle alive.
     unsafe { get_name(&mut name, function.cu_function()) }.result().ok()?;
@@ -117,6 +135,16 @@ impl Clusters {
             unsafe { (self.get_attribute)(size, attribute, function.cu_function()) }.result()?;
         }
         Ok(dims.iter().all(|&size| size > 0).then(|| dims.map(c_int::unsigned_abs)))
+    }
+
+    /// Whether it cannot be launched without a cluster.
+    pub(crate) fn are_needed(&self, function: &CudaFunction) -> Result<bool, DriverError> {
+        const CLUSTER_SIZE_MUST_BE_SET: c_int = 10;
+        let mut answer = 0;
+        // SAFETY: `function` keeps its handle alive.
+        unsafe { (self.get_attribute)(&mut answer, CLUSTER_SIZE_MUST_BE_SET, function.cu_function()) }
+            .result()?;
+        Ok(answer != 0)
     }
 
     pub(crate) fn allow_non_portable(&self, function: &CudaFunction) -> Result<(), DriverError> {

@@ -1,9 +1,12 @@
 //! Why a launch was refused.
 
-use cudarc::driver::DriverError;
+use cudarc::driver::{DriverError, LaunchConfig};
 use launch_config_arch::check::{Dims, Fault, faults};
 use launch_config_arch::{Axis, Cc};
 use std::fmt::{self, Debug, Display};
+
+/// What an error says beyond its fields.
+pub(crate) type Words = Option<Box<str>>;
 
 macro_rules! define_error {
     ($($(#[$doc:meta])* $name:ident { $($(#[$field_doc:meta])* $field:ident: $type:ty,)* })*) => {
@@ -23,7 +26,7 @@ macro_rules! define_error {
         #[derive(Clone, Debug, PartialEq, Eq)]
         #[non_exhaustive]
         pub enum Error {
-            $($(#[$doc])* #[non_exhaustive] $name { $($(#[$field_doc])* $field: $type),* },)*
+            $($(#[$doc])* #[non_exhaustive] $name { $($(#[$field_doc])* $field: $type,)* #[doc(hidden)] words: Words },)*
             /// A condition of `requires` does not hold.
             #[non_exhaustive]
             Requirement {
@@ -55,6 +58,8 @@ macro_rules! define_error {
                 kernel: String,
                 /// The driver's error.
                 source: DriverError,
+                #[doc(hidden)]
+                cause: Words,
             },
             /// The driver refused a launch that passed every check here.
             #[non_exhaustive]
@@ -79,24 +84,24 @@ macro_rules! define_error {
                 action: &'static str,
                 /// The driver's error.
                 source: DriverError,
+                #[doc(hidden)]
+                cause: Words,
             },
         }
 
-        #[doc(hidden)]
-        impl From<Fault> for Error {
+        impl Error {
+            /// `words` take the place of the fault's own.
             #[cold]
-            fn from(fault: Fault) -> Error {
+            pub(crate) fn worded(fault: Fault, words: Words) -> Error {
                 $(if let Ok(faults::$name { $($field),* }) = fault.try_into() {
-                    return Error::$name { $($field),* };
+                    return Error::$name { $($field,)* words };
                 })*
                 unreachable!("the variants are made from the same list as the faults")
             }
-        }
 
-        impl Error {
-            fn fault(&self) -> Option<Fault> {
+            fn fault(&self) -> Option<(Fault, &Words)> {
                 match *self {
-                    $(Error::$name { $($field),* } => Some(faults::$name { $($field),* }.into()),)*
+                    $(Error::$name { $($field,)* ref words } => Some((faults::$name { $($field),* }.into(), words)),)*
                     _ => None,
                 }
             }
@@ -106,11 +111,31 @@ macro_rules! define_error {
 
 launch_config_arch::with_faults!(define_error);
 
+#[doc(hidden)]
+impl From<Fault> for Error {
+    #[cold]
+    fn from(fault: Fault) -> Error {
+        Error::worded(fault, None)
+    }
+}
+
 impl Error {
+    pub(crate) fn launch(kernel: String, config: LaunchConfig, device: String, source: DriverError) -> Error {
+        let (grid, block, smem_bytes) =
+            (config.grid_dim.into(), config.block_dim.into(), config.shared_mem_bytes);
+        Error::Launch { kernel, grid, block, smem_bytes, device, source }
+    }
+
     /// For `map_err`. `action` completes "the driver failed to".
     pub(crate) fn driver(action: &'static str) -> impl Fn(DriverError) -> Error + Copy {
-        move |source| Error::Driver { action, source }
+        move |source| Error::Driver { action, source, cause: None }
     }
+}
+
+/// Whether it tells of a kernel that failed while it ran. The driver then returns it from every call in the
+/// context. The numbers are those of `CUresult`, of which cudarc names some only for newer versions.
+pub(crate) fn is_sticky(error: DriverError) -> bool {
+    matches!(error.0 as u32, 214 | 220 | 700 | 702 | 710 | 714..=719 | 721)
 }
 
 #[doc(hidden)]
@@ -134,9 +159,14 @@ impl Display for Error {
                 "the stream is from another context (on device {stream_device}) than the kernel (on device {kernel_device})"
             ),
             Error::Unsupported { key, needs } => write!(f, "`{key}` needs {needs}"),
-            Error::Load { kernel, source } => {
-                write!(f, "the driver failed to load the kernel `{}` ({:?})", kernel.escape_debug(), source.0)
+            Error::Load { kernel, source, cause } => {
+                failed(f, format_args!("load the kernel `{}`", kernel.escape_debug()), cause, source)
             }
+            Error::Launch { source, .. } if is_sticky(*source) => write!(
+                f,
+                "an earlier kernel has failed, and its context can launch nothing more; `CUDA_LAUNCH_BLOCKING=1` or compute-sanitizer shows which ({:?})",
+                source.0
+            ),
             Error::Launch { kernel, grid, block, smem_bytes, device, source } => write!(
                 f,
                 "the driver refused to launch `{kernel}` with grid {}, block {} and {smem_bytes} dynamic shared bytes on {device} ({:?})",
@@ -144,10 +174,25 @@ impl Display for Error {
                 Dims(*block),
                 source.0
             ),
-            Error::Driver { action, source } => write!(f, "the driver failed to {action} ({:?})", source.0),
-            _ => self.fault().map_or(Ok(()), |fault| Display::fmt(&fault, f)),
+            Error::Driver { action, source, cause } => failed(f, action, cause, source),
+            _ => match self.fault() {
+                Some((_, Some(words))) => f.write_str(words),
+                Some((fault, None)) => Display::fmt(&fault, f),
+                None => Ok(()),
+            },
         }
     }
+}
+
+fn failed(
+    f: &mut fmt::Formatter<'_>,
+    action: impl Display,
+    cause: &Words,
+    source: &DriverError,
+) -> fmt::Result {
+    write!(f, "the driver failed to {action}")?;
+    cause.iter().try_for_each(|cause| write!(f, ": {cause}"))?;
+    write!(f, " ({:?})", source.0)
 }
 
 impl std::error::Error for Error {

@@ -5,7 +5,9 @@ use crate::driver::{self, Clusters};
 use crate::{Error, Plan, Waves, Work};
 use cudarc::driver::{CudaFunction, LaunchConfig};
 use launch_config_arch::Occupancy;
-use launch_config_arch::check::{Extent, Fault, Key, Passing, Planned, Report, Shortcut, Tiling, volume};
+use launch_config_arch::check::{
+    Extent, Fault, Key, Passing, Planned, Report, Shortcut, Tiling, faults, volume,
+};
 use std::fmt;
 use std::sync::Arc;
 
@@ -66,6 +68,22 @@ impl Kernel {
         Ok(self.0.config(work.extent())?)
     }
 
+    /// Checks a launch against the plan on the real function and device, and hands it back unchanged. Unlike
+    /// [`Plan::check`], it does not ask whether the attribute's other targets could run it too.
+    ///
+    /// ```no_run
+    /// # fn run(kernel: launch_config::Kernel, tile: cudarc::driver::LaunchConfig) -> Result<(), launch_config::Error> {
+    /// let config = kernel.check(tile)?;
+    /// # Ok(()) }
+    /// ```
+    ///
+    /// # Errors
+    /// A launch that cannot run here, has another block than a written `block`, or more bytes than a written
+    /// `smem` or than the function has opted in to.
+    pub fn check(&self, config: LaunchConfig) -> Result<LaunchConfig, Error> {
+        self.0.check(config, None).map(|()| config)
+    }
+
     /// The function, opted in to the shared memory that the plan needs.
     pub fn function(&self) -> &CudaFunction {
         &self.0.function
@@ -90,7 +108,7 @@ impl Kernel {
     /// # Errors
     /// As [`Plan::config`].
     pub fn waves(&self, work: impl Work) -> Result<Waves, Error> {
-        Ok(Waves::new(volume(self.config(work)?.grid_dim.into()), self.0.resident))
+        Ok(Waves::new(self.0.tiling.blocks_of(self.config(work)?.grid_dim.into()), self.0.resident))
     }
 }
 
@@ -108,15 +126,23 @@ impl Bound {
     }
 
     /// Checks a launch that the user computed, against the real device.
-    #[cold]
+    #[inline(always)]
     pub(crate) fn check(&self, config: LaunchConfig, work: Option<Extent>) -> Result<(), Error> {
+        let is_known_to_pass = self.passing.has_block(config.block_dim.into())
+            && self.passing.has_smem(config.shared_mem_bytes)
+            && Passing::has_grid(config.grid_dim.into());
+        if is_known_to_pass { Ok(()) } else { self.check_by_the_rules(config, work) }
+    }
+
+    #[cold]
+    fn check_by_the_rules(&self, config: LaunchConfig, work: Option<Extent>) -> Result<(), Error> {
         let (planned, block, bytes) = (self.planned(), config.block_dim.into(), config.shared_mem_bytes);
         planned.check(block, bytes)?;
         if bytes > self.smem_limit {
             // Only a launch that would be refused asks whether someone else has opted in since.
             let limit = opted_in(&self.function).map_err(Error::driver("describe the kernel"))?;
             if bytes > limit {
-                return Err(Error::NotOptedIn { bytes, limit });
+                return Err(Fault::from(faults::NotOptedIn { bytes, limit }).into());
             }
         }
         let mut tiling = planned.tiling(block);
@@ -133,7 +159,7 @@ impl Bound {
     /// For error messages. It may ask the driver.
     pub(crate) fn name(&self) -> String {
         match self.plan.name {
-            "" => driver::function_name(&self.function).unwrap_or_else(|| "a kernel of unknown name".into()),
+            "" => driver::function_name(&self.function),
             name => name.into(),
         }
     }

@@ -8,7 +8,7 @@ use crate::kernel::{Bound, Mode};
 use crate::{Error, Kernel, Work};
 use cudarc::driver::{CudaStream, DriverError, LaunchConfig, result};
 use launch_config_arch::check::number::Number;
-use launch_config_arch::check::{Extent, Fault, Passing, faults};
+use launch_config_arch::check::{Extent, Fault, faults};
 use std::ffi::c_void;
 
 const ORDERING: &str = "order the launch on its stream";
@@ -23,7 +23,7 @@ pub unsafe fn launch<const N: usize>(
     args: [&mut dyn Source; N],
 ) -> Result<(), Error> {
     let bound = &*kernel.0;
-    bound.check_context(stream)?;
+    bound.device.require_context_of(stream)?;
     let work = work.extent();
     let grid = match bound.shortcut.grid(work) {
         Some(grid) => grid,
@@ -48,13 +48,8 @@ pub unsafe fn launch_with<const N: usize>(
     args: [&mut dyn Source; N],
 ) -> Result<(), Error> {
     let bound = &*kernel.0;
-    bound.check_context(stream)?;
-    let is_known_to_pass = bound.passing.has_block(config.block_dim.into())
-        && bound.passing.has_smem(config.shared_mem_bytes)
-        && Passing::has_grid(config.grid_dim.into());
-    if !is_known_to_pass {
-        bound.check(config, work)?;
-    }
+    bound.device.require_context_of(stream)?;
+    bound.check(config, work)?;
     // SAFETY: the caller's promise.
     unsafe { bound.submit(stream, config, args) }
 }
@@ -68,15 +63,6 @@ impl Bound {
             Err(Fault::Grid(faults::EmptyWork {})) => Ok(None),
             Err(fault) => Err(fault.into()),
         }
-    }
-
-    #[inline(always)]
-    fn check_context(&self, stream: &CudaStream) -> Result<(), Error> {
-        let context = stream.context();
-        if context.cu_ctx().addr() == self.device.context {
-            return Ok(());
-        }
-        Err(Error::WrongContext { kernel_device: self.device.ordinal(), stream_device: context.ordinal() })
     }
 
     /// # Safety
@@ -107,7 +93,9 @@ impl Bound {
             // A failure to record is parked in the same way.
             context.check_err().map_err(Error::driver(ORDERING))?;
         } else {
-            args.iter_mut().filter(|arg| !arg.only_records()).for_each(Arg::record);
+            for arg in &mut args {
+                arg.record_for_the_host().map_err(Error::driver(ORDERING))?;
+            }
         }
         Ok(())
     }
@@ -149,13 +137,6 @@ impl Bound {
 
     #[cold]
     fn refused(&self, config: LaunchConfig, source: DriverError) -> Error {
-        Error::Launch {
-            kernel: self.name(),
-            grid: config.grid_dim.into(),
-            block: config.block_dim.into(),
-            smem_bytes: config.shared_mem_bytes,
-            device: self.device.describe(),
-            source,
-        }
+        Error::launch(self.name(), config, self.device.describe(), source)
     }
 }

@@ -27,13 +27,19 @@
 
 mod args;
 mod bind;
+mod builder;
+mod check;
 mod compared;
 mod device;
 mod driver;
 mod error;
 mod kernel;
 mod launch;
+mod load;
+mod module;
 mod plan;
+mod probe;
+mod pushed;
 mod waves;
 mod work;
 
@@ -41,11 +47,14 @@ mod work;
 #[path = "private.rs"]
 pub mod __private;
 
+pub use builder::{CheckedBuilder, CheckedLaunch};
+pub use check::check;
 pub use error::Error;
 pub use kernel::Kernel;
 #[doc(inline)]
 pub use launch_config_arch as arch;
 pub use launch_config_macros::launch_config;
+pub use module::load_module;
 pub use plan::Plan;
 pub use waves::Waves;
 pub use work::Work;

@@ -3,19 +3,23 @@
 #![allow(missing_docs)]
 
 pub use crate::args::{pointer, read, read_or_null, value, write, write_or_null};
-pub use crate::bind::{bind, load, load_embedded};
+pub use crate::bind::bind;
 pub use crate::compared::Compared;
 pub use crate::error::unmet;
 pub use crate::kernel::debug;
 pub use crate::launch::{launch, launch_with};
+pub use crate::load::{load, load_embedded};
 pub use crate::plan::plan;
+pub use crate::probe::{Checker, operand};
 pub use crate::work::{extent, number};
 pub use crate::{Kernel, Plan, Work};
 pub use cudarc::driver::sys::CUdeviceptr;
 pub use cudarc::driver::{
     CudaContext, CudaFunction, CudaModule, CudaStream, DevicePtr, DevicePtrMut, DeviceRepr, LaunchConfig,
 };
-pub use launch_config_arch::check::number::{Axes, INVALID, Op, UNKNOWN, apply, integer, percent};
+pub use launch_config_arch::check::number::{
+    Axes, INVALID, OPAQUE, Op, UNKNOWN, apply, integer, percent, wrap_negative,
+};
 pub use launch_config_arch::check::params::{layout_of, size_fault, total_fault};
 pub use launch_config_arch::check::{
     Attribute, Compiled, Key, Level, Lint, Outcome, Place, Spec, Suffix, Target, Usage, Warn, deny, refuse,
@@ -25,15 +29,22 @@ pub use std::sync::Arc;
 
 /// Stand-ins for a name that may be a generic parameter, which a `const` item cannot see.
 pub type Triple = (i128, i128, i128);
-pub const UNKNOWN_TRIPLE: Triple = (UNKNOWN, UNKNOWN, UNKNOWN);
-pub const UNKNOWN_CONFIG: Config =
-    Config { grid_dim: UNKNOWN_TRIPLE, block_dim: UNKNOWN_TRIPLE, shared_mem_bytes: UNKNOWN };
 
 #[derive(Debug)]
 pub struct Config {
     pub grid_dim: Triple,
     pub block_dim: Triple,
     pub shared_mem_bytes: i128,
+}
+
+impl Config {
+    pub const fn of(marker: i128) -> Config {
+        Config {
+            grid_dim: (marker, marker, marker),
+            block_dim: (marker, marker, marker),
+            shared_mem_bytes: marker,
+        }
+    }
 }
 
 pub type Result<T> = std::result::Result<T, crate::Error>;

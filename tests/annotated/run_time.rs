@@ -53,7 +53,7 @@ fn changed(threads: u32) -> Result<(), Error> {
     PLAN.check(d)?;
 
     let mut e = LaunchConfig::for_num_elems(threads);
-    e.grid_dim.1 = threads;
+    e.grid_dim.1 = threads; //~ warning `threads` grid y is a run-time value
 
     let mut f = LaunchConfig::for_num_elems(threads);
     PLAN.check(f)?;

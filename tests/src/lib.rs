@@ -6,7 +6,7 @@ mod timing;
 mod user_crate;
 
 pub use allocations::{CountingAllocator, allocations};
-pub use rig::{Rig, double_path, load_double};
+pub use rig::{Rig, double_path, load_double, load_double_without};
 pub use timing::{race, report};
 pub use user_crate::{Diagnostic, UserCrate};
 

@@ -24,6 +24,19 @@ pub fn load_double(path: &Path) -> &'static Driver {
     })
 }
 
+/// The same for a copy of the double that lacks these calls, as an older driver does.
+pub fn load_double_without(symbols: &[&str]) {
+    let mut library = std::fs::read(double_path()).expect("the double is built");
+    for symbol in symbols {
+        let places =
+            Vec::from_iter((0..library.len()).filter(|&at| library[at..].starts_with(symbol.as_bytes())));
+        places.into_iter().for_each(|at| library[at] = b'x');
+    }
+    let path = crate::profile_dir().join(format!("without-{}.so", symbols[0]));
+    std::fs::write(&path, library).expect("a new file");
+    load_double(&path);
+}
+
 /// A device that only one test uses, with a module and a stream.
 #[derive(Debug)]
 #[allow(missing_docs)]

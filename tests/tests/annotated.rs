@@ -69,3 +69,28 @@ fn cargo_build_judges_generics() {
 fn generated_code_passes_strict_lints() {
     agrees("strict", "clippy");
 }
+
+#[test]
+fn a_config_is_judged_where_it_is_used() {
+    agrees("uses", "check");
+}
+
+#[test]
+fn a_guard_turns_what_it_may_be_about_into_a_warning() {
+    agrees("guards", "check");
+}
+
+#[test]
+fn names_that_cannot_be_resolved_break_nothing() {
+    agrees("names", "check");
+}
+
+#[test]
+fn bounds_prove_a_run_time_value_or_say_how_far_it_reaches() {
+    agrees("bounds", "check");
+}
+
+#[test]
+fn a_file_tells_what_its_kernel_needs() {
+    agrees("compiled", "check");
+}

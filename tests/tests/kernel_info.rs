@@ -236,6 +236,8 @@ fn no_mutation_makes_a_reader_panic() {
         "libkernels.a",
         "exact.ptx",
         "kernels.sm_86.log",
+        "nvlink.log",
+        "linked.usage",
     ] {
         let original = fs::read(fixture(name)).unwrap();
         for _ in 0..150 {
@@ -255,4 +257,120 @@ fn no_mutation_makes_a_reader_panic() {
         }
     }
     assert!(outcomes.iter().all(|&count| count > 100), "the mutations must reach both ends: {outcomes:?}");
+}
+
+#[test]
+fn relocatable_code_has_the_figures_of_the_link() {
+    // What nvlink printed in `linked.log`.
+    for name in ["linked.log", "linked.cubin", "nvlink.log", "linked.usage"] {
+        let file = open(name);
+        let outer = file.find("outer", cc("8.6")).unwrap();
+        assert_eq!(
+            (outer.regs(), outer.static_smem(), outer.stack_bytes()),
+            (Some(254), 32768, Some(280)),
+            "{name}"
+        );
+        assert_eq!(outer.barriers(), (name != "linked.usage").then_some(1), "{name}");
+        assert!(outer.is_final());
+        assert_eq!(
+            Vec::from_iter(file.symbols().unwrap()),
+            ["outer"],
+            "a function that it calls is no kernel"
+        );
+    }
+    for name in ["nvlink.log", "linked.usage"] {
+        assert_eq!(
+            open(name).find("outer", cc("9.0")).unwrap().static_smem(),
+            8192 * 4,
+            "without the reserve"
+        );
+    }
+    assert!(!open("unlinked.cubin").find("outer", cc("8.6")).unwrap().is_final());
+}
+
+#[test]
+fn a_log_without_a_target_is_for_the_one_that_is_asked_for() {
+    let log = fs::read_to_string(fixture("linked.log")).unwrap();
+    let only_nvlink = Vec::from_iter(log.lines().filter(|line| line.starts_with("nvlink"))).join("\n");
+    let file = KernelFile::from_bytes(only_nvlink.into()).unwrap();
+    assert_eq!(file.find("outer", cc("8.6")).unwrap().regs(), Some(254));
+    assert!(matches!(file.targets("outer"), Err(Error::UnnamedTarget)));
+
+    let (usage, log) = (open("kernels.sm_90.usage"), open("kernels.sm_90.log"));
+    for printed in log.images()[0].kernels().unwrap() {
+        let read = usage.find(printed.name(), cc("9.0")).unwrap().compiled(cc("9.0"));
+        assert_eq!(
+            (read.regs, read.static_smem, read.stack_bytes),
+            (printed.regs(), printed.static_smem(), printed.stack_bytes())
+        );
+    }
+}
+
+#[test]
+fn a_prototype_without_a_semicolon_hides_no_kernel() {
+    assert_eq!(Vec::from_iter(open("prototype.ptx").symbols().unwrap()), ["first", "second"]);
+}
+
+#[test]
+fn cluster_directives_are_those_of_the_source() {
+    for name in ["clusters.sm_90.cubin", "clusters.ptx"] {
+        let file = open(name);
+        let facts = |kernel| {
+            let compiled = file.find(kernel, cc("9.0")).unwrap().compiled(cc("9.0"));
+            (
+                compiled.counts_clusters,
+                compiled.max_cluster,
+                compiled.needs_cluster,
+                compiled.required_cluster,
+            )
+        };
+        assert!(matches!(facts("counts_clusters"), (true, None, _, Some([2, 1, 1]))), "{name}");
+        assert_eq!(facts("at_most_two"), (false, Some(2), false, None), "{name}");
+        assert_eq!(facts("needs_a_cluster"), (false, None, true, None), "{name}");
+    }
+}
+
+#[test]
+fn ptx_tells_of_extern_shared_memory_and_of_a_grid_sync() {
+    let file = open("needs.ptx");
+    for (name, expected) in [
+        ("stages", (true, false)),
+        ("stages_in_a_call", (true, false)),
+        ("syncs", (false, true)),
+        ("only_ranks", (false, false)),
+    ] {
+        let compiled = file.find(name, cc("7.5")).unwrap().compiled(cc("7.5"));
+        assert_eq!((compiled.has_extern_smem, compiled.syncs_grid), expected, "{name}");
+    }
+}
+
+#[test]
+fn a_cubin_of_cuda_12_keeps_its_suffix() {
+    assert_eq!(open("cuda12.sm_100a.cubin").images()[0].to_string(), "sm_100a");
+    assert_eq!(open("cuda12.sm_90.cubin").images()[0].to_string(), "sm_90");
+}
+
+#[test]
+fn machine_code_does_not_carry_between_desktop_and_tegra() {
+    for (file, target, loads) in [
+        ("cuda12.sm_87.cubin", "8.7", true),
+        ("cuda12.sm_87.cubin", "8.9", false),
+        ("exact.sm_86.cubin", "8.7", false),
+        ("exact.sm_86.cubin", "8.9", true),
+        ("exact.ptx", "8.7", true),
+    ] {
+        assert_eq!(open(file).find("exact", cc(target)).is_ok(), loads, "{file} on {target}");
+    }
+}
+
+#[test]
+fn a_large_file_of_another_kind_is_refused_from_its_start() {
+    for (byte, most_read) in [(0, 1 << 17), (1, 1 << 17), (b'a', 65 << 20)] {
+        let mut endless = std::io::Read::take(std::io::repeat(byte), 3 << 30);
+        assert!(matches!(KernelFile::from_reader(&mut endless), Err(Error::Foreign)));
+        assert!((3 << 30) - endless.limit() < most_read, "{byte}");
+    }
+    let late =
+        "   Compiling something\n".repeat(10_000) + &fs::read_to_string(fixture("linked.log")).unwrap();
+    assert!(KernelFile::from_reader(late.as_bytes()).is_ok());
 }

@@ -4,7 +4,7 @@
 
 use cuda_double::Function;
 use launch_config::launch_config;
-use launch_config_tests::{Rig, double_path, load_double, profile_dir};
+use launch_config_tests::{Rig, load_double_without};
 
 #[launch_config(cc = "9.0")]
 unsafe fn plain(n: u32);
@@ -14,15 +14,7 @@ unsafe fn clustered(n: u32);
 
 #[test]
 fn only_cluster_fails_and_it_says_why() {
-    let mut library = std::fs::read(double_path()).unwrap();
-    for symbol in ["cuLaunchKernelEx", "cuFuncGetParamInfo", "cuFuncGetName"] {
-        let places =
-            Vec::from_iter((0..library.len()).filter(|&at| library[at..].starts_with(symbol.as_bytes())));
-        places.into_iter().for_each(|at| library[at] = b'x');
-    }
-    let path = profile_dir().join("old-driver.so");
-    std::fs::write(&path, library).unwrap();
-    load_double(&path);
+    load_double_without(&["cuLaunchKernelEx", "cuFuncGetParamInfo", "cuFuncGetParamCount", "cuFuncGetName"]);
 
     let rig = Rig::new("9.0", [Function::new("plain", &[4])]);
     let (plain, calls) = rig.calls(|| Plain::load(&rig.module).unwrap());

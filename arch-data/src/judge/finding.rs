@@ -37,6 +37,10 @@ impl Finding {
         if let Cause::Fault(rule, _) = self.cause { Some(rule) } else { None }
     }
 
+    pub(crate) const fn fault(&self) -> Option<Fault> {
+        if let Cause::Fault(_, fault) = self.cause { Some(fault) } else { None }
+    }
+
     pub const fn details(&self) -> Details {
         match &self.cause {
             Cause::Mistake(_) => Details::NONE,

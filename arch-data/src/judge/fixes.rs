@@ -39,11 +39,25 @@ impl Review<'_> {
                 }
             });
         }
+        // A block of one warp is nearly always meant, so the way to keep it comes first.
+        let mut index = fixes.len() - 1;
+        while index > 0 && self.case.is_one_warp() {
+            if matches!(fixes[index], Some(Fix { remedy: Remedy::Accept(_), .. })) {
+                fixes.swap(index - 1, index);
+            }
+            index -= 1;
+        }
         fixes
     }
 }
 
 impl Case<'_> {
+    /// Whether the block is written, and is exactly one warp.
+    pub(crate) const fn is_one_warp(&self) -> bool {
+        let token = self.block_token();
+        !token.is_range() && matches!(self.value(token), Some(block) if volume(block) == WARP as u64)
+    }
+
     /// The largest 1-D block that fits.
     pub(crate) const fn largest_threads(&self) -> Option<u32> {
         largest!(threads from 1, to MAX_THREADS, where {

@@ -28,9 +28,11 @@ impl Levels {
     pub const fn of(&self, lint: Lint, place: Place) -> Level {
         let level = or!(self.written(lint), lint.default_level()).at_most(self.cap);
         match (place, lint) {
-            (Place::Straight, _) | (_, Lint::UncheckedSite) => level,
+            (Place::Straight | Place::AfterGuard, _) | (_, Lint::UncheckedSite | Lint::UncheckedGrid) => {
+                level
+            }
             (Place::Branch, _) | (_, Lint::NeedsOptIn) => level.at_most(or!(self.written(lint), Level::Warn)),
-            (Place::Arm | Place::Guarded, _) => Level::Allow,
+            (Place::Arm | Place::Guarded | Place::Bounded, _) => Level::Allow,
         }
     }
 }

@@ -6,4 +6,5 @@ pub mod fixes;
 pub mod levels;
 pub mod report;
 pub mod review;
+pub mod run_time;
 mod wording;

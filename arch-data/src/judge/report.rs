@@ -61,7 +61,9 @@ impl Report<'_> {
     fn assumptions(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Planned { spec, targets, .. } = self.0;
         let compiled = targets.iter().all(|target| target.compiled.is_some());
-        if !self.0.knows_regs() {
+        if targets.iter().any(Target::is_unlinked) {
+            f.write_str("\nassumed: the kernel calls nothing; its file is not linked yet, so these figures are not final")?;
+        } else if !self.0.knows_regs() {
             let why = if compiled { "PTX has no register count" } else { "`regs` is not given" };
             write!(f, "\nassumed: registers set no limit; {why}, so they are not checked until bound")?;
             if !spec.has(Key::Block) && !spec.has(Key::BlockRange) {

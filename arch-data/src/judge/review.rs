@@ -67,9 +67,11 @@ impl Review<'_> {
         let mistake = some!(values::mistake(token, numbers, self.case.spec()));
         let axis = if let Some((axis, _)) = mistake.number() { Some(axis) } else { None };
         let is_doubtful = match (self.case.place(), mistake.number()) {
-            (_, Some((_, number::FRACTIONAL))) => self.case.is_site(),
-            (Place::Straight, _) => false,
-            (Place::Guarded, _) | (_, Some((_, number::INVALID))) => true,
+            // Nearly every grid's x is a run-time value, so that is no news.
+            (_, Some((0, number::OPAQUE))) if token.is(Token::Field(Field::Grid)) => return None,
+            (_, Some((_, number::FRACTIONAL | number::OPAQUE))) => self.case.is_site(),
+            (Place::Straight | Place::AfterGuard, _) => false,
+            (Place::Guarded | Place::Bounded, _) | (_, Some((_, number::INVALID))) => true,
             _ => false,
         };
         let hit = Hit { what: Cause::Mistake(mistake), targets: TargetSet::NONE, token };
@@ -83,7 +85,14 @@ impl Review<'_> {
         // Under a branch, only what is over a limit on every target stays an error.
         let is_doubtful = match (self.case.place(), what) {
             (Place::Straight, _) => false,
-            (Place::Guarded, _) => true,
+            (Place::Bounded, Fault::Grid(faults::GridTooLarge { .. })) => {
+                let hit = Hit { what: Cause::Fault(rule, what), targets, token };
+                return self.finding(hit, axis, Some(Lint::UncheckedGrid));
+            }
+            // A value that may be 0, or no multiple of the cluster, is left to run time.
+            (Place::Bounded, Fault::Grid(_) | Fault::Block(faults::EmptyBlock { .. })) => return None,
+            (Place::Guarded | Place::Bounded, _) => true,
+            (Place::AfterGuard, _) => !targets.is_all(self.case.planned.targets),
             (_, Fault::Block(faults::EmptyBlock { .. }) | Fault::Grid(faults::EmptyGrid { .. })) => true,
             _ => !targets.is_all(self.case.planned.targets),
         };

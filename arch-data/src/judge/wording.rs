@@ -5,9 +5,10 @@ use super::finding::{Cause, Finding};
 use super::fixes::Fix;
 use super::review::Review;
 use crate::lints::Lint;
+use crate::lints::unchecked_site::HOW_TO_CHECK;
 use crate::plan::case::Token;
 use crate::plan::key::{Form, Key};
-use crate::plan::site::Field;
+use crate::plan::site::{Field, Place};
 use crate::rules::rule::Remedy;
 use crate::util::message::Message;
 use crate::util::text::{Dims, Percent, Text};
@@ -15,6 +16,9 @@ use crate::util::text::{Dims, Percent, Text};
 impl Review<'_> {
     pub const fn message(&self, finding: &Finding) -> Message {
         let mut message = Message::new();
+        if let (Place::Bounded, Some(lint)) = (self.case.place(), finding.lint) {
+            return self.message_about_bounds(finding, lint);
+        }
         self.add_cause(finding, &mut message);
         if finding.is_doubt() {
             say!(message.note(), "the value may never be launched there, so it is left to run time");
@@ -28,7 +32,7 @@ impl Review<'_> {
         });
         let details = finding.details();
         if finding.is_doubt() {
-            say!(message.help(), "to check it there, pass the config through `PLAN.check(config)?`");
+            say!(message.help(), "to check it there, ", HOW_TO_CHECK);
         } else if let Some(advice) = details.advice {
             say!(message.help(), advice);
         }
@@ -40,6 +44,19 @@ impl Review<'_> {
         if let (Some(lint), false) = (finding.lint, offers_allow) {
             lint.add_how_to_allow(&mut message);
         }
+        message
+    }
+
+    /// The numbers are not written anywhere, so no other numbers are offered for them.
+    const fn message_about_bounds(&self, finding: &Finding, lint: Lint) -> Message {
+        let mut message = Message::new();
+        say!(message.line(), "by its bounds, `", finding.token.name(), "` can go so far that ");
+        self.add_cause(finding, &mut message);
+        match finding.details().advice {
+            Some(advice) if !finding.is_doubt() => say!(message.help(), advice),
+            _ => say!(message.help(), "bound it with `min` or `clamp`, or ", HOW_TO_CHECK),
+        }
+        lint.add_how_to_allow(&mut message);
         message
     }
 
@@ -75,7 +92,12 @@ impl Review<'_> {
 
     const fn offer(&self, text: &mut Text, finding: &Finding, fix: &Fix, is_alternative: bool) {
         if let (Remedy::Accept(_), Some(lint)) = (fix.remedy, finding.lint) {
-            say!(text, "if this is deliberate, set `min_occupancy = ", Percent(fix.value[0]));
+            let reason = if self.case.is_one_warp() {
+                "the kernel is written for one warp"
+            } else {
+                "this is deliberate"
+            };
+            say!(text, "if ", reason, ", set `min_occupancy = ", Percent(fix.value[0]));
             return say!(text, "` or `allow(", lint.name(), ")`");
         }
         say!(text, if is_alternative { "or " } else { "" });
@@ -111,6 +133,12 @@ impl Review<'_> {
                 say!(text, " fits, at ", occupancy.printed(), "% occupancy")
             }
             _ => say!(text, " fits"),
+        }
+        // Many kernels assume their block, and no file says so.
+        if fix.token.is(self.case.block_token())
+            && !matches!(fix.remedy, Remedy::KernelsBlock(_) | Remedy::PlansBlock(_))
+        {
+            say!(text, ", if the kernel allows that block");
         }
         if is_block
             && matches!(fix.remedy, Remedy::SmallerBlock | Remedy::SmallerBlockForSmem)

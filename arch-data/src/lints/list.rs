@@ -29,6 +29,7 @@ macro_rules! lints {
                 match self {
                     $($(Lint::$lint => $module::TOKENS,)?)*
                     Lint::UncheckedSite => unchecked_site::TOKENS,
+                    Lint::UncheckedGrid => &[Token::Field(crate::plan::site::Field::Grid)],
                     #[allow(unreachable_patterns)]
                     _ => &[],
                 }

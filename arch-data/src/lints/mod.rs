@@ -13,10 +13,13 @@ pub mod unchecked_site;
 
 mod better_block;
 mod low_occupancy;
+mod missing_smem;
+mod needs_cooperative;
 mod needs_opt_in;
 mod partial_warp;
 mod small_grid;
 mod spills;
+mod unchecked_regs;
 
 // The words are all that a warning from const evaluation can say. A lint without `in` is one that only the
 // macro can find.
@@ -28,4 +31,8 @@ lints! {
     UncheckedSite unchecked_site Warn "this value may not fit, and `PLAN.check` never sees it";
     NeedsOptIn needs_opt_in Warn "the launch passes 48 KiB of shared memory, and nothing here opts in" in needs_opt_in;
     Spills spills Warn "the kernel spills registers" in spills;
+    UncheckedRegs unchecked_regs Warn "the kernel's registers are not known, so this block may not fit" in unchecked_regs;
+    MissingSmem missing_smem Warn "the kernel uses `extern __shared__` memory, but gets 0 bytes" in missing_smem;
+    NeedsCooperative needs_cooperative Warn "the kernel synchronises its grid in a plain launch" in needs_cooperative;
+    UncheckedGrid unchecked_grid Warn "the bounds of this grid's y or z are over 65535, and no check sees it";
 }

@@ -1,12 +1,16 @@
 //! A launch that compile time cannot prove and that no run-time check sees. The macro finds these, since it
 //! alone reads the body. A fault that a branch may keep from the launch is reported under this lint too.
 
+use crate::model::limits::{Axis, MAX_GRID};
 use crate::plan::case::Token;
 use crate::plan::site::Field;
 use crate::util::message::Message;
 
 pub const TOKENS: &[Token] =
     &[Token::Field(Field::Block), Token::Field(Field::Smem), Token::Field(Field::Grid)];
+
+/// The way out, which completes a sentence.
+pub const HOW_TO_CHECK: &str = "pass the finished config through `PLAN.check(config)?`";
 
 /// Why the macro could not check a launch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,6 +19,10 @@ pub enum Unchecked {
     RunTimeValue(Field),
     /// A field is assigned to after the config is built.
     ChangedLater,
+    /// Only run time knows this axis of the grid, and nothing bounds it. Its lint is `unchecked_grid`.
+    GridAxis(Axis),
+    /// A config from a helper or a parameter is launched.
+    BuiltElsewhere,
     /// The site is in a macro whose arguments are not expressions.
     Unreadable,
     /// The site is in a macro among the members of a module or an `impl`.
@@ -29,12 +37,15 @@ impl Unchecked {
         match self {
             Unchecked::RunTimeValue(field) => say!(t, "`", field.name(), "` is a run-time value that `PLAN.check` never sees"),
             Unchecked::ChangedLater => say!(t, "the config is changed after it is built, and `PLAN.check` never sees the result"),
+            Unchecked::GridAxis(axis) => say!(t, "grid ", axis, " is a run-time value that nothing keeps within the limit of ", MAX_GRID[axis as usize]),
+            Unchecked::BuiltElsewhere => say!(t, "this config is built elsewhere, and `PLAN.check` never sees it"),
             Unchecked::Unreadable => say!(t, "this launch is inside a macro whose arguments are not expressions, so it is not checked"),
             Unchecked::Unexpanded => say!(t, "this launch is inside a macro, where an attribute around the macro cannot check it"),
         }
         match self {
             Unchecked::Unexpanded => say!(message.help(), "put the attribute on the function inside the macro"),
-            _ => say!(message.help(), "pass the finished config through `PLAN.check(config)?`"),
+            Unchecked::GridAxis(_) => say!(message.help(), "put the long axis on x, bound it with `min`, or ", HOW_TO_CHECK),
+            _ => say!(message.help(), HOW_TO_CHECK),
         }
         message
     }

@@ -107,6 +107,28 @@ impl Cc {
         self.major >= 9
     }
 
+    /// Whether it is that of a Jetson or DRIVE part.
+    const fn is_tegra(self) -> bool {
+        matches!(self.sm(), 32 | 53 | 62 | 72 | 87 | 110)
+    }
+
+    /// Whether the driver compiles PTX of this target for that device. Source: "PTX Compatibility" in the
+    /// programming guide.
+    pub const fn ptx_loads_on(self, device: Cc) -> bool {
+        match self.suffix {
+            Suffix::None => self.sm() <= device.sm(),
+            Suffix::Family => self.major == device.major && self.minor <= device.minor,
+            Suffix::Specific => self.sm() == device.sm(),
+        }
+    }
+
+    /// The same for machine code, which carries only within a major version, and neither from nor to a Tegra
+    /// part. Source: "Binary Compatibility" in the programming guide.
+    pub const fn cubin_loads_on(self, device: Cc) -> bool {
+        let carries = self.major == device.major && !self.is_tegra() && !device.is_tegra();
+        self.sm() == device.sm() || (carries && self.ptx_loads_on(device))
+    }
+
     /// Whether nvcc knows this suffix on this capability.
     pub const fn takes_its_suffix(self) -> bool {
         match self.suffix {

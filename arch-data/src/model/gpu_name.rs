@@ -1,5 +1,6 @@
 //! Finds a product by its name, as people and nvidia-smi write it.
 
+use super::cc::Cc;
 use super::gpu::{GPUS, Gpu};
 use crate::util::similar;
 use crate::util::text::Text;
@@ -25,6 +26,15 @@ impl Gpu {
         } else {
             Err(UnknownGpu(name))
         }
+    }
+}
+
+impl UnknownGpu<'_> {
+    /// The capability of the products that the name fits, if they all have the same.
+    pub(crate) fn shared_cc(&self) -> Option<Cc> {
+        let wanted = Name::parse(self.0);
+        let mut ccs = variants(&wanted).map(|gpu| gpu.arch.cc());
+        ccs.next().filter(|&first| ccs.all(|other| other == first))
     }
 }
 

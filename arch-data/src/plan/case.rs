@@ -46,17 +46,23 @@ impl Token {
     }
 }
 
-/// What the macro has seen a function's body do.
+/// What the macro has seen the annotated item do.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Usage {
     /// It opts in to large shared memory, or has `bind` do that.
     pub opts_in: bool,
     /// It launches what `PLAN.config` computes.
     pub configures: bool,
+    /// The attribute makes the launcher, so a launch has nothing that the keys do not say.
+    pub is_launcher: bool,
+    /// It launches through cudarc's builder, and never cooperatively.
+    pub launches_plainly: bool,
 }
 
 impl Usage {
-    pub const NONE: Usage = Usage { opts_in: false, configures: false };
+    pub const NONE: Usage =
+        Usage { opts_in: false, configures: false, is_launcher: false, launches_plainly: false };
+    pub const LAUNCHER: Usage = Usage { is_launcher: true, ..Usage::NONE };
 }
 
 #[derive(Clone, Copy, Debug)]

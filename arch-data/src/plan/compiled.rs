@@ -11,6 +11,18 @@ pub struct Compiled {
     pub required_cluster: Option<[u32; 3]>,
     pub spills: bool,
     pub stack_bytes: Option<u32>,
+    /// Whether a device link is still to come. It adds what the kernel calls, so the figures are lower bounds.
+    pub is_unlinked: bool,
+    /// The most blocks in a cluster: the third number of `__launch_bounds__`.
+    pub max_cluster: Option<u32>,
+    /// Whether it cannot be launched without a cluster.
+    pub needs_cluster: bool,
+    /// Whether the grid that the driver takes counts clusters, as with a `__block_size__` of two tuples.
+    pub counts_clusters: bool,
+    /// Whether it uses `extern __shared__` memory.
+    pub has_extern_smem: bool,
+    /// Whether it synchronises its whole grid.
+    pub syncs_grid: bool,
 }
 
 impl Compiled {
@@ -24,5 +36,11 @@ impl Compiled {
         required_cluster: None,
         spills: false,
         stack_bytes: None,
+        is_unlinked: false,
+        max_cluster: None,
+        needs_cluster: false,
+        counts_clusters: false,
+        has_extern_smem: false,
+        syncs_grid: false,
     };
 }

@@ -66,7 +66,7 @@ keys! {
     Block "block" Axes 0..=ANY, "256" "Threads a block: 256, 16x16 or 32..=1024; chosen if not given";
     BlockRange "block" Range 1..=ANY, "32..=1024" "The fewest and the most threads that run time picks from";
     Regs "regs" Count 1..=MAX_REGS, "64" "Registers a thread";
-    Smem "smem" Bytes 0..=ANY, "2048" "Dynamic shared bytes a block: 2048 or ..=4096";
+    Smem "smem" Bytes 0..=ANY, "2048" "Dynamic shared bytes a block: 2048, 48K or ..=4096";
     SmemRange "smem" Range 0..=ANY, "..=4096" "The fewest and the most bytes that run time picks from";
     SmemPerThread "smem_per_thread" Bytes 0..=ANY, "4" "More dynamic shared bytes for each thread";
     StaticSmem "static_smem" Bytes 0..=ANY, "2048" "The kernel's own shared bytes: the \"smem\" that ptxas prints";
@@ -122,6 +122,11 @@ impl Key {
     /// The key that takes this one's place when its value is a range.
     pub fn as_range(self) -> Option<Key> {
         Key::ALL.get(self as usize + 1).copied().filter(|next| next.is_range())
+    }
+
+    /// Whether what it does depends on the SMs of the GPU.
+    pub const fn needs_sms(self) -> bool {
+        matches!(self, Key::GridStride | Key::Cooperative)
     }
 
     pub const fn is_range(self) -> bool {

@@ -1,6 +1,7 @@
 //! The keys, the targets, and the block that follows from them: written, required by the kernel, the best of
 //! a range, or chosen.
 
+use super::compiled::Compiled;
 use super::key::Key;
 use super::spec::Spec;
 use super::target::Target;
@@ -84,6 +85,12 @@ impl<'a> Planned<'a> {
         first!(self.spec.dims(Key::Cluster), self.targets[0].required_cluster())
     }
 
+    /// Whether the grid that the driver takes counts clusters, and not blocks.
+    #[inline]
+    pub const fn counts_clusters(&self) -> bool {
+        matches!(self.targets[0].compiled, Some(Compiled { counts_clusters: true, .. }))
+    }
+
     /// The occupancy on the worst target.
     pub const fn occupancy(&self) -> Occupancy {
         self.worst(volume(self.block), self.dynamic_smem()).1
@@ -109,7 +116,7 @@ impl<'a> Planned<'a> {
 
     pub const fn knows_regs(&self) -> bool {
         each!(target in self.targets => {
-            if target.regs(&self.spec).is_none() {
+            if target.regs(&self.spec).is_none() || (target.is_unlinked() && !self.spec.has(Key::Regs)) {
                 return false;
             }
         });

@@ -31,12 +31,16 @@ impl Field {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Place {
     Straight,
+    /// A condition stands between the start of the function and the launch, and it may be about the device.
+    AfterGuard,
     /// The site is under an `if` or `match`, which may exist for one target only.
     Branch,
     /// The value is one arm of an `if` or `match`: a special case, which may well be slow.
     Arm,
     /// A condition may keep this very value from the launch.
     Guarded,
+    /// The numbers are an end of the bounds of a run-time value.
+    Bounded,
 }
 
 #[derive(Clone, Copy, Debug)]

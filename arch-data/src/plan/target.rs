@@ -71,6 +71,10 @@ impl Target {
         some!(&self.compiled).required_block
     }
 
+    pub const fn is_unlinked(&self) -> bool {
+        matches!(self.compiled, Some(Compiled { is_unlinked: true, .. }))
+    }
+
     pub const fn required_cluster(&self) -> Option<[u32; 3]> {
         some!(&self.compiled).required_cluster
     }

@@ -17,6 +17,8 @@ pub struct Wanted<'a> {
     pub cc: &'a [&'a str],
     pub gpu: Option<&'a str>,
     pub sms: Option<Number>,
+    /// Whether the attribute has a key that `Key::needs_sms`.
+    pub needs_sms: bool,
     /// The value of `CC_VARIABLE`, or "" where a kernel's file is to give the targets.
     pub variable: &'a str,
 }
@@ -50,8 +52,15 @@ impl Wanted<'_> {
             resolved.add_list(list, &mut |error| report(Problem::CcItem(index), error));
         }
         match self.gpu.map(Gpu::find) {
-            Some(Ok(gpu)) => self.add_gpu(gpu, &mut resolved, report),
-            Some(Err(unknown)) => report(Problem::Gpu, &unknown),
+            Some(Ok(gpu)) => {
+                self.add_gpu(gpu.name(), gpu.arch().cc(), Some(gpu.sms()), &mut resolved, report)
+            }
+            // A name such as "H100" fits products that differ only in their SMs.
+            Some(Err(unknown)) => match unknown.shared_cc().filter(|_| !self.needs_sms || self.sms.is_some())
+            {
+                Some(cc) => self.add_gpu(self.gpu.unwrap_or_default(), cc, None, &mut resolved, report),
+                None => report(Problem::Gpu, &unknown),
+            },
             None if self.cc.is_empty() && !self.variable.is_empty() => {
                 resolved.add_list(self.variable, &mut |error| {
                     report(Problem::Variable, &format_args!("in `{CC_VARIABLE}`: {error}"))
@@ -62,14 +71,13 @@ impl Wanted<'_> {
         resolved
     }
 
-    fn add_gpu(&self, gpu: &Gpu, resolved: &mut Resolved, report: Report<'_>) {
-        let (name, cc, sms) = (gpu.name(), gpu.arch().cc(), gpu.sms());
+    fn add_gpu(&self, name: &str, cc: Cc, sms: Option<u32>, resolved: &mut Resolved, report: Report<'_>) {
         if resolved.len > 0 && resolved.ccs().iter().all(|other| other.sm() != cc.sm()) {
             report(Problem::Cc, &format_args!("`cc` contradicts `gpu`: the {name} is cc {cc}"));
-        } else if self.sms.is_some_and(|written| written != sms.into()) {
+        } else if let Some(sms) = sms.filter(|&sms| self.sms.is_some_and(|written| written != sms.into())) {
             report(Problem::Sms, &format_args!("`sms` contradicts `gpu`: the {name} has {sms} SMs"));
         }
-        resolved.sms = Some(sms);
+        resolved.sms = sms;
         if self.cc.is_empty() {
             resolved.add(cc);
         }

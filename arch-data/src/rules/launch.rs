@@ -37,6 +37,10 @@ impl Planned<'_> {
         Some(Fault::Cluster(some!(cluster::on_targets(self)).what))
     }
 
+    pub const fn missing_cluster(&self) -> Option<Fault> {
+        Some(Fault::Cluster(some!(cluster::missing(self)).what))
+    }
+
     /// Takes one block out of a written range.
     pub const fn with_block(mut self, block: Extent) -> Result<Self, Fault> {
         let dims = block.saturated();
@@ -77,10 +81,18 @@ impl Planned<'_> {
         self.targets.iter().find(|target| target.cc.sm() == cc.sm())?.compiled
     }
 
+    /// What the kernel's file said for the newest target that is not newer than this capability. What follows
+    /// from the kernel's source, and not from its machine code, holds on later ones too.
+    pub fn compiled_up_to(&self, cc: Cc) -> Option<Compiled> {
+        let older = self.targets.iter().filter(|target| target.cc.sm() <= cc.sm());
+        older.max_by_key(|target| target.cc)?.compiled
+    }
+
     /// How a real kernel is over what the plan was checked with.
     pub fn outgrown_by(&self, real: &Target) -> Option<Fault> {
-        // Figures from PTX, or for another capability, are not the real kernel's.
-        let checked = match self.compiled_for(real.cc).filter(|compiled| compiled.regs.is_some()) {
+        // Figures from PTX, from before the link, or for another capability, are not the real kernel's.
+        let is_real = |compiled: &Compiled| compiled.regs.is_some() && !compiled.is_unlinked;
+        let checked = match self.compiled_for(real.cc).filter(is_real) {
             Some(compiled) => [compiled.regs, Some(compiled.static_smem)],
             None if self.targets[0].compiled.is_some() => [None, None],
             None => [None, Some(0)],

@@ -13,6 +13,8 @@ pub struct Tiling {
     pub(super) tile: [u64; 3],
     /// Never 0.
     pub(super) cluster: [u32; 3],
+    /// The blocks that each step of the grid stands for: 1, unless the grid counts clusters.
+    blocks_per_cell: u64,
     /// The axes that the work must have.
     pub(super) min_axes: u32,
     pub(super) max_index: Option<u32>,
@@ -55,11 +57,22 @@ impl Planned<'_> {
                 None => max!(threads as u64 * or!(per_thread, [1; 3])[index] as u64, 1),
             };
         });
+        let min_axes = max!(if per_block.is_some() { 1 } else { axes_of(block) }, axes_of(cluster));
+        let (mut block, mut blocks_per_cell) = (block, 1);
+        if self.counts_clusters() {
+            // To the grid, such a cluster is one large block.
+            each!((index, &blocks) in &cluster => {
+                tile[index] = tile[index].saturating_mul(blocks as u64);
+                block[index] = block[index].saturating_mul(blocks);
+            });
+            (blocks_per_cell, cluster) = (volume(cluster), [1; 3]);
+        }
         Tiling {
             block,
             tile,
             cluster,
-            min_axes: max!(if per_block.is_some() { 1 } else { axes_of(block) }, axes_of(cluster)),
+            blocks_per_cell,
+            min_axes,
             max_index: self.spec.get(Key::Index),
             grid_stride: self.spec.has(Key::GridStride),
             cooperative: self.spec.has(Key::Cooperative),
@@ -81,7 +94,12 @@ impl Tiling {
 
     /// On a device whose `sms` hold `blocks` blocks at once.
     pub const fn resident(self, blocks: u64, sms: u32) -> Tiling {
-        Tiling { resident: Some((blocks, sms)), ..self }
+        Tiling { resident: Some((blocks / self.blocks_per_cell, sms)), ..self }
+    }
+
+    /// The blocks that this grid launches.
+    pub const fn blocks_of(&self, grid: [u32; 3]) -> u64 {
+        volume(grid).saturating_mul(self.blocks_per_cell)
     }
 
     /// The blocks for these items, in whole clusters. They may be more than a grid can have.

@@ -56,6 +56,7 @@ impl Mistake {
             Mistake::Misfit(Misfit::Value { number, .. }) => match number {
                 number::INVALID => say!(t, "`", name, "` overflows or divides by zero"),
                 number::FRACTIONAL => say!(t, "`", name, "` is computed from a float, but takes an integer"),
+                number::OPAQUE => say!(t, "`", name, "` has a constant whose value cannot be seen from here"),
                 1..1000 if bounds.is_percent => number::say_fraction(t, number as u32),
                 _ if bounds.is_percent => say!(t, "`", name, "` is a percentage, from 0 to 100"),
                 ..0 => say!(t, "`", name, "` is ", number, ", but cannot be negative"),

@@ -3,7 +3,7 @@
 
 use super::text::{Percent, Text};
 
-/// Any integer that a user can write, or one of the three markers below.
+/// Any integer that a user can write, or one of the markers below.
 pub type Number = i128;
 
 /// Not known here: a run-time value, or a named constant as the macro sees it.
@@ -12,10 +12,12 @@ pub const UNKNOWN: Number = i128::MIN;
 pub const INVALID: Number = i128::MIN + 1;
 /// A floating-point constant.
 pub const FRACTIONAL: Number = i128::MIN + 2;
+/// A constant that the compiler cannot work out where the checks stand, or that is not a number.
+pub const OPAQUE: Number = i128::MIN + 3;
 
 #[inline]
 pub const fn is_marker(number: Number) -> bool {
-    number <= FRACTIONAL
+    number <= OPAQUE
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,6 +58,12 @@ pub const fn apply(op: Op, a: Number, b: Number) -> Number {
     }
 }
 
+/// A cast that changes only a negative number, as `as usize` does. `x < len as usize` relies on that.
+#[inline]
+pub const fn wrap_negative(cast: Op, number: Number, bits: Number) -> Number {
+    if number < 0 && matches!(cast, Op::AsUnsigned) { apply(cast, number, bits) } else { number }
+}
+
 #[inline]
 const fn exactly(op: Op, a: i128, b: i128) -> Option<i128> {
     let small = if b < 0 || b > 128 { u32::MAX } else { b as u32 };
@@ -89,11 +97,7 @@ pub const fn from_unsigned(number: u128) -> Number {
     if number > i128::MAX as u128 { INVALID } else { number as i128 }
 }
 
-#[diagnostic::on_unimplemented(
-    message = "expected an integer, found `{Self}`",
-    label = "not an integer",
-    note = "in a `LaunchConfig`, a name in capitals is taken for a constant; for a lazy static, write `*NAME` or pass the config through `PLAN.check`"
-)]
+#[diagnostic::on_unimplemented(message = "expected an integer, found `{Self}`", label = "not an integer")]
 pub trait Primitive: Copy {
     const IS_INTEGER: bool;
 }

@@ -1,42 +1,79 @@
 //! Reads the arguments of a macro call, where they are code.
 
 use super::scope::PLAN;
-use super::site::Origin;
+use super::site::{ALL_PARTS, Names, Origin};
 use super::value::Value;
 use super::walk::Walk;
 use crate::parse::tokens;
 use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
-use std::mem;
 use syn::parse::{ParseStream, Parser};
 use syn::{Block, Expr, Macro, Stmt, Token};
 
 /// Their arguments are never run.
-const QUOTING: [&str; 4] = ["stringify", "matches", "quote", "cfg"];
+const QUOTING: [&str; 3] = ["stringify", "quote", "cfg"];
 const DIVERGING: [&str; 5] = ["panic", "unreachable", "todo", "unimplemented", "bail"];
 
 impl Walk<'_> {
     pub(super) fn macro_call(&mut self, call: &Macro, is_statement: bool) -> Value {
         let name = call.path.segments.last().map(|last| last.ident.to_string()).unwrap_or_default();
         self.found.plan_uses += usize::from(captures_plan(&call.tokens));
-        if !QUOTING.contains(&name.as_str()) {
-            match expressions
-                .parse2(call.tokens.clone())
-                .or_else(|_| Block::parse_within.parse2(call.tokens.clone()))
-            {
-                Ok(stmts) => self.arguments(&stmts),
-                Err(_) => self.unreadable(&call.tokens),
-            }
-            if is_statement && !is_standard(&name) {
-                self.may_rebind(&call.tokens);
-            }
+        if QUOTING.contains(&name.as_str()) {
+            return Value::RunTime;
         }
-        if DIVERGING.contains(&name.as_str()) { Value::Never } else { Value::RunTime }
+        let parsed = expressions
+            .parse2(call.tokens.clone())
+            .or_else(|_| Block::parse_within.parse2(call.tokens.clone()));
+        let ((), tested) = self.testing(|walk| match parsed {
+            // Only the first argument of `matches!` is an expression.
+            Ok(stmts) if name == "matches" => walk.macro_arguments(&name, &stmts[..stmts.len().min(1)]),
+            Ok(stmts) => walk.macro_arguments(&name, &stmts),
+            Err(_) if name == "matches" => {}
+            Err(_) => walk.unreadable(&call.tokens),
+        });
+        if is_statement && !is_standard(&name) {
+            self.may_rebind(&call.tokens);
+        }
+        if DIVERGING.contains(&name.as_str()) {
+            self.may_exit(Names::new());
+            return Value::Never;
+        } else if is_statement && !is_printing(&name) && !name.starts_with("debug_assert") {
+            self.may_exit(tested);
+        } else {
+            self.tests_all(tested);
+        }
+        Value::RunTime
     }
 
-    fn arguments(&mut self, stmts: &[Stmt]) {
-        let outer = mem::replace(&mut self.in_macro, true);
-        self.scoped(|walk| walk.statements(stmts));
-        self.in_macro = outer;
+    fn macro_arguments(&mut self, name: &str, stmts: &[Stmt]) {
+        let outer = (self.in_macro, self.in_unknown_macro, self.is_followed);
+        (self.in_macro, self.is_followed) = (true, is_printing(name));
+        self.in_unknown_macro |= !is_standard(name);
+        self.scoped(|walk| {
+            let (bare, others): (Vec<_>, Vec<_>) = stmts.iter().partition(|stmt| bare_name(stmt).is_some());
+            bare.iter().for_each(|stmt| walk.macro_argument(name, stmt));
+            // A dispatch macro is given the name of the constant or the type that it declares.
+            for name in bare.into_iter().filter_map(bare_name).filter(|_| !is_standard(name)) {
+                if !name.starts_with(char::is_lowercase) || walk.scopes.binding(&name).is_none() {
+                    walk.scopes.bind(name, Value::RunTime);
+                }
+            }
+            others.iter().for_each(|stmt| walk.macro_argument(name, stmt));
+        });
+        (self.in_macro, self.in_unknown_macro, self.is_followed) = outer;
+    }
+
+    fn macro_argument(&mut self, name: &str, stmt: &Stmt) {
+        match (self.statements(std::slice::from_ref(stmt)), stmt) {
+            _ if is_printing(name) && name != "dbg" => {}
+            (Value::Mutable(sites), Stmt::Expr(place, _)) if !sites.is_empty() && !is_standard(name) => {
+                self.used(&Value::Holding(sites), ALL_PARTS, true);
+                self.change(place, None);
+            }
+            (value, _) => {
+                self.decides(stmt, &value);
+                self.escape(&value);
+            }
+        }
     }
 
     /// A macro can expand to a `let` of any name that it is given bare.
@@ -52,8 +89,9 @@ impl Walk<'_> {
                 _ => continue,
             };
             // A macro that is given a constant or a config is far more likely to use it.
-            if let Some(Value::Num(_) | Value::Constant(..) | Value::Tuple(..) | Value::Arms(_)) =
-                self.scopes.binding(&name).filter(|value| value.sites().is_empty())
+            if let Some(
+                Value::Num(_) | Value::Bounded(..) | Value::Constant(..) | Value::Tuple(..) | Value::Arms(_),
+            ) = self.scopes.binding(&name).filter(|value| value.sites().is_empty())
                 && name.contains(char::is_lowercase)
             {
                 self.scopes.bind(name, Value::RunTime);
@@ -64,7 +102,7 @@ impl Walk<'_> {
     /// Looks for sites in tokens that are not code, so that none is skipped in silence.
     pub(super) fn unreadable(&mut self, tokens: &TokenStream) {
         self.found.plan_uses += usize::from(tokens::roots(tokens.clone()).iter().any(|name| name == PLAN));
-        for site in written_sites(tokens, &|name| self.scopes.is_config_type(name)) {
+        for site in written_sites(tokens, &|name| self.is_config_type(name)) {
             self.add_site(Origin::Unreadable, [Value::Never, Value::Never, Value::Never], site.into());
         }
     }
@@ -132,10 +170,21 @@ fn expressions(input: ParseStream<'_>) -> syn::Result<Vec<Stmt>> {
 
 /// The macros of the standard library and of the logging crates, which bind nothing.
 fn is_standard(name: &str) -> bool {
-    let is_printing = ["print", "assert", "write"].iter().any(|part| name.contains(part));
-    is_printing
+    is_printing(name)
+        || name.contains("assert")
         || DIVERGING.contains(&name)
-        || ["dbg", "ensure", "trace", "debug", "info", "warn", "error"].contains(&name)
+        || ["ensure", "vec", "matches"].contains(&name)
+}
+
+fn is_printing(name: &str) -> bool {
+    ["print", "write", "format"].iter().any(|part| name.contains(part))
+        || ["dbg", "trace", "debug", "info", "warn", "error"].contains(&name)
+}
+
+/// An argument that is one name and nothing else.
+fn bare_name(stmt: &Stmt) -> Option<String> {
+    let Stmt::Expr(Expr::Path(path), _) = stmt else { return None };
+    Some(path.path.get_ident()?.to_string())
 }
 
 /// Whether a format string has `{PLAN}` in it.

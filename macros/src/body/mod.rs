@@ -1,15 +1,23 @@
 //! Finds the launch sites in a function's body, and follows their values. It returns data, and emits nothing.
 
+pub mod bounds;
 mod branches;
+mod calls;
+mod changes;
 mod configs;
+mod flow;
+mod guards;
 pub mod macro_args;
 mod patterns;
 pub mod scope;
 pub mod site;
+mod state;
 pub mod value;
 pub mod walk;
 
+use crate::parse::tokens::roots;
 use crate::resolve::names::Around;
+use quote::ToTokens;
 use syn::{Block, FnArg, Signature};
 use value::Value;
 use walk::{Found, Walk};
@@ -19,12 +27,22 @@ pub fn read(sig: Option<&Signature>, block: &Block, around: &Around) -> Found {
     let mut walk = Walk::new(around);
     if let Some(sig) = sig {
         walk.in_unsafe = matches!(sig.safety, syn::Safety::Unsafe(_));
+        walk.found.parameters = sig.inputs.iter().flat_map(parameter_names).collect();
         for input in &sig.inputs {
             if let FnArg::Typed(input) = input {
                 walk.bind(&syn::Pat::Type(input.clone()), Value::RunTime);
             }
         }
     }
-    walk.block(block);
+    let result = walk.block(block);
+    walk.escape(&result);
+    walk.doubt_what_is_guarded_later();
     walk.found
+}
+
+fn parameter_names(input: &FnArg) -> Vec<String> {
+    match input {
+        FnArg::Receiver(_) => vec!["self".into()],
+        FnArg::Typed(input) => roots(input.pat.to_token_stream()),
+    }
 }

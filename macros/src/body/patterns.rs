@@ -1,9 +1,14 @@
 //! Binds the names in a pattern to the parts of a value.
 
+use super::bounds::Bounds;
 use super::value::Value;
 use super::walk::{Walk, unwrapped};
+use crate::parse::diagnostics::At;
+use crate::parse::pattern::binds_mutably;
+use crate::parse::step::IntType;
 use crate::parse::tokens;
 use quote::ToTokens;
+use std::rc::Rc;
 use syn::visit::{self, Visit};
 use syn::{Pat, PatIdent};
 
@@ -18,7 +23,15 @@ impl Walk<'_> {
             Pat::Type(typed) if tokens::mentions(typed.ty.to_token_stream(), "Plan") => {
                 self.bind(&typed.pat, Value::Plan)
             }
-            Pat::Type(typed) => self.bind(&typed.pat, value),
+            Pat::Type(typed) if tokens::mentions(typed.ty.to_token_stream(), "CheckedBuilder") => {
+                self.bind(&typed.pat, Value::CheckedBuilder)
+            }
+            Pat::Type(typed) => match (value, IntType::of(&typed.ty), At::of(&typed.pat)) {
+                (Value::RunTime, Some(ty), at) => {
+                    self.bind(&typed.pat, Value::Bounded(Rc::new(Bounds::of_type(ty, at)), at))
+                }
+                (value, ..) => self.bind(&typed.pat, value),
+            },
             Pat::Paren(inner) => self.bind(&inner.pat, value),
             Pat::Guard(guarded) => self.bind(&guarded.pat, value),
             Pat::Tuple(syn::PatTuple { elems, .. })
@@ -31,7 +44,7 @@ impl Walk<'_> {
             }
             Pat::Struct(fields) if !value.sites().is_empty() => {
                 for field in &fields.fields {
-                    let value = value.map(&mut |value| self.config_field(value, &field.member));
+                    let value = self.member_of(&value, &field.member);
                     self.bind(&field.pat, value);
                 }
             }
@@ -40,7 +53,11 @@ impl Walk<'_> {
             }
             _ => {
                 // A `mut` plan is still a plan; any other value may change.
-                let value = if let Value::Plan = value { value } else { Value::Holding(value.sites()) };
+                let value = match value {
+                    Value::Plan | Value::CheckedBuilder => value,
+                    _ if binds_mutably(pat, false) => Value::Mutable(value.sites()),
+                    _ => Value::Holding(value.sites()),
+                };
                 Names(self, value).visit_pat(pat);
             }
         }

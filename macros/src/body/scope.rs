@@ -1,10 +1,11 @@
 //! The names in scope at a point of a function's body.
 
 use super::value::Value;
+use crate::parse::constant::Constant;
 use crate::parse::diagnostics::At;
 use crate::parse::step::{elements, peeled_type};
 use crate::parse::tokens::is_cfg;
-use crate::resolve::names::Leaf;
+use crate::resolve::names::{Leaf, ModuleNames};
 use crate::resolve::num::Num;
 use crate::resolve::values::Folder;
 use std::rc::Rc;
@@ -104,6 +105,17 @@ impl Scopes {
 
     pub fn visible(&self) -> Visible {
         Visible(self.stack.iter().map(|scope| scope.items.clone()).collect())
+    }
+}
+
+/// What a module's own items mean for the functions in it.
+pub fn module_names(items: &[Item]) -> ModuleNames {
+    let (mut scope, mut names) = (Scope::default(), Vec::new());
+    items.iter().for_each(|item| scope.declare(item, &mut names));
+    let is_plan_constant = |item: &Item| matches!(item, Item::Verbatim(tokens) if syn::parse2::<Constant>(tokens.clone()).is_ok_and(|item| item.ident == PLAN));
+    ModuleNames {
+        has_plan: names.iter().any(|name| name == PLAN) || items.iter().any(is_plan_constant),
+        config_aliases: scope.aliases,
     }
 }
 

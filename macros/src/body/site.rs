@@ -1,19 +1,43 @@
-//! One `LaunchConfig` that a function builds.
+//! One `LaunchConfig` that a function builds, and what becomes of it.
 
+use super::bounds::End;
 use super::scope::Visible;
 use super::value::{Condition, Value, Variant};
 use crate::parse::anchors::Anchor;
 use crate::parse::diagnostics::At;
+use crate::resolve::names::Leaf;
 use crate::resolve::num::Num;
 use launch_config_arch::check::number::UNKNOWN;
 use launch_config_arch::check::{Field, Place};
+use std::collections::BTreeSet;
+use std::rc::Rc;
 use syn::Attribute;
+
+/// The names of constants, and of the local variables that hold one. A guard has to do with a value if the two
+/// have a name in common.
+pub type Names = BTreeSet<String>;
+
+/// Among a guard's names, this stands for a constant `bool`, which may be computed from any other constant.
+pub const ANY_CONSTANT: &str = "*";
+
+/// A bit for each of a config's seven numbers.
+pub type Parts = u8;
+pub const ALL_PARTS: Parts = 0b111_1111;
+
+pub fn parts_of(field: Field) -> Parts {
+    [0b111, 0b1000, 0b111_0000][field as usize]
+}
+
+pub fn part_of(field: Field, axis: usize) -> Parts {
+    1 << (parts_of(field).trailing_zeros() as usize + axis.min(field.axes() - 1))
+}
 
 /// What is written for a field.
 #[derive(Clone)]
 pub struct Written {
     pub value: Value,
     pub at: At,
+    pub names: Names,
 }
 
 /// The numbers of a field, one for each of its axes.
@@ -26,12 +50,14 @@ pub struct FieldValue {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Origin {
     Written,
+    /// It may be no launch at all: its type is unknown, or it is the arguments of a raw call. Its faults only warn.
+    Guessed,
     /// `PLAN.config` has computed it, with the attribute's own shared memory.
     Computed,
-    /// Another plan has computed or checked it, or it comes from elsewhere. It is followed only in case it is changed.
+    /// Another plan has computed or checked it. It is followed only in case it is changed.
     Followed,
-    /// It is built only to give its fields to another.
-    Template,
+    /// It comes from a helper or a parameter, so nothing is known about it.
+    Foreign,
     /// It is in the arguments of a macro that are not expressions.
     Unreadable,
 }
@@ -48,78 +74,144 @@ pub struct Position {
     pub branches: Vec<Condition>,
 }
 
+/// A place where a config leaves the function, is handed to other code, or has a field read.
+#[derive(Clone)]
+pub struct Use {
+    /// The numbers that still are as they were built.
+    pub parts: Parts,
+    /// Those among them that may not be launched: some path has overwritten them, or they are only read.
+    pub doubtful: Parts,
+    /// Whether it is the argument of a call.
+    pub may_come_back: bool,
+    pub guard: Option<Rc<Names>>,
+}
+
+#[derive(Clone)]
 pub struct Site {
     pub origin: Origin,
     pub position: Position,
+    /// What the conditions on the way to it test. `None` if it is always reached.
+    pub guard: Option<Rc<Names>>,
     /// In the order of `Field::ALL`.
     pub fields: [Written; 3],
-    /// The site that it has its block and its bytes from.
-    pub base: Option<usize>,
-    /// Whether `check` or `launch_with` sees it, since its last change.
-    pub is_checked: bool,
-    /// Whether a launcher, which has opted in, launches it.
-    pub is_launched: bool,
+    pub uses: Vec<Use>,
+    /// Whether it is a template or a placeholder, so that only what its `uses` take of it is launched.
+    pub is_spare: bool,
+    /// The numbers that are assigned to on some path.
+    pub overwritten: Parts,
     /// Where its block or its bytes were last changed.
     pub changed_at: Option<At>,
-    /// The fields that are assigned to, and so may never be launched as they were built.
-    pub is_overwritten: [bool; 3],
+    /// Whether a check has been given it, since its last change.
+    pub has_met_a_check: bool,
+    /// The constant whose `check` that was, if only the compiler can tell that it is a plan.
+    pub checker: Option<(Rc<Leaf>, At)>,
+    /// Whether it is handed on where no check has passed it: as it was built, and after a change.
+    pub escapes: bool,
+    pub escapes_changed: bool,
+    /// Where it is given to cudarc's `launch` without a check.
+    pub launched_unchecked_at: Option<At>,
+    /// Whether a launcher, which has opted in, launches it.
+    pub is_launched: bool,
+    /// Whether its lints are at most warnings, since the macro knows it only in part or under another name.
+    pub is_mild: bool,
 }
 
 impl Site {
-    pub fn new(origin: Origin, position: Position, fields: [Written; 3]) -> Site {
+    pub fn new(origin: Origin, position: Position, guard: Option<Rc<Names>>, fields: [Written; 3]) -> Site {
         Site {
             origin,
             position,
+            guard,
             fields,
-            base: None,
-            is_checked: false,
-            is_launched: false,
+            uses: Vec::new(),
+            is_spare: false,
+            overwritten: 0,
             changed_at: None,
-            is_overwritten: [false; 3],
+            has_met_a_check: false,
+            checker: None,
+            escapes: false,
+            escapes_changed: false,
+            launched_unchecked_at: None,
+            is_launched: false,
+            is_mild: false,
+        }
+    }
+
+    /// Whether nothing of it is ever launched.
+    pub fn is_unused(&self) -> bool {
+        self.is_spare && self.uses.is_empty()
+    }
+
+    /// Whether a run-time check sees it before anything else does.
+    pub fn is_checked(&self) -> bool {
+        self.has_met_a_check && !self.escapes
+    }
+
+    /// The numbers that may be launched as they were built.
+    fn live_parts(&self) -> Parts {
+        match self.uses.as_slice() {
+            [] if !self.is_spare => !self.overwritten,
+            uses => uses.iter().fold(0, |parts, each| parts | each.parts),
         }
     }
 
     /// Its fields, as far as no branch decides them.
-    pub fn unbranched(&self) -> [FieldValue; 3] {
-        Field::ALL.map(|field| match (self.variants(field).as_slice(), self.fields[field as usize].at) {
+    pub fn unbranched(&self, end: Option<End>) -> [FieldValue; 3] {
+        Field::ALL.map(|field| match (self.variants(field, end).as_slice(), self.fields[field as usize].at) {
             ([only], _) if only.fork.is_none() => FieldValue { at: only.at, axes: only.axes.clone() },
             (_, at) => FieldValue { at, axes: vec![Num::known(UNKNOWN, at); field.axes()] },
         })
     }
 
-    /// Each value that a field can have.
-    pub fn variants(&self, field: Field) -> Vec<Variant> {
-        let Written { value, at } = &self.fields[field as usize];
-        let value = if self.is_overwritten[field as usize] { &Value::Planned } else { value };
-        let mut variants = value.variants(field.axes(), *at);
-        for num in variants.iter_mut().flat_map(|variant| &mut variant.axes) {
-            // `PLAN.check` is the way out for a static that the compiler cannot evaluate.
-            if num
-                .leaves()
-                .iter()
-                .any(|leaf| !self.position.visible.sees(leaf) || (leaf.may_be_static && self.is_checked))
-            {
+    /// Each value that a field can have. With an `end`, that end of its bounds stands for a run-time value.
+    pub fn variants(&self, field: Field, end: Option<End>) -> Vec<Variant> {
+        let (Written { value, at, .. }, live) = (&self.fields[field as usize], self.live_parts());
+        let value = if live & parts_of(field) == 0 { &Value::Planned } else { value };
+        let mut variants = value.variants(field.axes(), *at, end);
+        // A check is the way out for a static that the compiler cannot evaluate.
+        let is_unseen =
+            |leaf: &&Leaf| !self.position.visible.sees(leaf) || (leaf.may_be_static && self.has_met_a_check);
+        for (axis, num) in variants.iter_mut().flat_map(|variant| variant.axes.iter_mut().enumerate()) {
+            if live & part_of(field, axis) == 0 {
+                *num = Num::known(UNKNOWN, num.at);
+            } else if num.leaves().iter().any(is_unseen) {
                 *num = Num::run_time(num.at);
             }
         }
         variants
     }
 
-    pub fn place(&self, fields: &[FieldValue; 3], arm: Option<&Variant>) -> Place {
-        let (branches, fork) = (&self.position.branches, arm.and_then(|arm| arm.fork));
-        let condition = branches.iter().copied().chain(fork.map(|fork| fork.condition)).max();
-        match (condition, fork) {
-            (None, _) => Place::Straight,
-            (Some(Condition::Fixed), _) => Place::Guarded,
-            (Some(Condition::Named), _)
-                if fields[..2].iter().any(|field| field.axes.iter().any(Num::is_named)) =>
-            {
+    /// How sure it is that this field, or this arm of it, is launched.
+    pub fn place(&self, field: Field, fields: &[FieldValue; 3], arm: Option<&Variant>) -> Place {
+        let is_named = |field: &FieldValue| field.axes.iter().any(Num::is_named);
+        let behind = |guard: &Option<Rc<Names>>| match guard {
+            None => Place::Straight,
+            Some(tested) if !tested.is_disjoint(&self.fields[field as usize].names) => Place::Guarded,
+            Some(tested) if tested.contains(ANY_CONSTANT) && is_named(&fields[field as usize]) => {
                 Place::Guarded
             }
+            Some(_) => Place::AfterGuard,
+        };
+        let uses = self.uses.iter().filter(|each| each.parts & parts_of(field) != 0);
+        let at_use =
+            uses.map(
+                |each| {
+                    if each.doubtful & parts_of(field) != 0 { Place::Guarded } else { behind(&each.guard) }
+                },
+            );
+
+        let (branches, fork) = (&self.position.branches, arm.and_then(|arm| arm.fork));
+        let condition = branches.iter().copied().chain(fork.map(|fork| fork.condition)).max();
+        let by_branches = match (condition, fork) {
+            _ if self.origin == Origin::Guessed => Place::Guarded,
+            (None, _) => Place::Straight,
+            (Some(Condition::Fixed), _) => Place::Guarded,
+            (Some(Condition::Named), _) if fields[..2].iter().any(is_named) => Place::Guarded,
             // The site's own branch may be taken only with the other arms.
             (_, Some(fork)) if branches.len() > fork.depth => Place::Guarded,
             (_, Some(_)) => Place::Arm,
             (_, None) => Place::Branch,
-        }
+        };
+        by_branches.max(behind(&self.guard)).max(at_use.min().unwrap_or(Place::Straight))
     }
 }

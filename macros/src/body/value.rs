@@ -1,5 +1,6 @@
 //! What an expression in a function's body is known to be.
 
+use super::bounds::{Bounds, End};
 use crate::parse::diagnostics::At;
 use crate::resolve::names::{Conversion, Leaf};
 use crate::resolve::num::Num;
@@ -20,12 +21,20 @@ pub enum Value {
     Config(usize),
     /// The arms of an `if` or `match`. None of them is `Arms` or `Never`.
     Arms(Rc<[(Value, Fork)]>),
-    /// A run-time value that may hold these sites' configs: a `mut` binding, for one.
+    /// A run-time number with what is known about its size, and the place that has bounded it.
+    Bounded(Rc<Bounds>, At),
+    /// A run-time value that may hold these sites' configs.
     Holding(Vec<usize>),
+    /// The same for a `mut` variable, whose configs can be changed in place.
+    Mutable(Vec<usize>),
+    /// What `checked_builder` returns.
+    CheckedBuilder,
     /// A `Plan`, or a `Kernel` bound from one.
     Plan,
-    /// A whole block, or the bytes, that a plan has computed or checked.
+    /// A whole field that a plan has computed or checked.
     Planned,
+    /// One axis of a grid, where the others are given elsewhere.
+    GridAxis(usize, Rc<Value>),
     /// `return`, `panic!` and the like.
     Never,
     RunTime,
@@ -94,12 +103,32 @@ impl Value {
     }
 
     pub fn sites(&self) -> Vec<usize> {
-        match self {
+        let mut sites = match self {
             Value::Config(site) => vec![*site],
-            Value::Holding(sites) => sites.clone(),
+            Value::Holding(sites) | Value::Mutable(sites) => sites.clone(),
             Value::Arms(arms) => arms.iter().flat_map(|(value, _)| value.sites()).collect(),
             Value::Tuple(values, _) => values.iter().flat_map(Value::sites).collect(),
             _ => Vec::new(),
+        };
+        sites.sort_unstable();
+        sites.dedup();
+        sites
+    }
+
+    /// Whether the macro or the compiler can work out a number in it.
+    pub fn has_constant(&self) -> bool {
+        match self {
+            Value::Arms(arms) => arms.iter().any(|(value, _)| value.has_constant()),
+            Value::Tuple(values, _) => values.iter().any(Value::has_constant),
+            value => value.condition() != Condition::RunTime,
+        }
+    }
+
+    pub fn bounds(&self, conversion: Conversion, at: At) -> Bounds {
+        match (self, self.num(conversion)) {
+            (Value::Bounded(bounds, _), _) => Bounds::clone(bounds),
+            (_, Some(num)) => Bounds::exactly(num),
+            (_, None) => Bounds::unsigned(at),
         }
     }
 
@@ -124,9 +153,13 @@ impl Value {
     /// Two values that each depend on a branch are never combined.
     pub fn apply(&self, op: Op, other: &Value, conversion: Conversion, at: At) -> Value {
         let combine =
-            |left: &Value, right: &Value| match (left.num(conversion), right.num(Conversion::Integer)) {
+            |left: &Value, right: &Value| match (left.num(conversion), right.num(Conversion::Operand)) {
                 (Some(left), Some(right)) => Value::Num(left.apply(op, &right, at)),
-                _ => Value::RunTime,
+                _ => {
+                    let bounds =
+                        left.bounds(conversion, at).apply(op, &right.bounds(Conversion::Operand, at), at);
+                    Value::Bounded(Rc::new(bounds), at)
+                }
             };
         match (self, other) {
             (Value::Arms(_), Value::Arms(_)) => Value::RunTime,
@@ -135,7 +168,7 @@ impl Value {
         }
     }
 
-    /// The same, as the receiver of a method or a field: places where a `LazyLock` derefs unseen.
+    /// The same, as the receiver of a field, where a `LazyLock` derefs unseen.
     pub fn as_receiver(&self) -> Value {
         self.map(&mut |value| match value {
             Value::Constant(leaf, at) => Value::Constant(Rc::new(leaf.maybe_static()), *at),
@@ -152,13 +185,16 @@ impl Value {
             (Value::Constant(leaf, at), _) => {
                 leaf.member(member.clone()).map_or(Value::RunTime, |leaf| Value::Constant(Rc::new(leaf), *at))
             }
-            (Value::Holding(sites), Member::Unnamed(_)) => Value::Holding(sites.clone()),
+            (Value::Holding(sites) | Value::Mutable(sites), Member::Unnamed(_)) => {
+                Value::Holding(sites.clone())
+            }
             _ => Value::RunTime,
         })
     }
 
-    /// The values of a field that has `axes` numbers. `at` is the field.
-    pub fn variants(&self, axes: usize, at: At) -> Vec<Variant> {
+    /// The values of a field that has `axes` numbers. `at` is the field. With an `end`, that end of its bounds
+    /// stands for a run-time value.
+    pub fn variants(&self, axes: usize, at: At, end: Option<End>) -> Vec<Variant> {
         let one = |axes, at| vec![Variant { axes, at, fork: None }];
         match self {
             Value::Arms(arms) => {
@@ -167,20 +203,32 @@ impl Value {
                         fork: Some(inner.fork.map_or(*fork, |inner| inner.and(*fork))),
                         ..inner
                     };
-                    Vec::from_iter(value.variants(axes, at).into_iter().map(within))
+                    Vec::from_iter(value.variants(axes, at, end).into_iter().map(within))
                 };
                 arms.iter().flat_map(forked).collect()
             }
             Value::Planned | Value::Never => one(vec![Num::known(UNKNOWN, at); axes], at),
+            Value::Bounded(bounds, bounded_at) if axes == 1 => {
+                let num = end.and_then(|end| bounds.end(end, *bounded_at)).unwrap_or(Num::run_time(at));
+                one(vec![num.clone()], num.at)
+            }
             _ if axes == 1 => {
                 let num = self.num(Conversion::Integer).unwrap_or(Num::run_time(at));
                 one(vec![num.clone()], num.at)
             }
+            Value::GridAxis(axis, value) => {
+                let padded = |variant: Variant| {
+                    let mut axes = vec![Num::known(UNKNOWN, at); axes];
+                    axes.splice(*axis..=*axis, variant.axes);
+                    Variant { axes, ..variant }
+                };
+                value.variants(1, at, end).into_iter().map(padded).collect()
+            }
             Value::Tuple(_, whole) | Value::Constant(_, whole) => {
                 let axis = |axis: usize| match self.member(&axis.into()) {
                     // One axis of a plan's block is no longer that block.
-                    Value::Planned => Value::RunTime.variants(1, at),
-                    value => value.variants(1, at),
+                    Value::Planned => Value::RunTime.variants(1, at, end),
+                    value => value.variants(1, at, end),
                 };
                 combined(Vec::from_iter((0..axes).map(axis)), *whole)
             }

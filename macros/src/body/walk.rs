@@ -2,9 +2,11 @@
 
 use super::scope::{PLAN, Scopes};
 use super::site::{Position, Site};
+use super::state::{Choice, Flow, Guards};
 use super::value::{Condition, Value};
 use crate::parse::anchors::Anchor;
 use crate::parse::diagnostics::At;
+use crate::parse::pattern::binds_mutably;
 use crate::parse::step::{IntType, Step, is_comparison, step};
 use crate::parse::tokens::{self, conditions, is_cfg};
 use crate::resolve::names::{Around, Conversion};
@@ -13,17 +15,24 @@ use quote::ToTokens;
 use std::mem;
 use std::rc::Rc;
 use syn::visit::{self, Visit};
-use syn::{Attribute, BinOp, Block, Expr, ExprPath, Item, Local, Member, Stmt};
+use syn::{Attribute, BinOp, Block, Expr, ExprPath, Item, Local, Member, Pat, Stmt};
 
 const OPT_IN: &str = "CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES";
 
 pub struct Walk<'a> {
-    around: &'a Around,
+    pub(super) around: &'a Around,
     pub(super) scopes: Scopes,
     pub(super) position: Position,
     /// Whether this code is in the arguments of a macro.
     pub(super) in_macro: bool,
+    /// Whether one of those macros is not the standard library's, and so may declare names of its own.
+    pub(super) in_unknown_macro: bool,
     pub(super) in_unsafe: bool,
+    /// Whether a field that is read here goes into another config or into a message, and so into no launch of
+    /// its own.
+    pub(super) is_followed: bool,
+    pub(super) flow: Flow,
+    pub(super) guards: Guards,
     /// Whether the enclosing condition compares constants, in which case this branch may be dead code.
     pub(super) compared: Condition,
     pub(super) found: Found,
@@ -35,7 +44,14 @@ pub struct Found {
     /// The uses of `PLAN`, and how many of them only call `check`.
     pub plan_uses: usize,
     pub plan_checks: usize,
+    /// Whether `PLAN` is used as no `Plan` can be, so that it may be a constant of the user's.
+    pub plan_may_be_the_users: bool,
     pub opts_in: bool,
+    /// The names of the function's parameters, and how many of its launches are of one of those.
+    pub parameters: Vec<String>,
+    pub launched_parameters: usize,
+    /// The calls of a builder's `launch`, and of its `launch_cooperative`.
+    pub launches: [usize; 2],
 }
 
 impl<'a> Walk<'a> {
@@ -48,7 +64,11 @@ impl<'a> Walk<'a> {
             scopes,
             position,
             in_macro: false,
+            in_unknown_macro: false,
             in_unsafe: false,
+            is_followed: false,
+            flow: Flow::new(),
+            guards: Guards::default(),
             compared: Condition::RunTime,
             found,
         }
@@ -73,19 +93,22 @@ impl<'a> Walk<'a> {
         for stmt in stmts {
             value = match stmt {
                 Stmt::Expr(expr, None) => self.eval(expr),
-                Stmt::Expr(expr, Some(_)) => {
-                    if let Value::Never = self.eval(expr) {
-                        Value::Never
-                    } else {
-                        Value::RunTime
-                    }
-                }
+                Stmt::Expr(expr, Some(_)) => self.statement(expr),
                 Stmt::Macro(call) => self.under(&call.attrs, |walk| walk.macro_call(&call.mac, true)),
                 Stmt::Local(local) => self.under(&local.attrs.clone(), |walk| walk.local(local)),
                 Stmt::Item(item) => self.item(item),
             };
         }
         value
+    }
+
+    fn statement(&mut self, expr: &Expr) -> Value {
+        let (launches, (value, tested)) = (self.found.launches, self.testing(|walk| walk.discard(expr)));
+        // A call that is made only for its `?` is a guard, unless it is a check or a launch.
+        if matches!(expr, Expr::Try(_)) && value.sites().is_empty() && launches == self.found.launches {
+            self.may_exit(tested);
+        }
+        if let Value::Never = value { value } else { Value::RunTime }
     }
 
     fn item(&mut self, item: &Item) -> Value {
@@ -104,15 +127,19 @@ impl<'a> Walk<'a> {
     fn local(&mut self, local: &Local) -> Value {
         let mut value = Value::RunTime;
         if let Some(init) = &local.init {
-            value = match (&*init.expr, &local.pat) {
-                (Expr::Cast(cast), syn::Pat::Type(typed)) if matches!(*cast.ty, syn::Type::Infer(_)) => {
-                    let (at, value) = (At::of(cast), self.eval(&cast.expr));
-                    IntType::of(&typed.ty).map_or(Value::RunTime, |ty| cast_to(&value, ty, at))
-                }
-                (expr, _) => self.eval(expr),
-            };
+            let is_mutable = binds_mutably(&local.pat, false);
+            let tested;
+            (value, tested) = self.testing(|walk| {
+                walk.initial_value(is_mutable, At::of(&init.expr), |walk| {
+                    walk.initializer(&init.expr, &local.pat)
+                })
+            });
+            self.define(&local.pat, &init.expr, &value, &tested);
+            if binds_mutably(&local.pat, true) {
+                self.change(&init.expr, None);
+            }
             if let Some((_, otherwise)) = &init.diverge {
-                self.branch(Condition::RunTime, |walk| walk.eval(otherwise));
+                self.branch(&Choice { condition: Condition::RunTime, tested }, |walk| walk.eval(otherwise));
             }
         }
         // Under a `cfg` this may or may not hide an earlier binding.
@@ -121,13 +148,29 @@ impl<'a> Walk<'a> {
         Value::RunTime
     }
 
+    fn initializer(&mut self, expr: &Expr, pat: &Pat) -> Value {
+        match (expr, pat) {
+            (Expr::Cast(cast), Pat::Type(typed)) if matches!(*cast.ty, syn::Type::Infer(_)) => {
+                let (at, value) = (At::of(cast), self.eval(&cast.expr));
+                IntType::of(&typed.ty).map_or(Value::RunTime, |ty| cast_to(&value, ty, at))
+            }
+            _ if pat.to_token_stream().to_string().starts_with('_') => self.discard(expr),
+            _ => self.eval(expr),
+        }
+    }
+
     /// Runs `read` for code that has these attributes. A value under a `cfg` is not followed out of it.
     pub(super) fn under(&mut self, attrs: &[Attribute], read: impl FnOnce(&mut Self) -> Value) -> Value {
+        let value = self.under_with(attrs, read);
+        if attrs.iter().any(is_cfg) { Value::Holding(value.sites()) } else { value }
+    }
+
+    pub(super) fn under_with<T>(&mut self, attrs: &[Attribute], read: impl FnOnce(&mut Self) -> T) -> T {
         let outer = self.position.attrs.len();
         self.position.attrs.extend(conditions(attrs));
-        let value = read(self);
+        let result = read(self);
         self.position.attrs.truncate(outer);
-        if attrs.iter().any(is_cfg) { Value::Holding(value.sites()) } else { value }
+        result
     }
 
     pub(super) fn scoped<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {
@@ -142,7 +185,6 @@ impl<'a> Walk<'a> {
     }
 
     fn arithmetic(&mut self, expr: &Expr) -> Option<Value> {
-        let is_method = matches!(expr, Expr::MethodCall(_));
         let (op, left, right) = match step(expr) {
             Step::Opaque => return None,
             Step::Same(inner) => return Some(self.eval(inner)),
@@ -151,11 +193,11 @@ impl<'a> Walk<'a> {
             Step::Binary(op, left, right) => (op, self.eval(left), Ok(self.eval(right))),
             Step::Unary(op, inner, right) => (op, self.eval(inner), Err(right)),
         };
-        let (at, left) = (At::of(expr), if is_method { left.as_receiver() } else { left });
+        let at = At::of(expr);
         Some(left.apply(
             op,
             &right.unwrap_or_else(|number| Value::Num(Num::known(number, at))),
-            Conversion::Integer,
+            Conversion::Operand,
             at,
         ))
     }
@@ -185,6 +227,7 @@ impl<'a> Walk<'a> {
             Expr::Match(branch) => self.match_arms(branch),
             Expr::Return(_) | Expr::Break(_) | Expr::Continue(_) => {
                 visit::visit_expr(self, expr);
+                self.may_exit(Default::default());
                 Value::Never
             }
             _ => {
@@ -197,38 +240,62 @@ impl<'a> Walk<'a> {
     /// For what has no value to follow, but may bind a name, change a config or hold a site.
     fn for_effects(&mut self, expr: &Expr) {
         match expr {
-            Expr::Assign(assign) => {
-                let value = self.eval(&assign.right);
-                self.assign(&assign.left, &value);
-            }
+            Expr::Assign(assign) => self.assign(&assign.left, &assign.right),
+            Expr::Unary(unary) if matches!(unary.op, syn::UnOp::Not(_)) => drop(self.condition(&unary.expr)),
             Expr::Binary(binary) => match binary.op {
                 op if is_comparison(op) => {
-                    let condition =
-                        self.eval(&binary.left).condition().min(self.eval(&binary.right).condition());
-                    self.compared = self.compared.max(condition);
+                    let sides = [&binary.left, &binary.right].map(|side| {
+                        let value = self.eval(side);
+                        self.tests(side, &value);
+                        value.condition()
+                    });
+                    self.compared = self.compared.max(sides[0].min(sides[1]));
+                    // A macro that stamps out functions leaves the same literal in the guard and in the config.
+                    if sides == [Condition::Fixed; 2] {
+                        self.tests_all(tokens::sizes(binary.to_token_stream()).into_iter().collect());
+                    }
                 }
-                BinOp::And(_) | BinOp::Or(_) => visit::visit_expr_binary(self, binary),
+                BinOp::And(_) | BinOp::Or(_) => {
+                    self.condition(&binary.left);
+                    self.condition(&binary.right);
+                }
                 // `+=` and its kin are all that is left.
                 _ => {
                     self.eval(&binary.right);
-                    self.change(&binary.left);
+                    self.change(&binary.left, None);
                 }
             },
-            Expr::Reference(borrow) if borrow.mutability.is_some() => self.change(&borrow.expr),
+            Expr::Reference(borrow) if borrow.mutability.is_some() => self.change(&borrow.expr, None),
             Expr::Let(test) => {
                 let value = self.eval(&test.expr);
+                self.tests(&test.expr, &value);
+                if binds_mutably(&test.pat, true) {
+                    self.change(&test.expr, None);
+                }
                 self.compared = self.compared.max(value.condition());
                 self.bind(&test.pat, value);
             }
             Expr::Closure(closure) => self.scoped(|walk| {
                 closure.inputs.iter().for_each(|pat| walk.bind(pat, Value::RunTime));
-                walk.eval(&closure.body);
+                // A `return` in it leaves only the closure.
+                let exits = walk.guards.exits.clone();
+                walk.perhaps(|walk| walk.visit_expr(&closure.body));
+                walk.guards.exits = exits;
             }),
             Expr::ForLoop(each) => self.scoped(|walk| {
                 let items = walk.eval(&each.expr);
                 walk.bind(&each.pat, Value::Holding(items.sites()));
-                walk.block(&each.body);
+                walk.perhaps(|walk| walk.visit_block(&each.body));
             }),
+            Expr::While(repeat) => self.scoped(|walk| {
+                let (_, tested) = walk.testing(|walk| walk.condition(&repeat.cond));
+                walk.guards.branches.push(tested);
+                walk.perhaps(|walk| walk.visit_block(&repeat.body));
+                walk.guards.branches.pop();
+            }),
+            Expr::Loop(_) | Expr::Block(_) | Expr::Async(_) => {
+                self.perhaps(|walk| visit::visit_expr(walk, expr))
+            }
             _ => self.scoped(|walk| visit::visit_expr(walk, expr)),
         }
     }
@@ -240,13 +307,14 @@ impl<'a> Walk<'a> {
             .filter(|_| path.qself.is_none())
             .map(ToString::to_string)
             .unwrap_or_default();
-        if let Some(value) = self.scopes.binding(&name) {
-            return value.clone();
-        } else if name == PLAN && self.scopes.declared(&name).is_none() {
+        if let Some(value) = self.scopes.binding(&name).cloned() {
+            self.reads(&name);
+            return value;
+        } else if name == PLAN && !self.declares_plan() {
             self.found.plan_uses += 1;
             return Value::Plan;
-        } else if self.is_for_num_elems(path) {
-            return self.for_num_elems(Value::RunTime, At::of(path));
+        } else if let Some(origin) = self.for_num_elems_of(path) {
+            return self.for_num_elems(origin, &Value::RunTime, At::of(path));
         }
         self.found.opts_in |= path.path.segments.iter().any(|segment| segment.ident == OPT_IN);
         if !tokens::is_in_capitals(path) && !self.around.generics.contains(&name) {
@@ -255,8 +323,29 @@ impl<'a> Walk<'a> {
         self.constant(path, Some(path))
     }
 
-    pub(super) fn constant(&self, node: &impl ToTokens, path: Option<&ExprPath>) -> Value {
-        let leaf = self.around.leaf(node, path, &|name| self.scopes.declared(name));
+    /// Whether the user has an item named `PLAN` here.
+    pub(super) fn declares_plan(&self) -> bool {
+        self.around.module.has_plan || self.scopes.declared(PLAN).is_some()
+    }
+
+    pub(super) fn constant(&mut self, node: &impl ToTokens, path: Option<&ExprPath>) -> Value {
+        let mut leaf = self.around.leaf(node, path, &|name| self.scopes.declared(name));
+        if self.in_unknown_macro {
+            // The checks stand outside the macro, where the names that it declares do not exist.
+            let roots = tokens::roots(node.to_token_stream());
+            let is_the_macros = roots.iter().any(|root| self.scopes.binding(root).is_some());
+            let is_known = |root: &String| {
+                ["crate", "self", "super", "Self", "std", "core", "size_of"].contains(&root.as_str())
+                    || self.around.generics.contains(root)
+                    || self.scopes.declared(root).is_some()
+            };
+            match (roots.iter().all(is_known), path.and_then(|path| leaf.if_in_module(path))) {
+                _ if is_the_macros => return Value::RunTime,
+                (true, _) => {}
+                (false, Some(probed)) => leaf = probed,
+                (false, None) => return Value::RunTime,
+            }
+        }
         Value::Constant(Rc::new(if self.in_unsafe { leaf.maybe_static() } else { leaf }), At::of(node))
     }
 
@@ -264,22 +353,29 @@ impl<'a> Walk<'a> {
         match member {
             Member::Unnamed(_) => self.eval(base).as_receiver().member(member),
             // The field of a static may be behind a `LazyLock`, so only a config's is followed.
-            Member::Named(_) => self.template(base).map(&mut |value| self.config_field(value, member)),
+            Member::Named(_) => {
+                let base = self.eval(base);
+                self.found.plan_may_be_the_users |= matches!(base, Value::Plan);
+                self.member_of(&base, member)
+            }
         }
     }
 }
 
+/// For the parts of an expression whose value is not followed. A config in them escapes.
 impl Visit<'_> for Walk<'_> {
     fn visit_expr(&mut self, expr: &Expr) {
-        self.eval(expr);
+        let value = self.eval(expr);
+        self.escape(&value);
     }
 
     fn visit_block(&mut self, block: &Block) {
-        self.block(block);
+        let value = self.block(block);
+        self.escape(&value);
     }
 
     fn visit_field_value(&mut self, field: &syn::FieldValue) {
-        self.under(&field.attrs, |walk| walk.eval(&field.expr));
+        self.under_with(&field.attrs, |walk| walk.visit_expr(&field.expr));
     }
 
     fn visit_attribute(&mut self, _: &Attribute) {}
@@ -293,8 +389,8 @@ fn cast_to(value: &Value, ty: IntType, at: At) -> Value {
 /// What `?` or `unwrap` gives. Only what a plan returns is followed through a `Result`.
 pub(super) fn unwrapped(value: Value) -> Value {
     value.map(&mut |value| match value {
-        Value::Config(_) | Value::Plan | Value::Holding(_) => value.clone(),
-        _ => Value::RunTime,
+        Value::Config(_) | Value::Plan | Value::Mutable(_) => value.clone(),
+        _ => Value::Holding(value.sites()),
     })
 }
 

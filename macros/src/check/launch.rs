@@ -3,7 +3,7 @@
 use crate::body::site::FieldValue;
 use crate::parse::diagnostics::{At, Diagnostic, Diagnostics};
 use crate::resolve::entry::{Entry, with_numbers};
-use crate::resolve::names::Leaf;
+use crate::resolve::names::{Leaf, Reach};
 use crate::resolve::num::{Num, Source};
 use crate::resolve::setup::Setup;
 use launch_config_arch::check::number::{Number, UNKNOWN};
@@ -71,10 +71,6 @@ impl<'a> Check<'a> {
             is_open.then(|| (self.passing(review), self.denials(&verdict), self.warnings(review, &verdict)))
         });
         deferred.map(|(passing, denials, warnings)| Deferred { check: self, passing, denials, warnings })
-    }
-
-    pub fn levels(&self) -> Levels {
-        Levels::new(&self.levels, self.cap)
     }
 
     /// The named constants in the attribute and in the site.
@@ -159,10 +155,13 @@ impl<'a> Check<'a> {
     fn may_warn(&self, lint: Lint, token: Token) -> bool {
         let is_straight = matches!(self.site, Some((_, Place::Straight)));
         match lint {
-            // Where nothing is in doubt, only arithmetic on a float leaves a value unchecked.
-            Lint::UncheckedSite if is_straight => {
-                self.site_nums().any(|num| matches!(num.source, Source::Formula(..)))
-            }
+            // Where nothing is in doubt, only an operand that is no integer leaves a value unchecked, or a name
+            // that a macro declares.
+            Lint::UncheckedSite if is_straight => self.site_nums().any(|num| match &num.source {
+                Source::Leaf(leaf, _) => matches!(leaf.reach, Reach::OnlyProbed { .. }),
+                source => matches!(source, Source::Formula(..)),
+            }),
+            Lint::UncheckedGrid => matches!(self.site, Some((_, Place::Bounded))) && self.is_named(token),
             Lint::PartialWarp | Lint::NeedsOptIn if self.site.is_some() => {
                 self.is_named(token) || self.entries.iter().any(Entry::is_named)
             }

@@ -99,13 +99,14 @@ fn attribute(check: &Check<'_>, stage: Stage) -> TokenStream {
     let (targets, entries) = (plan::targets(check.setup), numbers::entries(check.entries.iter(), stage));
     let (lints, levels): (Vec<_>, Vec<_>) =
         check.levels.iter().map(|&(lint, level)| (variant(lint), variant(level))).unzip();
-    let (cap, Usage { opts_in, configures }) = (variant(check.cap), check.usage);
+    let (cap, Usage { opts_in, configures, is_launcher, launches_plainly }) =
+        (variant(check.cap), check.usage);
     quote!(__lc::Attribute {
         targets: &#targets,
         entries: &#entries,
         levels: &[#((__lc::Lint::#lints, __lc::Level::#levels)),*],
         cap: __lc::Level::#cap,
-        usage: __lc::Usage { opts_in: #opts_in, configures: #configures },
+        usage: __lc::Usage { opts_in: #opts_in, configures: #configures, is_launcher: #is_launcher, launches_plainly: #launches_plainly },
     })
 }
 

@@ -1,6 +1,8 @@
 //! Errors and warnings as items, and the items that tell Cargo what the macro has read.
 
+use crate::body::site::Site;
 use crate::parse::diagnostics::{At, Diagnostic};
+use crate::resolve::names::Reach;
 use crate::resolve::string::Input;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
@@ -33,6 +35,16 @@ fn warning(at: At, lint: &str, message: &str) -> TokenStream {
             #call
         };
     }
+}
+
+/// A statement that warns if the constant whose `check` has seen the site is no plan.
+pub fn unless_a_plan(site: &Site, lc: &TokenStream) -> Option<TokenStream> {
+    let (leaf, at) =
+        site.checker.as_ref().filter(|(leaf, _)| site.position.visible.sees(leaf) && !leaf.may_be_static)?;
+    let (constant, method, attrs) =
+        (&leaf.tokens, Ident::new("unchecked_site", at.end), &site.position.attrs);
+    let is_nameable = leaf.members.is_empty() && !matches!(leaf.reach, Reach::OnlyProbed { .. });
+    is_nameable.then(|| quote!(#(#attrs)* let _ = || #lc::Checker(&#constant).#method();))
 }
 
 /// An item that makes Cargo check the crate again when the input changes. It adds nothing to the binary.

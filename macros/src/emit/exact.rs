@@ -3,6 +3,7 @@
 use super::numbers::{self, applied};
 use crate::parse::signature::Param;
 use crate::parse::step::{IntType, Step, is_comparison, step};
+use launch_config_arch::check::number::Op;
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::visit_mut::{self, VisitMut};
@@ -11,6 +12,8 @@ use syn::{Expr, ExprBinary};
 pub struct Exact<'a> {
     pub params: &'a [Param],
     pub lc: &'a TokenStream,
+    /// Whether this is `requires`. In `work`, a number that is cut short would leave some of the work out.
+    pub is_condition: bool,
 }
 
 impl Exact<'_> {
@@ -29,8 +32,20 @@ impl Exact<'_> {
             Step::Same(inner) => self.widened(inner),
             Step::Binary(op, left, right) => Some(applied(op, self.operand(left), self.operand(right))),
             Step::Unary(op, inner, right) => Some(applied(op, self.operand(inner), numbers::number(right))),
-            // Such a cast is there to match types, and must not cut the result short again.
-            Step::Cast(inner, _) => self.can_wrap(inner).then(|| self.widened(inner))?,
+            Step::Cast(inner, ty) if self.can_wrap(inner) => {
+                let (exact, (op, bits)) = (self.widened(inner)?, ty.cast());
+                let (op, bits) = (numbers::variant(op), numbers::number(bits));
+                // A cast to fewer bits is there to cut the number short. Any other is there to match types, and
+                // must not undo the exact arithmetic.
+                Some(match (self.is_condition, self.bits(inner)) {
+                    (false, _) => exact,
+                    (true, from) if ty.bits < from.unwrap_or(32) => {
+                        quote!(__lc::apply(__lc::Op::#op, #exact, #bits))
+                    }
+                    (true, _) => quote!(__lc::wrap_negative(__lc::Op::#op, #exact, #bits)),
+                })
+            }
+            Step::Cast(..) => None,
             Step::Opaque => None,
         }
     }
@@ -48,18 +63,32 @@ impl Exact<'_> {
         }
     }
 
+    /// The bits of an integer's type, where that can be seen.
+    fn bits(&self, expr: &Expr) -> Option<u32> {
+        match (step(expr), expr) {
+            (Step::Cast(_, ty), _) => Some(ty.bits),
+            (
+                Step::Same(inner)
+                | Step::Unary(_, inner, _)
+                | Step::Binary(Op::Shl | Op::Shr | Op::Pow, inner, _),
+                _,
+            ) => self.bits(inner),
+            (Step::Binary(_, left, right), _) => self.bits(left).or_else(|| self.bits(right)),
+            (Step::Opaque, Expr::Path(path)) => {
+                let param = self.params.iter().find(|param| path.path.is_ident(&param.name))?;
+                Some(IntType::of(param.value_type()?)?.bits)
+            }
+            (Step::Opaque, Expr::MethodCall(call)) if call.method == "len" => Some(usize::BITS),
+            _ => None,
+        }
+    }
+
     fn is_integer(&self, expr: &Expr) -> bool {
         match step(expr) {
             Step::Number(_) | Step::Cast(..) => true,
             Step::Same(inner) | Step::Unary(_, inner, _) => self.is_integer(inner),
             Step::Binary(_, left, right) => self.is_integer(left) || self.is_integer(right),
-            Step::Opaque => match expr {
-                Expr::Path(path) => self.params.iter().any(|param| {
-                    path.path.is_ident(&param.name) && param.value_type().and_then(IntType::of).is_some()
-                }),
-                Expr::MethodCall(call) => call.method == "len",
-                _ => false,
-            },
+            Step::Opaque => self.bits(expr).is_some(),
         }
     }
 }

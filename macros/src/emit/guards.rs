@@ -11,7 +11,7 @@ use syn::{BinOp, Expr, Ident};
 
 /// An expression whose type is `Work`.
 pub fn work(axes: &[Expr], params: &[Param], lc: &TokenStream) -> TokenStream {
-    let exact = Exact { params, lc };
+    let exact = Exact { params, lc, is_condition: false };
     let axes = axes.iter().map(|axis| exact.integer(axis).unwrap_or_else(|| axis.to_token_stream()));
     match Vec::from_iter(axes).as_slice() {
         [axis] => axis.clone(),
@@ -38,7 +38,7 @@ fn guard(condition: &Expr, params: &[Param], lc: &TokenStream) -> TokenStream {
     let [left, right] = ["left", "right"].map(|name| Ident::new(name, Span::mixed_site()));
     let (mut shown, mut covered) = (Vec::new(), Vec::new());
     let mut exact = condition.clone();
-    Exact { params, lc }.visit_expr_mut(&mut exact);
+    Exact { params, lc, is_condition: true }.visit_expr_mut(&mut exact);
     let (sides, test) = match (condition, &exact) {
         (Expr::Binary(binary), Expr::Binary(exact)) if is_comparison(binary.op) => {
             for (side, value) in [(&binary.left, &left), (&binary.right, &right)] {

@@ -84,17 +84,18 @@ fn converted(leaf: &Leaf, conversion: Conversion, stage: Stage) -> Option<TokenS
         leaf,
         match conversion {
             Conversion::Integer => quote!(__lc::integer(#value, (#value) as i128)),
+            Conversion::Operand => quote!(__lc::operand(&#value, |probe| probe.kind())),
             Conversion::Cast => quote!((#value) as i128),
             Conversion::Percent => quote!(__lc::percent((#value) as f64)),
             Conversion::Axes => quote!(__lc::Axes(#value).numbers()),
         },
     );
     match (stage, &leaf.reach) {
-        (Stage::Late, _) | (_, Reach::Early) => Some(code),
-        (_, Reach::Probed { owner, name }) => {
+        (Stage::Early, Reach::Probed { owner, name }) | (_, Reach::OnlyProbed { owner, name }) => {
             let stand_in = stand_in(leaf, owner.as_deref(), name);
             Some(quote!({ #stand_in { use self::*; #code } }))
         }
+        (Stage::Late, _) | (_, Reach::Early) => Some(code),
         (_, Reach::Late) => None,
     }
 }
@@ -103,10 +104,12 @@ fn converted(leaf: &Leaf, conversion: Conversion, stage: Stage) -> Option<TokenS
 fn stand_in(leaf: &Leaf, owner: Option<&str>, name: &str) -> TokenStream {
     let ident = |name: &str| Ident::new(name.trim_start_matches("r#"), Span::call_site());
     let name = ident(name);
+    // Where no later check follows, the stand-in must lead to a warning.
+    let value = if leaf.is_early() { quote!(__lc::OPAQUE) } else { quote!(__lc::UNKNOWN) };
     let constant = match leaf.members.first() {
-        None => quote!(const #name: i128 = __lc::UNKNOWN;),
-        Some(Member::Unnamed(_)) => quote!(const #name: __lc::Triple = __lc::UNKNOWN_TRIPLE;),
-        Some(Member::Named(_)) => quote!(const #name: __lc::Config = __lc::UNKNOWN_CONFIG;),
+        None => quote!(const #name: i128 = #value;),
+        Some(Member::Unnamed(_)) => quote!(const #name: __lc::Triple = (#value, #value, #value);),
+        Some(Member::Named(_)) => quote!(const #name: __lc::Config = __lc::Config::of(#value);),
     };
     match owner.map(ident) {
         Some(owner) => quote!(enum #owner {} impl #owner { #constant }),

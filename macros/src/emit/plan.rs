@@ -59,26 +59,22 @@ pub fn targets(setup: &Setup) -> TokenStream {
     quote!([#(#targets),*])
 }
 
+/// Names only the fields that differ from `Compiled::EMPTY`.
 fn compiled(compiled: &Compiled) -> TokenStream {
-    let Compiled {
-        regs,
-        static_smem,
-        barriers,
-        max_threads,
-        required_block,
-        required_cluster,
-        spills,
-        stack_bytes,
-    } = *compiled;
     let mut fields = TokenStream::new();
+    // The pattern lists every field, so a new one cannot be forgotten here.
     macro_rules! add {
-        ($convert:expr, $($field:ident)*) => {$(
-            if let Some(value) = $field.map($convert) {
-                fields.extend(quote!($field: __lc::Some(#value),));
-            }
-        )*};
+        (numbers: $($number:ident)*; dims: $($dims:ident)*; plain: $($plain:ident)*) => {
+            let Compiled { $($number,)* $($dims,)* $($plain,)* } = *compiled;
+            $(fields.extend($number.map(Literal::u32_unsuffixed).map(|value| quote!($number: __lc::Some(#value),)));)*
+            $(fields.extend($dims.map(dims).map(|value| quote!($dims: __lc::Some(#value),)));)*
+            $(fields.extend(Some($plain).filter(|&value| value != Compiled::EMPTY.$plain).map(|value| quote!($plain: #value,)));)*
+        };
     }
-    add!(Literal::u32_unsuffixed, regs barriers max_threads stack_bytes);
-    add!(dims, required_block required_cluster);
-    quote!(__lc::Compiled { #fields static_smem: #static_smem, spills: #spills, ..__lc::Compiled::EMPTY })
+    add! {
+        numbers: regs barriers max_threads stack_bytes max_cluster;
+        dims: required_block required_cluster;
+        plain: static_smem spills is_unlinked needs_cluster counts_clusters has_extern_smem syncs_grid
+    }
+    quote!(__lc::Compiled { #fields ..__lc::Compiled::EMPTY })
 }

@@ -7,22 +7,22 @@ use crate::body::site::Origin;
 use crate::check::launch::Check;
 use crate::check::site;
 use crate::emit::insert::Insert;
-use crate::emit::{hover, plan};
+use crate::emit::{diagnostics, hover, plan};
 use crate::parse::anchors::Anchor;
 use crate::parse::diagnostics::Diagnostics;
-use crate::parse::tokens::roots;
 use crate::resolve::inherit::Context;
-use crate::resolve::setup::Setup;
+use crate::resolve::setup::{Setup, lint_cap};
 use crate::resolve::values::Folder;
-use launch_config_arch::check::{Key, Level, Usage};
-use quote::{ToTokens, quote};
+use launch_config_arch::check::{Key, Level, Levels, Lint, Place, Usage};
+use quote::quote;
 use std::collections::BTreeMap;
 use syn::visit_mut::VisitMut;
-use syn::{Attribute, Block, FnArg, Ident, Signature};
+use syn::{Attribute, Block, Ident, Signature};
 
 pub struct Body<'a> {
     pub attrs: &'a mut Vec<Attribute>,
     pub ident: &'a Ident,
+    pub is_private: bool,
     /// `None` for the value of a constant.
     pub sig: Option<&'a Signature>,
     /// With its anchors in place.
@@ -40,23 +40,38 @@ pub fn nothing_to_check(what: &str) -> String {
 /// Returns whether there was something to check.
 pub fn expand(body: Body<'_>, context: &Context, mut found: Diagnostics, shared: &mut Shared) -> bool {
     let read = body::read(body.sig, body.block, &context.around);
-    let has_sites = read
-        .sites
-        .iter()
-        .any(|site| !matches!(site.origin, Origin::Computed | Origin::Followed) || site.changed_at.is_some());
+    let has_sites = read.sites.iter().any(|site| match site.origin {
+        Origin::Written => !site.is_mild || site.changed_at.is_some() || site.overwritten != 0,
+        Origin::Unreadable => true,
+        _ => false,
+    });
     let has_launch = has_sites || read.plan_uses > 0;
-    if !has_launch && !context.is_direct {
+    // The callers of a private member are under the same attribute, which judges what they hand to it.
+    let is_left_to_callers = body.is_private && !context.is_direct && !has_launch;
+    let may_launch = read.launches.iter().sum::<usize>()
+        > if is_left_to_callers { read.launched_parameters } else { 0 }
+        || read.sites.iter().any(|site| {
+            matches!(site.origin, Origin::Written | Origin::Guessed) || site.changed_at.is_some()
+        });
+    if !has_launch && !may_launch && !context.is_direct {
         Insert::default().visit_block_mut(body.block);
         return body.has_checked_items;
-    } else if !has_launch && !body.has_checked_items && !context.attr.is_broken {
+    } else if !has_launch && !may_launch && !body.has_checked_items && !context.attr.is_broken {
         found.error(body.ident.span(), nothing_to_check(&format!("`{}`", body.ident)));
     }
 
     let mut top = Scopes::default();
     top.enter_block(body.block);
-    let params = Vec::from_iter(body.sig.iter().flat_map(|sig| &sig.inputs).flat_map(parameter_names));
-    let folder = Folder { around: &context.around, params: &params, declared: &|name| top.declared(name) };
-    let setup = Setup::new(&context.attr, body.ident, &folder, &mut found);
+    let folder =
+        Folder { around: &context.around, params: &read.parameters, declared: &|name| top.declared(name) };
+    // A member that only passes a config on need not be one that the attribute around it fits: its name may be
+    // no kernel's, for one. What is unchecked in it is still worth a warning.
+    let (is_meant, mut ignored) = (has_launch || context.is_direct, Diagnostics::default());
+    let mut setup =
+        Setup::new(&context.attr, body.ident, &folder, if is_meant { &mut found } else { &mut ignored });
+    if ignored.errors() > 0 {
+        setup.cap = lint_cap(&mut ignored);
+    }
     shared.track(&setup.inputs);
 
     // The plan's own block is worth a lint only if it is launched.
@@ -65,16 +80,26 @@ pub fn expand(body: Body<'_>, context: &Context, mut found: Diagnostics, shared:
     let usage = Usage {
         opts_in: read.opts_in,
         configures: read.sites.iter().any(|site| site.origin == Origin::Computed && !site.is_launched),
+        launches_plainly: read.launches[0] > 0 && read.launches[1] == 0,
+        ..Usage::NONE
     };
-    let cap = if computes || has_block { setup.cap } else { Level::Allow };
-    let deferred = Check { cap, usage, ..Check::of(&setup) }.run(&mut found);
+    let mut check = Check { usage, ..Check::of(&setup) };
+    if !computes && !has_block {
+        let is_about_the_kernel = |lint| matches!(lint, Lint::UncheckedRegs | Lint::NeedsCooperative);
+        let others = Lint::ALL.iter().filter(|&&lint| !is_about_the_kernel(lint));
+        check.levels.extend(others.map(|&lint| (lint, Level::Allow)));
+    }
+    let deferred = if is_meant { check.run(&mut found) } else { None };
     let mut first = shared.take_outermost();
     first.extend(shared.checks(&context.conditions, found, deferred.as_slice()).under(&[]));
 
     let mut insert = Insert::default();
     let (lc, plan) = (plan::private(&setup), plan::plan(&setup, "", read.opts_in && has_sites));
-    if top.declared(PLAN).is_some() {
+    if top.declared(PLAN).is_some() || context.around.module.has_plan {
         // The user's own takes its place.
+    } else if read.plan_may_be_the_users && !setup.needs_late() {
+        // The glob finds the module's own `PLAN`, if there is one.
+        insert.plan = Some(quote!(({ const PLAN: #lc::Plan = #plan; { use self::*; PLAN } })));
     } else if setup.needs_late() {
         insert.plan = Some(quote!((const #plan)));
     } else if context.is_direct || read.plan_uses > 0 {
@@ -85,11 +110,21 @@ pub fn expand(body: Body<'_>, context: &Context, mut found: Diagnostics, shared:
 
     // The sites of one block share their checks' constants, unless a `cfg` sets some of them apart.
     let mut groups = BTreeMap::<_, (&[Attribute], Diagnostics, Vec<_>)>::new();
+    let levels = Levels::new(&setup.levels, setup.cap);
     for site in &read.sites {
         let attrs = &site.position.attrs;
         let key = (site.position.block, quote!(#(#attrs)*).to_string());
         let (_, found, deferred) = groups.entry(key).or_insert((attrs, Diagnostics::default(), Vec::new()));
         deferred.extend(site::check(site, &setup, read.opts_in, found));
+        site::report_unchecked(site, &levels, found);
+        if levels.of(Lint::UncheckedSite, Place::Straight) != Level::Allow && !site::unproved(site).is_empty()
+        {
+            insert
+                .checks
+                .entry(site.position.block)
+                .or_default()
+                .extend(diagnostics::unless_a_plan(site, &lc));
+        }
     }
     for ((block, _), (attrs, found, deferred)) in groups {
         let checks = shared.checks(&[context.conditions.as_slice(), attrs].concat(), found, &deferred);
@@ -97,15 +132,14 @@ pub fn expand(body: Body<'_>, context: &Context, mut found: Diagnostics, shared:
     }
     insert.visit_block_mut(body.block);
     let launches = Vec::from_iter(
-        read.sites.iter().filter(|site| site.origin == Origin::Written).map(|site| site.unbranched()),
+        read.sites
+            .iter()
+            .filter(|site| site.origin == Origin::Written && !site.is_unused())
+            .map(|site| site.unbranched(None)),
     );
-    body.attrs.push(hover::docs("Its launches are checked:", &hover::launches(&setup, &launches, computes)));
-    true
-}
-
-fn parameter_names(input: &FnArg) -> Vec<String> {
-    match input {
-        FnArg::Receiver(_) => vec!["self".into()],
-        FnArg::Typed(input) => roots(input.pat.to_token_stream()),
+    if is_meant {
+        body.attrs
+            .push(hover::docs("Its launches are checked:", &hover::launches(&setup, &launches, computes)));
     }
+    true
 }

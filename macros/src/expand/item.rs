@@ -5,19 +5,21 @@ use super::function::{self, Body};
 use super::shared::Shared;
 use super::{constant, signature};
 use crate::body::macro_args::written_sites;
-use crate::body::scope::CONFIG;
+use crate::body::scope::{CONFIG, module_names};
 use crate::check::launch::report_lint;
 use crate::parse::anchors;
 use crate::parse::constant::Constant;
 use crate::parse::diagnostics::{At, Diagnostics};
 use crate::parse::tokens::{conditions, mentions};
 use crate::resolve::inherit::{Context, NAME, is_conditional, is_ours};
+use crate::resolve::names::Around;
 use crate::resolve::setup::lint_cap;
 use launch_config_arch::check::{Levels, Lint, Unchecked};
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
 use syn::{
-    Attribute, Block, Expr, ForeignItemFn, Ident, ImplItem, Item, Signature, Stmt, TraitItem, parse_quote,
+    Attribute, Block, Expr, ForeignItemFn, Ident, ImplItem, Item, Signature, Stmt, TraitItem, Visibility,
+    parse_quote,
 };
 
 const PLACES: &str = "`#[launch_config]` goes on a kernel's signature, a function, an `impl` block, a module or `const NAME: Plan;`";
@@ -48,7 +50,9 @@ impl FromIterator<Expanded> for Expanded {
 
 pub fn expand(item: &mut Item, context: Context, shared: &mut Shared) -> Expanded {
     match item {
-        Item::Fn(item) => function(&mut item.attrs, &item.sig, &mut item.block, context, shared),
+        Item::Fn(item) => {
+            function(&mut item.attrs, Some(&item.vis), &item.sig, &mut item.block, context, shared)
+        }
         Item::Mod(item) => {
             let mut no_items = Vec::new();
             let items = item.content.as_mut().map_or(&mut no_items, |(_, items)| items);
@@ -84,7 +88,9 @@ pub fn expand(item: &mut Item, context: Context, shared: &mut Shared) -> Expande
 
 fn impl_member(item: &mut ImplItem, context: Context, shared: &mut Shared) -> Expanded {
     match item {
-        ImplItem::Fn(item) => function(&mut item.attrs, &item.sig, &mut item.block, context, shared),
+        ImplItem::Fn(item) => {
+            function(&mut item.attrs, Some(&item.vis), &item.sig, &mut item.block, context, shared)
+        }
         ImplItem::Const(item) => initializer(&mut item.attrs, &item.ident, &mut item.expr, context, shared),
         ImplItem::Macro(item) => unexpanded(&item.attrs, &item.mac, &context, shared),
         ImplItem::Verbatim(tokens) => match syn::parse2::<ForeignItemFn>(tokens.clone()) {
@@ -103,7 +109,7 @@ fn impl_member(item: &mut ImplItem, context: Context, shared: &mut Shared) -> Ex
 fn trait_member(item: &mut TraitItem, context: Context, shared: &mut Shared) -> Expanded {
     match item {
         TraitItem::Fn(syn::TraitItemFn { attrs, sig, default: Some(block), .. }) => {
-            function(attrs, sig, block, context, shared)
+            function(attrs, None, sig, block, context, shared)
         }
         TraitItem::Const(syn::TraitItemConst { attrs, ident, default: Some((_, value)), .. }) => {
             initializer(attrs, ident, value, context, shared)
@@ -165,7 +171,8 @@ fn container(
 }
 
 fn module(items: &mut Vec<Item>, context: Context, shared: &mut Shared) -> Expanded {
-    let context = Context { attr: context.attr.inside_module(), ..context };
+    let around = Around { module: module_names(items), ..Around::default() };
+    let context = Context { attr: context.attr.inside_module(), around, ..context };
     let (outer, is_outermost) = (shared.modules, shared.nesting == 1);
     shared.modules = if is_outermost { Some(1) } else { outer.map(|modules| modules + 1) };
     let members = Expanded::from_iter(items.iter_mut().map(|item| expand(item, context.clone(), shared)));
@@ -179,6 +186,7 @@ fn module(items: &mut Vec<Item>, context: Context, shared: &mut Shared) -> Expan
 
 fn function(
     attrs: &mut Vec<Attribute>,
+    vis: Option<&Visibility>,
     sig: &Signature,
     block: &mut Block,
     context: Context,
@@ -186,8 +194,17 @@ fn function(
 ) -> Expanded {
     within(attrs, context, shared, |attrs, mut context, found, shared| {
         context.around = context.around.with(&sig.generics);
+        // An attribute of its own gives a function a `PLAN` of its own.
+        context.around.module.has_plan &= !context.is_direct;
         body(
-            Body { attrs, ident: &sig.ident, sig: Some(sig), block, has_checked_items: false },
+            Body {
+                attrs,
+                ident: &sig.ident,
+                is_private: matches!(vis, Some(Visibility::Inherited)),
+                sig: Some(sig),
+                block,
+                has_checked_items: false,
+            },
             context,
             found,
             shared,
@@ -211,7 +228,7 @@ fn initializer(
         let mut block =
             Block { brace_token: Default::default(), stmts: vec![Stmt::Expr(value.clone(), None)] };
         let expanded = body(
-            Body { attrs, ident, sig: None, block: &mut block, has_checked_items: false },
+            Body { attrs, ident, is_private: false, sig: None, block: &mut block, has_checked_items: false },
             context,
             found,
             shared,

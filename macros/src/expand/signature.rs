@@ -11,6 +11,7 @@ use crate::resolve::names::Around;
 use crate::resolve::setup::Setup;
 use crate::resolve::values::Folder;
 use crate::resolve::work::Work;
+use launch_config_arch::check::Usage;
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::ForeignItemFn;
@@ -33,7 +34,7 @@ pub fn expand(
     setup.entries.extend(work.as_ref().and_then(|work| work.entry.clone()));
     shared.track(&setup.inputs);
 
-    let deferred = Check::of(&setup).run(&mut found);
+    let deferred = Check { usage: Usage::LAUNCHER, ..Check::of(&setup) }.run(&mut found);
     let deferred_params = params::check(&kernel, &setup, &mut found);
     let mut checks = shared.checks(&context.conditions, found, deferred.as_slice());
     deferred_params.iter().for_each(|deferred| checks.add_param(deferred, &kernel, &setup, &around));

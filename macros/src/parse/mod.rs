@@ -5,6 +5,7 @@ pub mod attr;
 pub mod constant;
 pub mod diagnostics;
 pub mod keys;
+pub mod pattern;
 pub mod signature;
 pub mod step;
 pub mod tokens;

@@ -88,9 +88,36 @@ pub fn mentions(tokens: TokenStream, name: &str) -> bool {
     })
 }
 
+/// Every name among the tokens, at any depth.
+pub fn names(tokens: TokenStream) -> Vec<String> {
+    flat(tokens)
+        .iter()
+        .filter(|token| matches!(token, TokenTree::Ident(_)))
+        .map(ToString::to_string)
+        .collect()
+}
+
+/// Every literal among the tokens but 0 and 1.
+pub fn sizes(tokens: TokenStream) -> Vec<String> {
+    let literals = flat(tokens).into_iter().filter(|token| matches!(token, TokenTree::Literal(_)));
+    literals.map(|literal| literal.to_string()).filter(|text| text != "0" && text != "1").collect()
+}
+
+fn flat(tokens: TokenStream) -> Vec<TokenTree> {
+    tokens
+        .into_iter()
+        .flat_map(
+            |token| if let TokenTree::Group(group) = token { flat(group.stream()) } else { vec![token] },
+        )
+        .collect()
+}
+
 /// Whether a path is written as constants are.
 pub fn is_in_capitals(path: &ExprPath) -> bool {
-    let name = path.path.segments.last().map(|last| last.ident.to_string()).unwrap_or_default();
+    path.path.segments.last().is_some_and(|last| is_capitals(&last.ident.to_string()))
+}
+
+pub fn is_capitals(name: &str) -> bool {
     name.contains(char::is_uppercase) && !name.contains(char::is_lowercase)
 }
 

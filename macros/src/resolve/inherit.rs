@@ -47,7 +47,8 @@ impl Context {
 
     /// The context of a member of this item, or of an item in its body.
     pub fn of_members(&self) -> Context {
-        Context { around: Around::default(), is_direct: false, ..self.clone() }
+        let around = Around { module: self.around.module.clone(), ..Around::default() };
+        Context { around, is_direct: false, ..self.clone() }
     }
 }
 

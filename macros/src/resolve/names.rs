@@ -18,6 +18,16 @@ pub struct Around {
     pub self_type: Option<Type>,
     /// The item may be in an `impl` that the macro does not see.
     pub may_be_method: bool,
+    /// Empty unless the attribute is on the module.
+    pub module: ModuleNames,
+}
+
+#[derive(Clone, Default)]
+pub struct ModuleNames {
+    /// Whether the module has a `PLAN` of its own.
+    pub has_plan: bool,
+    /// The other names that it gives `LaunchConfig`.
+    pub config_aliases: Vec<String>,
 }
 
 /// Which kind of constant evaluation can see a name.
@@ -27,6 +37,8 @@ pub enum Reach {
     Early,
     /// A `const` item can if it is `name` or `owner::name` of the module. An inline `const` can in any case.
     Probed { owner: Option<String>, name: String },
+    /// The same, but the name may be one that a macro declares, so no inline `const` can follow.
+    OnlyProbed { owner: Option<String>, name: String },
     /// Only an inline `const` can.
     Late,
 }
@@ -50,6 +62,8 @@ pub struct Leaf {
 #[derive(Clone, Copy)]
 pub enum Conversion {
     Integer,
+    /// The leaf is an operand in a function's body, so it may be of any type that has that operator.
+    Operand,
     /// The leaf is under a cast, so it may be an enum, a float or a `bool`.
     Cast,
     Percent,
@@ -121,6 +135,12 @@ impl Leaf {
         Leaf { depth, ..self }
     }
 
+    /// The same, where `path` means something only if the module has it.
+    pub fn if_in_module(&self, path: &ExprPath) -> Option<Leaf> {
+        let Reach::Probed { owner, name } = probe(path)? else { return None };
+        Some(Leaf { reach: Reach::OnlyProbed { owner, name }, ..self.clone() })
+    }
+
     pub fn maybe_static(&self) -> Leaf {
         Leaf { may_be_static: true, ..self.clone() }
     }
@@ -138,6 +158,6 @@ impl Leaf {
     }
 
     pub fn is_early(&self) -> bool {
-        self.reach == Reach::Early
+        matches!(self.reach, Reach::Early | Reach::OnlyProbed { .. })
     }
 }

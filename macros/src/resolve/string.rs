@@ -1,4 +1,4 @@
-//! Strings that the macro must know: a literal, `env!`, or `concat!` of those.
+//! Strings that the macro must know: a literal, `env!`, `stringify!`, or `concat!` of those.
 
 use crate::parse::diagnostics::{At, Diagnostics};
 use crate::parse::step::peeled;
@@ -17,6 +17,9 @@ pub enum Input {
 pub fn read(expr: &Expr, expected: &str, inputs: &mut Vec<Input>, out: &mut Diagnostics) -> Option<String> {
     let (name, args) = match peeled(expr) {
         Expr::Lit(syn::ExprLit { lit: Lit::Str(string), .. }) => return Some(string.value()),
+        Expr::Macro(call) if call.mac.path.segments.last().is_some_and(|last| last.ident == "stringify") => {
+            return Some(call.mac.tokens.to_string());
+        }
         Expr::Macro(call) => (
             call.mac.path.segments.last().map(|last| last.ident.to_string()),
             call.mac.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated).ok(),

@@ -43,6 +43,7 @@ pub fn resolve(
         cc: &Vec::from_iter(lists.iter().map(|(list, _)| list.as_str())),
         gpu: gpu.as_deref(),
         sms: sms.filter(|&sms| sms != UNKNOWN),
+        needs_sms: entries.iter().any(|entry| entry.key.needs_sms()),
         variable: &variable.to_string_lossy(),
     };
     let resolved = wanted.resolve(&mut |problem, message| {

@@ -23,6 +23,14 @@ extern "C" fn cuGetErrorString(_error: Status, text: &mut *const c_char) -> Stat
 }
 
 #[unsafe(no_mangle)]
+extern "C" fn cuDriverGetVersion(version: &mut u32) -> Status {
+    call("cuDriverGetVersion", |device| {
+        *version = device.driver.0;
+        Ok(())
+    })
+}
+
+#[unsafe(no_mangle)]
 extern "C" fn cuDeviceGet(device: &mut u32, ordinal: u32) -> Status {
     *device = ordinal;
     call_on(ordinal as usize, "cuDeviceGet", |_| Ok(()))
@@ -55,6 +63,7 @@ extern "C" fn cuDeviceGetAttribute(value: &mut u32, attribute: u32, device: u32)
             76 => limits.minor,
             81 => limits.smem_per_sm,
             82 => limits.regs_per_sm,
+            83 | 89 => 1,
             95 => device.is_cooperative.into(),
             97 => limits.smem_per_block_optin,
             106 => limits.blocks_per_sm,

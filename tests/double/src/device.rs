@@ -16,6 +16,8 @@ pub struct Device {
     pub is_cooperative: bool,
     /// The blocks of a cluster that it allows after the opt-in.
     pub max_cluster: u32,
+    /// The CUDA version of its driver, as `cuDriverGetVersion` gives it, and the newest PTX that it reads.
+    pub driver: (u32, (u32, u32)),
     /// Kernels that every module has, in place of its own.
     pub functions: Vec<Function>,
     /// Every call so far, those that failed too.
@@ -35,6 +37,7 @@ pub(crate) enum Object {
     Event,
     Graph,
     Memory(Vec<u8>),
+    UnifiedMemory,
     /// By its index in `images`.
     Module(usize),
     /// With its module.
@@ -51,6 +54,9 @@ pub struct Function {
     pub launch_bounds: Option<u32>,
     pub required_block: Option<[u32; 3]>,
     pub required_cluster: Option<[u32; 3]>,
+    pub needs_cluster: bool,
+    /// Whether a grid counts clusters.
+    pub counts_clusters: bool,
     pub param_sizes: Vec<usize>,
     pub opted_in_smem: Option<u32>,
     pub carveout: Option<i32>,
@@ -108,6 +114,7 @@ impl Device {
             sms,
             is_cooperative: limits.major >= 6,
             max_cluster: 16,
+            driver: (13050, (9, 5)),
             functions: Vec::new(),
             calls: Vec::new(),
             fail_at: None,

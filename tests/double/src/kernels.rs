@@ -21,6 +21,12 @@ pub(crate) fn find(image: &[u8], name: &str, limits: &Limits) -> Result<Function
         "hungry" => Function { regs: 72, ..with(&[8, 4]) },
         "_ZN3ops5clearEPi" => Function { regs: if sm < 90 { 6 } else { 8 }, ..with(&[8]) },
         "exact" => Function { static_smem: 320, required_block: Some([16, 8, 1]), ..with(&[8, 2]) },
+        "counts_clusters" => Function {
+            required_block: Some([128, 1, 1]),
+            required_cluster: Some([2, 1, 1]),
+            counts_clusters: true,
+            ..with(&[8])
+        },
         _ => return Err(status::NOT_FOUND),
     })
 }

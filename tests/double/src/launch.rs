@@ -76,8 +76,10 @@ fn launch(name: &'static str, handle: usize, config: &Config, is_cooperative: bo
         )?;
 
         let cluster = config.attribute(CLUSTER_DIMENSION);
+        require(!function.needs_cluster || cluster.is_some(), status::INVALID_CLUSTER_SIZE)?;
         if let Some(cluster) = cluster.or(function.required_cluster) {
-            let divides = grid.into_iter().zip(cluster).all(|(blocks, size)| blocks.is_multiple_of(size));
+            let divides = function.counts_clusters
+                || grid.into_iter().zip(cluster).all(|(blocks, size)| blocks.is_multiple_of(size));
             let is_required = function.required_cluster.is_none_or(|required| required == cluster);
             require(
                 volume(cluster) <= cluster_limit(device, handle)?.into() && divides && is_required,
@@ -140,7 +142,10 @@ extern "C" fn cuOccupancyMaxPotentialClusterSize(
 ) -> Status {
     call("cuOccupancyMaxPotentialClusterSize", |device| {
         let limit = cluster_limit(device, function)?;
-        *size = device.function(function)?.required_cluster.map_or(limit, |required| volume(required) as u32);
+        *size = device
+            .function(function)?
+            .required_cluster
+            .map_or(limit, |required| limit.min(volume(required) as u32));
         Ok(())
     })
 }

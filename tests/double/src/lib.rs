@@ -38,8 +38,11 @@ pub mod status {
     pub const INVALID_IMAGE: Status = 200;
     pub const INVALID_CONTEXT: Status = 201;
     pub const NO_BINARY_FOR_GPU: Status = 209;
+    pub const INVALID_PTX: Status = 218;
+    pub const UNSUPPORTED_PTX_VERSION: Status = 222;
     pub const INVALID_HANDLE: Status = 400;
     pub const NOT_FOUND: Status = 500;
+    pub const ILLEGAL_ADDRESS: Status = 700;
     pub const LAUNCH_OUT_OF_RESOURCES: Status = 701;
     pub const COOPERATIVE_LAUNCH_TOO_LARGE: Status = 720;
     pub const NOT_SUPPORTED: Status = 801;

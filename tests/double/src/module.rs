@@ -22,10 +22,32 @@ unsafe fn image_len(image: *const u8) -> usize {
 unsafe extern "C" fn cuModuleLoadData(module: &mut usize, image: *const u8) -> Status {
     // SAFETY: the caller passes a whole image.
     let image = unsafe { std::slice::from_raw_parts(image, image_len(image)) };
-    call("cuModuleLoadData", |device| {
-        let is_binary = image.starts_with(b"\x50\xed\x55\xba") || image.starts_with(b"\x7fELF");
-        let is_ptx = std::str::from_utf8(image).is_ok_and(|text| text.contains(".version"));
-        require(is_binary || is_ptx, status::INVALID_IMAGE)?;
+    load("cuModuleLoadData", module, image)
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn cuModuleLoad(module: &mut usize, path: *const c_char) -> Status {
+    // SAFETY: the caller passes a C string.
+    let path = unsafe { CStr::from_ptr(path) }.to_string_lossy();
+    load("cuModuleLoad", module, &std::fs::read(&*path).unwrap_or_default())
+}
+
+fn load(name: &'static str, module: &mut usize, image: &[u8]) -> Status {
+    call(name, |device| {
+        if !image.starts_with(b"\x50\xed\x55\xba") && !image.starts_with(b"\x7fELF") {
+            let text = String::from_utf8_lossy(image);
+            let number_after = |mark: &str| {
+                let rest = text.split_once(mark)?.1.replace('.', "");
+                rest.split(|c: char| !c.is_ascii_digit()).next()?.parse::<u32>().ok()
+            };
+            let (version, (major, minor)) =
+                (number_after(".version ").ok_or(status::INVALID_IMAGE)?, device.driver.1);
+            require(version <= major * 10 + minor, status::UNSUPPORTED_PTX_VERSION)?;
+            require(
+                number_after(".target sm_") <= Some(device.limits.major * 10 + device.limits.minor),
+                status::INVALID_PTX,
+            )?;
+        }
         device.images.push(image.into());
         *module = device.create(Object::Module(device.images.len() - 1));
         Ok(())
@@ -45,12 +67,7 @@ unsafe extern "C" fn cuModuleGetFunction(handle: &mut usize, module: usize, name
     // SAFETY: the caller passes a C string.
     let name = unsafe { CStr::from_ptr(name) };
     // cudarc does not make the module's context current for this call.
-    let owner = DRIVER
-        .devices
-        .lock()
-        .ok()
-        .and_then(|all| all.iter().position(|device| device.objects.contains_key(&module)));
-    call_on(owner.unwrap_or(usize::MAX), "cuModuleGetFunction", |device| {
+    on_owner("cuModuleGetFunction", module, |device| {
         let Some(&Object::Module(image)) = device.objects.get(&module) else {
             return Err(status::INVALID_HANDLE);
         };
@@ -61,6 +78,20 @@ unsafe extern "C" fn cuModuleGetFunction(handle: &mut usize, module: usize, name
         };
         Ok(())
     })
+}
+
+/// Runs a call on the device that owns the handle, whichever context is current.
+fn on_owner(
+    name: &'static str,
+    handle: usize,
+    body: impl FnOnce(&mut Device) -> Result<(), Status>,
+) -> Status {
+    let owner = DRIVER
+        .devices
+        .lock()
+        .ok()
+        .and_then(|all| all.iter().position(|device| device.objects.contains_key(&handle)));
+    call_on(owner.unwrap_or(usize::MAX), name, body)
 }
 
 fn find(device: &Device, image: usize, name: &CStr) -> Result<Function, Status> {
@@ -81,6 +112,7 @@ extern "C" fn cuFuncGetAttribute(value: &mut u32, attribute: u32, function: usiz
             4 => function.regs,
             8 => function.dynamic_smem_limit(),
             9 => function.carveout.unwrap_or(-1) as u32,
+            10 => (function.needs_cluster || function.required_cluster.is_some()).into(),
             axis @ 11..=13 => function.required_cluster.map_or(0, |cluster| cluster[axis as usize - 11]),
             _ => return Err(status::INVALID_VALUE),
         };
@@ -111,11 +143,18 @@ extern "C" fn cuFuncGetParamInfo(
     offset: &mut usize,
     size: &mut usize,
 ) -> Status {
-    call("cuFuncGetParamInfo", |device| {
+    on_owner("cuFuncGetParamInfo", function, |device| {
         let sizes = &device.function(function)?.param_sizes;
         *size = *sizes.get(index).ok_or(status::INVALID_VALUE)?;
         *offset = sizes[..index].iter().sum();
         Ok(())
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuFuncGetParamCount(function: usize, count: &mut usize) -> Status {
+    on_owner("cuFuncGetParamCount", function, |device| {
+        device.function(function).map(|function| *count = function.param_sizes.len())
     })
 }
 

@@ -45,6 +45,31 @@ extern "C" fn cuMemAlloc_v2(address: &mut usize, len: usize) -> Status {
     create("cuMemAlloc", address, Object::Memory(vec![0xAA; len]))
 }
 
+#[unsafe(no_mangle)]
+extern "C" fn cuMemAllocManaged(address: &mut usize, _len: usize, _flags: u32) -> Status {
+    create("cuMemAllocManaged", address, Object::UnifiedMemory)
+}
+
+/// Knows only `CU_POINTER_ATTRIBUTE_IS_MANAGED`.
+#[unsafe(no_mangle)]
+extern "C" fn cuPointerGetAttributes(
+    count: u32,
+    attribute: &u32,
+    answer: &mut &mut u32,
+    address: usize,
+) -> Status {
+    call("cuPointerGetAttributes", |device| {
+        **answer =
+            matches!(device.objects.range(..=address).next_back(), Some((_, Object::UnifiedMemory))).into();
+        require((count, *attribute) == (1, 8), status::INVALID_VALUE)
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuEventSynchronize(_event: usize) -> Status {
+    call("cuEventSynchronize", |_| Ok(()))
+}
+
 macro_rules! destructors {
     ($($function:ident $name:literal,)*) => {$(
         #[unsafe(no_mangle)]

@@ -11,4 +11,4 @@ macro_rules! unsupported {
     )*};
 }
 
-unsupported!(cuCtxDestroy_v2 cuMemAllocAsync cuMemFreeAsync cuModuleLoad);
+unsupported!(cuCtxDestroy_v2 cuMemAllocAsync cuMemFreeAsync);

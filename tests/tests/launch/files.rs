@@ -61,3 +61,34 @@ fn a_device_that_the_file_has_no_code_for_is_an_error() {
     let error = kernels::Hungry::load_embedded(&Rig::new("7.5", []).context).unwrap_err();
     assert!(error.to_string().ends_with("(CUDA_ERROR_NO_BINARY_FOR_GPU)"), "{error}");
 }
+
+#[test]
+fn launchers_that_embed_one_file_load_it_once_for_each_context() {
+    #[launch_config(from = "fixtures/zstd.fatbin")]
+    unsafe fn saxpy(a: f32, x: &[f32], y: &mut [f32], n: u32);
+
+    for rig in [Rig::new("9.0", []), Rig::new("8.6", [])] {
+        let launchers = (
+            kernels::Reverse::load_embedded(&rig.context).unwrap(),
+            kernels::Hungry::load_embedded(&rig.context).unwrap(),
+            Saxpy::load_embedded(&rig.context).unwrap(),
+        );
+        assert_eq!(rig.device(|device| device.images.len()), 2, "the rig's own module, and the file");
+        drop(launchers);
+        assert_eq!(rig.leaks(), 0);
+    }
+}
+
+#[test]
+fn a_grid_counts_clusters_where_the_kernel_says_so() {
+    #[launch_config(from = "fixtures/clusters.ptx")]
+    unsafe fn counts_clusters(y: &mut [f32]);
+
+    assert_eq!(CountsClusters::PLAN.config(1024).unwrap().grid_dim, (4, 1, 1));
+    for rig in [Rig::new("9.0", []), Rig::new("12.0", [])] {
+        let (k, mut y) = (CountsClusters::load_embedded(&rig.context).unwrap(), buffer(&rig));
+        assert_eq!(rig.launch(|| unsafe { k.launch(&rig.stream, 1024, &mut y) }).grid, [4, 1, 1]);
+        assert_eq!(rig.launch(|| unsafe { k.launch(&rig.stream, 513, &mut y) }).grid, [3, 1, 1]);
+        assert_eq!(k.kernel().waves(1024).unwrap().blocks(), 8);
+    }
+}

@@ -107,3 +107,23 @@ fn a_stream_of_another_context_is_refused() {
     // The other context is current now, and the launch switches back.
     assert_eq!(own.launch(|| unsafe { k.launch(&own.stream, 1) }).kernel, "k");
 }
+
+#[test]
+fn a_cast_in_a_condition_keeps_its_meaning() {
+    #[launch_config(cc = "8.6", name = "k", work = 1, requires = [
+        (flags as u8) == 1,
+        ((flags >> 8) as u8) == 2,
+        ((offset - 1) as usize) < 10,
+        (flags * flags) as u64 > u32::MAX as u64,
+    ])]
+    unsafe fn flagged(flags: u32, offset: i32);
+
+    let rig = Rig::with_kernel("8.6", |k| k.param_sizes = vec![4, 4]);
+    let k = Flagged::load(&rig.module).unwrap();
+    rig.launch(|| unsafe { k.launch(&rig.stream, 0x7_0201, 1) });
+    for (flags, offset, unmet) in
+        [(0x7_0202, 1, "flags as u8"), (0x7_0301, 1, "flags >> 8"), (0x7_0201, 0, "offset - 1")]
+    {
+        assert!(rig.refusal(|| unsafe { k.launch(&rig.stream, flags, offset) }).contains(unmet));
+    }
+}

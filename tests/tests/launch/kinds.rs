@@ -101,3 +101,23 @@ fn a_cluster_that_is_compiled_in_is_honoured() {
     let error = load!(rig, cc = "9.0", block = 128, cluster = 4).unwrap_err();
     assert_eq!(error.to_string(), "the cluster is 4, but the kernel requires 2");
 }
+
+#[test]
+fn a_cluster_that_is_compiled_in_is_put_to_the_device() {
+    let rig = Rig::with_kernel("9.0", |k| k.required_cluster = Some([16, 1, 1]));
+    rig.device(|device| device.max_cluster = 12);
+    assert!(matches!(load!(rig, cc = "9.0"), Err(Error::ClusterTooLarge { blocks: 16, limit: 12, .. })));
+
+    rig.device(|device| device.max_cluster = 16);
+    let k = load!(rig, cc = "9.0", block = 1024, grid_stride).unwrap();
+    // 82 SMs hold 164 blocks, which are 10 whole clusters.
+    assert_eq!(rig.launch(|| unsafe { k.launch(&rig.stream, 1 << 30) }).grid, [160, 1, 1]);
+}
+
+#[test]
+fn a_kernel_that_needs_a_cluster_is_refused_without_one() {
+    let rig = Rig::with_kernel("9.0", |k| k.needs_cluster = true);
+    assert!(matches!(load!(rig, cc = "9.0"), Err(Error::NeedsCluster { .. })));
+    let k = load!(rig, cc = "9.0", block = 128, cluster = 2).unwrap();
+    assert_eq!(rig.launch(|| unsafe { k.launch(&rig.stream, 1) }).cluster, Some([2, 1, 1]));
+}

@@ -6,11 +6,13 @@
 
 mod arguments;
 mod binding;
+mod builder;
 mod failures;
 mod files;
 mod grids;
 mod guards;
 mod kinds;
+mod modules;
 mod plans;
 mod streams;
 

@@ -101,3 +101,57 @@ fn eight_threads_share_one_launcher() {
         assert_eq!(seen, Vec::from_iter((1..=50).map(|blocks| (blocks, thread.to_le_bytes().to_vec()))));
     }
 }
+
+#[test]
+fn every_type_of_buffer_is_ordered_as_by_cudarcs_builder() {
+    #[launch_config(cc = "8.6", name = "k", work = 1)]
+    unsafe fn direct(x: &[f32], y: &mut [f32]);
+    #[launch_config(cc = "8.6", name = "k", work = 1)]
+    unsafe fn optional(x: Option<&[f32]>, y: Option<&mut [f32]>);
+
+    for streams in [1, 2] {
+        let rig = Rig::with_kernel("8.6", |k| k.param_sizes = vec![8, 8]);
+        let stream = if streams == 2 { rig.context.new_stream().unwrap() } else { rig.stream.clone() };
+        let (direct, optional) = (Direct::load(&rig.module).unwrap(), Optional::load(&rig.module).unwrap());
+        let calls_of = |action: &mut dyn FnMut()| {
+            let mut calls = without_context_calls(rig.calls(action).1);
+            // Behind a `dyn`, only the driver knows the kind of memory.
+            calls.retain(|call| call.name != "cuPointerGetAttributes");
+            calls
+        };
+        macro_rules! compare {
+            ($x:expr, $y:expr, $records:expr) => {{
+                let (x, y, function) = (&$x, &mut $y, direct.kernel().function());
+                let theirs = calls_of(&mut || {
+                    drop(unsafe {
+                        stream.launch_builder(function).arg(x).arg(&mut *y).launch(config(1, 256, 0))
+                    })
+                });
+                assert_eq!(theirs.iter().filter(|call| call.name == "cuEventRecord").count(), $records);
+                assert_eq!(calls_of(&mut || unsafe { direct.launch(&stream, x, y) }.unwrap()), theirs);
+                assert_eq!(
+                    calls_of(&mut || unsafe { optional.launch(&stream, Some(x), Some(y)) }.unwrap()),
+                    theirs
+                );
+            }};
+        }
+        let (x, mut y) = (buffer(&rig), buffer(&rig));
+        compare!(x, y, 2 * (streams - 1));
+        compare!(x.slice(1..), y.slice_mut(1..), 2 * (streams - 1));
+        let unified = || unsafe { rig.context.alloc_unified::<f32>(16, true) }.unwrap();
+        let (x, mut y) = (unified(), unified());
+        compare!(x, y, 2);
+        compare!(x.slice(1..), y.slice_mut(1..), 2);
+    }
+}
+
+#[test]
+fn binding_makes_no_call_that_fails() {
+    let rig = Rig::new("8.6", [saxpy_function()]);
+    let (_, calls) = rig.calls(|| Saxpy::load(&rig.module).unwrap());
+    assert_eq!(
+        calls.iter().filter(|call| call.name == "cuFuncGetParamInfo").count(),
+        4,
+        "none is past the end"
+    );
+}

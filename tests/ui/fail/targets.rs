@@ -29,7 +29,7 @@ const CASE_7: Plan;
 #[launch_config(gpu = "RTX 4009")]
 const CASE_8: Plan;
 
-#[launch_config(gpu = "H100")]
+#[launch_config(gpu = "H100", grid_stride)]
 const CASE_9: Plan;
 
 #[launch_config(gpu = "RTX 4090", cc = "8.6")]

@@ -1,0 +1,80 @@
+//! The words for a fault in code that has no attribute, where a fix cannot be a key.
+
+use super::levels::Levels;
+use super::review::Review;
+use crate::lints::level::Level;
+use crate::plan::case::{Case, Token};
+use crate::plan::key::Key;
+use crate::plan::site::{Field, Place, Site};
+use crate::plan::target::Target;
+use crate::rules::list::{Fault, faults::*};
+use crate::util::message::Message;
+
+/// The fault of a launch on a real device, with the fixes that hold there.
+pub fn explain_at_run_time(
+    fault: Fault,
+    device: &Target,
+    block: [u32; 3],
+    bytes: u32,
+    grid: [u32; 3],
+) -> Message {
+    let numbers = [block[0], block[1], block[2], bytes, grid[0], grid[1], grid[2]].map(Into::into);
+    let case = Case::new(core::slice::from_ref(device), &[]).at(Site::new(numbers, Place::Straight));
+    let (review, mut message) = (Review { case, levels: Levels::new(&[], Level::Allow) }, Message::new());
+    if let Fault::Memory(NotOptedIn { bytes, limit }) = fault {
+        say!(
+            message.line(),
+            bytes,
+            " bytes of dynamic shared memory are over the ",
+            limit,
+            " that the kernel has until it opts in"
+        );
+        say!(message.help(), "set its `CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES` to ", bytes);
+        return message;
+    }
+    fault.describe(message.line());
+    fault.add_notes(&case, &mut message);
+    let verdict = review.verdict();
+    let finding = verdict.findings().iter().find(|finding| finding.fault() == Some(fault));
+    for fix in finding.into_iter().flat_map(|finding| review.fixes(finding)).flatten() {
+        let [x, y, z] = fix.value;
+        match fix.token {
+            Token::Field(Field::Block) => {
+                say!(
+                    message.help(),
+                    "`block_dim: (",
+                    x,
+                    ", ",
+                    y,
+                    ", ",
+                    z,
+                    ")` fits, if the kernel allows that block"
+                )
+            }
+            Token::Field(Field::Smem) => {
+                say!(message.help(), "`shared_mem_bytes: ", x, "` is the most that fits")
+            }
+            Token::Key(Key::Regs) => {
+                say!(message.help(), "the block fits if the kernel is compiled with `-maxrregcount=", x, "`")
+            }
+            _ => {}
+        }
+    }
+    let advice = match fault {
+        Fault::Grid(EmptyGrid { .. }) => "skip the launch when there is no work",
+        Fault::Grid(GridTooLarge { .. }) => "put the long axis on x, or split the work into several launches",
+        Fault::Grid(NotResident { .. }) => {
+            "launch no more blocks than that, and let the kernel loop over its work"
+        }
+        Fault::Grid(PartialCluster { .. }) => "round the grid up to whole clusters",
+        Fault::Cluster(ClusterTooLarge { .. }) => {
+            "set the kernel's `CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED`, or compile it with a smaller cluster"
+        }
+        Fault::Cluster(NeedsCluster {}) => {
+            "a `LaunchConfig` cannot carry one, so use a launcher with `cluster`"
+        }
+        _ => return message,
+    };
+    say!(message.help(), advice);
+    message
+}

@@ -1,0 +1,71 @@
+//! The file of `from` does not have the kernel's real register count, so the launch may not fit after all.
+
+use crate::plan::case::{Case, Token};
+use crate::plan::compiled::Compiled;
+use crate::plan::key::Key;
+use crate::plan::planned::SAFE_THREADS;
+use crate::rules::rule::{Details, Hit};
+use crate::util::dims::volume;
+use crate::util::message::Message;
+use crate::util::text::Text;
+
+pub use super::better_block::TOKENS;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Found {
+    /// PTX has no count, and a block of these threads does not fit every kernel.
+    Ptx(u64),
+    /// Relocatable code has a count, but the link can raise it.
+    Unlinked,
+}
+
+pub const fn find(case: &Case<'_>) -> Option<Hit<Found>> {
+    if case.spec().has(Key::Regs) {
+        return None;
+    }
+    each!(target in case.planned.targets => {
+        match (some!(target.compiled), case.largest_block()) {
+            (Compiled { is_unlinked: true, .. }, _) if !case.is_site() => return Hit::at(Token::Targets, Found::Unlinked),
+            // ptxas keeps a kernel within the registers that its bounds or its required block can have.
+            (Compiled { regs: None, max_threads: None, required_block: None, .. }, Some(block))
+                if volume(block) > SAFE_THREADS as u64 && !(case.is_site() && case.spec().has(Key::Block)) =>
+            {
+                return Hit::at(case.block_token(), Found::Ptx(volume(block)));
+            }
+            _ => {}
+        }
+    });
+    None
+}
+
+impl Found {
+    pub const fn describe(&self, text: &mut Text) {
+        match *self {
+            Found::Ptx(threads) => {
+                say!(text, "PTX has no register count, so a block of ", threads, " threads may not fit")
+            }
+            Found::Unlinked => say!(text, "the kernel is not linked yet, so its figures are not final"),
+        }
+    }
+
+    pub const fn details(&self) -> Details {
+        Details::NONE.advice(match self {
+            Found::Ptx(_) => "list the file under `sources` and run `launch-config prepare`, or write `regs`",
+            Found::Unlinked => "give `from` the result of the device link, or a log of `nvlink -v`",
+        })
+    }
+
+    pub const fn add_notes(&self, message: &mut Message) {
+        match self {
+            Found::Ptx(_) => {
+                say!(message.note(), "only a block of up to ", SAFE_THREADS, " threads fits every kernel")
+            }
+            Found::Unlinked => {
+                say!(
+                    message.note(),
+                    "the link adds the registers and the shared memory of the functions that it calls"
+                )
+            }
+        }
+    }
+}

@@ -1,0 +1,167 @@
+//! cudarc's launch builder, with errors that name their cause.
+
+use crate::device::Device;
+use crate::error::is_sticky;
+use crate::pushed::Pushed;
+use crate::{Error, check, driver};
+use cudarc::driver::sys::CUevent_flags;
+use cudarc::driver::{
+    CudaEvent, CudaFunction, CudaStream, DriverError, LaunchArgs, LaunchConfig, PushKernelArg,
+};
+use std::ops::{Deref, DerefMut};
+
+/// Gives a stream `checked_builder`, which takes the place of cudarc's `launch_builder`.
+///
+/// ```no_run
+/// # use cudarc::driver::{CudaFunction, CudaSlice, CudaStream, LaunchConfig, PushKernelArg};
+/// use launch_config::CheckedLaunch;
+///
+/// # fn run(stream: &CudaStream, function: &CudaFunction, mut y: CudaSlice<f32>, n: u32) -> Result<(), launch_config::Error> {
+/// let mut builder = stream.checked_builder(function);
+/// builder.arg(&mut y).arg(&n);
+/// unsafe { builder.launch(LaunchConfig::for_num_elems(n)) }?;
+/// # Ok(()) }
+/// ```
+pub trait CheckedLaunch: sealed::Stream {
+    /// Starts a launch of `function` on this stream.
+    fn checked_builder<'a>(&'a self, function: &'a CudaFunction) -> CheckedBuilder<'a>;
+}
+
+mod sealed {
+    pub trait Stream {}
+
+    impl Stream for super::CudaStream {}
+}
+
+impl CheckedLaunch for CudaStream {
+    #[inline]
+    fn checked_builder<'a>(&'a self, function: &'a CudaFunction) -> CheckedBuilder<'a> {
+        CheckedBuilder {
+            args: self.launch_builder(function),
+            stream: self,
+            function,
+            pushed: Pushed::default(),
+        }
+    }
+}
+
+/// cudarc's [`LaunchArgs`], whose launch fails with an [`Error`] that names the cause and a fix.
+///
+/// It asks the driver nothing until a launch is refused. With debug assertions, it first compares the count and
+/// the sizes of the arguments with the kernel's, which needs a driver of CUDA 12.4.
+///
+/// It derefs to cudarc's builder, so helpers that take one keep working:
+///
+/// ```no_run
+/// # use cudarc::driver::{CudaFunction, CudaStream, LaunchArgs, PushKernelArg};
+/// # use launch_config::CheckedLaunch;
+/// fn push_shape<'a>(builder: &mut LaunchArgs<'a>, [rows, columns]: &'a [u32; 2]) {
+///     builder.arg(rows).arg(columns);
+/// }
+///
+/// # fn run(stream: &CudaStream, function: &CudaFunction) {
+/// let mut builder = stream.checked_builder(function);
+/// push_shape(&mut builder, &[480, 640]);
+/// # }
+/// ```
+#[derive(Debug)]
+pub struct CheckedBuilder<'a> {
+    args: LaunchArgs<'a>,
+    stream: &'a CudaStream,
+    function: &'a CudaFunction,
+    pushed: Pushed,
+}
+
+// SAFETY: cudarc's builder gets the very same argument.
+unsafe impl<'a, A: Deref> PushKernelArg<A> for CheckedBuilder<'a>
+where
+    LaunchArgs<'a>: PushKernelArg<A>,
+{
+    #[inline(always)]
+    fn arg(&mut self, arg: A) -> &mut Self {
+        self.pushed.note(&*arg);
+        self.args.arg(arg);
+        self
+    }
+}
+
+/// The events before and after the kernel, if `record_kernel_launch` has asked for them.
+type Events = Option<(CudaEvent, CudaEvent)>;
+
+impl CheckedBuilder<'_> {
+    /// As [`LaunchArgs::record_kernel_launch`].
+    pub fn record_kernel_launch(&mut self, flags: CUevent_flags) -> &mut Self {
+        self.args.record_kernel_launch(flags);
+        self
+    }
+
+    /// Launches as [`LaunchArgs::launch`] does.
+    ///
+    /// # Errors
+    /// The rule that the launch breaks; or [`Error::Launch`] if the driver refuses one that breaks none.
+    ///
+    /// # Safety
+    /// As for [`LaunchArgs::launch`].
+    #[inline(always)]
+    pub unsafe fn launch(&mut self, config: LaunchConfig) -> Result<Events, Error> {
+        self.pushed.compare(&self.args, self.function)?;
+        // SAFETY: the caller's promise.
+        unsafe { self.args.launch(config) }
+            .map_err(|source| refusal(self.stream, self.function, config, false, source))
+    }
+
+    /// Launches as [`LaunchArgs::launch_cooperative`] does.
+    ///
+    /// # Errors
+    /// As [`launch`](Self::launch).
+    ///
+    /// # Safety
+    /// As for [`LaunchArgs::launch`].
+    #[inline(always)]
+    pub unsafe fn launch_cooperative(&mut self, config: LaunchConfig) -> Result<Events, Error> {
+        self.pushed.compare(&self.args, self.function)?;
+        // SAFETY: the caller's promise.
+        unsafe { self.args.launch_cooperative(config) }
+            .map_err(|source| refusal(self.stream, self.function, config, true, source))
+    }
+}
+
+/// Finds out why the driver has refused a launch. If that fails too, the first refusal is the one to report.
+#[cold]
+fn refusal(
+    stream: &CudaStream,
+    function: &CudaFunction,
+    config: LaunchConfig,
+    is_cooperative: bool,
+    source: DriverError,
+) -> Error {
+    let device = Device::of(function, None).ok();
+    let verdict = device.iter().filter(|_| !is_sticky(source)).try_for_each(|device| {
+        device.require_context_of(stream)?;
+        check::judge(function, device, config, is_cooperative)
+    });
+    // Asking about the function has made its context current, and cudarc's launch leaves the stream's.
+    _ = stream.context().bind_to_thread();
+    match verdict {
+        Ok(()) | Err(Error::Driver { .. }) => {
+            let device = device
+                .map_or_else(|| format!("device {}", stream.context().ordinal()), |device| device.describe());
+            Error::launch(driver::function_name(function), config, device, source)
+        }
+        Err(cause) => cause,
+    }
+}
+
+impl<'a> Deref for CheckedBuilder<'a> {
+    type Target = LaunchArgs<'a>;
+
+    fn deref(&self) -> &LaunchArgs<'a> {
+        &self.args
+    }
+}
+
+impl<'a> DerefMut for CheckedBuilder<'a> {
+    fn deref_mut(&mut self) -> &mut LaunchArgs<'a> {
+        &mut self.args
+    }
+}

@@ -1,0 +1,68 @@
+//! From a module, or from the bytes of one, to a launcher's function.
+
+use crate::module::cause;
+use crate::{Error, Plan};
+use cudarc::driver::sys::CUresult;
+use cudarc::driver::{CudaContext, CudaFunction, CudaModule, DriverError};
+use cudarc::nvrtc::Ptx;
+use std::sync::{Arc, Mutex, PoisonError, Weak};
+
+/// An embedded file that has been loaded. The module keeps its context alive, so while the module lives no
+/// other context has that address.
+struct Loaded {
+    context: usize,
+    file: &'static [u8],
+    module: Weak<CudaModule>,
+}
+
+#[doc(hidden)]
+pub fn load_embedded<T>(
+    context: &Arc<CudaContext>,
+    file: &'static [u8],
+    load: fn(&Arc<CudaModule>) -> Result<T, Error>,
+) -> Result<T, Error> {
+    load(&embedded_module(context, file)?)
+}
+
+/// Loads a file once for each context, for as long as some launcher holds on to it.
+fn embedded_module(context: &Arc<CudaContext>, file: &'static [u8]) -> Result<Arc<CudaModule>, Error> {
+    static LOADED: Mutex<Vec<Loaded>> = Mutex::new(Vec::new());
+    let (mut loaded, address) =
+        (LOADED.lock().unwrap_or_else(PoisonError::into_inner), Arc::as_ptr(context).addr());
+    loaded.retain(|earlier| earlier.module.strong_count() > 0);
+    // Two attributes that name one file may each have a copy of its bytes.
+    let is_it = |earlier: &&Loaded| {
+        earlier.context == address && (std::ptr::eq(earlier.file, file) || earlier.file == file)
+    };
+    if let Some(module) = loaded.iter().filter(is_it).find_map(|earlier| earlier.module.upgrade()) {
+        return Ok(module);
+    }
+    // PTX must end in a NUL, and one after a cubin or fatbin does no harm.
+    let module = context.load_module(Ptx::from_binary([file, &[0]].concat()));
+    let module = module.map_err(|source| Error::Driver {
+        action: "load the embedded module",
+        source,
+        cause: cause(source, file),
+    })?;
+    loaded.push(Loaded { context: address, file, module: Arc::downgrade(&module) });
+    Ok(module)
+}
+
+#[doc(hidden)]
+pub fn load<T>(
+    module: &Arc<CudaModule>,
+    plan: Plan,
+    new: fn(CudaFunction) -> Result<T, Error>,
+) -> Result<T, Error> {
+    new(function(module, plan.name)?)
+}
+
+fn function(module: &Arc<CudaModule>, name: &str) -> Result<CudaFunction, Error> {
+    // cudarc panics at a NUL in the name, and no kernel has one.
+    let function = match name.contains('\0') {
+        true => Err(DriverError(CUresult::CUDA_ERROR_NOT_FOUND)),
+        false => module.load_function(name),
+    };
+    // With lazy loading, the driver looks at a module's code only now.
+    function.map_err(|source| Error::Load { kernel: name.into(), source, cause: cause(source, &[]) })
+}

@@ -1,0 +1,59 @@
+//! Names that the attribute cannot resolve, in code that compiles without it.
+#![allow(unused)]
+use cudarc::driver::LaunchConfig;
+use launch_config::launch_config;
+use std::num::NonZeroU32;
+use std::sync::LazyLock;
+
+const BASE: LaunchConfig = LaunchConfig { grid_dim: (1, 1, 1), block_dim: (256, 1, 1), shared_mem_bytes: 0 };
+const HUGE: u32 = 2048;
+const LANES: NonZeroU32 = NonZeroU32::new(4).unwrap();
+const BORROWED: &u32 = &128;
+static LAZY: LazyLock<u32> = LazyLock::new(|| 256);
+
+macro_rules! with_tile {
+    ($name:ident, $body:block) => {{ const $name: u32 = 512; $body }};
+    ($body:block) => {{ const TILE: u32 = 512; type Scalar = f32; $body }};
+}
+
+macro_rules! with_type {
+    ($name:ident, $body:block) => {{ type $name = f64; $body }};
+}
+
+#[launch_config(cc = "8.6")]
+fn declared_by_a_macro() {
+    with_tile!({ LaunchConfig { block_dim: (HUGE, 1, 1), ..BASE } }); //~ error `HUGE` 2048 threads
+    with_tile!(TILE, { LaunchConfig { block_dim: (TILE, 1, 1), ..BASE } }); //~ warning `(TILE, 1, 1)` run-time value
+    with_tile!(HUGE, { LaunchConfig { block_dim: (HUGE, 1, 1), ..BASE } }); //~ warning `(HUGE, 1, 1)` run-time value
+    with_type!(Item, { LaunchConfig { shared_mem_bytes: size_of::<Item>() as u32, ..BASE } }); //~ warning `size_of::<Item>() as u32` run-time value
+    with_tile!({ LaunchConfig { block_dim: (TILE, 1, 1), ..BASE } }); //~ warning `TILE` may not fit
+    with_tile!({ LaunchConfig { shared_mem_bytes: size_of::<Scalar>() as u32, ..BASE } }); //~ warning `size_of::<Scalar>() as u32` run-time value
+}
+
+#[launch_config(cc = "8.6")]
+fn operands_of_other_types() {
+    let _ = LaunchConfig { block_dim: (1024u32 / LANES, 1, 1), ..BASE };
+    let _ = LaunchConfig { block_dim: (8192u32 / LANES, 1, 1), ..BASE }; //~ error `8192u32 / LANES` 2048 threads
+    let _ = LaunchConfig { block_dim: (2 * BORROWED, 1, 1), ..BASE }; //~ warning `2` may not fit
+    let _ = LaunchConfig { block_dim: (LAZY.max(32), 1, 1), ..BASE }; //~ warning `LAZY` may not fit
+}
+
+#[launch_config(cc = "8.6")]
+mod has_its_own_plan {
+    use super::*;
+    const PLAN: &str = "tiled";
+
+    fn f() -> (&'static str, LaunchConfig) {
+        (PLAN, LaunchConfig { ..BASE })
+    }
+}
+
+mod unseen_by_the_attribute {
+    use super::*;
+    const PLAN: &str = "tiled";
+
+    #[launch_config(cc = "8.6")]
+    fn f() -> (usize, LaunchConfig) {
+        (PLAN.len(), LaunchConfig { ..BASE })
+    }
+}

@@ -1,0 +1,82 @@
+//! Modules that the driver refuses.
+
+use crate::*;
+use cuda_double::status;
+use cudarc::nvrtc::Ptx;
+use launch_config::load_module;
+use launch_config_tests::fixture;
+
+#[launch_config(from = "fixtures/kernels.ptx", name = "saxpy")]
+unsafe fn embedded(a: f32, x: &[f32], y: &mut [f32], n: u32);
+
+/// The fixture in each form that cudarc takes. nvcc 13.5 has made it for cc 9.0, as version 9.5.
+fn forms() -> [Ptx; 3] {
+    let text = std::fs::read_to_string(fixture("kernels.ptx")).unwrap();
+    [
+        Ptx::from_file(fixture("kernels.ptx")),
+        Ptx::from_binary(format!("{text}\0").into()),
+        Ptx::from_src(text.replace('\n', "\r\n")),
+    ]
+}
+
+fn messages(rig: &Rig) -> Vec<String> {
+    let errors = forms().map(|ptx| load_module(&rig.context, ptx).unwrap_err());
+    errors
+        .into_iter()
+        .chain([Embedded::load_embedded(&rig.context).unwrap_err()])
+        .map(|error| error.to_string())
+        .collect()
+}
+
+#[test]
+fn a_module_that_loads_is_cudarcs() {
+    let rig = Rig::new("9.0", []);
+    assert!(
+        forms().into_iter().all(|ptx| load_module(&rig.context, ptx).unwrap().load_function("saxpy").is_ok())
+    );
+}
+
+#[test]
+fn ptx_that_is_newer_than_the_driver_gives_both_versions() {
+    for (driver, words) in [
+        ((12040, (8, 4)), "12.4 and reads versions up to 8.4"),
+        ((12080, (8, 7)), "12.8 and reads versions up to 8.7"),
+    ] {
+        let rig = Rig::new("9.0", []);
+        rig.device(|device| device.driver = driver);
+        for message in messages(&rig) {
+            assert!(
+                message.contains(&format!(
+                    "the PTX is version 9.5, but the driver is that of CUDA {words}; update the driver"
+                )),
+                "{message}"
+            );
+        }
+    }
+}
+
+#[test]
+fn code_for_another_device_says_what_to_compile_for() {
+    let rig = Rig::new("7.5", []);
+    for message in messages(&rig) {
+        assert!(message.contains("the PTX is for cc 9.0, which does not run on Driver Double, cc 7.5; compile it with `-arch=sm_75`"), "{message}");
+    }
+    let module = load_module(&rig.context, Ptx::from_file(fixture("zstd.fatbin"))).unwrap();
+    let message = Saxpy::load(&module).unwrap_err().to_string();
+    assert!(
+        message
+            .contains("there is no code that runs on Driver Double, cc 7.5; compile it with `-arch=sm_75`"),
+        "{message}"
+    );
+}
+
+#[test]
+fn a_failed_call_during_the_explanation_leaves_the_drivers_own_error() {
+    let rig = Rig::new("7.5", []);
+    let load = || load_module(&rig.context, Ptx::from_file(fixture("kernels.ptx"))).unwrap_err().to_string();
+    let (_, calls) = rig.calls(load);
+    for index in calls.iter().position(|call| call.name == "cuModuleLoad").unwrap() + 1..calls.len() {
+        rig.device(|device| device.fail_at = Some((device.calls.len() + index, status::UNKNOWN)));
+        assert!(load().ends_with("(CUDA_ERROR_INVALID_PTX)"), "call {index}");
+    }
+}
