@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Rebuilds the compiled files that are checked in: the test fixtures and the examples' PTX.
+# Rebuilds the compiled files that are checked in: the test fixtures, the examples' PTX, and their locks.
 set -euo pipefail
 source "$(dirname "$0")/tools.sh"
 use_cuda
@@ -44,21 +44,31 @@ done
 
 # Relocatable code, before and after the device link.
 link() { # output, targets
-    nvcc -dc -DHELPER "${@:2}" -Xptxas -v linked.cu -o "$tools/helper.o"
-    nvcc -dc "${@:2}" -Xptxas -v linked.cu -o "$tools/outer.o"
-    nvcc -dlink "${@:2}" -Xnvlink -v "$tools/helper.o" "$tools/outer.o" "-${1##*.}" -o "$1"
+    nvcc -dc -DHELPER "${@:2}" -Xptxas -v linked.cu -o helper.o
+    nvcc -dc "${@:2}" -Xptxas -v linked.cu -o outer.o
+    nvcc -dlink "${@:2}" -Xnvlink -v helper.o outer.o "-${1##*.}" -o "$1"
+    rm helper.o outer.o
 }
 link linked.cubin -arch=sm_86 2>linked.log
+# nvlink notes its command line, which has the toolkit's path.
+perl -0777 -pi -e 's/(?<=-L )([^ \0]+)/"x" x length $1/e' linked.cubin
 nvcc -cubin -rdc=true -arch=sm_86 linked.cu -o unlinked.cubin
 link "$tools/linked.fatbin" -gencode arch=compute_86,code=sm_86 -gencode arch=compute_90,code=sm_90 2>&1 |
     grep '^nvlink' >nvlink.log
 cuobjdump -res-usage "$tools/linked.fatbin" | grep -v '^identifier' >linked.usage
 cuobjdump -res-usage kernels.sm_90.cubin >kernels.sm_90.usage
 
+nvcc -cubin -arch=sm_86 -Xptxas -v locked/family.cu -o /dev/null 2>family.sm_86.log
+
 # Compile times differ from run to run.
 sed -i '/Compile time/d' ./*.log
 
-cd "$root/examples/kernels"
-for source in *.cu; do
+cd "$root/examples"
+for source in kernels/*.cu prepared/kernels/saxpy.cu; do
     portable_ptx "$source" "${source%.cu}.ptx"
+done
+
+cd "$root"
+for package in tests/fixtures/locked examples/prepared; do
+    cargo run --quiet --bin launch-config -- prepare --manifest-path "$package/Cargo.toml"
 done

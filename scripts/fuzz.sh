@@ -1,14 +1,15 @@
 #!/usr/bin/env bash
 # Fuzzes each reader of kernel-info for some seconds: `fuzz.sh [SECONDS]`. Needs cargo-fuzz and nightly Rust.
 set -euo pipefail
-cd "$(dirname "$0")/.."
+source "$(dirname "$0")/tools.sh"
+cd "$root"
 
-fuzz() { # reader, its seeds
+fuzz() { # reader, its seeds, the target if it is not `read`
     mkdir -p "fuzz/corpus/$1"
     (cd tests/fixtures && cp $2 "../../fuzz/corpus/$1")
     echo "== $1"
     # An image may have 2 GiB, and a growing vector may take twice what it holds.
-    cargo +nightly fuzz run --debug-assertions read "fuzz/corpus/$1" -- \
+    cargo +nightly fuzz run --debug-assertions "${3:-read}" "fuzz/corpus/$1" -- \
         -max_total_time="$seconds" -timeout=20 -rss_limit_mb=6000
 }
 
@@ -19,3 +20,9 @@ fuzz host '*.o *.a *.so'
 fuzz ptx '*.ptx'
 fuzz log '*.log'
 fuzz usage '*.usage'
+fuzz lock 'locked/*.lock'
+
+# A debug build names the folder that it was made in, so this seed is not checked in.
+use_cuda
+nvcc -cubin -G -w -arch=sm_86 tests/fixtures/locked/types.cu -o "$tools/types.cubin"
+fuzz types "$tools/types.cubin" types

@@ -13,10 +13,12 @@ pip_into() {
     touch "$dir/.done"
 }
 
-# Puts NVIDIA's nvcc, ptxas and cuobjdump on the path. They run without a GPU.
+# Puts NVIDIA's nvcc, ptxas and cuobjdump on the path, with NVRTC beside them. They run without a GPU.
 use_cuda() {
-    pip_into "$tools/cuda-13" nvidia-cuda-{nvcc,runtime,cuobjdump}=='13.5.*' nvidia-cuda-cccl
-    export CUDA_HOME=$tools/cuda-13/nvidia/cu13
+    # The version is pinned, since the locks that are checked in name their compiler.
+    pip_into "$tools/cuda-13.5.37" nvidia-cuda-nvcc==13.5.37 nvidia-{nvvm,cuda-crt,cuda-nvrtc}==13.5.79 \
+        nvidia-cuda-{runtime,cuobjdump}==13.5.76 nvidia-cuda-cccl==13.3.5.0.6
+    export CUDA_HOME=$tools/cuda-13.5.37/nvidia/cu13
     export PATH=$CUDA_HOME/bin:$PATH
     # cudarc's build script stops at an nvcc that is newer than it knows.
     export CUDARC_CUDA_VERSION=13000

@@ -140,7 +140,14 @@ fn with_attribute<T>(targets: &[Target], written: &Written, f: impl FnOnce(Attri
     let entry = |(token, numbers)| if let &Token::Key(key) = token { Some((key, numbers)) } else { None };
     let entries: Vec<Entry> =
         written.iter().map(|(token, numbers)| (token, &numbers[..])).filter_map(entry).collect();
-    f(Attribute { targets, entries: &entries, levels: &[], cap: Level::Deny, usage: Usage::NONE })
+    f(Attribute {
+        notes: [""; 2],
+        targets,
+        entries: &entries,
+        levels: &[],
+        cap: Level::Deny,
+        usage: Usage::NONE,
+    })
 }
 
 /// The numbers of the site, if there is one.

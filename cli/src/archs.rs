@@ -58,5 +58,5 @@ pub fn run() -> Answer {
     let gpu_json =
         |gpu: &Gpu| json!({ "name": gpu.name(), "cc": gpu.arch().cc().to_string(), "sms": gpu.sms() });
     let json = json!({ "archs": Vec::from_iter(Arch::all().iter().map(arch_json)), "gpus": Vec::from_iter(Gpu::all().iter().map(gpu_json)) });
-    Answer { text: format!("{limits}\n{gpus}"), json, would_compile: true }
+    Answer { text: format!("{limits}\n{gpus}"), json, passes: true }
 }

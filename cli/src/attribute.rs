@@ -24,10 +24,10 @@ impl Attribute {
 
     pub fn with_review<T>(&self, then: impl FnOnce(&Review<'_>) -> T) -> T {
         let entries = Vec::from_iter(self.entries.iter().map(|(key, numbers)| (*key, numbers.as_slice())));
-        then(&Review {
-            case: Case::new(&self.targets, &entries).used(Usage::LAUNCHER),
-            levels: Levels::new(&self.levels, self.cap),
-        })
+        then(&Review::new(
+            Case::new(&self.targets, &entries).used(Usage::LAUNCHER),
+            Levels::new(&self.levels, self.cap),
+        ))
     }
 
     /// The attribute with the first fix of each error applied, if that makes it compile.

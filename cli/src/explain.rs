@@ -15,7 +15,7 @@ pub fn run(keys: &Keys, svg: Option<&Path>) -> Result<Answer, String> {
     let attribute = keys.attribute()?;
     attribute.with_review(|review| {
         let plan = review.case.planned();
-        let mut answer = Answer { text: String::new(), json: json!({}), would_compile: true };
+        let mut answer = Answer { text: String::new(), json: json!({}), passes: true };
         // A value that its key cannot hold leaves nothing to work out.
         if plan.spec().knows_kernel() {
             analyse(plan, &attribute, &mut answer);
@@ -24,7 +24,7 @@ pub fn run(keys: &Keys, svg: Option<&Path>) -> Result<Answer, String> {
         judge(review, &mut answer);
         let mended = attribute.mended().map(|attribute| attribute.to_string());
         if let Some(mended) = &mended {
-            let heading = if answer.would_compile { "to paste" } else { "to paste, with the fix" };
+            let heading = if answer.passes { "to paste" } else { "to paste, with the fix" };
             answer.text += &format!("{}\n{mended}\n", paint(HEADING, heading));
         }
         answer.json["attribute"] = mended.into();
@@ -102,7 +102,7 @@ fn judge(review: &Review<'_>, answer: &mut Answer) {
             review.message(finding),
             if finding.is_error() { ("error", ERROR) } else { ("warning", WARNING) },
         );
-        answer.would_compile &= !finding.is_error();
+        answer.passes &= !finding.is_error();
         answer.text += &format!("{}: {message}\n\n", paint(style, level));
         diagnostics.push(json!({
             "level": level,
@@ -113,6 +113,6 @@ fn judge(review: &Review<'_>, answer: &mut Answer) {
             "help": Vec::from_iter(message.helps()),
         }));
     }
-    answer.json["compiles"] = answer.would_compile.into();
+    answer.json["compiles"] = answer.passes.into();
     answer.json["diagnostics"] = diagnostics.into();
 }

@@ -1,49 +1,52 @@
 //! `inspect`: every kernel and target of a file, with the block that the attribute would choose.
 
 use crate::Answer;
-use crate::style::{cell, table};
-use launch_config_arch::Occupancy;
-use launch_config_arch::check::{Dims, Planned, Spec, Target};
-use launch_config_kernel_info::{Image, Kernel, KernelFile};
+use crate::style::{ERROR, cell, paint, table};
+use crate::summary::{Summary, open, printable, unreadable};
+use clap::Args;
+use launch_config_arch::check::number::parse_percent;
+use launch_config_arch::check::{Dims, Percent, Target};
+use launch_config_kernel_info::{Error, KernelFile};
 use serde_json::{Value, json};
-use std::path::Path;
+use std::path::PathBuf;
 
-pub fn open(path: &Path) -> Result<KernelFile, String> {
-    let file = if path == Path::new("-") {
-        KernelFile::from_reader(std::io::stdin())
-    } else {
-        KernelFile::open(path)
-    };
-    file.map_err(|error| unreadable(path, error))
+#[derive(Args)]
+pub struct Query {
+    /// The file, or `-` for standard input
+    file: PathBuf,
+    /// Only the kernels of this name, in which `*` matches any run of characters
+    #[arg(long, value_name = "PATTERN")]
+    name: Option<String>,
+    /// Only the code that would run on these compute capabilities
+    #[arg(long)]
+    cc: Vec<String>,
+    /// Fail if the best occupancy of a kernel is under this
+    #[arg(long, value_name = "PERCENT", value_parser = percent)]
+    min_occupancy: Option<u32>,
+    /// Show each kernel's parameters, where the file is a lock
+    #[arg(long)]
+    signatures: bool,
 }
 
-fn unreadable(path: &Path, error: impl std::fmt::Display) -> String {
-    format!("cannot read `{}`: {error}", path.display())
+fn percent(text: &str) -> Result<u32, String> {
+    match parse_percent(text.trim_end_matches('%')).map_err(|error| error.to_string())? {
+        thousandths @ (0 | 1000..=100_000) => Ok(thousandths as u32),
+        _ => Err("write a percentage from 1 to 100".into()),
+    }
 }
 
-struct Row<'a> {
-    image: &'a Image,
-    kernel: &'a Kernel,
-    name: String,
-    /// `None` without a final register count, and for a capability that is not in the table.
-    best: Option<([u32; 3], Occupancy)>,
-}
-
-pub fn run(path: &Path) -> Result<Answer, String> {
-    let (file, mut rows) = (open(path)?, Vec::new());
-    file.unpack_all();
-    for image in file.images() {
-        let target = Target::parse(&image.cc().to_string()).ok();
-        for kernel in image.kernels().map_err(|error| unreadable(path, error))? {
-            let targets = target
-                .filter(|_| kernel.regs().is_some() && kernel.is_final())
-                .map(|target| [target.with(kernel.compiled(target.cc))]);
-            let plan = targets.as_ref().map(|targets| Planned::new(targets, Spec::EMPTY));
-            let name = kernel.demangled().unwrap_or_else(|| kernel.name().into());
-            rows.push(Row { image, kernel, name, best: plan.map(|plan| (plan.block(), plan.occupancy())) });
+pub fn run(query: &Query) -> Result<Answer, String> {
+    let file = open(&query.file)?;
+    let mut rows = query.on_targets(&file)?;
+    if let Some(name) = &query.name {
+        rows.retain(|row| row.kernel.matches(name) || row.kernel.matches(&format!("{name}<*")));
+        if rows.is_empty() {
+            return Err(file
+                .targets(name)
+                .err()
+                .map_or(format!("those targets have no kernel `{name}`"), |error| error.to_string()));
         }
     }
-    rows.sort_by(|a, b| (&a.name, a.image.cc()).cmp(&(&b.name, b.image.cc())));
     let headings = [
         "target",
         "regs",
@@ -57,56 +60,106 @@ pub fn run(path: &Path) -> Result<Answer, String> {
         "occupancy",
         "kernel",
     ];
-    let json = json!({ "kernels": Vec::from_iter(rows.iter().map(Row::json)) });
-    Ok(Answer { text: table(headings, rows.iter().map(Row::cells)), json, would_compile: true })
+    let mut text = table(headings, rows.iter().map(|row| cells(row, query.signatures)));
+    let failures = query.min_occupancy.map_or(Ok(Vec::new()), |minimum| under(minimum, &rows))?;
+    text.extend(failures.iter().map(|failure| format!("{}: {failure}\n", paint(ERROR, "error"))));
+    Ok(Answer {
+        text,
+        json: json!({ "kernels": Vec::from_iter(rows.iter().map(json)) }),
+        passes: failures.is_empty(),
+    })
 }
 
-impl Row<'_> {
-    fn cells(&self) -> [String; 11] {
-        let kernel = self.kernel;
-        [
-            self.image.to_string(),
-            cell(
-                kernel.regs().map(|regs| {
-                    if kernel.is_final() { regs.to_string() } else { format!("{regs} (unlinked)") }
-                }),
-            ),
-            kernel.static_smem().to_string(),
-            cell(kernel.barriers()),
-            cell(kernel.stack_bytes()),
-            cell(kernel.spills().map(|spills| if spills { "yes" } else { "no" })),
-            cell(kernel.max_threads()),
-            cell(kernel.required_cluster().map(Dims)),
-            match kernel.required_block() {
-                Some(block) => format!("{} (required)", Dims(block)),
-                None => cell(self.best.map(|(block, _)| Dims(block))),
-            },
-            cell(self.best.map(|(_, occupancy)| format!("{}%", occupancy.printed()))),
-            // A name from a file must not steer the terminal.
-            self.name.replace(char::is_control, "\u{fffd}"),
-        ]
+impl Query {
+    fn on_targets<'a>(&self, file: &'a KernelFile) -> Result<Vec<Summary<'a>>, String> {
+        let unreadable = |error: Error| unreadable(&self.file, error);
+        if self.cc.is_empty() {
+            return Summary::all(file).map_err(unreadable);
+        }
+        let mut rows = Vec::new();
+        for target in self.cc.iter().flat_map(|list| Target::parse_list(list)) {
+            let target = target.map_err(|unknown| unknown.to_string())?;
+            for image in file.loaded_on(target.cc).map_err(|error| error.to_string())? {
+                rows.extend(
+                    image
+                        .kernels()
+                        .map_err(unreadable)?
+                        .iter()
+                        .map(|kernel| Summary::new(image, kernel, Some(target))),
+                );
+            }
+        }
+        rows.sort_by(|a, b| a.name.cmp(&b.name));
+        Ok(rows)
     }
+}
 
-    fn json(&self) -> Value {
-        let kernel = self.kernel;
-        json!({
-            "name": self.name,
-            "symbol": kernel.name(),
-            "target": self.image.to_string(),
-            "cc": Some(self.image.cc()).filter(|cc| cc.major() > 0).map(|cc| cc.to_string()),
-            "regs": kernel.regs(),
-            "final": kernel.is_final(),
-            "static_smem": kernel.static_smem(),
-            "barriers": kernel.barriers(),
-            "max_threads": kernel.max_threads(),
-            "required_block": kernel.required_block(),
-            "required_cluster": kernel.required_cluster(),
-            "max_cluster": kernel.max_cluster(),
-            "stack_bytes": kernel.stack_bytes(),
-            "spills": kernel.spills(),
-            "param_sizes": kernel.param_sizes(),
-            "block": self.best.map(|(block, _)| block),
-            "occupancy": self.best.map(|(_, occupancy)| occupancy.percent()),
-        })
+/// A gate that could judge nothing must not pass.
+fn under(minimum: u32, rows: &[Summary<'_>]) -> Result<Vec<String>, String> {
+    let judged = Vec::from_iter(rows.iter().filter_map(|row| Some((row, row.best()?.1))));
+    if judged.is_empty() {
+        return Err(
+            "--min-occupancy needs final register counts for a known target, and the file has none".into()
+        );
     }
+    let low = judged.into_iter().filter(|(_, occupancy)| !occupancy.reaches(minimum));
+    let words = |(row, occupancy): (&Summary<'_>, launch_config_arch::Occupancy)| {
+        format!(
+            "`{}` reaches {}% on {}, under {}%",
+            printable(&row.name),
+            occupancy.printed(),
+            row.image,
+            Percent(minimum)
+        )
+    };
+    Ok(low.map(words).collect())
+}
+
+fn cells(row: &Summary<'_>, with_signature: bool) -> [String; 11] {
+    let kernel = row.kernel;
+    [
+        row.image.to_string(),
+        cell(
+            kernel
+                .regs()
+                .map(|regs| if kernel.is_final() { regs.to_string() } else { format!("{regs} (unlinked)") }),
+        ),
+        kernel.static_smem().to_string(),
+        cell(kernel.barriers()),
+        cell(kernel.stack_bytes()),
+        cell(kernel.spills().map(|spills| if spills { "yes" } else { "no" })),
+        cell(kernel.max_threads()),
+        cell(kernel.required_cluster().map(Dims)),
+        match kernel.required_block() {
+            Some(block) => format!("{} (required)", Dims(block)),
+            None => cell(row.best().map(|(block, _)| Dims(block))),
+        },
+        cell(row.best().map(|(_, occupancy)| format!("{}%", occupancy.printed()))),
+        printable(&kernel.signature().filter(|_| with_signature).unwrap_or_else(|| row.name.clone())),
+    ]
+}
+
+fn json(row: &Summary<'_>) -> Value {
+    let kernel = row.kernel;
+    json!({
+        "name": row.name,
+        "symbol": kernel.name(),
+        "source": row.image.source(),
+        "signature": kernel.signature(),
+        "target": row.image.to_string(),
+        "cc": Some(row.image.cc()).filter(|cc| cc.major() > 0).map(|cc| cc.to_string()),
+        "regs": kernel.regs(),
+        "final": kernel.is_final(),
+        "static_smem": kernel.static_smem(),
+        "barriers": kernel.barriers(),
+        "max_threads": kernel.max_threads(),
+        "required_block": kernel.required_block(),
+        "required_cluster": kernel.required_cluster(),
+        "max_cluster": kernel.max_cluster(),
+        "stack_bytes": kernel.stack_bytes(),
+        "spills": kernel.spills(),
+        "param_sizes": kernel.param_sizes(),
+        "block": row.best().map(|(block, _)| block),
+        "occupancy": row.best().map(|(_, occupancy)| occupancy.percent()),
+    })
 }

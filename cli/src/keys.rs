@@ -75,7 +75,7 @@ impl Keys {
         let mut name = self.name.clone();
         let targets = match &self.from {
             Some(path) => {
-                let file = crate::inspect::open(path)?;
+                let file = crate::summary::open(path)?;
                 let name = match &name {
                     Some(name) => name,
                     None => name.insert(only_kernel(&file)?),

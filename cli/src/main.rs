@@ -1,17 +1,23 @@
 //! The `launch-config` command. Every verdict and figure comes from `launch-config-arch`, so it says what
 //! the attribute would. It needs neither a GPU nor cudarc.
 
-#![forbid(unsafe_code)]
+// Only the calls into NVRTC need it.
+#![deny(unsafe_code)]
 
 mod advice;
 mod archs;
 mod attribute;
 mod curves;
+mod declare;
+mod diff;
 mod explain;
 mod inspect;
 mod keys;
 mod number_flags;
+mod package;
+mod prepare;
 mod style;
+mod summary;
 mod svg;
 
 use clap::{Parser, Subcommand};
@@ -19,12 +25,12 @@ use std::io::{ErrorKind, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-/// Works out CUDA occupancy, shows how, and says what to change.
+/// Records what the CUDA compiler says about your kernels, and works out their occupancy.
 #[derive(Parser)]
 #[command(
     name = "launch-config",
     version,
-    after_help = "Exits with 1 where the attribute would fail to compile, and with 2 on bad usage."
+    after_help = "Exits with 1 where a check fails, and with 2 on bad usage."
 )]
 struct Cli {
     #[command(subcommand)]
@@ -36,6 +42,31 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Compile the package's kernels, and write what the compiler says to launch-config.lock
+    Prepare {
+        /// Compile everything, write nothing, and fail if the lock would change
+        #[arg(long)]
+        check: bool,
+        #[command(flatten)]
+        manifest: package::Manifest,
+    },
+    /// Print a signature for each kernel of a prepared source, and its structs
+    Declare {
+        /// A `.cu` file that is in the lock
+        source: PathBuf,
+        #[command(flatten)]
+        manifest: package::Manifest,
+    },
+    /// Compare the kernels of two files, and fail if one has become worse
+    Diff {
+        /// Any file that `inspect` reads, or `-` for standard input
+        old: PathBuf,
+        /// The same, after the change
+        new: PathBuf,
+        /// Print a Markdown table
+        #[arg(long, conflicts_with = "json")]
+        markdown: bool,
+    },
     /// Judge a launch as `#[launch_config]` would, with the arithmetic and three plots
     #[command(after_help = "Example: launch-config explain --cc 8.6 --regs 64 --smem 2048 --work 1000000")]
     Explain {
@@ -45,11 +76,8 @@ enum Command {
         #[arg(long, value_name = "FILE")]
         svg: Option<PathBuf>,
     },
-    /// List the kernels in a cubin, fatbin, library, PTX file or build log
-    Inspect {
-        /// The file, or `-` for standard input
-        file: PathBuf,
-    },
+    /// List the kernels in a cubin, fatbin, library, PTX file, build log or lock
+    Inspect(inspect::Query),
     /// List the limits of each compute capability, and the known GPUs
     Archs,
 }
@@ -58,18 +86,22 @@ enum Command {
 struct Answer {
     text: String,
     json: serde_json::Value,
-    would_compile: bool,
+    /// Whether to exit with 0.
+    passes: bool,
 }
 
 fn main() -> ExitCode {
     let cli = Cli::parse();
     let answer = match &cli.command {
         Command::Explain { keys, svg } => explain::run(keys, svg.as_deref()),
-        Command::Inspect { file } => inspect::run(file),
+        Command::Prepare { check, manifest } => prepare::run(manifest, *check),
+        Command::Declare { source, manifest } => declare::run(manifest, source),
+        Command::Diff { old, new, markdown } => diff::run(old, new, *markdown),
+        Command::Inspect(query) => inspect::run(query),
         Command::Archs => Ok(archs::run()),
     };
-    match answer.and_then(|answer| print(&answer, cli.json).map(|()| answer.would_compile)) {
-        Ok(would_compile) => ExitCode::from(u8::from(!would_compile)),
+    match answer.and_then(|answer| print(&answer, cli.json).map(|()| answer.passes)) {
+        Ok(passes) => ExitCode::from(u8::from(!passes)),
         Err(message) => {
             _ = writeln!(anstream::stderr(), "{}: {message}", style::paint(style::ERROR, "error"));
             ExitCode::from(2)

@@ -55,6 +55,14 @@ pub enum Error {
     },
     /// The file is a log that does not say which capability its figures are for.
     UnnamedTarget,
+    /// The file is a lock that git could not merge.
+    MergeConflict,
+    /// The file is a lock of a format that only a later release reads.
+    #[non_exhaustive]
+    NewerLock {
+        /// Its `version`.
+        version: u32,
+    },
     /// No kernel has this name.
     #[non_exhaustive]
     UnknownKernel {
@@ -106,9 +114,12 @@ impl Display for Error {
             Error::Empty => f.write_str("the file is empty"),
             Error::TooLarge { what, limit } => write!(f, "{what} is over the limit of {} GiB", limit >> 30),
             Error::Foreign => f.write_str(
-                "it is not a cubin, a fatbin, a host object or library, PTX, or a log of ptxas, nvlink or cuobjdump",
+                "it is not a cubin, a fatbin, a host object or library, PTX, a lock, or a log of ptxas, nvlink or cuobjdump",
             ),
             Error::NoDeviceCode => f.write_str("it has host code but no fatbin"),
+            Error::Damaged { format: "lock", detail } => {
+                write!(f, "the lock is cut short or damaged: {detail}; run `launch-config prepare` to write it anew")
+            }
             Error::Damaged { format, detail } => write!(f, "the {format} is cut short or damaged: {detail}"),
             Error::NoCodeFor { cc, available } => {
                 write!(f, "the file has no code that loads on cc {cc}, only {}", available.join(", "))
@@ -117,6 +128,10 @@ impl Display for Error {
                 f,
                 "it has code for cc {cc}, whose limits are not known; name the other targets in `cc`"
             ),
+            Error::MergeConflict => f.write_str("the lock has merge markers in it; run `launch-config prepare` to write it anew"),
+            Error::NewerLock { version } => {
+                write!(f, "the lock has version {version}, and this release reads only version 1; update launch-config")
+            }
             Error::UnnamedTarget => f.write_str("the log does not name its target; give it as `cc`"),
             Error::UnknownKernel { name, cc, near } => {
                 write!(f, "the file has no kernel `{name}`")?;

@@ -1,6 +1,7 @@
 //! Tells a file's kind by its content, and lists its images.
 
 use crate::image::{Image, ImageKind};
+use crate::lock::{self, Lock, Source};
 use crate::{Error, cubin, fatbin, host, log, ptx, text};
 use launch_config_arch::Cc;
 use std::fs::File;
@@ -63,7 +64,7 @@ impl KernelFile {
         if has_more_than(HEAD_BYTES, &mut bytes)? {
             if !(cubin::is_cubin(&bytes) || fatbin::is_fatbin(&bytes) || host::is_host_file(&bytes)) {
                 let head = text::decode(&bytes).into_owned();
-                let may_be_foreign = !ptx::is_ptx(&head) && !log::has_a_mark(&head);
+                let may_be_foreign = !ptx::is_ptx(&head) && !lock::is_lock(&head) && !log::has_a_mark(&head);
                 if may_be_foreign
                     && (text::is_binary(&head)
                         || (has_more_than(LOG_PREAMBLE_BYTES, &mut bytes)?
@@ -106,11 +107,29 @@ impl KernelFile {
             if ptx::is_ptx(&text) {
                 let (cc, kernels) = ptx::read(&text)?;
                 (single(ImageKind::Ptx, cc, kernels), text.as_bytes() == file.as_slice())
+            } else if lock::is_lock(&text) {
+                let lock = Lock::parse(text.into_owned())?;
+                return KernelFile::of_lock(&lock, &Vec::from_iter(lock.sources()), None);
             } else {
                 (log::images(&text)?, false)
             }
         };
         Ok(KernelFile { images, is_module })
+    }
+
+    /// Some sources of a lock. With a `name`, only the kernels that it may stand for are read.
+    #[doc(hidden)]
+    pub fn of_lock(lock: &Lock, sources: &[&Source], name: Option<&str>) -> Result<KernelFile, Error> {
+        let mut images = Vec::new();
+        for (unit, source) in sources.iter().enumerate() {
+            let by_target = source.ccs.iter().zip(lock.kernels(source, name)?);
+            images.extend(by_target.map(|(&cc, kernels)| Image::locked(unit, &source.path, cc, kernels)));
+        }
+        if images.is_empty() {
+            Err(Error::damaged("lock", "it has no source"))
+        } else {
+            Ok(KernelFile { images, is_module: false })
+        }
     }
 
     /// The code for each target, in the file's order. There is at least one.

@@ -23,6 +23,8 @@ pub enum ImageKind {
     Ptx,
     /// What ptxas, nvlink or cuobjdump printed about machine code.
     Log,
+    /// What `launch-config prepare` recorded about the machine code of one source.
+    Lock,
 }
 
 /// The code for one target. It is shown as nvcc names it: `sm_86`, or `compute_86` for PTX.
@@ -42,6 +44,8 @@ pub struct Image {
     pub(crate) target: Option<Cc>,
     /// Which fatbin of the file holds it. The driver picks one image from each.
     pub(crate) unit: usize,
+    /// In a lock, the path of its source.
+    source: Option<String>,
     code: Code,
 }
 
@@ -53,12 +57,21 @@ enum Code {
 
 impl Image {
     pub(crate) fn new(kind: ImageKind, target: Option<Cc>, kernels: Vec<Kernel>) -> Image {
-        Image { kind, target, unit: 0, code: Code::Read(kernels) }
+        Image { kind, target, unit: 0, source: None, code: Code::Read(kernels) }
+    }
+
+    pub(crate) fn locked(unit: usize, source: &str, cc: Cc, kernels: Vec<Kernel>) -> Image {
+        Image { unit, source: Some(source.into()), ..Image::new(ImageKind::Lock, Some(cc), kernels) }
+    }
+
+    /// In a lock, the file that it was compiled from.
+    pub fn source(&self) -> Option<&str> {
+        self.source.as_deref()
     }
 
     pub(crate) fn packed(Entry { is_ptx, cc, unit, payload }: Entry) -> Image {
         let kind = if is_ptx { ImageKind::Ptx } else { ImageKind::Cubin };
-        Image { kind, target: Some(cc), unit, code: Code::Packed(payload, OnceLock::new()) }
+        Image { kind, target: Some(cc), unit, source: None, code: Code::Packed(payload, OnceLock::new()) }
     }
 
     /// What it is made of.

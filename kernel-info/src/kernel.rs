@@ -1,8 +1,10 @@
 //! The facts about one kernel on one target.
 
+use crate::c_type::Param;
 use cpp_demangle::{DemangleOptions, Symbol};
 use launch_config_arch::Cc;
-use launch_config_arch::check::Compiled;
+use launch_config_arch::check::{Compiled, pattern};
+use std::sync::Arc;
 
 /// What a file records about one kernel on one target. `None` means that the file does not say.
 ///
@@ -29,6 +31,8 @@ pub struct Kernel {
     pub(crate) spills: Option<bool>,
     pub(crate) spill_bytes: Option<(u32, u32)>,
     pub(crate) param_sizes: Option<Vec<u32>>,
+    /// Only a lock has these.
+    pub(crate) params: Option<Arc<[Param]>>,
     pub(crate) is_unlinked: bool,
     pub(crate) max_cluster: Option<u32>,
     pub(crate) needs_cluster: bool,
@@ -121,6 +125,34 @@ impl Kernel {
         self.param_sizes.as_deref()
     }
 
+    /// The kernel as C++ declares it, such as `scale(float* y, int n)`. Only a lock says.
+    pub fn signature(&self) -> Option<String> {
+        let params = Vec::from_iter(self.params.as_deref()?.iter().map(Param::to_string));
+        Some(format!("{}({})", self.short_name(), params.join(", ")))
+    }
+
+    /// The symbol, or the C++ name without the parameter types.
+    #[doc(hidden)]
+    pub fn short_name(&self) -> String {
+        self.demangle(DemangleOptions::new().no_params()).unwrap_or_else(|| self.name.clone())
+    }
+
+    /// Whether its symbol or its C++ name, with or without namespaces, matches a pattern with `*`s.
+    #[doc(hidden)]
+    pub fn matches(&self, pattern: &str) -> bool {
+        let Some(full) = self.demangled() else { return pattern::matches(pattern, &self.name) };
+        let short = self.short_name();
+        let own_start = short.split('<').next().and_then(|path| path.rfind("::")).map_or(0, |at| at + 2);
+        [&self.name, &full, &short, &short[own_start..]]
+            .into_iter()
+            .any(|name| pattern::matches(pattern, name))
+    }
+
+    #[doc(hidden)]
+    pub fn params(&self) -> Option<&[Param]> {
+        self.params.as_deref()
+    }
+
     #[doc(hidden)]
     pub fn compiled(&self, cc: Cc) -> Compiled {
         Compiled {
@@ -154,4 +186,10 @@ pub(crate) fn less_reserve(bytes: u32, cc: Cc) -> u32 {
 /// The threads that launch bounds of these axes allow.
 pub(crate) fn threads_of(dims: [u32; 3]) -> u32 {
     dims.into_iter().fold(1, u32::saturating_mul)
+}
+
+/// The last part of a C++ name. A symbol holds it in plain letters, which spares demangling most of them.
+pub(crate) fn own_name(name: &str) -> String {
+    let name = name.replace("(anonymous namespace)::", "");
+    name.split(['<', '(']).next().and_then(|path| path.rsplit([':', ' ']).next()).unwrap_or("").into()
 }

@@ -13,19 +13,28 @@
 //! # Ok::<(), launch_config_kernel_info::Error>(())
 //! ```
 //!
-//! It depends on `object`, two decompressors, a demangler and a stripper of colour codes, and on `launch-config-arch` for compute
-//! capabilities. It starts no process.
+//! It also reads `launch-config.lock`. It depends on `object`, two decompressors, a demangler, a TOML parser, a hash
+//! and a stripper of colour codes, and on `launch-config-arch` for compute capabilities. It starts no process.
 
 #![forbid(unsafe_code)]
 
 mod bytes;
+#[allow(missing_docs)]
+mod c_type;
 mod cubin;
+#[cfg(feature = "prepare")]
+#[allow(missing_docs)]
+mod debug_info;
+#[cfg(feature = "prepare")]
+mod dwarf;
 mod error;
 mod fatbin;
 mod file;
 mod host;
 mod image;
 mod kernel;
+#[allow(missing_docs)]
+mod lock;
 mod log;
 mod lookup;
 mod ptx;
@@ -35,3 +44,17 @@ pub use error::Error;
 pub use file::KernelFile;
 pub use image::{Image, ImageKind};
 pub use kernel::Kernel;
+
+/// What the macro and the command share about locks. None of this is public API.
+#[doc(hidden)]
+#[allow(missing_docs)]
+pub mod internal {
+    pub use crate::c_type::{CType, Param, Struct};
+    #[cfg(feature = "prepare")]
+    pub use crate::debug_info::DebugInfo;
+    pub use crate::lock::settings::{Compiler, Options, Settings, TABLE};
+    pub use crate::lock::source::{Source, hash_file};
+    #[cfg(feature = "prepare")]
+    pub use crate::lock::write::{Build, Prepared, lock_text};
+    pub use crate::lock::{FILE_NAME, Lock};
+}

@@ -1,7 +1,7 @@
 //! Finds a kernel by name, in the code that the driver would load.
 
+use crate::kernel::own_name;
 use crate::{Error, Image, ImageKind, Kernel, KernelFile};
-use cpp_demangle::DemangleOptions;
 use launch_config_arch::Cc;
 use launch_config_arch::check::{Target, similar};
 use std::collections::BTreeSet;
@@ -23,6 +23,22 @@ impl KernelFile {
     /// # Ok::<(), launch_config_kernel_info::Error>(())
     /// ```
     pub fn find(&self, name: &str, cc: Cc) -> Result<&Kernel, Error> {
+        by_name(&self.loaded_on(cc)?, name, Some(cc))
+    }
+
+    /// The kernels that would run on `cc` and that match a pattern.
+    #[doc(hidden)]
+    pub fn family(&self, pattern: &str, cc: Cc) -> Result<Vec<&Kernel>, Error> {
+        let mut members = Vec::new();
+        for image in self.loaded_on(cc)? {
+            members.extend(image.kernels()?.iter().filter(|kernel| kernel.matches(pattern)));
+        }
+        Ok(members)
+    }
+
+    /// The images that the driver would load on `cc`.
+    #[doc(hidden)]
+    pub fn loaded_on(&self, cc: Cc) -> Result<Vec<&Image>, Error> {
         let mut loaded = Vec::new();
         for unit in self.images().chunk_by(|a, b| a.unit == b.unit) {
             let best = unit.iter().filter_map(|image| preference(image, cc)).max();
@@ -38,7 +54,7 @@ impl KernelFile {
                 available: available.into_iter().map(|(_, name)| name).collect(),
             });
         }
-        by_name(&loaded, name, Some(cc))
+        Ok(loaded)
     }
 
     /// The kernel on each of `ccs`, or if that is empty on each capability that it was compiled for.
@@ -91,7 +107,12 @@ impl KernelFile {
 /// before the older.
 fn preference(image: &Image, cc: Cc) -> Option<(bool, Cc)> {
     let (built, is_machine_code) = (image.target?, image.kind() != ImageKind::Ptx);
-    let loads = if is_machine_code { built.cubin_loads_on(cc) } else { built.ptx_loads_on(cc) };
+    let loads = match image.kind() {
+        ImageKind::Ptx => built.ptx_loads_on(cc),
+        // The user compiles anew for each device, so one target's figures say nothing about another's.
+        ImageKind::Lock => built.sm() == cc.sm(),
+        _ => built.cubin_loads_on(cc),
+    };
     loads.then_some((is_machine_code, built))
 }
 
@@ -124,11 +145,8 @@ fn matching<'a>(images: &[&'a Image], name: &str) -> Result<Vec<&'a Kernel>, Err
     if let Some(kernel) = unlinked {
         return Ok(vec![kernel]);
     }
-    // A symbol holds its function's own name in plain letters, which spares demangling most of them.
-    let own_name = name.replace("(anonymous namespace)::", "");
-    let own_name =
-        own_name.split(['<', '(']).next().and_then(|path| path.rsplit([':', ' ']).next()).unwrap_or("");
-    all.retain(|kernel| kernel.name().contains(own_name));
+    let own_name = own_name(name);
+    all.retain(|kernel| kernel.name().contains(&own_name));
     all.sort_by_key(|kernel| !kernel.is_final());
     let fits = Vec::from_iter(all.into_iter().filter_map(|kernel| Some((fit(kernel, name)?, kernel))));
     let best = fits.iter().map(|(fit, _)| *fit).max();
@@ -139,7 +157,7 @@ fn matching<'a>(images: &[&'a Image], name: &str) -> Result<Vec<&'a Kernel>, Err
 fn fit(kernel: &Kernel, name: &str) -> Option<bool> {
     let squeezed = |text: &str| text.split_whitespace().collect::<String>();
     let (name, full) = (squeezed(name.strip_prefix("void ").unwrap_or(name)), squeezed(&kernel.demangled()?));
-    let path_end = full.find('<').unwrap_or(full.len()).min(squeezed(&short_name(kernel)).len());
+    let path_end = full.find('<').unwrap_or(full.len()).min(squeezed(&kernel.short_name()).len());
     let mut starts =
         [0].into_iter().chain(full.match_indices("::").map(|(at, _)| at + 2).filter(|&at| at < path_end));
     let fits_at = |&start: &usize| {
@@ -148,15 +166,11 @@ fn fit(kernel: &Kernel, name: &str) -> Option<bool> {
     starts.find(fits_at).map(|start| start == 0)
 }
 
-fn short_name(kernel: &Kernel) -> String {
-    kernel.demangle(DemangleOptions::new().no_params()).unwrap_or_else(|| kernel.name().into())
-}
-
 /// Likely slips first, then names that hold this one. A small file lists all it has.
 fn near_names(images: &[&Image], name: &str) -> Result<Vec<String>, Error> {
     let mut names = BTreeSet::new();
     for image in images {
-        names.extend(image.kernels()?.iter().map(short_name));
+        names.extend(image.kernels()?.iter().map(Kernel::short_name));
     }
     let closeness = |known: &str| {
         let own_name = known.split('<').next().and_then(|path| path.rsplit(':').next()).unwrap_or(known);

@@ -24,14 +24,14 @@ pub fn bind<T, const N: usize>(
 }
 
 fn bind_signature(plan: &Plan, function: CudaFunction, params: &[Layout]) -> Result<Kernel, Error> {
-    let device = inspect(plan, &function)?;
+    let (plan, device) = &inspect(plan, &function)?;
     refuse(plan.planned.on(&device.target).missing_cluster())?;
     refuse(params::total_fault(&[device.target], params))?;
     if let Some(sizes) = driver::param_sizes(&function).map_err(Error::driver(driver::LISTING))? {
         refuse(params::count_fault(params.len(), sizes.len()))?;
         refuse((0..sizes.len()).find_map(|index| params::size_fault(index, params[index].0, sizes[index])))?;
     }
-    prepare(plan, function, device)
+    prepare(plan, function, *device)
 }
 
 impl Plan {
@@ -53,8 +53,8 @@ impl Plan {
     /// A launch that cannot run there, or a failed driver call. A kernel that has outgrown its attribute
     /// but still fits is no error: see [`Kernel::verify`].
     pub fn bind(&self, function: CudaFunction) -> Result<Kernel, Error> {
-        let device = inspect(self, &function)?;
-        prepare(self, function, device)
+        let (plan, device) = inspect(self, &function)?;
+        prepare(&plan, function, device)
     }
 }
 
@@ -62,8 +62,13 @@ fn refuse(fault: Option<impl Into<Fault>>) -> Result<(), Error> {
     fault.map_or(Ok(()), |fault| Err(fault.into().into()))
 }
 
-fn inspect(plan: &Plan, function: &CudaFunction) -> Result<Device, Error> {
-    Device::of(function, Some(&plan.planned)).map_err(Error::driver(DESCRIBING))
+/// The function's device, and the plan for it.
+fn inspect(plan: &Plan, function: &CudaFunction) -> Result<(Plan, Device), Error> {
+    let describe = |plan: Plan| {
+        Ok((plan, Device::of(function, Some(&plan.planned)).map_err(Error::driver(DESCRIBING))?))
+    };
+    let (plan, device) = describe(*plan)?;
+    if plan.has_arms() { describe(plan.arm_for(device.target.cc)?) } else { Ok((plan, device)) }
 }
 
 fn prepare(plan: &Plan, function: CudaFunction, device: Device) -> Result<Kernel, Error> {
@@ -84,6 +89,12 @@ fn prepare(plan: &Plan, function: CudaFunction, device: Device) -> Result<Kernel
     let tiling = planned.tiling(planned.block()).resident(resident, device.sms);
     let shortcut = if fault.is_none() { Shortcut::new(&tiling) } else { Shortcut::default() };
     let passing = if tiling.restricts_grid() { Passing::default() } else { passing(&planned, smem_limit) };
+    let most_bytes = planned.spec().dynamic_smem(volume(largest)).1;
+    let ranges_fit = planned.fault(largest, most_bytes).is_none()
+        && most_bytes <= smem_limit.into()
+        && device.target.required_block().is_none()
+        && planned.cluster().is_none()
+        && !tiling.needs_residency();
     let config = plan.config_for([1; 3]);
     Ok(Kernel(Arc::new(Bound {
         plan: *plan,
@@ -94,6 +105,7 @@ fn prepare(plan: &Plan, function: CudaFunction, device: Device) -> Result<Kernel
         tiling,
         shortcut,
         passing,
+        ranges_fit,
         fault,
         resident,
         smem_limit,

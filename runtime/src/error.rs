@@ -35,6 +35,26 @@ macro_rules! define_error {
                 /// Its parts, each with its value.
                 values: Vec<(&'static str, String)>,
             },
+            /// The arithmetic for a `block` or an `smem` from the arguments has no result that could be a size.
+            #[non_exhaustive]
+            Overflow {
+                /// The key.
+                key: &'static str,
+            },
+            /// No arm of a `match cc` is for the real device.
+            #[non_exhaustive]
+            NoArm {
+                /// The device's capability.
+                cc: Cc,
+            },
+            /// `load_named` was given a name that the pattern in `name` does not match.
+            #[non_exhaustive]
+            NotInFamily {
+                /// The name.
+                name: String,
+                /// The pattern.
+                pattern: &'static str,
+            },
             /// The stream belongs to another context than the kernel.
             #[non_exhaustive]
             WrongContext {
@@ -158,6 +178,17 @@ impl Display for Error {
                 f,
                 "the stream is from another context (on device {stream_device}) than the kernel (on device {kernel_device})"
             ),
+            Error::Overflow { key } => {
+                write!(f, "with these arguments, `{key}` overflows, is negative or divides by zero")
+            }
+            Error::NoArm { cc } => write!(f, "`match cc` has no arm for this device, which is cc {cc}"),
+            Error::NotInFamily { name, pattern } => {
+                write!(
+                    f,
+                    "`{}` does not match `name = {pattern:?}`, so it has not been checked",
+                    name.escape_debug()
+                )
+            }
             Error::Unsupported { key, needs } => write!(f, "`{key}` needs {needs}"),
             Error::Load { kernel, source, cause } => {
                 failed(f, format_args!("load the kernel `{}`", kernel.escape_debug()), cause, source)

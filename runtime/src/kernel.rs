@@ -5,9 +5,7 @@ use crate::driver::{self, Clusters};
 use crate::{Error, Plan, Waves, Work};
 use cudarc::driver::{CudaFunction, LaunchConfig};
 use launch_config_arch::Occupancy;
-use launch_config_arch::check::{
-    Extent, Fault, Key, Passing, Planned, Report, Shortcut, Tiling, faults, volume,
-};
+use launch_config_arch::check::{Extent, Fault, Passing, Planned, Report, Shortcut, Tiling, faults, volume};
 use std::fmt;
 use std::sync::Arc;
 
@@ -42,6 +40,8 @@ pub(crate) struct Bound {
     pub(crate) tiling: Tiling,
     pub(crate) shortcut: Shortcut,
     pub(crate) passing: Passing,
+    /// Whether every block and size in the plan's ranges can run here, with a grid that only the work decides.
+    pub(crate) ranges_fit: bool,
     /// Why the launch that a plan with ranges stands for cannot run here, though a smaller one can.
     pub(crate) fault: Option<Fault>,
     /// The plan's blocks that the device holds at once.
@@ -113,7 +113,7 @@ impl Kernel {
 }
 
 impl Bound {
-    fn planned(&self) -> Planned<'_> {
+    pub(crate) fn planned(&self) -> Planned<'_> {
         self.plan.planned.on(&self.device.target)
     }
 
@@ -136,7 +136,13 @@ impl Bound {
 
     #[cold]
     fn check_by_the_rules(&self, config: LaunchConfig, work: Option<Extent>) -> Result<(), Error> {
-        let (planned, block, bytes) = (self.planned(), config.block_dim.into(), config.shared_mem_bytes);
+        let tiling = self.tiling_of(config.block_dim.into(), config.shared_mem_bytes)?;
+        Ok(tiling.check(config.grid_dim.into(), work).map_err(Fault::Grid)?)
+    }
+
+    /// Checks a block and its bytes against the real device, and gives the tiling for them.
+    pub(crate) fn tiling_of(&self, block: [u32; 3], bytes: u32) -> Result<Tiling, Error> {
+        let planned = self.planned();
         planned.check(block, bytes)?;
         if bytes > self.smem_limit {
             // Only a launch that would be refused asks whether someone else has opted in since.
@@ -146,20 +152,19 @@ impl Bound {
             }
         }
         let mut tiling = planned.tiling(block);
-        if planned.spec().has(Key::Cooperative) {
-            let is_planned =
-                (config.block_dim, bytes) == (self.config.block_dim, self.config.shared_mem_bytes);
+        if tiling.needs_residency() {
+            let is_planned = (block.into(), bytes) == (self.config.block_dim, self.config.shared_mem_bytes);
             let by_model =
                 || planned.worst(volume(block), bytes.into()).1.blocks() as u64 * self.device.sms as u64;
             tiling = tiling.resident(if is_planned { self.resident } else { by_model() }, self.device.sms);
         }
-        Ok(tiling.check(config.grid_dim.into(), work).map_err(Fault::Grid)?)
+        Ok(tiling)
     }
 
     /// For error messages. It may ask the driver.
     pub(crate) fn name(&self) -> String {
         match self.plan.name {
-            "" => driver::function_name(&self.function),
+            name if name.is_empty() || name.contains('*') => driver::function_name(&self.function),
             name => name.into(),
         }
     }

@@ -5,6 +5,7 @@
 use crate::args::{Arg, Source};
 use crate::driver::{Attribute, ClusterConfig};
 use crate::kernel::{Bound, Mode};
+use crate::sized::Sizes;
 use crate::{Error, Kernel, Work};
 use cudarc::driver::{CudaStream, DriverError, LaunchConfig, result};
 use launch_config_arch::check::number::Number;
@@ -33,6 +34,29 @@ pub unsafe fn launch<const N: usize>(
         },
     };
     let config = LaunchConfig { grid_dim: grid.into(), ..bound.config };
+    // SAFETY: the caller's promise.
+    unsafe { bound.submit(stream, config, args) }
+}
+
+/// # Safety
+/// As for [`launch`].
+#[inline(always)]
+pub unsafe fn launch_sized<const N: usize>(
+    kernel: &Kernel,
+    stream: &CudaStream,
+    work: impl Work,
+    sizes: Sizes,
+    args: [&mut dyn Source; N],
+) -> Result<(), Error> {
+    let (bound, work) = (&*kernel.0, work.extent());
+    bound.device.require_context_of(stream)?;
+    let config = match bound.sized_quickly(work, sizes) {
+        Some(config) => config,
+        None => match bound.sized_by_the_rules(work, sizes)? {
+            Some(config) => config,
+            None => return Ok(()),
+        },
+    };
     // SAFETY: the caller's promise.
     unsafe { bound.submit(stream, config, args) }
 }

@@ -40,6 +40,8 @@ mod module;
 mod plan;
 mod probe;
 mod pushed;
+mod sized;
+mod types;
 mod waves;
 mod work;
 
@@ -54,6 +56,7 @@ pub use kernel::Kernel;
 #[doc(inline)]
 pub use launch_config_arch as arch;
 pub use launch_config_macros::launch_config;
+pub use load::Listed;
 pub use module::load_module;
 pub use plan::Plan;
 pub use waves::Waves;

@@ -5,6 +5,7 @@ use crate::{Error, Plan};
 use cudarc::driver::sys::CUresult;
 use cudarc::driver::{CudaContext, CudaFunction, CudaModule, DriverError};
 use cudarc::nvrtc::Ptx;
+use launch_config_arch::check::pattern;
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 /// An embedded file that has been loaded. The module keeps its context alive, so while the module lives no
@@ -55,6 +56,57 @@ pub fn load<T>(
     new: fn(CudaFunction) -> Result<T, Error>,
 ) -> Result<T, Error> {
     new(function(module, plan.name)?)
+}
+
+/// `symbols` are the members of the family whose symbols the pattern does not match: the C++ kernels.
+#[doc(hidden)]
+pub fn load_named<T>(
+    module: &Arc<CudaModule>,
+    name: &str,
+    pattern: &'static str,
+    symbols: &[&str],
+    new: fn(CudaFunction) -> Result<T, Error>,
+) -> Result<T, Error> {
+    if !pattern::matches(pattern, name) && !symbols.contains(&name) {
+        return Err(Error::NotInFamily { name: name.into(), pattern });
+    }
+    new(function(module, name)?)
+}
+
+/// A launcher whose type is among those that its attribute lists, as in `name = [f32 => "add_f32"]`.
+///
+/// Only the attribute implements it. Generic code needs it as a bound:
+///
+/// ```
+/// # use cudarc::driver::{CudaModule, DeviceRepr};
+/// # use std::sync::Arc;
+/// use launch_config::{Error, Listed, launch_config};
+///
+/// #[launch_config(cc = "8.6", name = [f32 => "negate_f32", f64 => "negate_f64"])]
+/// pub unsafe fn negate<T: DeviceRepr>(x: &mut [T]);
+///
+/// fn load<T: DeviceRepr>(module: &Arc<CudaModule>) -> Result<Negate<T>, Error>
+/// where
+///     Negate<T>: Listed,
+/// {
+///     Negate::load(module)
+/// }
+/// ```
+#[diagnostic::on_unimplemented(
+    message = "`name` lists no kernel for `{Self}`",
+    label = "this type is not in the list"
+)]
+pub trait Listed {
+    /// The symbol of its kernel.
+    const NAME: &'static str;
+}
+
+#[doc(hidden)]
+pub fn load_listed<T: Listed>(
+    module: &Arc<CudaModule>,
+    new: fn(CudaFunction) -> Result<T, Error>,
+) -> Result<T, Error> {
+    new(function(module, T::NAME)?)
 }
 
 fn function(module: &Arc<CudaModule>, name: &str) -> Result<CudaFunction, Error> {

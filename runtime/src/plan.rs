@@ -2,14 +2,14 @@
 
 use crate::{Error, Work};
 use cudarc::driver::LaunchConfig;
-use launch_config_arch::Occupancy;
-use launch_config_arch::check::{Fault, Planned, Report, Spec, Target};
+use launch_config_arch::check::{Extent, Fault, Planned, Report, Spec, Target};
+use launch_config_arch::{Cc, Occupancy};
 use std::fmt;
 
 /// A block and its shared memory, checked against the attribute's targets.
 ///
 /// Only [`launch_config`](macro@crate::launch_config) makes one. `Display` shows the occupancy on each
-/// target and how it came about.
+/// target and how it came about. With `match cc`, a plan stands for its oldest target until it is bound.
 ///
 /// ```
 /// use launch_config::{Plan, launch_config};
@@ -29,7 +29,14 @@ pub struct Plan {
     pub(crate) name: &'static str,
     /// Whether its function binds a kernel and then launches it with bytes of its own choice.
     pub(crate) opts_in: bool,
+    /// With `match cc`, the plan for each run of capabilities. `planned` is then that of the oldest target.
+    arms: &'static [Arm],
+    /// What `with_block` and `with_smem` have chosen, which must hold for the real device's arm too.
+    narrowed: (Option<Extent>, Option<u64>),
 }
+
+/// The first and the last capability of an arm of `match cc`, as the number in `sm_86`, and its plan.
+type Arm = (u32, u32, Plan);
 
 /// `block` is all zeros unless the macro could work it out.
 #[doc(hidden)]
@@ -45,10 +52,27 @@ pub const fn plan(
     } else {
         Planned::with_known_block(targets, spec, block)
     };
-    Plan { planned, name, opts_in }
+    Plan { planned, name, opts_in, arms: &[], narrowed: (None, None) }
+}
+
+#[doc(hidden)]
+pub const fn with_arms(plan: Plan, arms: &'static [Arm]) -> Plan {
+    Plan { arms, ..plan }
 }
 
 impl Plan {
+    pub(crate) fn has_arms(&self) -> bool {
+        !self.arms.is_empty()
+    }
+
+    /// The plan for a real device.
+    pub(crate) fn arm_for(&self, cc: Cc) -> Result<Plan, Error> {
+        let arm = self.arms.iter().find(|(first, last, _)| (*first..=*last).contains(&cc.sm()));
+        let planned = arm.ok_or(Error::NoArm { cc })?.2.planned;
+        let planned = self.narrowed.0.map_or(Ok(planned), |block| planned.with_block(block))?;
+        Ok(Plan { planned: self.narrowed.1.map_or(Ok(planned), |bytes| planned.with_smem(bytes))?, ..*self })
+    }
+
     /// The threads of a block on each axis. Until it is narrowed, a range stands for its best block.
     pub const fn block(&self) -> (u32, u32, u32) {
         let [x, y, z] = self.planned.block();
@@ -93,7 +117,12 @@ impl Plan {
     /// # Errors
     /// A block whose threads are outside the range; without a range, any but the plan's own.
     pub fn with_block(&self, block: impl Work) -> Result<Plan, Error> {
-        Ok(Plan { planned: self.planned.with_block(block.extent())?, ..*self })
+        let block = block.extent();
+        Ok(Plan {
+            planned: self.planned.with_block(block)?,
+            narrowed: (Some(block), self.narrowed.1),
+            ..*self
+        })
     }
 
     /// The plan with one size out of its range of `smem`. Bytes for `smem_per_thread` come on top.
@@ -111,7 +140,11 @@ impl Plan {
     /// # Errors
     /// A size outside the range; without a range, any but the plan's own.
     pub fn with_smem(&self, bytes: usize) -> Result<Plan, Error> {
-        Ok(Plan { planned: self.planned.with_smem(bytes as u64)?, ..*self })
+        Ok(Plan {
+            planned: self.planned.with_smem(bytes as u64)?,
+            narrowed: (self.narrowed.0, Some(bytes as u64)),
+            ..*self
+        })
     }
 
     /// Checks a launch by its own block, grid and bytes, as a constant one is at compile time, and

@@ -94,3 +94,28 @@ fn bounds_prove_a_run_time_value_or_say_how_far_it_reaches() {
 fn a_file_tells_what_its_kernel_needs() {
     agrees("compiled", "check");
 }
+
+#[test]
+fn signatures_and_structs_have_the_kernels_types() {
+    agrees("types", "check");
+}
+
+#[test]
+fn every_member_of_a_family_must_pass() {
+    agrees("families", "check");
+}
+
+#[test]
+fn a_builders_arguments_have_the_kernels_types() {
+    agrees("chains", "check");
+}
+
+#[test]
+fn cargo_build_judges_an_unknown_type_by_its_size() {
+    agrees("sizes_at_build", "build");
+}
+
+#[test]
+fn a_number_can_depend_on_the_target_or_on_the_arguments() {
+    agrees("per_target", "check");
+}

@@ -13,6 +13,7 @@ fn main() -> std::process::ExitCode {
         let context = gpu.clone();
         Trial::test(name, move || Ok(check(&context?)?)).with_ignored_flag(gpu.is_err())
     };
-    let trials = suite::CHECKS.iter().chain(suite::EXAMPLES).map(trial).collect();
+    let with_nvrtc = ("example_prepared_with_nvrtc", prepared::with_nvrtc::run as suite::Check);
+    let trials = suite::CHECKS.iter().chain(suite::EXAMPLES).chain([&with_nvrtc]).map(trial).collect();
     libtest_mimic::run(&Arguments { test_threads: Some(1), ..arguments }, trials).exit_code()
 }

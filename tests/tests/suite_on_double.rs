@@ -28,7 +28,7 @@ fn the_checks_pass_on_each_capability_since_pascal() {
 
 #[test]
 fn each_example_launches_and_notices_that_nothing_was_computed() {
-    let grids = [[3907, 1, 1], [391, 1, 1], [32, 76, 1], [492, 1, 1], [10, 10, 1], [492, 1, 1]];
+    let grids = [[3907, 1, 1], [391, 1, 1], [32, 76, 1], [492, 1, 1], [10, 10, 1], [492, 1, 1], [3907, 1, 1]];
     for ((name, run), grid) in suite::EXAMPLES.iter().zip(grids) {
         let rig = Rig::new("8.6", []);
         let (outcome, calls) = rig.calls(|| run(&rig.context));
@@ -59,4 +59,14 @@ fn ptxas_gives_the_suites_kernels_the_registers_that_they_are_meant_to_have() {
         regs.push(compiled.regs().unwrap());
     }
     assert!(regs.is_sorted_by(|a, b| a.div_ceil(8) < b.div_ceil(8)), "each is a size of its own: {regs:?}");
+}
+
+/// `.ci/run` runs this.
+#[test]
+#[ignore = "needs NVRTC on the library path"]
+fn the_example_with_nvrtc_launches_and_notices_that_nothing_was_computed() {
+    let rig = Rig::new("8.6", []);
+    let (outcome, calls) = rig.calls(|| prepared::with_nvrtc::run(&rig.context));
+    assert!(outcome.unwrap_err().to_string().contains("on the GPU and"));
+    assert_eq!(calls.into_iter().find_map(|call| call.launch).unwrap().kernel, "scale_f32");
 }

@@ -47,7 +47,7 @@ fn a_renamed_crate_works_and_from_needs_its_feature() {
 #[test]
 fn a_kernel_that_outgrows_its_block_fails_the_next_build() {
     let source = r#"
-        #[launch_config::launch_config(from = "kernel.bin", cc = "8.6", block = 1024, min_occupancy = 0)]
+        #[launch_config::launch_config(from = "kernel.bin", cc = "8.6", block = 1024, min_occupancy = 0, allow(unchecked_regs))]
         pub unsafe fn saxpy(a: f32, x: &[f32], y: &mut [f32], n: u32);
     "#;
     let user = UserCrate::new("outgrown", source);
@@ -120,7 +120,7 @@ fn a_file_is_tracked_and_embedded_even_if_its_first_user_is_compiled_out() {
         }
         #[allow(unused_imports)]
         use core::prelude::v1::test as drops;
-        #[launch_config::launch_config(from = "kernel.ptx", cc = "8.6", block = 512)]
+        #[launch_config::launch_config(from = "kernel.ptx", cc = "8.6", block = 512, allow(unchecked_regs))]
         pub unsafe fn saxpy(a: f32, x: &[f32], y: &mut [f32], n: u32);
     "#;
     let user = UserCrate::new("compiled_out", source);

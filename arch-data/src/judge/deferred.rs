@@ -28,6 +28,7 @@ pub struct Attribute<'a> {
     pub levels: &'a [(Lint, Level)],
     pub cap: Level,
     pub usage: Usage,
+    pub notes: [&'a str; 2],
 }
 
 /// The gist of a verdict, so that one evaluation serves the checks at every token.
@@ -46,7 +47,7 @@ impl<'a> Attribute<'a> {
         if let Some((numbers, place)) = site {
             case = case.at(Site::new(numbers, place));
         }
-        Review { case, levels: Levels::new(self.levels, self.cap) }
+        Review { case, levels: Levels::new(self.levels, self.cap), notes: self.notes }
     }
 
     /// Judges the attribute itself.

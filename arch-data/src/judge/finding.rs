@@ -54,6 +54,19 @@ impl Finding {
         self.lint.is_some() && !matches!(self.cause, Cause::Weakness(_))
     }
 
+    /// Whether it follows from what the compiler made of the kernel, and not from the launch alone.
+    pub const fn is_about_the_kernel(&self) -> bool {
+        use crate::rules::list::faults::{LaunchBounds, Registers, RequiredBlock};
+        match self.cause {
+            Cause::Fault(_, Fault::Block(fault)) => {
+                matches!(fault, LaunchBounds { .. } | RequiredBlock { .. } | Registers { .. })
+            }
+            Cause::Mistake(_) | Cause::Fault(_, Fault::Grid(_)) => false,
+            Cause::Weakness(Weakness::PartialWarp(_) | Weakness::SmallGrid(_)) => false,
+            _ => true,
+        }
+    }
+
     /// Whether both come from the same check, whatever their numbers.
     pub const fn is_like(&self, other: &Finding) -> bool {
         match ((self.rule(), self.lint), (other.rule(), other.lint)) {

@@ -17,9 +17,15 @@ use crate::util::number::{self, Number};
 pub struct Review<'a> {
     pub case: Case<'a>,
     pub levels: Levels,
+    /// Where the kernel's figures come from, for the messages about them. An empty one is left out.
+    pub notes: [&'a str; 2],
 }
 
-impl Review<'_> {
+impl<'a> Review<'a> {
+    pub const fn new(case: Case<'a>, levels: Levels) -> Self {
+        Review { case, levels, notes: [""; 2] }
+    }
+
     /// Every independent fault; or, where there is none, every lint that fires.
     pub const fn verdict(&self) -> Verdict {
         let mut verdict = Verdict::EMPTY;

@@ -20,7 +20,7 @@ pub fn explain_at_run_time(
 ) -> Message {
     let numbers = [block[0], block[1], block[2], bytes, grid[0], grid[1], grid[2]].map(Into::into);
     let case = Case::new(core::slice::from_ref(device), &[]).at(Site::new(numbers, Place::Straight));
-    let (review, mut message) = (Review { case, levels: Levels::new(&[], Level::Allow) }, Message::new());
+    let (review, mut message) = (Review::new(case, Levels::new(&[], Level::Allow)), Message::new());
     if let Fault::Memory(NotOptedIn { bytes, limit }) = fault {
         say!(
             message.line(),

@@ -72,6 +72,11 @@ impl Review<'_> {
             Cause::Fault(_, fault) => fault.add_notes(&self.case, message),
             Cause::Weakness(weakness) => weakness.add_notes(message),
         }
+        each!(&note in &self.notes => {
+            if !note.is_empty() && finding.is_about_the_kernel() {
+                say!(message.note(), note);
+            }
+        });
     }
 
     /// Names the failing targets that the first line has not named.

@@ -54,9 +54,8 @@ const fn minimum(case: &Case<'_>) -> u32 {
     or!(case.spec().get(Key::MinOccupancy), DEFAULT_MINIMUM)
 }
 
-/// A figure that was printed, and so rounded, passes when it is typed back.
 pub const fn is_low(case: &Case<'_>, occupancy: &Occupancy) -> bool {
-    max!(occupancy.thousandths(), occupancy.printed().0) < minimum(case)
+    !occupancy.reaches(minimum(case))
 }
 
 /// The block if another one would do, or else the token of the scarcest resource.
@@ -109,4 +108,12 @@ pub const fn add_limits(occupancy: &Occupancy, message: &mut Message) {
             say!(text, if occupancy.is_limited_by(resource) { " (the limit)" } else { "" });
         }
     });
+}
+
+impl Occupancy {
+    /// A figure that was printed, and so rounded, passes when it is typed back.
+    #[doc(hidden)]
+    pub const fn reaches(&self, thousandths: u32) -> bool {
+        max!(self.thousandths(), self.printed().0) >= thousandths
+    }
 }

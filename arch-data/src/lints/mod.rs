@@ -34,5 +34,11 @@ lints! {
     UncheckedRegs unchecked_regs Warn "the kernel's registers are not known, so this block may not fit" in unchecked_regs;
     MissingSmem missing_smem Warn "the kernel uses `extern __shared__` memory, but gets 0 bytes" in missing_smem;
     NeedsCooperative needs_cooperative Warn "the kernel synchronises its grid in a plain launch" in needs_cooperative;
+    StaleLock stale_lock Warn "a source, a header or a setting has changed since `prepare`";
+    MissingKernel missing_kernel Warn "some of the file's targets lack the kernel";
+    ArgType arg_type Deny "this type is not the one that the kernel takes";
+    ArgOrder arg_order Deny "parameters bear the kernel's names in each other's places";
+    ArgSign arg_sign Warn "this integer differs in sign from the one that the kernel takes";
+    ArgMut arg_mut Warn "the kernel may write to this buffer";
     UncheckedGrid unchecked_grid Warn "the bounds of this grid's y or z are over 65535, and no check sees it";
 }

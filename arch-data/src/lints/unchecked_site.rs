@@ -21,6 +21,8 @@ pub enum Unchecked {
     ChangedLater,
     /// Only run time knows this axis of the grid, and nothing bounds it. Its lint is `unchecked_grid`.
     GridAxis(Axis),
+    /// A builder's arguments do not stand in a straight line before its launch.
+    LostChain,
     /// A config from a helper or a parameter is launched.
     BuiltElsewhere,
     /// The site is in a macro whose arguments are not expressions.
@@ -38,12 +40,14 @@ impl Unchecked {
             Unchecked::RunTimeValue(field) => say!(t, "`", field.name(), "` is a run-time value that `PLAN.check` never sees"),
             Unchecked::ChangedLater => say!(t, "the config is changed after it is built, and `PLAN.check` never sees the result"),
             Unchecked::GridAxis(axis) => say!(t, "grid ", axis, " is a run-time value that nothing keeps within the limit of ", MAX_GRID[axis as usize]),
+            Unchecked::LostChain => say!(t, "the builder's arguments cannot be followed past here, so their types are not checked"),
             Unchecked::BuiltElsewhere => say!(t, "this config is built elsewhere, and `PLAN.check` never sees it"),
             Unchecked::Unreadable => say!(t, "this launch is inside a macro whose arguments are not expressions, so it is not checked"),
             Unchecked::Unexpanded => say!(t, "this launch is inside a macro, where an attribute around the macro cannot check it"),
         }
         match self {
             Unchecked::Unexpanded => say!(message.help(), "put the attribute on the function inside the macro"),
+            Unchecked::LostChain => say!(message.help(), "call each `.arg` in a straight line before the launch, or use `checked_builder`"),
             Unchecked::GridAxis(_) => say!(message.help(), "put the long axis on x, bound it with `min`, or ", HOW_TO_CHECK),
             _ => say!(message.help(), HOW_TO_CHECK),
         }

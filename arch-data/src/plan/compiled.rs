@@ -43,4 +43,26 @@ impl Compiled {
         has_extern_smem: false,
         syncs_grid: false,
     };
+
+    /// A kernel that needs all that either of the two needs. Each limit on a launch depends on one figure alone,
+    /// so a launch fits this kernel exactly when it fits both.
+    pub fn and(self, other: Compiled) -> Compiled {
+        let least = |a: Option<u32>, b| a.into_iter().chain(b).min();
+        Compiled {
+            regs: self.regs.max(other.regs),
+            static_smem: self.static_smem.max(other.static_smem),
+            barriers: self.barriers.max(other.barriers),
+            max_threads: least(self.max_threads, other.max_threads),
+            required_block: self.required_block.or(other.required_block),
+            required_cluster: self.required_cluster.or(other.required_cluster),
+            spills: self.spills || other.spills,
+            stack_bytes: self.stack_bytes.max(other.stack_bytes),
+            is_unlinked: self.is_unlinked || other.is_unlinked,
+            max_cluster: least(self.max_cluster, other.max_cluster),
+            needs_cluster: self.needs_cluster || other.needs_cluster,
+            counts_clusters: self.counts_clusters || other.counts_clusters,
+            has_extern_smem: self.has_extern_smem || other.has_extern_smem,
+            syncs_grid: self.syncs_grid || other.syncs_grid,
+        }
+    }
 }

@@ -80,6 +80,8 @@ keys! {
     Index "index" IndexType 1..=ANY, "i32" "The type of the kernel's indices";
     Work "work" Axes 0..=u64::MAX, "n" "Items to cover: 1000000 or 1920x1080",
         only on signatures: Key::ABOUT_PARAMETERS;
+    CoversWork "covers_work" Flag 1..=1, "true" "`launch_with` refuses a grid that leaves work out",
+        only on signatures: Key::ABOUT_PARAMETERS;
     Cooperative "cooperative" Flag 1..=1, "true" "The kernel synchronises its grid",
         only on signatures: NOT_CARRIED;
     Cluster "cluster" Axes 1..=ANY, "2" "Blocks a cluster", only on signatures: NOT_CARRIED;

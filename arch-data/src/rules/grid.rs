@@ -87,6 +87,16 @@ faults! {
         Count(sms as u64, "SM"), " can hold at once"
     );
 
+    /// With `covers_work`, the grid leaves some of the work out.
+    UncoveredWork {
+        /// The axis at fault.
+        axis: Axis,
+        /// The items of the work on that axis.
+        items: u64,
+        /// The items that the grid covers.
+        covered: u64,
+    } => ("the grid covers ", covered, " of the ", items, " items of work on ", axis);
+
     /// The grid is no multiple of the cluster.
     PartialCluster {
         /// The axis at fault.
@@ -107,9 +117,10 @@ impl GridFault {
             WorkAxes { .. } => {
                 details.advice("give `work` each axis, or say what a block covers with `per_block`")
             }
-            EmptyGrid { axis } | IndexOverflow { axis, .. } | PartialCluster { axis, .. } => {
-                details.axis(axis)
-            }
+            EmptyGrid { axis }
+            | IndexOverflow { axis, .. }
+            | PartialCluster { axis, .. }
+            | UncoveredWork { axis, .. } => details.axis(axis),
             GridTooLarge { axis, .. } => details.axis(axis).remedy(STRIDE),
             NotResident { .. } => details.remedy(STRIDE),
         }
@@ -191,7 +202,25 @@ impl Tiling {
             Some(work) => Some(ok!(items_of(work))),
             None => None,
         };
+        if let (true, Some(items), Some(work)) = (self.covers_work, items, work) {
+            ok!(self.covers(grid, items, work.axes as usize));
+        }
         self.honours_keys(grid, items)
+    }
+
+    /// A launch may fold the work's last axis over the axes that the work lacks.
+    const fn covers(&self, grid: [u32; 3], items: [u64; 3], axes: usize) -> Result<(), GridFault> {
+        let mut covered = [1_u64; 3];
+        each!((index, &blocks) in &grid => {
+            let axis = min!(index, axes.saturating_sub(1));
+            covered[axis] = covered[axis].saturating_mul(self.tile[index].saturating_mul(blocks as u64));
+        });
+        each!((index, &axis) in &Axis::ALL => {
+            if covered[index] < items[index] && items[0] > 0 && items[1] > 0 && items[2] > 0 {
+                return Err(UncoveredWork { axis, items: items[index], covered: covered[index] });
+            }
+        });
+        Ok(())
     }
 
     #[inline]

@@ -5,6 +5,7 @@ use super::list::Fault;
 use super::memory::{self, MemoryFault};
 use super::{budget, cluster};
 use crate::model::cc::Cc;
+use crate::model::limits::MAX_THREADS;
 use crate::plan::compiled::Compiled;
 use crate::plan::extent::Extent;
 use crate::plan::key::Key;
@@ -31,6 +32,11 @@ impl Planned<'_> {
             Some(hit) => Some(Fault::Block(hit.what)),
             None => Some(Fault::Memory(some!(memory::on_targets(self, dynamic_smem)).what)),
         }
+    }
+
+    /// The largest 1-D block that fits, with no dynamic shared memory.
+    pub const fn largest_threads(&self) -> Option<u32> {
+        largest!(threads from 1, to MAX_THREADS, where self.fault([threads, 1, 1], 0).is_none())
     }
 
     pub const fn cluster_fault(&self) -> Option<Fault> {

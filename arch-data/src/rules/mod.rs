@@ -15,4 +15,5 @@ pub mod params;
 pub mod passing;
 pub mod shortcut;
 pub mod tiling;
+pub mod types;
 pub mod values;

@@ -20,6 +20,7 @@ pub struct Tiling {
     pub(super) max_index: Option<u32>,
     pub(super) grid_stride: bool,
     pub(super) cooperative: bool,
+    pub(super) covers_work: bool,
     /// The blocks that the device holds at once, and its SMs.
     pub(super) resident: Option<(u64, u32)>,
 }
@@ -76,6 +77,7 @@ impl Planned<'_> {
             max_index: self.spec.get(Key::Index),
             grid_stride: self.spec.has(Key::GridStride),
             cooperative: self.spec.has(Key::Cooperative),
+            covers_work: self.spec.has(Key::CoversWork),
             resident: None,
         }
     }
@@ -89,7 +91,7 @@ impl Tiling {
 
     /// Whether a grid has limits here beyond those that every grid has.
     pub const fn restricts_grid(&self) -> bool {
-        self.cooperative || self.max_index.is_some() || volume(self.cluster) > 1
+        self.cooperative || self.covers_work || self.max_index.is_some() || volume(self.cluster) > 1
     }
 
     /// On a device whose `sms` hold `blocks` blocks at once.

@@ -24,6 +24,7 @@ pub const fn mistake(token: Token, numbers: &[Number], spec: &Spec) -> Option<Mi
     let has_block = spec.has(Key::Block) || spec.has(Key::BlockRange);
     match key {
         Key::PerBlock if spec.has(Key::PerThread) => Some(Mistake::Contradicts(Key::PerThread)),
+        Key::CoversWork if spec.has(Key::GridStride) => Some(Mistake::Contradicts(Key::GridStride)),
         Key::PerBlock | Key::Cluster if !has_block => Some(Mistake::Needs(Key::Block)),
         Key::NonPortableCluster if !spec.has(Key::Cluster) => Some(Mistake::Needs(Key::Cluster)),
         _ => None,

@@ -6,5 +6,6 @@ mod const_macros;
 pub mod dims;
 pub mod message;
 pub mod number;
+pub mod pattern;
 pub mod similar;
 pub mod text;

@@ -106,7 +106,7 @@ impl Walk<'_> {
 
     pub(super) fn names_in(&mut self, node: &impl ToTokens) -> Names {
         let mut names = Names::new();
-        for name in tokens::names(node.to_token_stream()) {
+        for name in tokens::idents(node.to_token_stream()).iter().map(ToString::to_string) {
             match self.scopes.binding(&name).map(|value| value.has_constant() || !value.sites().is_empty()) {
                 Some(true) => names.extend(
                     self.guards.variables.get(&name).into_iter().flat_map(|(sources, _)| sources.clone()),

@@ -3,8 +3,10 @@
 pub mod bounds;
 mod branches;
 mod calls;
+pub mod chain;
 mod changes;
 mod configs;
+mod declared;
 mod flow;
 mod guards;
 pub mod macro_args;

@@ -1,5 +1,6 @@
 //! Judges an attribute, or an attribute with one site.
 
+use super::notes;
 use crate::body::site::FieldValue;
 use crate::parse::diagnostics::{At, Diagnostic, Diagnostics};
 use crate::resolve::entry::{Entry, with_numbers};
@@ -8,8 +9,7 @@ use crate::resolve::num::{Num, Source};
 use crate::resolve::setup::Setup;
 use launch_config_arch::check::number::{Number, UNKNOWN};
 use launch_config_arch::check::{
-    Attribute, Field, Finding, Key, Level, Levels, Lint, Message, Passing, Place, Review, Token, Usage,
-    Verdict, WHOLE,
+    Attribute, Field, Finding, Key, Level, Lint, Passing, Place, Review, Target, Token, Usage, Verdict, WHOLE,
 };
 use proc_macro2::Span;
 
@@ -26,6 +26,20 @@ pub struct Check<'a> {
     pub site: Option<([FieldValue; 3], Place)>,
     /// The tokens whose findings to report.
     pub tokens: Vec<Token>,
+}
+
+/// Judges the attribute itself, each arm of `match cc` with its own targets. `adjust` can change each check.
+pub fn attribute<'a>(
+    setup: &'a Setup,
+    adjust: impl Fn(&mut Check<'a>),
+    out: &mut Diagnostics,
+) -> Vec<Deferred<'a>> {
+    let run = |case| {
+        let mut check = Check::of(case);
+        adjust(&mut check);
+        check.run(out)
+    };
+    setup.cases().into_iter().filter_map(run).collect()
 }
 
 /// A check that the compiler must finish, since some of its numbers are named constants.
@@ -62,7 +76,7 @@ impl<'a> Check<'a> {
 
     /// Reports what the known numbers show.
     pub fn run(self, out: &mut Diagnostics) -> Option<Deferred<'a>> {
-        let deferred = self.with_review(|review| {
+        let deferred = self.with_review(&self.setup.targets, |review| {
             let verdict = review.verdict();
             for finding in verdict.findings().iter().filter(|finding| self.tokens.contains(&finding.token)) {
                 self.report(review, finding, out);
@@ -83,18 +97,22 @@ impl<'a> Check<'a> {
         self.site.iter().flat_map(|(fields, _)| fields).flat_map(|field| &field.axes)
     }
 
-    fn with_review<T>(&self, then: impl FnOnce(&Review<'_>) -> T) -> T {
+    fn with_review<T>(&self, targets: &[Target], then: impl FnOnce(&Review<'_>) -> T) -> T {
         let mut numbers: [Number; 7] = [UNKNOWN; 7];
         numbers.iter_mut().zip(self.site_nums()).for_each(|(number, num)| *number = num.number());
         with_numbers(&self.entries, |entries| {
-            let Check { setup, levels, cap, usage, .. } = self;
-            let attribute = Attribute { targets: &setup.targets, entries, levels, cap: *cap, usage: *usage };
+            let Check { levels, cap, usage, .. } = self;
+            let attribute = Attribute { targets, entries, levels, cap: *cap, usage: *usage, notes: ["", ""] };
             then(&attribute.review(self.site.as_ref().map(|&(_, place)| (numbers, place))))
         })
     }
 
     fn report(&self, review: &Review<'_>, finding: &Finding, out: &mut Diagnostics) {
-        let message = review.message(finding);
+        let [_, compiler] = notes::about_the_kernel(self.setup);
+        let members = notes::worst_member(self.setup, finding, &|targets| {
+            self.with_review(targets, |review| review.verdict())
+        });
+        let message = Review { notes: [&members, &compiler], ..*review }.message(finding);
         let text = match self.setup.targets.is_empty() {
             false => message.as_str(),
             // The targets had an error, so only what holds on every GPU is said, and no fix.
@@ -229,15 +247,5 @@ impl<'a> Check<'a> {
                 .then(|| (lint, self.blame(token, None).start))
         };
         Lint::ALL.iter().filter_map(warning).collect()
-    }
-}
-
-/// Reports a lint that only the macro can find, at the level that `levels` gives it.
-pub fn report_lint(levels: &Levels, lint: Lint, at: At, mut message: Message, out: &mut Diagnostics) {
-    lint.add_how_to_allow(&mut message);
-    match levels.of(lint, Place::Straight) {
-        Level::Allow => {}
-        Level::Warn => out.0.push(Diagnostic::Warning(at, lint, message.to_string())),
-        Level::Deny => out.error(at, message),
     }
 }

@@ -1,38 +1,154 @@
-//! Checks a signature's parameters against those in the kernel's file, and against the limit on their size.
+//! Checks a signature's parameters against each kernel's own, and against the limit on their size.
 
+use super::notes::among;
+use super::types::{self, Mismatch, TypeCheck};
 use crate::parse::diagnostics::{At, Diagnostics};
+use crate::parse::shape::spelled;
 use crate::parse::signature::{Kernel, Param};
+use crate::parse::step::peeled_type;
+use crate::resolve::facts::Member;
+use crate::resolve::names::Around;
 use crate::resolve::setup::Setup;
-use launch_config_arch::check::{Fault, params};
+use launch_config_arch::check::{Fault, Lint, params};
+use std::collections::BTreeMap;
+use syn::Type;
 
-/// A check that the compiler must finish, since only it knows the size of a type that is not a number.
+/// A check that the compiler must finish, since only it knows a type that is not a number.
 pub enum DeferredParam {
     /// The parameter with this index must have this many bytes.
-    Size(usize, usize),
+    Size(usize, Box<Param>, usize),
+    Type(Box<TypeCheck>),
     /// All parameters together must fit.
     Total,
 }
 
-pub fn check(kernel: &Kernel, setup: &Setup, out: &mut Diagnostics) -> Vec<DeferredParam> {
-    let sizes = setup.facts.as_ref().and_then(|facts| facts.param_sizes.as_deref());
-    let mut refuse =
-        |at, fault: Option<_>| fault.into_iter().for_each(|fault| out.error(at, Fault::Param(fault)));
-    let (name_at, mut deferred) = (At::from(kernel.ident.span()), Vec::new());
-    if let fault @ Some(_) = sizes.and_then(|sizes| params::count_fault(kernel.params.len(), sizes.len())) {
-        refuse(name_at, fault);
-        return deferred;
-    }
-    for (index, (param, &expected)) in kernel.params.iter().zip(sizes.unwrap_or_default()).enumerate() {
-        match param.known_layout() {
-            Some((size, _)) => refuse(param.at, params::size_fault(index, size, expected as usize)),
-            None => deferred.push(DeferredParam::Size(index, expected as usize)),
+pub fn check(
+    kernel: &Kernel,
+    setup: &Setup,
+    listed: &[Vec<(String, Type)>],
+    around: &Around,
+    out: &mut Diagnostics,
+) -> Vec<DeferredParam> {
+    let (members, name_at) =
+        (setup.facts.as_ref().map_or(&[][..], |facts| facts.trusted()), At::from(kernel.ident.span()));
+    // In a family, a generic type stands for another type in each member. It is then left to `bind`.
+    let varies =
+        |index| members.iter().any(|member| types::taken(member, index) != types::taken(&members[0], index));
+    let (mut found, mut deferred) = (BTreeMap::<_, (&Member, Mismatch, usize)>::new(), BTreeMap::new());
+    for member in members {
+        let params = Vec::from_iter(
+            kernel.params.iter().map(|param| param.with(listed.get(member.asked).map_or(&[], Vec::as_slice))),
+        );
+        let skips = |index: usize| around.is_generic(&params[index].ty) && varies(index);
+        let (mismatches, open) = against(&params, member, name_at, &skips, setup);
+        for mismatch in mismatches {
+            found
+                .entry((mismatch.index, mismatch.lint.map(Lint::name)))
+                .or_insert((member, mismatch, 0))
+                .2 += 1;
+        }
+        for (index, mut check) in open {
+            if let (DeferredParam::Type(check), [_, _, ..]) = (&mut check, members) {
+                check.message +=
+                    &format!("\n  = note: this is `{}`, one of {} kernels", member.name, members.len());
+            }
+            deferred
+                .entry((index, spelled(&params[index].ty), format!("{:?}", types::taken(member, index))))
+                .or_insert(check);
         }
     }
+    let has_wrong_count = found.keys().any(|&(index, _)| index.is_none());
+    for (member, mut mismatch, count) in
+        found.into_values().filter(|(_, mismatch, _)| !has_wrong_count || mismatch.index.is_none())
+    {
+        if members.len() > 1 {
+            mismatch.message += &format!("\n  = note: {}", among(member, count, members.len()));
+        }
+        mismatch.report(&setup.lint_levels(), out);
+    }
+    if has_wrong_count {
+        return Vec::new();
+    }
+    let mut deferred = Vec::from_iter(deferred.into_values());
     match kernel.params.iter().map(Param::known_layout).collect::<Option<Vec<_>>>() {
-        Some(layouts) => refuse(name_at, params::total_fault(&setup.targets, &layouts)),
+        Some(layouts) => params::total_fault(&setup.targets, &layouts)
+            .into_iter()
+            .for_each(|fault| out.error(name_at, Fault::Param(fault))),
         // Parameters of the kernel's own sizes have passed ptxas.
-        None if sizes.is_some() => {}
+        None if members.iter().any(|member| member.param_sizes.is_some()) => {}
         None => deferred.push(DeferredParam::Total),
     }
     deferred
+}
+
+/// What is wrong with the parameters for one kernel, and what only the compiler can tell, by the parameter's index.
+fn against(
+    params: &[Param],
+    member: &Member,
+    name_at: At,
+    skips: &dyn Fn(usize) -> bool,
+    setup: &Setup,
+) -> (Vec<Mismatch>, Vec<(usize, DeferredParam)>) {
+    let (mut mismatches, mut deferred) = (Vec::new(), Vec::new());
+    let error = |index, at, fault| Mismatch {
+        index,
+        at,
+        lint: None,
+        message: Fault::Param(fault).to_string(),
+        help: String::new(),
+    };
+    let Some(sizes) = &member.param_sizes else { return (mismatches, deferred) };
+    if let Some(fault) = params::count_fault(params.len(), sizes.len()) {
+        let declared = member.params.iter().flatten().map(|param| param.declared.as_str());
+        let help = member
+            .params
+            .as_ref()
+            .map(|_| format!("\n  = note: it takes `({})`", Vec::from_iter(declared).join(", ")));
+        return (vec![Mismatch { help: help.unwrap_or_default(), ..error(None, name_at, fault) }], deferred);
+    }
+    let misplaced = member
+        .params
+        .as_ref()
+        .map_or(Vec::new(), |typed| types::order(params, typed, &setup.lint_levels(), &mut mismatches));
+    for (index, param) in params.iter().enumerate().filter(|(index, _)| !misplaced.contains(index)) {
+        let (typed, size) =
+            (member.params.as_ref().and_then(|typed| typed.get(index)), sizes[index] as usize);
+        mismatches.extend(typed.and_then(|typed| types::mutability(index, param, typed)));
+        match (typed.map(|typed| types::compare(index, param, typed)), param.known_layout()) {
+            _ if skips(index) => {}
+            (Some(Ok(mismatch)), _) => mismatches.extend(mismatch),
+            (Some(Err(check)), _) => deferred.push((index, DeferredParam::Type(check))),
+            (None, Some((own, _))) => mismatches.extend(
+                params::size_fault(index, own, size).map(|fault| error(Some(index), param.at, fault)),
+            ),
+            (None, None) => deferred.push((index, DeferredParam::Size(index, param.clone().into(), size))),
+        }
+    }
+    (mismatches, deferred)
+}
+
+/// For each entry of a list in `name`, the type that it gives each generic parameter.
+pub fn listed_types(kernel: &Kernel, setup: &Setup, out: &mut Diagnostics) -> Vec<Vec<(String, Type)>> {
+    let generics = Vec::from_iter(kernel.generics.type_params().map(|param| param.ident.to_string()));
+    let mut seen = Vec::new();
+    let mut entry = |(ty, _): &(Type, _)| {
+        let types = match (peeled_type(ty), generics.len()) {
+            (Type::Tuple(tuple), 2..) => tuple.elems.iter().cloned().collect(),
+            _ => vec![ty.clone()],
+        };
+        let fault = match generics.len() {
+            0 => "a name for each type needs a generic signature, as in `fn add<T: DeviceRepr>(…)`".into(),
+            count if count != types.len() => {
+                format!("the signature has {count} generic types, so write a tuple of {count}")
+            }
+            _ if seen.contains(&spelled(ty)) => format!("`{}` is listed twice", spelled(ty)),
+            _ => {
+                seen.push(spelled(ty));
+                return generics.iter().cloned().zip(types).collect();
+            }
+        };
+        out.error(At::of(ty), fault);
+        Vec::new()
+    };
+    setup.name.list.iter().map(&mut entry).collect()
 }

@@ -1,6 +1,6 @@
 //! Checks one `LaunchConfig` that a function builds.
 
-use super::launch::{Check, Deferred, report_lint};
+use super::launch::{Check, Deferred};
 use crate::body::bounds::End;
 use crate::body::site::{FieldValue, Origin, Site};
 use crate::body::value::Variant;
@@ -17,7 +17,16 @@ pub fn check<'a>(site: &Site, setup: &'a Setup, opts_in: bool, out: &mut Diagnos
     if site.is_unused() || !matches!(site.origin, Origin::Written | Origin::Guessed) {
         return Vec::new();
     }
-    let mut checks = Checks { site, setup, opts_in, out, deferred: Vec::new() };
+    let cases = setup.targeted_cases();
+    let has_every_target = cases.len() == 1;
+    cases
+        .into_iter()
+        .flat_map(|setup| judge(Checks { site, setup, has_every_target, opts_in, out, deferred: Vec::new() }))
+        .collect()
+}
+
+fn judge<'a>(mut checks: Checks<'a, '_>) -> Vec<Deferred<'a>> {
+    let site = checks.site;
     let fields = site.unbranched(None);
     // A guard may have to do with one field and not with another.
     let places = Field::ALL.map(|field| site.place(field, &fields, None));
@@ -46,6 +55,8 @@ pub fn check<'a>(site: &Site, setup: &'a Setup, opts_in: bool, out: &mut Diagnos
 struct Checks<'a, 'b> {
     site: &'b Site,
     setup: &'a Setup,
+    /// Whether `setup` has all of the attribute's targets, and not only those of one arm of `match cc`.
+    has_every_target: bool,
     opts_in: bool,
     out: &'b mut Diagnostics,
     deferred: Vec<Deferred<'a>>,
@@ -54,6 +65,9 @@ struct Checks<'a, 'b> {
 impl Checks<'_, '_> {
     fn run(&mut self, fields: [FieldValue; 3], place: Place, tokens: &[Field]) {
         let (site, mut check) = (self.site, Check::of(self.setup));
+        // Behind a condition, a fault is an error only on every target, and one arm cannot tell that.
+        let place =
+            if self.has_every_target || place == Place::Straight { place } else { place.max(Place::Guarded) };
         for entry in &mut check.entries {
             if !entry.leaves().iter().all(|leaf| site.position.visible.sees(leaf)) {
                 *entry = Entry::known(entry.key, entry.at, UNKNOWN);
@@ -146,7 +160,7 @@ pub fn report_unchecked(site: &Site, levels: &Levels, out: &mut Diagnostics) {
             _ => (Lint::UncheckedSite, site.is_checked()),
         };
         if !is_seen {
-            report_lint(levels, lint, at, why.message(), out);
+            out.lint(levels, lint, at, why.message());
         }
     }
 }

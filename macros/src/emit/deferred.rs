@@ -3,12 +3,14 @@
 
 use super::numbers::{self, Stage, variant};
 use super::plan;
+use super::types::call_at;
 use crate::check::launch::{Check, Deferred, Denial};
+use crate::check::notes;
 use crate::resolve::entry::Entry;
 use crate::resolve::names::Reach;
 use launch_config_arch::check::{Token, Usage};
 use proc_macro2::{Ident, Literal, TokenStream};
-use quote::{format_ident, quote, quote_spanned};
+use quote::{format_ident, quote};
 use std::collections::HashMap;
 use syn::Attribute;
 
@@ -96,12 +98,15 @@ fn outcome(deferred: &Deferred<'_>, attribute: &TokenStream, nums: Vec<TokenStre
 }
 
 fn attribute(check: &Check<'_>, stage: Stage) -> TokenStream {
-    let (targets, entries) = (plan::targets(check.setup), numbers::entries(check.entries.iter(), stage));
+    let (targets, entries) =
+        (plan::targets(&check.setup.targets), numbers::entries(check.entries.iter(), stage));
     let (lints, levels): (Vec<_>, Vec<_>) =
         check.levels.iter().map(|&(lint, level)| (variant(lint), variant(level))).unzip();
     let (cap, Usage { opts_in, configures, is_launcher, launches_plainly }) =
         (variant(check.cap), check.usage);
+    let notes = notes::about_the_kernel(check.setup);
     quote!(__lc::Attribute {
+        notes: [#(#notes),*],
         targets: &#targets,
         entries: &#entries,
         levels: &[#((__lc::Lint::#lints, __lc::Level::#levels)),*],
@@ -144,9 +149,8 @@ fn late(deferred: &Deferred<'_>, early_attribute: &TokenStream) -> TokenStream {
 /// A call for each place that can be blamed. Its span is that of the user's code, and so the error's is too.
 fn calls(denials: &[Denial], outcome: TokenStream) -> TokenStream {
     let call = |&Denial { token, parts, at }: &Denial| {
-        let (function, token) = (Ident::new("__deny", at.start), Token::number(token));
-        let call = quote_spanned!(at.end=> #function(#outcome, #token, #parts));
-        quote!(#call;)
+        let token = Token::number(token);
+        call_at("__deny", at, quote!(#outcome, #token, #parts))
     };
     denials.iter().map(call).collect()
 }

@@ -1,4 +1,4 @@
-//! Rewrites the integer arithmetic in `work` and `requires` to 128 bits, so that `rows * cols` cannot wrap.
+//! Rewrites the integer arithmetic over a kernel's parameters to 128 bits, so that `rows * cols` cannot wrap.
 
 use super::numbers::{self, applied};
 use crate::parse::signature::Param;
@@ -7,13 +7,23 @@ use launch_config_arch::check::number::Op;
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::visit_mut::{self, VisitMut};
-use syn::{Expr, ExprBinary};
+use syn::{Expr, ExprBinary, Stmt};
 
 pub struct Exact<'a> {
     pub params: &'a [Param],
     pub lc: &'a TokenStream,
-    /// Whether this is `requires`. In `work`, a number that is cut short would leave some of the work out.
-    pub is_condition: bool,
+    pub role: Role,
+}
+
+/// What an expression is for, which decides what a cast in it means.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    /// No cast cuts a result short, since that would leave some of the work out.
+    Work,
+    /// A cast to fewer bits is there to cut a number short. Any other is there to match types.
+    Condition,
+    /// A block or its bytes, which a cast to 32 bits or more must not wrap into its range.
+    Size,
 }
 
 impl Exact<'_> {
@@ -32,21 +42,47 @@ impl Exact<'_> {
             Step::Same(inner) => self.widened(inner),
             Step::Binary(op, left, right) => Some(applied(op, self.operand(left), self.operand(right))),
             Step::Unary(op, inner, right) => Some(applied(op, self.operand(inner), numbers::number(right))),
-            Step::Cast(inner, ty) if self.can_wrap(inner) => {
-                let (exact, (op, bits)) = (self.widened(inner)?, ty.cast());
+            Step::Cast(inner, ty)
+                if self.can_wrap(inner) || (self.role == Role::Size && self.is_integer(inner)) =>
+            {
+                let (exact, (op, bits)) = (self.operand(inner), ty.cast());
                 let (op, bits) = (numbers::variant(op), numbers::number(bits));
-                // A cast to fewer bits is there to cut the number short. Any other is there to match types, and
-                // must not undo the exact arithmetic.
-                Some(match (self.is_condition, self.bits(inner)) {
-                    (false, _) => exact,
-                    (true, from) if ty.bits < from.unwrap_or(32) => {
-                        quote!(__lc::apply(__lc::Op::#op, #exact, #bits))
-                    }
-                    (true, _) => quote!(__lc::wrap_negative(__lc::Op::#op, #exact, #bits)),
+                let cast = |function| quote!(__lc::#function(__lc::Op::#op, #exact, #bits));
+                Some(match self.role {
+                    Role::Condition if ty.bits < self.bits(inner).unwrap_or(32) => cast(quote!(apply)),
+                    Role::Condition => cast(quote!(wrap_negative)),
+                    Role::Size if ty.bits < 32 => cast(quote!(apply)),
+                    Role::Size | Role::Work => exact,
                 })
             }
             Step::Cast(..) => None,
-            Step::Opaque => None,
+            Step::Opaque => self.compound(expr),
+        }
+    }
+
+    /// `clamp`, and an `if` whose arms are numbers.
+    fn compound(&self, expr: &Expr) -> Option<TokenStream> {
+        let arm = |block: &syn::Block| {
+            if let [Stmt::Expr(only, None)] = block.stmts.as_slice() {
+                Some(self.operand(only))
+            } else {
+                None
+            }
+        };
+        match expr {
+            Expr::MethodCall(call) if call.method == "clamp" && call.args.len() == 2 => {
+                let [value, least, most] =
+                    [&call.receiver, &call.args[0], &call.args[1]].map(|part| self.operand(part));
+                Some(applied(Op::Min, applied(Op::Max, value, least), most))
+            }
+            Expr::If(branch) if self.role == Role::Size => {
+                let (mut condition, first) = (branch.cond.clone(), arm(&branch.then_branch)?);
+                Exact { role: Role::Condition, ..*self }.visit_expr_mut(&mut condition);
+                let second = self.widened(&branch.else_branch.as_ref()?.1)?;
+                Some(quote!(if #condition { #first } else { #second }))
+            }
+            Expr::Block(block) if self.role == Role::Size => arm(&block.block),
+            _ => None,
         }
     }
 
@@ -88,7 +124,10 @@ impl Exact<'_> {
             Step::Number(_) | Step::Cast(..) => true,
             Step::Same(inner) | Step::Unary(_, inner, _) => self.is_integer(inner),
             Step::Binary(_, left, right) => self.is_integer(left) || self.is_integer(right),
-            Step::Opaque => self.bits(expr).is_some(),
+            Step::Opaque => match expr {
+                Expr::MethodCall(call) if call.method == "clamp" => self.is_integer(&call.receiver),
+                _ => self.bits(expr).is_some(),
+            },
         }
     }
 }

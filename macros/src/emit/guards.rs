@@ -1,6 +1,6 @@
-//! `work` and `requires`: the expressions over a kernel's parameters that run before each launch.
+//! `work`, `requires` and computed sizes: the expressions over a kernel's parameters that run before each launch.
 
-use super::exact::Exact;
+use super::exact::{Exact, Role};
 use crate::parse::signature::Param;
 use crate::parse::step::{elements, is_comparison, peeled};
 use crate::parse::tokens::roots;
@@ -11,8 +11,25 @@ use syn::{BinOp, Expr, Ident};
 
 /// An expression whose type is `Work`.
 pub fn work(axes: &[Expr], params: &[Param], lc: &TokenStream) -> TokenStream {
-    let exact = Exact { params, lc, is_condition: false };
-    let axes = axes.iter().map(|axis| exact.integer(axis).unwrap_or_else(|| axis.to_token_stream()));
+    with_axes(axes.iter(), &Exact { params, lc, role: Role::Work })
+}
+
+/// An expression whose type is `Sizes`, from the expressions before `in`.
+pub fn sizes([block, smem]: [Option<&Expr>; 2], params: &[Param], lc: &TokenStream) -> TokenStream {
+    let exact = Exact { params, lc, role: Role::Size };
+    let optional = |convert, value: Option<TokenStream>| {
+        value.map_or(quote!(::core::option::Option::None), |value| quote!(#lc::Some(#lc::#convert(#value))))
+    };
+    let block = optional(
+        quote!(extent),
+        block.map(|block| with_axes(elements(block).unwrap_or(vec![block]).into_iter(), &exact)),
+    );
+    let smem = optional(quote!(number), smem.map(|smem| with_axes([smem].into_iter(), &exact)));
+    quote!(#lc::Sizes { block: #block, smem: #smem })
+}
+
+fn with_axes<'a>(axes: impl Iterator<Item = &'a Expr>, exact: &Exact<'_>) -> TokenStream {
+    let axes = axes.map(|axis| exact.integer(axis).unwrap_or_else(|| axis.to_token_stream()));
     match Vec::from_iter(axes).as_slice() {
         [axis] => axis.clone(),
         axes => quote!((#(#axes),*)),
@@ -38,7 +55,7 @@ fn guard(condition: &Expr, params: &[Param], lc: &TokenStream) -> TokenStream {
     let [left, right] = ["left", "right"].map(|name| Ident::new(name, Span::mixed_site()));
     let (mut shown, mut covered) = (Vec::new(), Vec::new());
     let mut exact = condition.clone();
-    Exact { params, lc, is_condition: true }.visit_expr_mut(&mut exact);
+    Exact { params, lc, role: Role::Condition }.visit_expr_mut(&mut exact);
     let (sides, test) = match (condition, &exact) {
         (Expr::Binary(binary), Expr::Binary(exact)) if is_comparison(binary.op) => {
             for (side, value) in [(&binary.left, &left), (&binary.right, &right)] {

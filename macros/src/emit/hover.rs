@@ -7,7 +7,17 @@ use launch_config_arch::check::{Case, Dims, Key, Report};
 use syn::Attribute;
 
 /// The block, the occupancy on each target, how it was worked out and what was assumed.
-pub fn report(setup: &Setup, entries: &[Entry]) -> String {
+pub fn report(setup: &Setup) -> String {
+    let stale = setup
+        .facts
+        .as_ref()
+        .filter(|facts| facts.is_stale)
+        .map(|_| "the lock is stale, so its figures are left out".into());
+    let cases = setup.targeted_cases().into_iter().map(|case| of_entries(case, &case.entries));
+    Vec::from_iter(stale.into_iter().chain(cases)).join("\n")
+}
+
+fn of_entries(setup: &Setup, entries: &[Entry]) -> String {
     if setup.targets.is_empty() {
         return "not checked: the attribute names no valid target".into();
     }
@@ -36,7 +46,9 @@ pub fn report(setup: &Setup, entries: &[Entry]) -> String {
 /// The same for each distinct launch of a function, from the fields of its sites, and for its `PLAN`.
 pub fn launches(setup: &Setup, sites: &[[FieldValue; 3]], shows_plan: bool) -> String {
     let mut reports = Vec::new();
-    for [block, smem, _] in sites {
+    for ([block, smem, _], setup) in
+        sites.iter().flat_map(|site| setup.targeted_cases().into_iter().map(move |case| (site, case)))
+    {
         let is_replaced = |key| {
             matches!(key, Key::Block | Key::BlockRange | Key::Smem | Key::SmemRange | Key::SmemPerThread)
         };
@@ -44,13 +56,13 @@ pub fn launches(setup: &Setup, sites: &[[FieldValue; 3]], shows_plan: bool) -> S
             Vec::from_iter(setup.entries.iter().filter(|entry| !is_replaced(entry.key)).cloned());
         let as_entry = |(key, field): (Key, &FieldValue)| Entry::new(key, field.at, field.axes.clone());
         entries.extend([(Key::Block, block), (Key::Smem, smem)].map(as_entry));
-        let report = report(setup, &entries);
+        let report = of_entries(setup, &entries);
         if !reports.contains(&report) {
             reports.push(report);
         }
     }
     if shows_plan || reports.is_empty() {
-        reports.push(format!("PLAN: {}", report(setup, &setup.entries)));
+        reports.push(format!("PLAN: {}", report(setup)));
     }
     reports.join("\n\n")
 }

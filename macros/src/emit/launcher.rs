@@ -1,23 +1,27 @@
 //! A kernel's signature becomes a struct that launches it.
 
 use super::deferred::Checks;
-use super::launcher_docs::{KERNEL, LAUNCH, LAUNCH_WITH, LOAD, LOAD_EMBEDDED, NEW, PLAN};
+use super::launcher_docs::{KERNEL, LAUNCH, LAUNCH_WITH, LOAD, LOAD_EMBEDDED, LOAD_NAMED, NEW, PLAN};
 use super::{guards, hover, plan};
 use crate::parse::signature::{Kernel, Param};
 use crate::parse::tokens::conditions;
 use crate::resolve::names::Around;
 use crate::resolve::setup::Setup;
-use launch_config_arch::check::Key;
+use launch_config_arch::check::{Key, pattern};
 use proc_macro2::{Span, TokenStream};
-use quote::quote;
+use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
-use syn::{Attribute, Expr, Ident, Visibility};
+use syn::{Attribute, Expr, GenericParam, Ident, Type, Visibility};
 
 pub struct Launcher<'a> {
     pub kernel: &'a Kernel,
     pub around: &'a Around,
     pub setup: &'a Setup,
     pub has_load: bool,
+    /// For each entry of a list in `name`, the type that it gives each generic parameter.
+    pub listed: &'a [Vec<(String, Type)>],
+    /// The expressions before `in`, for `block` and for `smem`.
+    pub computed: [Option<&'a Expr>; 2],
     /// An expression for the bytes of the kernel's file, if the driver can load them.
     pub embedded: Option<TokenStream>,
     /// The axes of `work`.
@@ -35,8 +39,7 @@ impl Launcher<'_> {
         let deprecated =
             attrs.iter().any(|attr| attr.path().is_ident("deprecated")).then(|| quote!(#[allow(deprecated)]));
         let shared = quote!(#(#conditions)* #deprecated);
-        let docs =
-            hover::docs(&format!("Launches the kernel `{symbol}`:"), &hover::report(setup, &setup.entries));
+        let docs = hover::docs(&format!("Launches the kernel `{symbol}`:"), &hover::report(setup));
 
         let types = Vec::from_iter(generics.type_params().map(|param| &param.ident));
         let marker_field =
@@ -47,7 +50,8 @@ impl Launcher<'_> {
         let (late_checks, plan) = (std::mem::take(&mut checks.statements), plan::plan(setup, &symbol, false));
         let checks = checks.under(&conditions);
         let layouts = params.iter().map(|param| param.layout(lc));
-        let (loaders, launchers) = (self.loaders(lc), self.launchers(lc));
+        let (loaders, launchers, is_listed) = (self.loaders(lc), self.launchers(lc), self.is_listed(lc));
+        let list = self.list(lc).into_iter().map(|item| quote!(#shared #item));
         quote! {
             #(#attrs)* #docs
             #vis struct #ident #generics (#lc::Kernel, #marker_field) #where_clause;
@@ -58,7 +62,7 @@ impl Launcher<'_> {
                 pub const PLAN: #lc::Plan = { #late_checks #plan };
 
                 #[doc = #NEW]
-                pub fn new(function: #lc::CudaFunction) -> #lc::Result<Self> {
+                pub fn new(function: #lc::CudaFunction) -> #lc::Result<Self> #is_listed {
                     #lc::bind(Self::PLAN, function, [#(#layouts),*], #wrap)
                 }
 
@@ -79,29 +83,70 @@ impl Launcher<'_> {
                 fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result { #lc::debug(#name, &self.0, f) }
             }
 
+            #(#list)*
             #checks
         }
     }
 
-    fn loaders(&self, lc: &TokenStream) -> Option<TokenStream> {
-        let embedded = self.embedded.as_ref().map(|bytes| {
-            quote! {
-                #[doc = #LOAD_EMBEDDED]
-                pub fn load_embedded(context: &#lc::Arc<#lc::CudaContext>) -> #lc::Result<Self> {
-                    #lc::load_embedded(context, #bytes, Self::load)
-                }
-            }
-        });
-        self.has_load.then(|| {
-            quote! {
-                #[doc = #LOAD]
-                pub fn load(module: &#lc::Arc<#lc::CudaModule>) -> #lc::Result<Self> {
-                    #lc::load(module, Self::PLAN, Self::new)
-                }
+    /// The bound that keeps a type that is not listed from making a launcher.
+    fn is_listed(&self, lc: &TokenStream) -> Option<TokenStream> {
+        self.listed.iter().any(|types| !types.is_empty()).then(|| quote!(where Self: #lc::Listed))
+    }
 
-                #embedded
-            }
-        })
+    /// An `impl` of `Listed` for each listed type.
+    fn list(&self, lc: &TokenStream) -> Vec<TokenStream> {
+        let (ident, generics) = (&self.kernel.launcher, &self.kernel.generics);
+        let entry = |(index, types): (usize, &Vec<(String, Type)>)| {
+            let mut types = types.iter().map(|(_, ty)| quote!(#ty));
+            let arguments = generics.params.iter().map(|param| match param {
+                GenericParam::Const(param) => Some(param.ident.to_token_stream()),
+                _ => types.next(),
+            });
+            let (arguments, constants) = (arguments.collect::<Option<Vec<_>>>()?, generics.const_params());
+            let symbol = self.setup.facts.as_ref().and_then(|facts| facts.symbols.get(index));
+            let name = symbol
+                .map_or_else(|| self.setup.name.list[index].1.to_token_stream(), ToTokens::to_token_stream);
+            Some(
+                quote!(impl<#(#constants),*> #lc::Listed for #ident<#(#arguments),*> { const NAME: &'static str = #name; }),
+            )
+        };
+        self.listed.iter().enumerate().filter(|(_, types)| !types.is_empty()).filter_map(entry).collect()
+    }
+
+    fn loaders(&self, lc: &TokenStream) -> TokenStream {
+        let (is_listed, facts) = (self.is_listed(lc), self.setup.facts.as_ref());
+        let mut loaders = TokenStream::new();
+        if self.has_load {
+            let load = match is_listed {
+                Some(_) => quote!(#lc::load_listed(module, Self::new)),
+                None => quote!(#lc::load(module, Self::PLAN, Self::new)),
+            };
+            loaders.extend(quote! {
+                #[doc = #LOAD]
+                pub fn load(module: &#lc::Arc<#lc::CudaModule>) -> #lc::Result<Self> #is_listed { #load }
+            });
+            loaders.extend(self.embedded.as_ref().map(|bytes| {
+                quote! {
+                    #[doc = #LOAD_EMBEDDED]
+                    pub fn load_embedded(context: &#lc::Arc<#lc::CudaContext>) -> #lc::Result<Self> #is_listed {
+                        #lc::load_embedded(context, #bytes, Self::load)
+                    }
+                }
+            }));
+        }
+        if let Some(pattern) =
+            self.setup.name.pattern.as_ref().filter(|_| facts.is_none_or(|facts| facts.is_family))
+        {
+            let symbols = facts.iter().flat_map(|facts| &facts.members).map(|member| &member.symbol);
+            let symbols = symbols.filter(|symbol| !pattern::matches(pattern, symbol));
+            loaders.extend(quote! {
+                #[doc = #LOAD_NAMED]
+                pub fn load_named(module: &#lc::Arc<#lc::CudaModule>, name: &str) -> #lc::Result<Self> {
+                    #lc::load_named(module, name, #pattern, &[#(#symbols),*], Self::new)
+                }
+            });
+        }
+        loaders
     }
 
     fn launchers(&self, lc: &TokenStream) -> TokenStream {
@@ -121,7 +166,15 @@ impl Launcher<'_> {
 
         let work_param = self.work.is_none().then(|| quote!(#work: impl #lc::Work,));
         let work_value = written_work.clone().unwrap_or_else(|| quote!(#work));
-        let indexed_work = match (&written_work, self.setup.entry(Key::Index)) {
+        let launch = match self.computed {
+            [None, None] => quote!(#lc::launch(&self.0, #stream, #work_value, #args)),
+            computed => {
+                let sizes = guards::sizes(computed, params, lc);
+                quote!(#lc::launch_sized(&self.0, #stream, #work_value, #sizes, #args))
+            }
+        };
+        let needs_work = |case: &&Setup| case.entry(Key::Index).or(case.entry(Key::CoversWork)).is_some();
+        let checked_work = match (&written_work, self.setup.cases().into_iter().find(needs_work)) {
             (Some(work), Some(_)) => quote!(::core::option::Option::Some(#lc::extent(#work))),
             _ => quote!(::core::option::Option::None),
         };
@@ -130,14 +183,14 @@ impl Launcher<'_> {
             #allow
             pub unsafe fn launch(&self, #stream: &#lc::CudaStream, #work_param #declared) -> #lc::Result<()> #bounds {
                 #requires
-                unsafe { #lc::launch(&self.0, #stream, #work_value, #args) }
+                unsafe { #launch }
             }
 
             #[doc = #LAUNCH_WITH]
             #allow
             pub unsafe fn launch_with(&self, #stream: &#lc::CudaStream, #config: #lc::LaunchConfig, #declared) -> #lc::Result<()> #bounds {
                 #requires
-                unsafe { #lc::launch_with(&self.0, #stream, #config, #indexed_work, #args) }
+                unsafe { #lc::launch_with(&self.0, #stream, #config, #checked_work, #args) }
             }
         }
     }

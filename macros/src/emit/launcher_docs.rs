@@ -8,6 +8,9 @@ pub const KERNEL: &str = "The function, bound to its device.";
 
 pub const LOAD: &str = "Finds the kernel in `module`, and checks it as `new` does.";
 
+pub const LOAD_NAMED: &str =
+    "Finds one kernel of the family in `module` by its symbol, and checks it as `new` does.";
+
 pub const LOAD_EMBEDDED: &str = "Loads the very file that was checked, which is part of the binary.";
 
 pub const LAUNCH: &str = "Launches the grid that covers the work. Empty work launches nothing.

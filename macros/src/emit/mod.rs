@@ -1,6 +1,7 @@
 //! Tokens out. Generated code holds data and calls; whatever can be an ordinary function is one, in the runtime.
 //! In that code `__lc` stands for the runtime's `__private` module.
 
+pub mod chain;
 pub mod deferred;
 pub mod diagnostics;
 mod exact;
@@ -12,3 +13,4 @@ mod launcher_docs;
 mod numbers;
 pub mod params;
 pub mod plan;
+pub mod types;

@@ -1,13 +1,13 @@
 //! A kernel's parameters: what the caller passes, what the kernel receives, and the checks of their sizes.
 
 use super::deferred::Checks;
-use super::plan;
+use super::{plan, types};
 use crate::check::params::DeferredParam;
 use crate::parse::signature::{Kernel, Kind, Param};
 use crate::resolve::names::Around;
 use crate::resolve::setup::Setup;
-use proc_macro2::{Ident, Literal, TokenStream};
-use quote::{quote, quote_spanned};
+use proc_macro2::{Literal, TokenStream};
+use quote::quote;
 
 impl Param {
     /// What the caller passes.
@@ -55,32 +55,31 @@ impl Param {
 impl Checks {
     pub fn add_param(&mut self, deferred: &DeferredParam, kernel: &Kernel, setup: &Setup, around: &Around) {
         let lc = plan::private(setup);
-        let (fault, at, params) = match *deferred {
-            DeferredParam::Size(index, expected) => {
-                let layout = kernel.params[index].layout(&lc);
-                (
-                    quote!(__lc::size_fault(#index, #layout.0, #expected)),
-                    kernel.params[index].at,
-                    &kernel.params[index..=index],
-                )
+        let refuse = |at, fault| {
+            let call = types::call_at("__refuse", at, fault);
+            quote!(use #lc::{self as __lc, refuse as __refuse}; #call)
+        };
+        let is_generic = |param: &Param| param.value_type().is_some_and(|ty| around.is_generic(ty));
+        let (code, is_generic) = match deferred {
+            DeferredParam::Size(index, param, expected) => {
+                let layout = param.layout(&lc);
+                (refuse(param.at, quote!(__lc::size_fault(#index, #layout.0, #expected))), is_generic(param))
+            }
+            DeferredParam::Type(check) => {
+                let is_generic = around.is_generic(&check.ty);
+                (types::parameter(check, &setup.lint_levels(), is_generic, &lc), is_generic)
             }
             DeferredParam::Total => {
                 let (targets, layouts) =
-                    (plan::targets(setup), kernel.params.iter().map(|param| param.layout(&lc)));
-                (
-                    quote!(__lc::total_fault(&#targets, &[#(#layouts),*])),
-                    kernel.ident.span().into(),
-                    &kernel.params[..],
-                )
+                    (plan::targets(&setup.targets), kernel.params.iter().map(|param| param.layout(&lc)));
+                let fault = quote!(__lc::total_fault(&#targets, &[#(#layouts),*]));
+                (refuse(kernel.ident.span().into(), fault), kernel.params.iter().any(is_generic))
             }
         };
-        let function = Ident::new("__refuse", at.start);
-        let call = quote_spanned!(at.end=> #function(#fault));
-        let block = quote!({ use #lc::{self as __lc, refuse as __refuse}; #call });
-        if params.iter().filter_map(Param::value_type).any(|ty| around.is_generic(ty)) {
-            self.statements.extend(quote!(const #block;))
+        if is_generic {
+            self.statements.extend(quote!(const { #code };))
         } else {
-            self.items.extend(quote!(const _: () = #block;))
+            self.items.extend(quote!(const _: () = { #code };))
         }
     }
 }

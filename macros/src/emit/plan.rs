@@ -3,7 +3,7 @@
 use super::numbers::{self, Stage, variant};
 use crate::resolve::entry::{Entry, with_numbers};
 use crate::resolve::setup::Setup;
-use launch_config_arch::check::{Case, Compiled, Key};
+use launch_config_arch::check::{Case, Compiled, Key, Target};
 use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, quote};
 
@@ -15,19 +15,42 @@ pub fn private(setup: &Setup) -> TokenStream {
 
 /// `default_name` is the kernel's symbol where the attribute gives none.
 pub fn plan(setup: &Setup, default_name: &str, opts_in: bool) -> TokenStream {
-    let name = match (&setup.facts, &setup.name) {
-        (Some(facts), _) => facts.symbol.to_token_stream(),
-        (None, Some(name)) => numbers::leaf(name),
-        (None, None) => default_name.to_token_stream(),
+    let name = match (setup.facts.as_ref().map(|facts| facts.symbols.as_slice()), &setup.name.leaf) {
+        _ if !setup.name.list.is_empty() => quote!(""),
+        (Some([symbol]), _) => symbol.to_token_stream(),
+        (_, Some(name)) => numbers::leaf(name),
+        (_, None) => default_name.to_token_stream(),
     };
-    let (lc, targets) = (private(setup), targets(setup));
+    let (lc, oldest) = (private(setup), of_case(setup.targeted_cases()[0], setup, &name, opts_in));
+    if setup.arms.is_empty() {
+        return quote!({ use #lc as __lc; #oldest });
+    }
+    let arms = setup.arms.iter().map(|(sms, arm)| {
+        let (first, last, plan) = (sms.start(), sms.end(), of_case(arm, setup, &quote!(""), opts_in));
+        quote!((#first, #last, #plan))
+    });
+    quote!({ use #lc as __lc; __lc::with_arms(#oldest, const { &[#(#arms),*] }) })
+}
+
+/// `whole` is the attribute that `setup` is an arm of, or `setup` itself.
+fn of_case(setup: &Setup, whole: &Setup, name: &TokenStream, opts_in: bool) -> TokenStream {
+    // An arm for no target has only the real device to go by. Until then any target will do.
+    let own = if setup.targets.is_empty() { &whole.targets } else { &setup.targets };
+    let targets = targets(own);
     // A `const` item keeps the result of a call alive by itself, but an inline `const` does not.
-    let targets = if setup.needs_late() { quote!(const { &#targets }) } else { quote!(&#targets) };
+    let targets = if whole.needs_late() || !whole.arms.is_empty() {
+        quote!(const { &#targets })
+    } else {
+        quote!(&#targets)
+    };
+    // An edit to the source must not change the block before `prepare` has run again.
+    let stale = setup.facts.iter().filter(|facts| facts.is_stale).flat_map(|facts| &facts.targets);
+    let stale = Vec::from_iter(stale.filter(|old| own.iter().any(|target| target.cc == old.cc)).copied());
     let entries = || setup.entries.iter().filter(|entry| entry.key != Key::Work);
     let planned = with_numbers(&setup.entries, |entries| {
-        let case = Case::new(&setup.targets, entries);
+        let case = Case::new(if stale.is_empty() { own } else { &stale }, entries);
         let (spec, block) = (*case.planned().spec(), case.planned().block());
-        (spec, (spec.knows_kernel() && !setup.targets.is_empty()).then_some(block))
+        (spec, (spec.knows_kernel() && !own.is_empty()).then_some(block))
     });
     let value = |entry: &Entry| {
         let (key, dims) = (variant(entry.key), dims(planned.0.dims(entry.key)?));
@@ -41,7 +64,7 @@ pub fn plan(setup: &Setup, default_name: &str, opts_in: bool) -> TokenStream {
         }
     };
     let block = dims(planned.1.unwrap_or_default());
-    quote!({ use #lc as __lc; __lc::plan(#name, #targets, #spec, #block, #opts_in) })
+    quote!(__lc::plan(#name, #targets, #spec, #block, #opts_in))
 }
 
 fn dims(dims: [u32; 3]) -> TokenStream {
@@ -50,8 +73,8 @@ fn dims(dims: [u32; 3]) -> TokenStream {
 }
 
 /// An array of `Target`.
-pub fn targets(setup: &Setup) -> TokenStream {
-    let targets = setup.targets.iter().map(|target| {
+pub fn targets(targets: &[Target]) -> TokenStream {
+    let targets = targets.iter().map(|target| {
         let (row, suffix) = (Literal::usize_unsuffixed(target.row()), variant(target.cc.suffix()));
         let compiled = target.compiled.iter().map(compiled);
         quote!(__lc::Target::of_row(#row, __lc::Suffix::#suffix) #(.with(#compiled))*)

@@ -1,7 +1,7 @@
 //! `const NAME: Plan;` becomes a plan for many kernels.
 
 use super::shared::Shared;
-use crate::check::launch::Check;
+use crate::check::launch;
 use crate::emit::{hover, plan};
 use crate::parse::constant::Constant;
 use crate::parse::diagnostics::{At, Diagnostics};
@@ -25,7 +25,7 @@ pub fn expand(
     let folder = Folder { around: &context.around, params: &[], declared: &|_| None };
     let setup = Setup::new(&context.attr, ident, &folder, &mut found);
     shared.track(&setup.inputs);
-    let deferred = Check::of(&setup).run(&mut found);
+    let deferred = launch::attribute(&setup, |_| {}, &mut found);
 
     let could_be_plan =
         matches!(peeled_type(ty), Type::Path(_) | Type::Macro(_)) && primitive_size(ty).is_none();
@@ -36,8 +36,8 @@ pub fn expand(
         let lc = plan::private(&setup);
         quote!(#lc::Plan)
     };
-    let docs = hover::docs("A launch plan:", &hover::report(&setup, &setup.entries));
-    let checks = shared.checks(&context.conditions, found, deferred.as_slice()).under(&[]);
+    let docs = hover::docs("A launch plan:", &hover::report(&setup));
+    let checks = shared.checks(&context.conditions, found, &deferred).under(&[]);
     let (outermost, plan) = (shared.take_outermost(), plan::plan(&setup, "", false));
     quote!(#(#attrs)* #docs #vis const #ident: #ty = { #outermost #checks #plan };)
 }

@@ -2,18 +2,19 @@
 
 use super::shared::Shared;
 use crate::body;
+use crate::body::chain::Chain;
 use crate::body::scope::{PLAN, Scopes};
 use crate::body::site::Origin;
-use crate::check::launch::Check;
-use crate::check::site;
+use crate::check::launch::{self, Check};
+use crate::check::{chain, site};
 use crate::emit::insert::Insert;
-use crate::emit::{diagnostics, hover, plan};
+use crate::emit::{self, diagnostics, hover, plan};
 use crate::parse::anchors::Anchor;
 use crate::parse::diagnostics::Diagnostics;
 use crate::resolve::inherit::Context;
 use crate::resolve::setup::{Setup, lint_cap};
 use crate::resolve::values::Folder;
-use launch_config_arch::check::{Key, Level, Levels, Lint, Place, Usage};
+use launch_config_arch::check::{Key, Level, Lint, Place, Usage};
 use quote::quote;
 use std::collections::BTreeMap;
 use syn::visit_mut::VisitMut;
@@ -83,15 +84,19 @@ pub fn expand(body: Body<'_>, context: &Context, mut found: Diagnostics, shared:
         launches_plainly: read.launches[0] > 0 && read.launches[1] == 0,
         ..Usage::NONE
     };
-    let mut check = Check { usage, ..Check::of(&setup) };
-    if !computes && !has_block {
+    let adjust = |check: &mut Check<'_>| {
+        check.usage = usage;
         let is_about_the_kernel = |lint| matches!(lint, Lint::UncheckedRegs | Lint::NeedsCooperative);
-        let others = Lint::ALL.iter().filter(|&&lint| !is_about_the_kernel(lint));
-        check.levels.extend(others.map(|&lint| (lint, Level::Allow)));
-    }
-    let deferred = if is_meant { check.run(&mut found) } else { None };
+        let silenced =
+            Lint::ALL.iter().filter(|&&lint| !computes && !has_block && !is_about_the_kernel(lint));
+        check.levels.extend(silenced.map(|&lint| (lint, Level::Allow)));
+    };
+    let deferred = if is_meant { launch::attribute(&setup, adjust, &mut found) } else { Vec::new() };
+    let builder =
+        (is_meant && chain::applies(&setup)).then(|| body::chain::read(body.sig, body.block)).flatten();
+    let open_chain = builder.as_ref().map(|builder| chain::check(builder, &setup, &mut found));
     let mut first = shared.take_outermost();
-    first.extend(shared.checks(&context.conditions, found, deferred.as_slice()).under(&[]));
+    first.extend(shared.checks(&context.conditions, found, &deferred).under(&[]));
 
     let mut insert = Insert::default();
     let (lc, plan) = (plan::private(&setup), plan::plan(&setup, "", read.opts_in && has_sites));
@@ -103,14 +108,14 @@ pub fn expand(body: Body<'_>, context: &Context, mut found: Diagnostics, shared:
     } else if setup.needs_late() {
         insert.plan = Some(quote!((const #plan)));
     } else if context.is_direct || read.plan_uses > 0 {
-        let docs = hover::docs("The plan of this function:", &hover::report(&setup, &setup.entries));
+        let docs = hover::docs("The plan of this function:", &hover::report(&setup));
         first.extend(quote!(#docs const PLAN: #lc::Plan = #plan;));
     }
     insert.checks.insert(Anchor::TOP, first);
 
     // The sites of one block share their checks' constants, unless a `cfg` sets some of them apart.
     let mut groups = BTreeMap::<_, (&[Attribute], Diagnostics, Vec<_>)>::new();
-    let levels = Levels::new(&setup.levels, setup.cap);
+    let levels = setup.lint_levels();
     for site in &read.sites {
         let attrs = &site.position.attrs;
         let key = (site.position.block, quote!(#(#attrs)*).to_string());
@@ -131,6 +136,15 @@ pub fn expand(body: Body<'_>, context: &Context, mut found: Diagnostics, shared:
         insert.checks.entry(block).or_default().extend(checks.under(attrs));
     }
     insert.visit_block_mut(body.block);
+    if let (Some(Chain::Followed(builder)), Some(open)) = (&builder, &open_chain) {
+        emit::chain::wrap(
+            body.block,
+            builder.variable.as_ref(),
+            open,
+            levels.of(Lint::ArgType, Place::Straight),
+            &lc,
+        );
+    }
     let launches = Vec::from_iter(
         read.sites
             .iter()

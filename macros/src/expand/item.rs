@@ -3,10 +3,9 @@
 
 use super::function::{self, Body};
 use super::shared::Shared;
-use super::{constant, signature};
+use super::{constant, record, signature};
 use crate::body::macro_args::written_sites;
 use crate::body::scope::{CONFIG, module_names};
-use crate::check::launch::report_lint;
 use crate::parse::anchors;
 use crate::parse::constant::Constant;
 use crate::parse::diagnostics::{At, Diagnostics};
@@ -71,6 +70,9 @@ pub fn expand(item: &mut Item, context: Context, shared: &mut Shared) -> Expande
             item.items.iter_mut().map(|item| trait_member(item, context.clone(), shared)).collect()
         }),
         Item::Verbatim(tokens) => bodiless(tokens, context, shared),
+        Item::Struct(item) if context.is_direct || item.attrs.iter().any(is_ours) => {
+            structure(item, context, shared)
+        }
         Item::Const(item) if context.is_direct => {
             let message =
                 format!("the attribute gives this constant its value; write `const {}: Plan;`", item.ident);
@@ -262,10 +264,33 @@ fn unexpanded(attrs: &[Attribute], call: &syn::Macro, context: &Context, shared:
     let mut found = Diagnostics::default();
     let levels = Levels::new(&context.attr.levels, lint_cap(&mut found));
     for site in sites {
-        report_lint(&levels, Lint::UncheckedSite, site.into(), Unchecked::Unexpanded.message(), &mut found);
+        found.lint(&levels, Lint::UncheckedSite, site, Unchecked::Unexpanded.message());
     }
     let checks = shared.checks(&context.conditions, found, &[]);
     Expanded { has_checks: true, after: checks.under(&conditions(attrs)) }
+}
+
+fn structure(item: &mut syn::ItemStruct, mut context: Context, shared: &mut Shared) -> Expanded {
+    if !context.is_direct {
+        // That is a kernel's.
+        context.attr.remove("name");
+    }
+    let mut attrs = std::mem::take(&mut item.attrs);
+    let expanded = within(&mut attrs, context, shared, |attrs, context, found, shared| {
+        match context.attr.value("from") {
+            Some(from) => {
+                let item = syn::ItemStruct { attrs: attrs.clone(), ..item.clone() };
+                Expanded { has_checks: true, after: record::expand(&item, from, &context, found, shared) }
+            }
+            None => misplaced(
+                Span::call_site().into(),
+                &format!("{PLACES}\n  = note: on a struct it needs `from`"),
+                shared,
+            ),
+        }
+    });
+    item.attrs = attrs;
+    expanded
 }
 
 /// A signature or a constant that ends in `;`.

@@ -3,6 +3,7 @@
 mod constant;
 mod function;
 mod item;
+mod record;
 mod shared;
 mod signature;
 

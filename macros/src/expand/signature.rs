@@ -1,8 +1,7 @@
 //! A kernel's signature becomes a struct that launches it.
 
 use super::shared::Shared;
-use crate::check::launch::Check;
-use crate::check::params;
+use crate::check::{launch, params};
 use crate::emit::launcher::Launcher;
 use crate::parse::diagnostics::Diagnostics;
 use crate::parse::signature::Kernel;
@@ -11,7 +10,7 @@ use crate::resolve::names::Around;
 use crate::resolve::setup::Setup;
 use crate::resolve::values::Folder;
 use crate::resolve::work::Work;
-use launch_config_arch::check::Usage;
+use launch_config_arch::check::{Key, Usage};
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::ForeignItemFn;
@@ -31,20 +30,35 @@ pub fn expand(
     let folder = Folder { around: &around, params: &names, declared: &|_| None };
     let mut setup = Setup::new(attr, &kernel.ident, &folder, &mut found);
     let work = attr.value("work").map(|work| Work::new(work, &kernel.params, &folder, &mut found));
-    setup.entries.extend(work.as_ref().and_then(|work| work.entry.clone()));
+    work.iter().filter_map(|work| work.entry.clone()).for_each(|entry| setup.add(entry));
+    if let (Some(flag), None) = (setup.entry(Key::CoversWork), attr.get("work")) {
+        found.error(flag.at, "`covers_work` needs a written `work`");
+    }
     shared.track(&setup.inputs);
 
-    let deferred = Check { usage: Usage::LAUNCHER, ..Check::of(&setup) }.run(&mut found);
-    let deferred_params = params::check(&kernel, &setup, &mut found);
-    let mut checks = shared.checks(&context.conditions, found, deferred.as_slice());
+    let deferred = launch::attribute(&setup, |check| check.usage = Usage::LAUNCHER, &mut found);
+    let listed = params::listed_types(&kernel, &setup, &mut found);
+    let deferred_params = params::check(&kernel, &setup, &listed, &around, &mut found);
+    let mut checks = shared.checks(&context.conditions, found, &deferred);
     deferred_params.iter().for_each(|deferred| checks.add_param(deferred, &kernel, &setup, &around));
 
+    let has_load = match &setup.facts {
+        Some(facts) => !facts.is_family || facts.is_stale || !listed.is_empty(),
+        None => around.generics.is_empty() || attr.get("name").is_some(),
+    };
     let launcher = Launcher {
         kernel: &kernel,
         around: &around,
         setup: &setup,
-        has_load: around.generics.is_empty() || attr.get("name").is_some() || setup.facts.is_some(),
-        embedded: setup.facts.as_ref().and_then(|facts| facts.module.as_ref()).map(|path| shared.embed(path)),
+        has_load,
+        listed: &listed,
+        computed: ["block", "smem"].map(|key| attr.get(key)?.computed.as_ref()),
+        embedded: setup
+            .facts
+            .as_ref()
+            .and_then(|facts| facts.module.as_ref())
+            .filter(|_| has_load)
+            .map(|path| shared.embed(path)),
         work: work.as_ref().map(|work| work.axes.as_slice()),
         requires: attr.value("requires"),
     };

@@ -5,14 +5,14 @@ use super::diagnostics::{At, Diagnostics};
 use super::keys::{self, KeyInfo};
 use super::step::peeled;
 use super::tokens::rebased;
-use launch_config_arch::check::{Form, Level, Lint};
-use proc_macro2::{Span, TokenStream, TokenTree};
+use launch_config_arch::check::{Form, Key, Level, Lint};
+use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 use syn::parse::discouraged::Speculative;
 use syn::parse::{ParseStream, Parser};
 use syn::punctuated::Punctuated;
-use syn::{Expr, Ident, Token, token};
+use syn::{Expr, Ident, Token, Type, token};
 
 #[derive(Clone, Default)]
 pub struct Attr {
@@ -28,6 +28,8 @@ pub struct Setting {
     pub span: Span,
     /// `None` for a bare flag, and after an error.
     pub value: Option<Expr>,
+    /// In `EXPRESSION in RANGE`, the expression. `value` is then the range.
+    pub computed: Option<Expr>,
     /// The modules between where it was written and the item that it applies to.
     pub depth: usize,
 }
@@ -72,7 +74,11 @@ impl Attr {
             _ = input.parse::<Token![=]>().and_then(|_| expression(input));
             return Err((span, keys::unknown_key(&name)));
         };
-        let value = parse_value(key, span, input);
+        let (mut value, mut computed) = (parse_value(key, span, input), None);
+        if let (Ok(expr), Ok(Some(keyword))) = (&mut value, input.parse::<Option<Token![in]>>()) {
+            computed = expr.take();
+            value = parse_range(key, keyword.span, input);
+        }
         if self.get(&name).is_some() {
             return Err((span, format!("`{name}` is given twice")));
         }
@@ -80,7 +86,13 @@ impl Attr {
             Ok(value) => (value, Ok(())),
             Err(error) => (None, Err(error)),
         };
-        self.settings.push(Setting { key, span, value, depth: 0 });
+        self.settings.push(Setting {
+            key,
+            span,
+            computed: computed.filter(|_| value.is_some()),
+            value,
+            depth: 0,
+        });
         result
     }
 
@@ -142,6 +154,20 @@ impl Attr {
 
     /// For anything but a kernel's signature.
     pub fn refuse_signature_keys(&mut self, out: &mut Diagnostics) {
+        for computed in self.settings.iter_mut().filter_map(|setting| setting.computed.take()) {
+            let help = "write the range alone, and choose from it with `PLAN.with_block` or `PLAN.with_smem`";
+            out.error(
+                At::of(&computed),
+                format_args!("`EXPRESSION in RANGE` goes on a kernel's signature only\n  = help: {help}"),
+            );
+        }
+        if let Some(list) = self.value("name").filter(|name| type_list(name).is_some()) {
+            out.error(
+                At::of(list),
+                "a name for each type goes on a kernel's signature only; write a pattern such as `\"add_*\"`",
+            );
+            self.remove("name");
+        }
         self.settings.retain(|Setting { key, span, .. }| {
             if let Some(why) = key.signature_only {
                 out.error(*span, format_args!("`{}` goes on a kernel's signature only: {why}", key.name));
@@ -166,9 +192,11 @@ impl Attr {
 /// The arguments of an attribute that says the same.
 impl ToTokens for Attr {
     fn to_tokens(&self, tokens: &mut TokenStream) {
-        for Setting { key, span, value, .. } in &self.settings {
-            let (name, value) = (Ident::new(key.name, *span), value.iter());
-            tokens.extend(quote!(#name #(= #value)*,));
+        for Setting { key, span, value, computed, .. } in &self.settings {
+            let (name, computed) =
+                (Ident::new(key.name, *span), computed.as_ref().map(|computed| quote!(#computed in)));
+            let value = value.as_ref().map(|value| quote!(= #computed #value));
+            tokens.extend(quote!(#name #value,));
         }
         for (lint, level) in &self.levels {
             let [lint, level] = [lint.name(), level.name()].map(|name| Ident::new(name, Span::call_site()));
@@ -187,9 +215,45 @@ fn parse_value(key: KeyInfo, span: Span, input: ParseStream<'_>) -> Result<Optio
         Err(_) => return Err(expected(span)),
     }
     let start = input.span();
+    if key.name == "name"
+        && let Ok(TokenTree::Group(list)) = input.fork().parse()
+        && list.delimiter() == Delimiter::Bracket
+    {
+        let list = Expr::Verbatim(input.parse::<TokenTree>().into_iter().collect());
+        let expected =
+            "expected a name for each type, as in `name = [f32 => \"add_f32\", f64 => \"add_f64\"]`";
+        return type_list(&list).map(|_| Some(list)).ok_or((start, expected.into()));
+    }
     expression(input)
         .map(Some)
         .map_err(|_| (start, format!("the value of `{}` is not an expression", key.name)))
+}
+
+/// What follows `in`.
+fn parse_range(key: KeyInfo, keyword: Span, input: ParseStream<'_>) -> Result<Option<Expr>, (Span, String)> {
+    let range =
+        expression(input).ok().filter(|range| matches!(peeled(range), Expr::Range(_) | Expr::Match(_)));
+    match (key.number.and_then(Key::as_range), range) {
+        (None, _) => Err((keyword, "only `block` and `smem` can be computed from the parameters".into())),
+        (_, None) => {
+            Err((keyword, format!("`in` needs the range that `{}` can have, such as `32..=1024`", key.name)))
+        }
+        (_, range) => Ok(range),
+    }
+}
+
+/// The entries of `name = [f32 => "add_f32", …]`.
+pub fn type_list(value: &Expr) -> Option<Vec<(Type, Expr)>> {
+    let entry = |input: ParseStream<'_>| {
+        Ok((input.parse()?, input.parse::<Token![=>]>().and_then(|_| input.parse())?))
+    };
+    let list = |input: ParseStream<'_>| {
+        let content;
+        syn::bracketed!(content in input);
+        content.parse_terminated(entry, Token![,])
+    };
+    let Expr::Verbatim(tokens) = value else { return None };
+    Some(Vec::from_iter(list.parse2(tokens.clone()).ok()?)).filter(|entries| !entries.is_empty())
 }
 
 /// Moves on only if there is one.

@@ -1,6 +1,6 @@
 //! Errors and warnings as values. Every stage adds to a list and carries on, so that one build reports them all.
 
-use launch_config_arch::check::Lint;
+use launch_config_arch::check::{Level, Levels, Lint, Message, Place};
 use proc_macro2::Span;
 use quote::ToTokens;
 use std::fmt::Display;
@@ -45,6 +45,17 @@ impl Diagnostics {
         self.0.push(Diagnostic::Error(at.into(), message.to_string()));
     }
 
+    /// Reports a lint that only the macro can find, at the level that `levels` gives it.
+    pub fn lint(&mut self, levels: &Levels, lint: Lint, at: impl Into<At>, message: impl Display) {
+        match levels.of(lint, Place::Straight) {
+            Level::Allow => {}
+            Level::Warn => {
+                self.0.push(Diagnostic::Warning(at.into(), lint, with_how_to_allow(lint, message)))
+            }
+            Level::Deny => self.error(at, with_how_to_allow(lint, message)),
+        }
+    }
+
     pub fn syntax(&mut self, error: syn::Error) {
         self.0.push(Diagnostic::Syntax(error));
     }
@@ -53,4 +64,10 @@ impl Diagnostics {
     pub fn errors(&self) -> usize {
         self.0.iter().filter(|diagnostic| !matches!(diagnostic, Diagnostic::Warning(..))).count()
     }
+}
+
+pub fn with_how_to_allow(lint: Lint, message: impl Display) -> String {
+    let mut help = Message::new();
+    lint.add_how_to_allow(&mut help);
+    format!("{message}{help}")
 }

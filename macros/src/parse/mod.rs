@@ -1,11 +1,13 @@
 //! From tokens to a model that keeps their spans. Nothing here looks beyond the tokens that it is given.
 
 pub mod anchors;
+pub mod arms;
 pub mod attr;
 pub mod constant;
 pub mod diagnostics;
 pub mod keys;
 pub mod pattern;
+pub mod shape;
 pub mod signature;
 pub mod step;
 pub mod tokens;

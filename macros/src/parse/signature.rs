@@ -2,6 +2,7 @@
 
 use super::diagnostics::{At, Diagnostics};
 use super::step::{peeled_type, primitive_size};
+use super::tokens::replace_roots;
 use launch_config_arch::check::params::{Layout, POINTER};
 use proc_macro2::Span;
 use quote::quote;
@@ -43,13 +44,16 @@ impl Kernel {
     }
 }
 
+#[derive(Clone)]
 pub struct Param {
     pub name: Ident,
     pub kind: Kind,
-    /// Its type.
+    /// Its type as it is written, and where that is.
+    pub ty: Type,
     pub at: At,
 }
 
+#[derive(Clone)]
 pub enum Kind {
     Value(Type),
     Buffer { element: Type, is_mut: bool, is_optional: bool },
@@ -80,7 +84,7 @@ fn params(sig: &Signature, out: &mut Diagnostics) -> Vec<Param> {
             out.error(at, message);
             Kind::Pointer(Type::Verbatim(quote!(())))
         });
-        params.push(Param { name, kind, at });
+        params.push(Param { name, kind, ty: (*input.ty).clone(), at });
     }
     params
 }
@@ -115,6 +119,20 @@ fn optional(ty: &Type) -> Option<&Type> {
 }
 
 impl Param {
+    /// The same with types in place of the generic parameters of these names.
+    pub fn with(&self, types: &[(String, Type)]) -> Param {
+        let given =
+            |name: &Ident, _| types.iter().find(|(generic, _)| name == generic).map(|(_, ty)| quote!(#ty));
+        let ty = &self.ty;
+        let ty = Some(types)
+            .filter(|types| !types.is_empty())
+            .and_then(|_| syn::parse2(replace_roots(quote!(#ty), &given)).ok());
+        match ty.and_then(|ty| Some((kind(&ty).ok()?, ty))) {
+            Some((kind, ty)) => Param { kind, ty, ..self.clone() },
+            None => self.clone(),
+        }
+    }
+
     pub fn value_type(&self) -> Option<&Type> {
         if let Kind::Value(ty) = &self.kind { Some(ty) } else { None }
     }

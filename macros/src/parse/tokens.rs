@@ -89,11 +89,10 @@ pub fn mentions(tokens: TokenStream, name: &str) -> bool {
 }
 
 /// Every name among the tokens, at any depth.
-pub fn names(tokens: TokenStream) -> Vec<String> {
+pub fn idents(tokens: TokenStream) -> Vec<Ident> {
     flat(tokens)
-        .iter()
-        .filter(|token| matches!(token, TokenTree::Ident(_)))
-        .map(ToString::to_string)
+        .into_iter()
+        .filter_map(|token| if let TokenTree::Ident(ident) = token { Some(ident) } else { None })
         .collect()
 }
 

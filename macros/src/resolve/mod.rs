@@ -3,11 +3,10 @@
 
 pub mod entry;
 pub mod facts;
-#[cfg(feature = "from-file")]
-mod file;
-#[cfg(feature = "from-file")]
-mod file_cache;
+#[cfg_attr(not(feature = "from-file"), path = "from_without_the_feature.rs")]
+pub mod from;
 pub mod inherit;
+mod name;
 pub mod names;
 pub mod num;
 pub mod setup;

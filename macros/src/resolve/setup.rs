@@ -2,58 +2,76 @@
 
 use super::entry::Entry;
 use super::facts::Facts;
-#[cfg(feature = "from-file")]
-use super::file::read as read_file;
-use super::names::Leaf;
+use super::from;
+use super::name::Name;
 use super::string::Input;
 use super::targets;
 use super::values::Folder;
+use crate::parse::arms::{self, Run};
 use crate::parse::attr::Attr;
 use crate::parse::diagnostics::{At, Diagnostics};
-use crate::parse::step::peeled;
-use launch_config_arch::check::{Key, Level, Lint, Target};
+use launch_config_arch::check::{Key, Level, Levels, Lint, Target};
 use proc_macro2::{Span, TokenStream};
-use syn::{Expr, Ident, Lit};
+use std::ops::RangeInclusive;
+use std::rc::Rc;
+use syn::Ident;
 
+#[derive(Clone)]
 pub struct Setup {
     /// Empty after an error.
     pub targets: Vec<Target>,
     /// What to blame when no written key is at fault.
     pub targets_at: At,
+    /// With `match cc`, those of the oldest target.
     pub entries: Vec<Entry>,
     pub levels: Vec<(Lint, Level)>,
     pub cap: Level,
     /// The path of the runtime crate.
     pub krate: TokenStream,
-    /// The value of `name`, where it is written and valid.
-    pub name: Option<Leaf>,
-    pub facts: Option<Facts>,
+    pub name: Name,
+    pub facts: Option<Rc<Facts>>,
     pub inputs: Vec<Input>,
+    /// With `match cc`: each run of capabilities that has an arm, with its own entries and its share of the targets.
+    pub arms: Vec<(RangeInclusive<u32>, Setup)>,
 }
 
 impl Setup {
     /// `item` is the name of what the attribute is on.
     pub fn new(attr: &Attr, item: &Ident, folder: &Folder<'_>, out: &mut Diagnostics) -> Setup {
         let (errors, mut inputs) = (out.errors(), Vec::new());
-        let krate = attr.crate_path(out);
-        let mut entries = attr.settings.iter().filter_map(|setting| folder.entry(setting, out)).collect();
-        let (cap, name) = (lint_cap(out), name(attr, folder, out));
+        let (krate, runs) = (attr.crate_path(out), arms::runs(attr, out));
+        let entries_of = |attr: &Attr, out: &mut _| {
+            Vec::from_iter(attr.settings.iter().filter_map(|setting| folder.entry(setting, out)))
+        };
+        let mut entries = match runs.iter().find_map(|run| run.attr.as_ref().ok()) {
+            None if !runs.is_empty() => Vec::new(),
+            chosen => entries_of(chosen.unwrap_or(attr), out),
+        };
+        let (own_entries, cap, name) = (entries.len(), lint_cap(out), Name::new(attr, folder, out));
 
         let errors_before_targets = out.errors();
         let mut targets = targets::resolve(attr, &mut entries, &mut inputs, out);
         let has_lost_targets = targets.is_empty() && attr.get("cc").or(attr.get("gpu")).is_some();
         let from = attr.value("from").filter(|_| !has_lost_targets);
-        let facts = from.and_then(|from| read_file(from, attr, item, &targets, &mut inputs, out));
+        let facts = from.and_then(|from| from::kernels(from, attr, item, &targets, &mut inputs, out));
         match &facts {
             _ if out.errors() > errors_before_targets => targets.clear(),
+            Some(facts) if facts.is_stale => {
+                targets = facts.targets.iter().map(|target| Target::new(target.cc)).collect()
+            }
             Some(facts) => targets.clone_from(&facts.targets),
             None => {}
         }
+        let levels = Levels::new(&attr.levels, cap);
+        facts
+            .iter()
+            .flat_map(|facts| &facts.lints)
+            .for_each(|(lint, at, message)| out.lint(&levels, *lint, *at, message));
 
         // A key that a whole module shares would not tell which kernel is meant.
         let own_key =
             ["from", "gpu", "cc"].into_iter().find_map(|name| attr.get(name)).filter(|key| key.depth == 0);
-        Setup {
+        let mut setup = Setup {
             targets,
             targets_at: own_key.and_then(|key| key.value.as_ref()).map_or(item.span().into(), At::of),
             entries,
@@ -61,34 +79,74 @@ impl Setup {
             cap: if attr.is_broken || out.errors() > errors { Level::Allow } else { cap },
             krate,
             name,
-            facts,
+            facts: facts.map(Rc::new),
             inputs,
+            arms: Vec::new(),
+        };
+        let implied = setup.entries[own_entries..].to_vec();
+        setup.add_arms(runs, &mut |attr, out| [entries_of(attr, out), implied.clone()].concat(), out);
+        setup
+    }
+
+    fn add_arms(
+        &mut self,
+        runs: Vec<Run>,
+        entries_of: &mut dyn FnMut(&Attr, &mut Diagnostics) -> Vec<Entry>,
+        out: &mut Diagnostics,
+    ) {
+        let mut arms = Vec::new();
+        for Run { sms, attr } in runs {
+            let targets =
+                Vec::from_iter(self.targets.iter().filter(|target| sms.contains(&target.cc.sm())).copied());
+            match (attr, targets.first()) {
+                (Ok(attr), first) => {
+                    // An arm for no target gets no lint, but its numbers must still be ones that its key can hold.
+                    let cap = if first.is_some() { self.cap } else { Level::Allow };
+                    arms.push((sms, Setup { entries: entries_of(&attr, out), targets, cap, ..self.clone() }));
+                }
+                (Err(at), Some(target)) => out
+                    .error(at, format_args!("`match cc` has no arm for cc {}, which is a target", target.cc)),
+                (Err(_), None) => {}
+            }
         }
+        if let Some((_, oldest)) = arms.iter().find(|(_, arm)| !arm.targets.is_empty()) {
+            self.entries.clone_from(&oldest.entries);
+        }
+        self.arms = arms;
+    }
+
+    /// What the rules judge: each arm of `match cc` by itself, or else the whole.
+    pub fn cases(&self) -> Vec<&Setup> {
+        if self.arms.is_empty() { vec![self] } else { self.arms.iter().map(|(_, arm)| arm).collect() }
+    }
+
+    /// Those of the cases that have a target, the oldest first. There is at least one.
+    pub fn targeted_cases(&self) -> Vec<&Setup> {
+        let cases =
+            Vec::from_iter(self.arms.iter().map(|(_, arm)| arm).filter(|arm| !arm.targets.is_empty()));
+        if cases.is_empty() { vec![self] } else { cases }
+    }
+
+    /// Adds an entry that is the same for every arm.
+    pub fn add(&mut self, entry: Entry) {
+        self.arms.iter_mut().for_each(|(_, arm)| arm.entries.push(entry.clone()));
+        self.entries.push(entry);
     }
 
     pub fn entry(&self, key: Key) -> Option<&Entry> {
         self.entries.iter().find(|entry| entry.key == key)
     }
 
+    pub fn lint_levels(&self) -> Levels {
+        Levels::new(&self.levels, self.cap)
+    }
+
     /// Whether a `const` item may be unable to see one of the values.
     pub fn needs_late(&self) -> bool {
-        let name = self.name.iter().filter(|_| self.facts.is_none());
-        self.entries.iter().flat_map(Entry::leaves).chain(name).any(|leaf| !leaf.is_early())
+        let name = self.name.leaf.iter().filter(|_| self.facts.is_none());
+        let entries = self.cases().into_iter().flat_map(|case| &case.entries);
+        entries.flat_map(Entry::leaves).chain(name).any(|leaf| !leaf.is_early())
     }
-}
-
-fn name(attr: &Attr, folder: &Folder<'_>, out: &mut Diagnostics) -> Option<Leaf> {
-    let (setting, value) = attr.get("name").zip(attr.value("name"))?;
-    let fault = match peeled(value) {
-        Expr::Lit(syn::ExprLit { lit: Lit::Str(name), .. }) if name.value().is_empty() => "`name` is empty",
-        Expr::Lit(syn::ExprLit { lit: Lit::Str(name), .. }) if name.value().contains('\0') => {
-            "`name` has a NUL in it, and no symbol does"
-        }
-        Expr::Lit(literal) if !matches!(literal.lit, Lit::Str(_)) => "`name` takes a string",
-        _ => return Some(folder.leaf(value, setting.depth)),
-    };
-    out.error(At::of(value), fault);
-    None
 }
 
 /// The highest level that the environment lets a lint have.
@@ -98,17 +156,4 @@ pub fn lint_cap(out: &mut Diagnostics) -> Level {
         out.error(Span::call_site(), message);
         Level::Allow
     })
-}
-
-#[cfg(not(feature = "from-file"))]
-fn read_file(
-    from: &Expr,
-    _: &Attr,
-    _: &Ident,
-    _: &[Target],
-    _: &mut Vec<Input>,
-    out: &mut Diagnostics,
-) -> Option<Facts> {
-    out.error(At::of(from), "`from` needs the `from-file` feature of launch-config");
-    None
 }

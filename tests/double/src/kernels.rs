@@ -14,6 +14,7 @@ pub(crate) fn find(image: &[u8], name: &str, limits: &Limits) -> Result<Function
     let with = |param_sizes: &[usize]| Function::new(name, param_sizes);
     Ok(match name {
         "saxpy" => Function { regs: 10, ..with(&[4, 8, 8, 4]) },
+        "scale_f32" => with(&[8, 4, 4]),
         "blur" => with(&[8, 8, 4, 4]),
         "matmul" => Function { launch_bounds: Some(1024), ..with(&[8, 8, 8, 4]) },
         "normalize" | "reduce" => with(&[8, 8, 4]),

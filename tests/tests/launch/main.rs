@@ -8,12 +8,14 @@ mod arguments;
 mod binding;
 mod builder;
 mod failures;
+mod families;
 mod files;
 mod grids;
 mod guards;
 mod kinds;
 mod modules;
 mod plans;
+mod sizes;
 mod streams;
 
 use cuda_double::Function;

@@ -4,6 +4,7 @@
 #![allow(clippy::undocumented_unsafe_blocks)]
 
 pub mod kernels;
+mod run_time;
 
 use cudarc::driver::sys::{CUdevice_attribute::*, CUfunction_attribute::*};
 use cudarc::driver::{CudaContext, CudaFunction, LaunchConfig, PushKernelArg};
@@ -22,6 +23,12 @@ pub const CHECKS: &[(&str, Check)] = &[
     ("the_driver_takes_each_limit_and_refuses_one_past_it", limits),
     ("a_cooperative_grid_is_limited_where_the_driver_limits_it", cooperative),
     ("clusters_launch_from_9_0", clusters),
+    ("checked_builder_names_what_the_driver_has_refused", run_time::checked_builder),
+    ("check_agrees_with_the_driver", run_time::check),
+    ("a_block_from_the_arguments_launches", run_time::sized),
+    ("the_arm_of_this_device_launches", run_time::arms),
+    ("covers_work_refuses_a_short_grid", run_time::covers_work),
+    ("load_module_explains_a_refusal", run_time::load_module),
 ];
 
 #[launch_config(cc = "9.0", block = 1..=1024, smem = ..=227 * 1024)]
@@ -165,7 +172,7 @@ macro_rules! examples {
         $(#[allow(dead_code)] #[path = $path] mod $name;)*
 
         /// Each checks its result against the CPU's.
-        pub const EXAMPLES: &[(&str, Check)] = &[$((concat!("example_", stringify!($name)), $name::run)),*];
+        pub const EXAMPLES: &[(&str, Check)] = &[$((concat!("example_", stringify!($name)), $name::run),)* ("example_prepared", prepared::with_ptx::run)];
     };
 }
 

@@ -1,0 +1,144 @@
+//! Whether a Rust type is what a kernel takes. Signatures, builder chains and the fields of structs all use this.
+
+use crate::util::text::Text;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Signed,
+    Unsigned,
+    /// An integer whose sign C++ leaves open: a `char` or an enum.
+    EitherSign,
+    Float,
+    Bool,
+    F16,
+    Bf16,
+    F8E4M3,
+    F8E5M2,
+    /// A struct, or any type that is known only by its size.
+    Other,
+}
+
+/// A number, or an array or vector of numbers, or something of which only the size is known.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Shape {
+    pub kind: Kind,
+    /// The bytes of each number in it.
+    pub lane: usize,
+    pub size: usize,
+}
+
+impl Shape {
+    pub const fn number(kind: Kind, size: usize) -> Shape {
+        Shape { kind, lane: size, size }
+    }
+
+    pub const fn other(size: usize) -> Shape {
+        Shape::number(Kind::Other, size)
+    }
+
+    pub const fn times(self, count: usize) -> Shape {
+        Shape { size: self.size.saturating_mul(count), ..self }
+    }
+
+    const fn is_integer(&self) -> bool {
+        matches!(self.kind, Kind::Signed | Kind::Unsigned | Kind::EitherSign)
+    }
+}
+
+/// What Rust passes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Given {
+    Value(Shape),
+    /// With the shape of its elements.
+    Buffer(Shape),
+    RawPointer,
+}
+
+/// What the kernel takes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Taken {
+    Value(Shape),
+    /// With the shape that it points to, whose size is 0 for `void` and for an incomplete type.
+    Pointer(Shape),
+}
+
+/// From the best to the worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Fit {
+    Yes,
+    OtherSign,
+    OtherKind,
+    OtherSize,
+}
+
+const POINTER_BYTES: usize = 8;
+
+pub const fn fit(given: Given, taken: Taken) -> Fit {
+    let given_bytes = if let Given::Value(value) = given { value.size } else { POINTER_BYTES };
+    let taken_bytes = if let Taken::Value(value) = taken { value.size } else { POINTER_BYTES };
+    let is_right = match (given, taken) {
+        _ if given_bytes != taken_bytes => return Fit::OtherSize,
+        (Given::Value(given), Taken::Value(taken)) => return numbers(given, taken),
+        (_, Taken::Value(taken)) => matches!(taken.kind, Kind::Other),
+        // A 64-bit integer is how an address or a null is passed.
+        (Given::Value(given), _) => {
+            matches!(given.kind, Kind::Other) || (given.is_integer() && given.lane == POINTER_BYTES)
+        }
+        (Given::Buffer(element), Taken::Pointer(pointee)) => holds(element, pointee),
+        (Given::RawPointer, _) => true,
+    };
+    if is_right { Fit::Yes } else { Fit::OtherKind }
+}
+
+/// The best fit to any of the members of a family.
+pub const fn best_fit(given: Given, members: &[Taken]) -> Fit {
+    let mut best = Fit::OtherSize;
+    each!(&taken in members => {
+        if (fit(given, taken) as u8) < best as u8 {
+            best = fit(given, taken);
+        }
+    });
+    best
+}
+
+const fn numbers(given: Shape, taken: Shape) -> Fit {
+    match (given.kind, taken.kind) {
+        (Kind::Other, _) | (_, Kind::Other) => Fit::Yes,
+        _ if given.lane != taken.lane => Fit::OtherKind,
+        (a, b) if a as u8 == b as u8 => Fit::Yes,
+        (Kind::Signed, Kind::Unsigned) | (Kind::Unsigned, Kind::Signed) => Fit::OtherSign,
+        // Rust has no small floats of its own, so people pass their bits.
+        (_, Kind::EitherSign | Kind::F16 | Kind::Bf16 | Kind::F8E4M3 | Kind::F8E5M2)
+            if given.is_integer() =>
+        {
+            Fit::Yes
+        }
+        _ => Fit::OtherKind,
+    }
+}
+
+const fn holds(element: Shape, pointee: Shape) -> bool {
+    let is_untyped = pointee.size == 0 || (pointee.size == 1 && pointee.is_integer());
+    match (element.kind, pointee.kind) {
+        _ if is_untyped => true,
+        (Kind::Unsigned, _) if element.lane == 1 => true,
+        (Kind::Other, _) | (_, Kind::Other) => element.size == pointee.size || element.size == pointee.lane,
+        _ => matches!(numbers(element, pointee), Fit::Yes | Fit::OtherSign),
+    }
+}
+
+/// Stops the build, with the macro's own words, if `is_wrong`.
+#[track_caller]
+pub const fn refuse_if(is_wrong: bool, message: &str) {
+    assert!(!is_wrong, "{}", message);
+}
+
+/// Stops the build if a field's offset or a struct's size is not the kernel's. The words go around Rust's figure.
+#[track_caller]
+pub const fn require_bytes(rust: usize, kernel: usize, before: &str, after: &str) {
+    if rust != kernel {
+        let mut text = Text::new();
+        say!(&mut text, before, rust, after);
+        panic!("{}", text.as_str());
+    }
+}

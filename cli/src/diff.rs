@@ -1,0 +1,175 @@
+//! `diff`: what has changed for each kernel between two files, and whether that is for the worse.
+
+use crate::Answer;
+use crate::style::{ERROR, cell, paint};
+use crate::summary::{Summary, open, printable, unreadable};
+use launch_config_arch::check::Dims;
+use serde_json::{Value, json};
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+pub fn run(old: &Path, new: &Path, as_markdown: bool) -> Result<Answer, String> {
+    let files = [open(old)?, open(new)?];
+    let old = Summary::all(&files[0]).map_err(|error| unreadable(old, error))?;
+    let changes = compare(&old, &Summary::all(&files[1]).map_err(|error| unreadable(new, error))?);
+    let passes = changes.iter().all(|change| change.regressions.is_empty());
+    let text = match changes.as_slice() {
+        [] => "No kernel has changed.\n".into(),
+        changes if as_markdown => markdown(changes),
+        changes => changes.iter().map(Change::line).collect(),
+    };
+    Ok(Answer {
+        text,
+        json: json!({ "passes": passes, "changes": Vec::from_iter(changes.iter().map(Change::json)) }),
+        passes,
+    })
+}
+
+pub struct Change {
+    kernel: String,
+    target: String,
+    /// "added", "removed" or "changed".
+    status: &'static str,
+    /// Each figure that differs, with its old and its new value.
+    figures: Vec<(&'static str, String, String)>,
+    regressions: Vec<&'static str>,
+}
+
+pub fn compare(old: &[Summary<'_>], new: &[Summary<'_>]) -> Vec<Change> {
+    // A kernel is told from others by as little as will do, so that it is still paired with its old self after it
+    // has moved to another source, or a new parameter has changed its symbol.
+    let mut sides = [old, new].map(Vec::from_iter);
+    let keys: [fn(&Summary<'_>) -> String; 3] = [
+        |row| format!("{}\0{:?}", row.kernel.name(), row.image.source()),
+        |row| row.kernel.name().into(),
+        |row| row.kernel.short_name(),
+    ];
+    let mut changes = Vec::new();
+    for key in keys {
+        let mut groups = BTreeMap::<_, [Vec<_>; 2]>::new();
+        for (side, rows) in sides.iter_mut().enumerate() {
+            rows.drain(..)
+                .for_each(|row| groups.entry((key(row), row.image.to_string())).or_default()[side].push(row));
+        }
+        for [old, new] in groups.into_values() {
+            if old.len() == new.len() {
+                changes.extend(old.into_iter().zip(new).filter_map(|(old, new)| changed(old, new)));
+            } else {
+                sides[0].extend(old);
+                sides[1].extend(new);
+            }
+        }
+    }
+    for (rows, status) in sides.into_iter().zip(["removed", "added"]) {
+        changes.extend(rows.into_iter().map(|row| Change::of(row, status)));
+    }
+    changes.sort_by(|a, b| {
+        (a.regressions.is_empty(), &a.kernel, &a.target).cmp(&(
+            b.regressions.is_empty(),
+            &b.kernel,
+            &b.target,
+        ))
+    });
+    changes
+}
+
+/// `None` stands for a figure that the file does not tell, which is compared with nothing.
+fn figures(row: &Summary<'_>) -> [(&'static str, Option<String>); 13] {
+    let (kernel, compiled) = (row.kernel, row.kernel.compiled(row.image.cc()));
+    let number = |number: Option<u32>| number.map(|number| number.to_string());
+    let yes_or_no = |flag: bool| String::from(if flag { "yes" } else { "no" });
+    let in_lock = |flag| row.image.source().map(|_| yes_or_no(flag));
+    [
+        ("regs", number(kernel.regs())),
+        ("smem", number(Some(kernel.static_smem()))),
+        ("barriers", number(kernel.barriers())),
+        ("stack", number(kernel.stack_bytes())),
+        ("spills", kernel.spills().map(yes_or_no)),
+        ("occupancy", row.best().map(|(_, occupancy)| format!("{}%", occupancy.printed()))),
+        // A log tells neither parameters nor launch bounds.
+        ("largest_block", kernel.param_sizes().and_then(|_| number(row.largest_block()))),
+        ("required_block", kernel.param_sizes().map(|_| cell(kernel.required_block().map(Dims)))),
+        ("cluster", kernel.param_sizes().map(|_| cell(kernel.required_cluster().map(Dims)))),
+        ("extern_smem", in_lock(compiled.has_extern_smem)),
+        ("syncs_grid", in_lock(compiled.syncs_grid)),
+        ("param_sizes", kernel.param_sizes().map(|sizes| format!("{sizes:?}"))),
+        ("signature", kernel.signature()),
+    ]
+}
+
+fn changed(old: &Summary<'_>, new: &Summary<'_>) -> Option<Change> {
+    let pairs = figures(old).into_iter().zip(figures(new));
+    let pairs = pairs
+        .filter_map(|((name, old), (_, new))| Some((name, old?, new?)).filter(|(_, old, new)| old != new));
+    let (mut figures, percent) =
+        (Vec::from_iter(pairs), |row: &Summary<'_>| row.best().map(|(_, occupancy)| occupancy.percent()));
+    let names = BTreeSet::from_iter(figures.iter().map(|(name, ..)| *name));
+    figures.retain(|(name, ..)| *name != "param_sizes" || !names.contains("signature"));
+    let regressions = [
+        (names.contains("occupancy") && percent(new) < percent(old), "lost occupancy"),
+        (
+            names.contains("largest_block") && new.largest_block() < old.largest_block(),
+            "fits a smaller block",
+        ),
+        (names.contains("spills") && new.kernel.spills() == Some(true), "began to spill"),
+    ];
+    let regressions = regressions.into_iter().filter_map(|(holds, words)| holds.then_some(words)).collect();
+    (!figures.is_empty()).then(|| Change { figures, regressions, ..Change::of(new, "changed") })
+}
+
+impl Change {
+    fn of(row: &Summary<'_>, status: &'static str) -> Change {
+        Change {
+            kernel: row.name.clone(),
+            target: row.image.to_string(),
+            status,
+            figures: Vec::new(),
+            regressions: Vec::new(),
+        }
+    }
+
+    fn details(&self, show: fn(&str) -> String) -> String {
+        let figure = |(name, old, new): &(&str, String, String)| {
+            format!("{} {} → {}", name.replace('_', " "), show(old), show(new))
+        };
+        if self.figures.is_empty() {
+            self.status.into()
+        } else {
+            Vec::from_iter(self.figures.iter().map(figure)).join(", ")
+        }
+    }
+
+    pub fn line(&self) -> String {
+        let verdict = match self.regressions.as_slice() {
+            [] => String::new(),
+            all => format!(" {}", paint(ERROR, format_args!("({})", all.join(", ")))),
+        };
+        format!("{} on {}: {}{verdict}\n", printable(&self.kernel), self.target, self.details(printable))
+    }
+
+    pub fn json(&self) -> Value {
+        let figures =
+            self.figures.iter().map(|(name, old, new)| (name.to_string(), json!({ "old": old, "new": new })));
+        let (kernel, target, figures) = (&self.kernel, &self.target, serde_json::Map::from_iter(figures));
+        json!({ "kernel": kernel, "target": target, "status": self.status, "figures": figures, "regressions": self.regressions })
+    }
+}
+
+fn markdown(changes: &[Change]) -> String {
+    /// In a code span only a backtick means something, and in a table a `|` does.
+    fn code(text: &str) -> String {
+        format!("`{}`", printable(text).replace('`', "'").replace('\\', "\u{fffd}").replace('|', "\\|"))
+    }
+    let row = |change: &Change| {
+        let verdict = if change.regressions.is_empty() {
+            String::new()
+        } else {
+            format!("**{}**", change.regressions.join(", "))
+        };
+        format!("| {} | {} | {} | {verdict} |\n", code(&change.kernel), change.target, change.details(code))
+    };
+    format!(
+        "| kernel | target | change | worse |\n|---|---|---|---|\n{}",
+        String::from_iter(changes.iter().map(row))
+    )
+}

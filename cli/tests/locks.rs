@@ -1,0 +1,319 @@
+//! `prepare`, `diff` and `inspect` on locks. The ignored tests need NVIDIA's compilers, and `.ci/run` runs them.
+
+use serde_json::{Value, json};
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use tempfile::TempDir;
+
+fn fixture(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/fixtures").join(name)
+}
+
+/// A folder whose name has a space and an accent.
+struct Folder(TempDir);
+
+impl Folder {
+    fn new() -> Folder {
+        Folder(tempfile::Builder::new().prefix("my café ").tempdir().unwrap())
+    }
+
+    fn package(settings: &str) -> Folder {
+        let folder = Folder::new();
+        folder.add_package(".", settings);
+        folder
+    }
+
+    fn add_package(&self, dir: &str, settings: &str) {
+        let table = if settings.is_empty() { "" } else { "[package.metadata.launch-config]" };
+        self.write(
+            &format!("{dir}/Cargo.toml"),
+            &format!(
+                "[package]\nname = \"p{}\"\nedition = \"2024\"\n{table}\n{settings}",
+                dir.replace('.', "")
+            ),
+        );
+        self.write(&format!("{dir}/src/lib.rs"), "");
+    }
+
+    fn write(&self, path: &str, text: &str) {
+        let path = self.0.path().join(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, text).unwrap();
+    }
+
+    fn read(&self, path: &str) -> String {
+        fs::read_to_string(self.0.path().join(path)).unwrap()
+    }
+
+    /// The exit code, and all that it prints.
+    fn run_with(&self, args: &str, env: &[(&str, &str)]) -> (i32, String) {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_launch-config"));
+        let output = command
+            .args(args.split(' '))
+            .current_dir(self.0.path())
+            .env("NO_COLOR", "1")
+            .envs(env.iter().copied())
+            .output()
+            .unwrap();
+        (output.status.code().unwrap(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
+    }
+
+    #[track_caller]
+    fn expect(&self, args: &str, code: i32, words: &str) -> String {
+        let (actual, printed) = self.run_with(args, &[]);
+        assert!(actual == code && printed.contains(words), "`{args}` exits with {actual}:\n{printed}");
+        printed
+    }
+}
+
+const KERNEL: &str = "extern \"C\" __global__ void fill(float *y, int n) { y[n] = 1; }\n";
+
+#[test]
+fn a_mistake_in_the_settings_says_what_to_write() {
+    for (settings, words) in [
+        (
+            "",
+            "add this to the `Cargo.toml` of the package that has the kernels:\n\n[package.metadata.launch-config]\ncc = ",
+        ),
+        ("cc = \"8.6\"\nflgas = []", "unknown setting `flgas`; did you mean `flags`?"),
+        ("cc = \"8.6\"\nsource = [\"k.cu\"]", "the files to compile are `sources`"),
+        ("cc = \"8.5\"", "unknown compute capability `8.5`; did you mean `8.6`?"),
+        ("cc = [8.6]", "`cc` takes a list of strings"),
+        ("cc = \"8.6\"\ncompiler = \"clang\"", "`compiler` must be \"nvcc\" or \"nvrtc\""),
+        ("flags = []", "`k.cu` has no target; add `cc = "),
+        (
+            "cc = \"8.6\"\nsources = [\"kernels/*.cu\"]",
+            "`kernels/*.cu` in `sources` matches no `.cu` or `.ptx` file",
+        ),
+        (
+            "cc = \"8.6\"\nsource.\"q.cu\".cc = \"9.0\"",
+            "`q.cu` has settings of its own, but is not among the `sources`",
+        ),
+    ] {
+        let folder = Folder::package(settings);
+        folder.write("k.cu", KERNEL);
+        folder.expect("prepare", 2, words);
+    }
+}
+
+#[test]
+fn without_a_compiler_it_says_how_to_install_one() {
+    let folder = Folder::package("cc = \"8.6\"");
+    folder.write("k.cu", KERNEL);
+    let (code, printed) = folder.run_with("prepare", &[("NVCC", "no-such-nvcc")]);
+    assert_eq!((code, printed.as_str()), (2, "error: `NVCC` is `no-such-nvcc`, which is no program\n"));
+    // The installer's own folder is searched whatever the variables say.
+    if !Path::new("/usr/local/cuda").exists() {
+        let path = Path::new(env!("CARGO")).parent().unwrap().to_str().unwrap();
+        let (code, printed) =
+            folder.run_with("prepare", &[("PATH", path), ("NVCC", ""), ("CUDA_HOME", ""), ("CUDA_PATH", "")]);
+        assert!(
+            code == 2
+                && printed.contains("pip install nvidia-cuda-nvcc")
+                && printed.contains("no GPU is needed"),
+            "{printed}"
+        );
+    }
+}
+
+/// A folder with the fixture's lock as `old`, and as `new` with one piece of a kernel's table changed.
+fn locks(kernel: &str, from: &str, to: &str) -> Folder {
+    let (folder, old) = (Folder::new(), fs::read_to_string(fixture("locked/launch-config.lock")).unwrap());
+    let (before, table) = old.split_at(old.find(&format!("name = \"{kernel}\"")).unwrap());
+    assert!(table.contains(from));
+    folder.write("new", &format!("{before}{}", table.replacen(from, to, 1)));
+    folder.write("old", &old);
+    folder
+}
+
+#[test]
+fn diff_fails_only_for_a_kernel_that_has_become_worse() {
+    let with = |figures: &str| locks("saxpy", "sm_86 = { regs = 10", &format!("sm_86 = {{ {figures}"));
+    with("regs = 10").expect("diff old new", 0, "No kernel has changed.");
+    with("regs = 40").expect("diff old new", 0, "saxpy on sm_86: regs 10 → 40\n");
+    // By NVIDIA's calculator, 72 registers give 58.3% on cc 8.6 and a block of at most 896.
+    with("regs = 72").expect(
+        "diff old new",
+        1,
+        "occupancy 100% → 58.3%, largest block 1024 → 896 (lost occupancy, fits a smaller block)",
+    );
+    with("regs = 72").expect("diff new old", 0, "regs 72 → 10");
+    with("regs = 10, max_threads = 512").expect("diff old new", 1, "(fits a smaller block)");
+    with("regs = 10, spills = true").expect("diff old new", 1, "(began to spill)");
+
+    let answer: Value =
+        serde_json::from_str(&with("regs = 72").expect("diff old new --json", 1, "")).unwrap();
+    assert_eq!(answer["changes"][0]["figures"]["regs"], json!({ "old": "10", "new": "72" }));
+}
+
+#[test]
+fn diff_shows_a_changed_signature_even_where_the_symbol_changes_with_it() {
+    locks("saxpy", r#""int", "i32""#, r#""unsigned", "u32""#).expect(
+        "diff old new",
+        0,
+        "real* y, int n) → saxpy(real a, const real* x, real* y, unsigned n)",
+    );
+    let folder =
+        locks("_ZN3ops4fillIiEEvPT_S1_", "T_S1_\"\nparams = [\n  [\"out", "T_i\"\nparams = [\n  [\"to");
+    assert_eq!(
+        folder
+            .expect("diff old new", 0, "ops::fill<int>(int* out, int value) → ops::fill<int>(int* to")
+            .lines()
+            .count(),
+        1
+    );
+    let printed = locks("saxpy", "saxpy", "axpy").expect("diff old new", 0, "axpy on sm_86: added\n");
+    assert!(printed.contains("saxpy on sm_86: removed\n"));
+}
+
+#[test]
+fn diff_compares_files_of_different_kinds_by_what_both_tell() {
+    let folder = Folder::new();
+    for name in ["kernels.sm_86.log", "kernels.sm_86.cubin"] {
+        fs::copy(fixture(name), folder.0.path().join(name)).unwrap();
+    }
+    folder.expect("diff kernels.sm_86.log kernels.sm_86.cubin", 0, "No kernel has changed.");
+}
+
+#[test]
+fn a_name_stays_text_in_markdown() {
+    let printed =
+        locks("saxpy", "saxpy", "a|b`<i>").expect("diff old new --markdown", 0, "| kernel | target |");
+    assert!(printed.contains("| `a\\|b'<i>` | sm_86 | added |"), "{printed}");
+}
+
+#[test]
+fn inspect_picks_kernels_and_targets_and_can_be_a_gate() {
+    let folder = locks("saxpy", "regs = 10", "regs = 72");
+    assert_eq!(folder.expect("inspect old --name relu_* --cc 8.6", 0, "relu_bf16").lines().count(), 4);
+    assert_eq!(folder.expect("inspect old --name relu_*", 0, "sm_75").lines().count(), 6);
+    assert_eq!(folder.expect("inspect old --name fill", 0, "ops::fill<int>").lines().count(), 3);
+    folder.expect("inspect old --name saxpy --signatures", 0, "saxpy(real a, const real* x, real* y, int n)");
+    folder.expect("inspect old --name saxyp", 2, "did you mean `saxpy`?");
+    folder.expect("inspect new --name saxpy --min-occupancy 58.3", 0, "58.3%");
+    folder.expect(
+        "inspect new --name saxpy --min-occupancy 59",
+        1,
+        "error: `saxpy` reaches 58.3% on sm_86, under 59%",
+    );
+    folder.write("ptx", &fs::read_to_string(fixture("exact.ptx")).unwrap());
+    folder.expect("inspect ptx --min-occupancy 50", 2, "needs final register counts");
+}
+
+#[test]
+#[ignore = "needs nvcc and NVRTC"]
+fn prepare_compiles_what_has_changed_and_check_says_how() {
+    for compiler in ["nvcc", "nvrtc"] {
+        let folder = Folder::package(&format!(
+            "cc = [\"8.6\"]\ncompiler = \"{compiler}\"\nflags = [\"-Imy headers\"]"
+        ));
+        folder.write(
+            "kernels é/a b.cu",
+            "#include \"outer.cuh\"\nextern \"C\" __global__ void a(Count n) {}\n",
+        );
+        folder.write("my headers/outer.cuh", "#include <cuda_fp16.h>\n#include \"inner.cuh\"\n");
+        folder.write("my headers/inner.cuh", "typedef int Count;\n");
+        folder.write("b.cu", KERNEL);
+        folder.write("target/ignored.cu", "not CUDA");
+        folder.expect("prepare --check", 1, "there is no such file");
+        folder.expect("prepare", 0, "wrote launch-config.lock; 2 of 2 sources compiled");
+        let first = folder.read("launch-config.lock");
+        assert!(
+            first.contains("\"my headers/inner.cuh\"")
+                && !first.contains("cuda_fp16")
+                && !first.contains("café"),
+            "{first}"
+        );
+        folder.expect("prepare", 0, "is up to date; 0 of 2");
+
+        folder.write("b.cu", &format!("\u{feff}{}", KERNEL.replace('\n', "\r\n")));
+        folder.write("launch-config.lock", &first.replace('\n', "\r\n"));
+        folder.expect("prepare --check", 0, "is up to date; 2 of 2");
+
+        folder
+            .write("launch-config.lock", &first.replace(&format!("{compiler} 1"), &format!("{compiler} 0")));
+        folder.expect("prepare --check", 1, &format!("the lock was made with {compiler} 0"));
+
+        folder.write("launch-config.lock", &first);
+        folder.write("my headers/inner.cuh", "typedef long Count;\n");
+        folder.expect("prepare --check", 1, "`my headers/inner.cuh` has changed");
+        folder.write("b.cu", "__global__ void broken() { undeclared = 1; }");
+        folder.expect("prepare", 1, "identifier \"undeclared\" is undefined");
+        assert_eq!(folder.read("launch-config.lock"), first, "neither a check nor a failure writes");
+
+        folder.write("b.cu", KERNEL);
+        folder.expect("prepare", 0, "1 of 2 sources compiled");
+        assert!(folder.read("launch-config.lock").contains(r#"["n", "Count", "i64"]"#));
+        folder.write("launch-config.lock", "<<<<<<< HEAD\n");
+        folder.expect("prepare", 0, "2 of 2 sources compiled");
+    }
+}
+
+#[test]
+#[ignore = "needs nvcc"]
+fn a_workspace_has_a_lock_for_each_package_and_each_is_the_same_in_any_folder() {
+    let folder = Folder::new();
+    folder.write("Cargo.toml", "[workspace]\nmembers = [\"a\", \"b\", \"c\"]\nresolver = \"3\"");
+    for (dir, settings) in [("a", "cc = \"8.6\""), ("b", "cc = \"8.6\""), ("c", "")] {
+        folder.add_package(dir, settings);
+        folder.write(
+            &format!("{dir}/k.cu"),
+            "namespace { __global__ void k(int *y) { *y = 1; } }\nvoid run() { k<<<1, 1>>>(0); }",
+        );
+    }
+    assert_eq!(
+        folder
+            .expect("prepare --manifest-path a/Cargo.toml", 0, "wrote a/launch-config.lock")
+            .lines()
+            .count(),
+        1
+    );
+    assert_eq!(folder.expect("prepare", 0, "wrote b/launch-config.lock").lines().count(), 2);
+    assert_eq!(folder.read("a/launch-config.lock"), folder.read("b/launch-config.lock"));
+}
+
+#[test]
+#[ignore = "needs nvcc"]
+fn a_name_that_a_shell_would_act_on_is_refused() {
+    let folder = Folder::package("cc = \"8.6\"");
+    folder.write("$(touch made).cu", KERNEL);
+    folder.expect("prepare", 1, "nvcc would give `$(touch made).cu` to a shell");
+    assert!(!folder.0.path().join("made").exists());
+}
+
+#[test]
+#[ignore = "needs nvcc and NVRTC"]
+fn both_compilers_give_the_layouts_that_nvcc_itself_asserts() {
+    use launch_config_kernel_info::internal::Lock;
+
+    let source = fs::read_to_string(fixture("locked/types.cu")).unwrap();
+    for compiler in ["nvcc", "nvrtc"] {
+        let folder = Folder::package(&format!("cc = \"8.6\"\ncompiler = \"{compiler}\""));
+        folder.write("types.cu", &source);
+        folder.expect("prepare", 0, "wrote");
+        assert!(!folder.read("launch-config.lock").contains("sizes ="), "every kernel has its types");
+        let (lock, mut asserts) = (Lock::parse(folder.read("launch-config.lock")).unwrap(), Vec::new());
+        for (index, record) in lock.structs(&lock.sources()[0]).unwrap().iter().enumerate() {
+            asserts.push(format!(
+                "using S{index} = {}; static_assert(sizeof(S{index}) == {});",
+                record.name, record.size
+            ));
+            asserts.extend(record.fields.iter().map(|(offset, field)| {
+                format!(
+                    "static_assert(offsetof(S{index}, {0}) == {offset} && sizeof(S{index}::{0}) == {1});",
+                    field.name,
+                    field.ty.size()
+                )
+            }));
+        }
+        assert_eq!(asserts.len(), 8 + 16, "the structs that the kernels use, and their fields");
+        folder.write("asserts.cpp", &format!("{source}\nusing namespace scene;\n{}", asserts.join("\n")));
+        let output = Command::new("nvcc")
+            .args(["-cubin", "-w", "-x", "cu", "asserts.cpp"])
+            .current_dir(folder.0.path())
+            .output()
+            .unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    }
+}

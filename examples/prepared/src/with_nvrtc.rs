@@ -1,0 +1,32 @@
+//! A family of kernels that NVRTC compiles at run time, of which one is picked by a name that is built then.
+
+use cudarc::driver::{CudaContext, DeviceRepr};
+use cudarc::nvrtc;
+use launch_config::launch_config;
+use launch_config_examples::{Outcome, compare, input};
+use std::sync::Arc;
+
+/// The items to work on.
+pub const N: usize = 100_000;
+
+/// Multiplies each item by `factor`. Every kernel that the pattern matches is checked.
+#[launch_config(from = "kernels/scale.cu", name = "scale_*", work = n, requires = x.len() >= n as usize)]
+pub unsafe fn scale<T: DeviceRepr>(x: &mut [T], factor: T, n: u32);
+
+/// Launches the kernel and checks its result.
+pub fn run(context: &Arc<CudaContext>) -> Outcome {
+    // SAFETY: this only tries to load the library. Without it, `compile_ptx` panics.
+    if !unsafe { nvrtc::sys::is_culib_present() } {
+        println!("NVRTC was not found, so nothing was launched");
+        return Ok(());
+    }
+    let module =
+        launch_config::load_module(context, nvrtc::compile_ptx(include_str!("../kernels/scale.cu"))?)?;
+    let scale = Scale::<f32>::load_named(&module, &format!("scale_{}", std::any::type_name::<f32>()))?;
+
+    let (stream, host) = (context.default_stream(), input(N));
+    let mut x = stream.clone_htod(&host)?;
+    // SAFETY: the kernel touches the first `n` elements, and `requires` checks that there are as many.
+    unsafe { scale.launch(&stream, &mut x, 3.0, N as u32) }?;
+    compare(&stream.clone_dtoh(&x)?, host.iter().map(|x| 3.0 * x))
+}

@@ -1,0 +1,219 @@
+//! The types of each kernel's parameters, from the DWARF in a cubin that was built with `-G`.
+
+use crate::c_type::{CType, MAX_DEPTH, Param, Struct};
+use crate::dwarf::{Entry, Tree};
+use gimli::constants::*;
+use launch_config_arch::check::types::Kind;
+use std::collections::{BTreeMap, HashMap};
+
+/// A struct that holds two of another doubles the fields, so there has to be an end.
+const MAX_FIELDS: usize = 4096;
+
+#[derive(Debug, Default)]
+pub struct DebugInfo {
+    /// By symbol.
+    pub kernels: BTreeMap<String, Vec<Param>>,
+    /// Those that the kernels take or point to, each after the structs that it holds.
+    pub structs: Vec<Struct>,
+}
+
+impl DebugInfo {
+    /// Never fails: what cannot be read is left out, and is then known by its size.
+    pub fn read(cubin: &[u8]) -> DebugInfo {
+        let Some(tree) = Tree::read(cubin) else { return DebugInfo::default() };
+        let mut reader =
+            Reader { tree: &tree, types: HashMap::new(), names: HashMap::new(), structs: Vec::new() };
+        let mut kernels = BTreeMap::new();
+        for (symbol, function) in tree.kernels() {
+            let params = tree.children(function).filter(|child| child.tag == DW_TAG_formal_parameter);
+            kernels.insert(symbol.into(), params.map(|param| reader.param(param, 0)).collect());
+        }
+        DebugInfo { kernels, structs: reader.structs }
+    }
+}
+
+/// A type, with its spelling and whether it is `const`.
+#[derive(Clone)]
+struct Described {
+    ty: CType,
+    spelled: String,
+    is_const: bool,
+}
+
+impl Described {
+    fn new(ty: CType, spelled: &str) -> Described {
+        Described { ty, spelled: spelled.into(), is_const: false }
+    }
+}
+
+struct Reader<'a> {
+    tree: &'a Tree,
+    /// By the offset of the entry, with how deep each nests.
+    types: HashMap<usize, (Described, usize)>,
+    /// The places in `structs` of those that the source gives one name.
+    names: HashMap<&'a str, Vec<usize>>,
+    structs: Vec<Struct>,
+}
+
+impl<'a> Reader<'a> {
+    fn param(&mut self, entry: &'a Entry, depth: usize) -> Param {
+        let (Described { ty, spelled, .. }, _) = self.type_of(entry, depth);
+        Param { name: entry.name.clone(), spelled, ty }
+    }
+
+    /// The type that an entry refers to, and how deep that nests.
+    fn type_of(&mut self, entry: &'a Entry, depth: usize) -> (Described, usize) {
+        let Some((offset, ty)) = self.tree.type_of(entry) else {
+            return (Described::new(CType::Void, "void"), 0);
+        };
+        if let Some(known) = self.types.get(&offset) {
+            return known.clone();
+        }
+        // A type that leads back to itself finds this.
+        let by_size = (Described::new(CType::Bytes(ty.size.unwrap_or(0)), &ty.name), 0);
+        self.types.insert(offset, by_size.clone());
+        let described =
+            Some(depth).filter(|&depth| depth < MAX_DEPTH).and_then(|depth| self.describe(ty, depth + 1));
+        let described = described.filter(|&(_, height)| height < MAX_DEPTH).unwrap_or(by_size);
+        self.types.insert(offset, described.clone());
+        described
+    }
+
+    fn describe(&mut self, entry: &'a Entry, depth: usize) -> Option<(Described, usize)> {
+        let plain = |ty| Some((Described::new(ty, &entry.name), 0));
+        #[allow(non_upper_case_globals)]
+        match entry.tag {
+            DW_TAG_unspecified_type => return plain(CType::Void),
+            DW_TAG_base_type => return plain(CType::number(kind_of(entry)?, entry.size?)),
+            DW_TAG_enumeration_type => return plain(CType::number(Kind::EitherSign, entry.size?)),
+            DW_TAG_structure_type | DW_TAG_class_type | DW_TAG_union_type => {
+                return plain(self.record(entry, depth)?);
+            }
+            DW_TAG_subroutine_type => return Some((Described::new(CType::Void, "function"), 0)),
+            _ => {}
+        }
+        let (mut inner, mut height) = self.type_of(entry, depth);
+        #[allow(non_upper_case_globals)]
+        match entry.tag {
+            DW_TAG_typedef => inner.spelled.clone_from(&entry.name),
+            DW_TAG_const_type if inner.spelled.ends_with('*') => inner.is_const = true,
+            DW_TAG_const_type => (inner.is_const, inner.spelled) = (true, format!("const {}", inner.spelled)),
+            DW_TAG_volatile_type | DW_TAG_restrict_type => {}
+            DW_TAG_pointer_type | DW_TAG_reference_type | DW_TAG_rvalue_reference_type => {
+                let spelled = inner.spelled + if entry.tag == DW_TAG_pointer_type { "*" } else { "&" };
+                inner = Described::new(
+                    CType::Pointer { is_const: inner.is_const, to: inner.ty.into() },
+                    &spelled,
+                );
+            }
+            DW_TAG_array_type => {
+                let lengths = Vec::from_iter(
+                    self.tree.children(entry).take(MAX_DEPTH).map(|range| range.count.unwrap_or(0)),
+                );
+                inner.ty = lengths.iter().rfold(inner.ty, |element, &len| CType::Array(element.into(), len));
+                inner.spelled.extend(lengths.iter().map(|len| format!("[{len}]")));
+                height += lengths.len();
+            }
+            _ => return None,
+        }
+        Some((inner, height + 1))
+    }
+
+    /// A struct, a class or a union. The toolkit's small floats and vectors are structs too.
+    fn record(&mut self, entry: &'a Entry, depth: usize) -> Option<CType> {
+        let size = entry.size.filter(|&size| size > 0)?;
+        let small_float = match entry.name.as_str() {
+            "__half" => Some(Kind::F16),
+            "__nv_bfloat16" => Some(Kind::Bf16),
+            "__nv_fp8_e4m3" => Some(Kind::F8E4M3),
+            "__nv_fp8_e5m2" => Some(Kind::F8E5M2),
+            _ => None,
+        };
+        if let Some(kind) = small_float {
+            return Some(CType::number(kind, size));
+        }
+        let mut fields = Vec::new();
+        if entry.tag == DW_TAG_union_type
+            || self.add_fields(entry, 0, depth, &mut fields, &mut { MAX_FIELDS }).is_none()
+        {
+            fields.clear();
+        }
+        Some(
+            vector(&entry.name, size, &fields)
+                .unwrap_or_else(|| CType::Struct(self.name_for(&entry.name, size, fields), size)),
+        )
+    }
+
+    /// Adds the fields of a struct and of its bases. `None` where a plain list cannot describe them.
+    fn add_fields(
+        &mut self,
+        entry: &'a Entry,
+        start: u32,
+        depth: usize,
+        fields: &mut Vec<(u32, Param)>,
+        left: &mut usize,
+    ) -> Option<()> {
+        let tree = self.tree;
+        for member in tree
+            .children(entry)
+            .filter(|child| matches!(child.tag, tag if tag == DW_TAG_member || tag == DW_TAG_inheritance))
+        {
+            *left = left.checked_sub(1).filter(|_| depth < MAX_DEPTH && !member.is_bit_field)?;
+            // A static member has no offset.
+            let Some(offset) = member.offset else { continue };
+            if member.tag == DW_TAG_inheritance {
+                self.add_fields(
+                    tree.type_of(member)?.1,
+                    start.checked_add(offset)?,
+                    depth + 1,
+                    fields,
+                    left,
+                )?;
+            } else {
+                fields.push((start.checked_add(offset)?, self.param(member, depth)));
+            }
+        }
+        Some(())
+    }
+
+    /// Debug information leaves out a struct's namespace, so two different ones can have one name.
+    fn name_for(&mut self, name: &'a str, size: u32, fields: Vec<(u32, Param)>) -> String {
+        let (structs, namesakes) = (&mut self.structs, self.names.entry(name).or_default());
+        if let Some(same) = namesakes
+            .iter()
+            .map(|&index| &structs[index])
+            .find(|other| (other.size, &other.fields) == (size, &fields))
+        {
+            return same.name.clone();
+        }
+        let name = if name.is_empty() { "Unnamed" } else { name };
+        let name = if namesakes.is_empty() { name.into() } else { format!("{name}#{}", namesakes.len() + 1) };
+        namesakes.push(structs.len());
+        structs.push(Struct { name: name.clone(), size, fields });
+        name
+    }
+}
+
+#[allow(non_upper_case_globals)]
+fn kind_of(number: &Entry) -> Option<Kind> {
+    Some(match number.encoding? {
+        _ if number.name == "char" => Kind::EitherSign,
+        DW_ATE_signed | DW_ATE_signed_char => Kind::Signed,
+        DW_ATE_unsigned | DW_ATE_unsigned_char | DW_ATE_UTF => Kind::Unsigned,
+        DW_ATE_float => Kind::Float,
+        DW_ATE_boolean => Kind::Bool,
+        _ => return None,
+    })
+}
+
+/// `float4`, `__half2` and their kin: the name has the count of the fields `x`, `y`, `z` and `w`.
+fn vector(name: &str, size: u32, fields: &[(u32, Param)]) -> Option<CType> {
+    let (lane, lanes) = (&fields.first()?.1.ty, fields.len() as u32);
+    let &CType::Number(kind, bytes) = lane else { return None };
+    let is_regular = fields
+        .iter()
+        .zip(["x", "y", "z", "w"])
+        .all(|((_, field), name)| field.name == name && field.ty == *lane);
+    let is_toolkits = !name.starts_with(char::is_uppercase) && name.contains(char::from_digit(lanes, 5)?);
+    (is_regular && is_toolkits && bytes * lanes == size).then_some(CType::Vector(kind, bytes, lanes))
+}

@@ -1,0 +1,86 @@
+//! Pairs the fields of a Rust struct with those of the kernel's. Only the compiler knows their offsets.
+
+use crate::parse::diagnostics::{At, Diagnostics};
+use crate::parse::tokens::{is_cfg, mentions};
+use crate::resolve::facts::{Layout, Typed};
+use quote::ToTokens;
+use syn::ext::IdentExt;
+use syn::{Field, ItemStruct, Member};
+
+/// A field of the Rust struct, with the offset and the type that it must have.
+pub struct Pair<'a> {
+    pub member: Member,
+    pub field: &'a Field,
+    pub offset: u32,
+    pub typed: &'a Typed,
+}
+
+/// The error for a field that one side lacks. It is raised only if all pairs before it agree.
+pub type Unpaired = Option<(At, String)>;
+
+/// `None` after an error.
+pub fn pairs<'a>(
+    item: &'a ItemStruct,
+    layout: &'a Layout,
+    out: &mut Diagnostics,
+) -> Option<(Vec<Pair<'a>>, Unpaired)> {
+    let reprs = Vec::from_iter(item.attrs.iter().filter(|attr| attr.path().is_ident("repr")));
+    let fault = if !reprs
+        .iter()
+        .any(|attr| ["C", "transparent"].iter().any(|repr| mentions(attr.meta.to_token_stream(), repr)))
+    {
+        Some((
+            item.ident.span().into(),
+            format!("`{}` needs `#[repr(C)]`, or Rust may put its fields in another order", item.ident),
+        ))
+    } else if !item.generics.params.is_empty() {
+        Some((At::of(&item.generics), "a generic struct has no one layout to check".into()))
+    } else {
+        let cfg = item.fields.iter().flat_map(|field| &field.attrs).find(|attr| is_cfg(attr));
+        cfg.map(|cfg| (At::of(cfg), "a field under a `cfg` cannot be checked; write two structs".into()))
+    };
+    if let Some((at, message)) = fault {
+        out.error(at, message);
+        return None;
+    }
+
+    let letters = |name: &str| name.replace('_', "").to_lowercase();
+    let name_of =
+        |field: &Field| field.ident.as_ref().map(|name| name.unraw().to_string()).unwrap_or_default();
+    let namesake = |field: &Field| {
+        let find =
+            |same: &dyn Fn(&str) -> bool| layout.fields.iter().position(|(_, typed)| same(&typed.name));
+        find(&|name| name == name_of(field))
+            .or_else(|| find(&|name| letters(name) == letters(&name_of(field))))
+    };
+    // A field goes with the kernel's of the same name. The others go in order, but for padding, whose name starts
+    // with `_`.
+    let named = Vec::from_iter(item.fields.iter().filter_map(namesake));
+    let (mut rest, mut pairs) = ((0..layout.fields.len()).filter(|index| !named.contains(index)), Vec::new());
+    for (member, field) in item.fields.members().zip(&item.fields).filter(|_| !layout.fields.is_empty()) {
+        let is_padding = name_of(field).starts_with('_') || name_of(field).starts_with("pad");
+        match namesake(field).or_else(|| if is_padding { None } else { rest.next() }) {
+            Some(index) => pairs.push(Pair {
+                member,
+                field,
+                offset: layout.fields[index].0,
+                typed: &layout.fields[index].1,
+            }),
+            None if is_padding => {}
+            None => {
+                let message = format!("the kernel's struct has no field for `{}`", member.to_token_stream());
+                return Some((pairs, Some((At::of(field), message))));
+            }
+        }
+    }
+    let missing = rest.next().map(|index| &layout.fields[index]).map(|(offset, typed)| {
+        (
+            item.ident.span().into(),
+            format!(
+                "`{}` has no field for the kernel's `{}`, at offset {offset}",
+                item.ident, typed.declared
+            ),
+        )
+    });
+    Some((pairs, missing))
+}

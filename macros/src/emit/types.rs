@@ -1,0 +1,130 @@
+//! Comparisons of types for the compiler to run: of a signature's parameters, and of a struct's fields.
+
+use super::numbers::variant;
+use crate::check::record::{Pair, Unpaired};
+use crate::check::types::TypeCheck;
+use crate::parse::diagnostics::{At, with_how_to_allow};
+use crate::parse::shape::{self, spelled};
+use launch_config_arch::check::types::{Shape, Taken};
+use launch_config_arch::check::{Level, Levels, Lint, Place};
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::Type;
+
+fn shape(Shape { kind, lane, size }: Shape) -> TokenStream {
+    let kind = variant(kind);
+    quote!(__lc::Shape { kind: __lc::Kind::#kind, lane: #lane, size: #size })
+}
+
+pub fn taken(taken: Taken) -> TokenStream {
+    let (variant, shape) = match taken {
+        Taken::Value(value) => (quote!(Value), shape(value)),
+        Taken::Pointer(pointee) => (quote!(Pointer), shape(pointee)),
+    };
+    quote!(__lc::Taken::#variant(#shape))
+}
+
+/// An expression for the `Fit` of a type, as a number.
+fn fit(ty: &Type, is_buffer: bool, takes: Taken) -> TokenStream {
+    let (own, takes) =
+        (shape::of(ty).map_or_else(|| quote!(<__lc::Written<#ty>>::SHAPE), shape), taken(takes));
+    let given = if is_buffer { quote!(Buffer) } else { quote!(Value) };
+    quote!(__lc::fit(__lc::Given::#given(#own), #takes) as u8)
+}
+
+/// A call whose error underlines `at`.
+pub fn call_at(function: &str, at: At, args: TokenStream) -> TokenStream {
+    let function = Ident::new(function, at.start);
+    let call = quote_spanned!(at.end=> #function(#args));
+    quote!(#call;)
+}
+
+fn imports(lc: &TokenStream) -> TokenStream {
+    quote!(use #lc::{self as __lc, BySize as _, refuse_if as __refuse_if, require_bytes as __require_bytes};)
+}
+
+/// The statements of a constant's block. A type that depends on a generic parameter can give no warning.
+pub fn parameter(check: &TypeCheck, levels: &Levels, is_generic: bool, lc: &TokenStream) -> TokenStream {
+    let (fit, message) =
+        (fit(&check.ty, check.is_buffer, check.taken), format!("{}{}", check.message, check.help));
+    let mut code = imports(lc);
+    code.extend(if is_generic { quote!(let __FIT = #fit;) } else { quote!(const __FIT: u8 = #fit;) });
+    let outcomes = [
+        (quote!(OtherSize), None),
+        (quote!(OtherKind), Some(Lint::ArgType)),
+        (quote!(OtherSign), Some(Lint::ArgSign)),
+    ];
+    // A buffer is always one pointer, and the sign of its elements does not count.
+    for (outcome, lint) in
+        outcomes.into_iter().filter(|(_, lint)| !check.is_buffer || *lint == Some(Lint::ArgType))
+    {
+        let holds = quote!(__FIT == __lc::Fit::#outcome as u8);
+        let message = lint.map_or(message.clone(), |lint| with_how_to_allow(lint, &message));
+        match (lint.map_or(Level::Deny, |lint| levels.of(lint, Place::Straight)), lint) {
+            (Level::Deny, _) => code.extend(call_at("__refuse_if", check.at, quote!(#holds, #message))),
+            (Level::Warn, Some(lint)) if !is_generic => {
+                let (name, usage) = (
+                    Ident::new(lint.name(), proc_macro2::Span::call_site()),
+                    Ident::new(lint.name(), check.at.start),
+                );
+                code.extend(quote!({
+                    struct __Warn<const FIRES: bool>;
+                    impl __Warn<true> { #[deprecated = #message] const fn #name() {} }
+                    impl __Warn<false> { const fn #name() {} }
+                    __Warn::<{ #holds }>::#usage();
+                }));
+            }
+            _ => {}
+        }
+    }
+    code
+}
+
+/// An item that stops the build at the first field that differs.
+pub fn record(
+    name: &Ident,
+    pairs: &[Pair<'_>],
+    unpaired: Unpaired,
+    size: u32,
+    levels: &Levels,
+    lc: &TokenStream,
+) -> TokenStream {
+    let mut code = imports(lc);
+    for Pair { member, field, offset, typed } in pairs {
+        let (own, declared, offset) = (member.to_token_stream(), &typed.declared, *offset as usize);
+        let (before, after) = (
+            format!("field `{own}` is at offset "),
+            format!(", but the kernel has `{declared}` at offset {offset}"),
+        );
+        code.extend(call_at(
+            "__require_bytes",
+            At::of(member),
+            quote!(::core::mem::offset_of!(#name, #member), #offset, #before, #after),
+        ));
+        let message = format!(
+            "field `{own}` is `{}`, but the kernel has `{declared}`\n  = help: write `{}`",
+            spelled(&field.ty),
+            typed.rust
+        );
+        let least = if levels.of(Lint::ArgType, Place::Straight) == Level::Deny {
+            quote!(OtherKind)
+        } else {
+            quote!(OtherSize)
+        };
+        let fit = fit(&field.ty, false, typed.taken);
+        code.extend(call_at(
+            "__refuse_if",
+            At::of(&field.ty),
+            quote!((#fit) >= __lc::Fit::#least as u8, #message),
+        ));
+    }
+    code.extend(unpaired.map(|(at, message)| call_at("__refuse_if", at, quote!(true, #message))));
+    let (size, before, after) =
+        (size as usize, format!("`{name}` is "), format!(" bytes, but the kernel's struct is {size}"));
+    code.extend(call_at(
+        "__require_bytes",
+        name.span().into(),
+        quote!(::core::mem::size_of::<#name>(), #size, #before, #after),
+    ));
+    quote!(const _: () = { #code };)
+}

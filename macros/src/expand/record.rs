@@ -1,0 +1,43 @@
+//! A `#[repr(C)]` struct stays as it is, and is compared with the kernel's.
+
+use super::shared::Shared;
+use crate::check::record;
+use crate::emit::types;
+use crate::parse::diagnostics::{At, Diagnostics};
+use crate::resolve::from;
+use crate::resolve::inherit::Context;
+use crate::resolve::setup::lint_cap;
+use launch_config_arch::check::{Levels, Lint};
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::{Expr, ItemStruct};
+
+/// Returns the items to put after the struct.
+pub fn expand(
+    item: &ItemStruct,
+    from: &Expr,
+    context: &Context,
+    mut found: Diagnostics,
+    shared: &mut Shared,
+) -> TokenStream {
+    let (attr, mut inputs) = (&context.attr, Vec::new());
+    for own in attr.settings.iter().filter(|own| own.depth == 0 && own.key.number.is_some()) {
+        found.error(
+            own.span,
+            format_args!("`{}` is about a launch, and means nothing on a struct", own.key.name),
+        );
+    }
+    let (krate, levels) = (attr.crate_path(&mut found), Levels::new(&attr.levels, lint_cap(&mut found)));
+    let layout = from::layout(from, attr, &item.ident, &mut inputs, &mut found);
+    let layout = layout.and_then(|layout| {
+        layout.map_err(|stale| found.lint(&levels, Lint::StaleLock, At::of(from), stale)).ok()
+    });
+    let comparison = layout.as_ref().and_then(|layout| {
+        let (pairs, unpaired) = record::pairs(item, layout, &mut found)?;
+        Some(types::record(&item.ident, &pairs, unpaired, layout.size, &levels, &quote!(#krate::__private)))
+    });
+    shared.track(&inputs);
+    let mut checks = shared.checks(&context.conditions, found, &[]);
+    checks.items.extend(comparison);
+    checks.under(&context.conditions)
+}

@@ -1,0 +1,132 @@
+//! From a name or a pattern to the kernels that it stands for.
+
+use crate::resolve::facts::{Facts, Member, Typed};
+use launch_config_arch::Cc;
+use launch_config_arch::check::{Dims, Target};
+use launch_config_kernel_info::internal::{CType, Param};
+use launch_config_kernel_info::{Error, Kernel, KernelFile};
+use std::collections::{BTreeMap, BTreeSet};
+
+/// What one name stands for.
+pub struct Found {
+    pub symbol: String,
+    pub members: Vec<Member>,
+    pub is_family: bool,
+    /// The message of `missing_kernel`.
+    pub missing: Option<String>,
+}
+
+/// For a kernel that may be newer than the lock.
+pub fn unknown(name: &str) -> Found {
+    Found { symbol: name.into(), members: Vec::new(), is_family: name.contains('*'), missing: None }
+}
+
+/// No `ccs` stands for all that the file has.
+pub fn find(file: &KernelFile, name: &str, ccs: &[Cc]) -> Result<Found, Error> {
+    let in_file =
+        || file.images().iter().map(|image| image.cc()).filter(|cc| Target::parse(&cc.to_string()).is_ok());
+    let expected = if ccs.is_empty() { Vec::from_iter(BTreeSet::from_iter(in_file())) } else { ccs.into() };
+    let (found, is_family) = match file.find_for(name, ccs) {
+        Err(unknown @ Error::UnknownKernel { .. }) if name.contains('*') => {
+            let mut found = Vec::new();
+            for &cc in &expected {
+                let family = file.family(name, cc)?;
+                if family.is_empty() && !ccs.is_empty() {
+                    file.find(name, cc)?;
+                }
+                found.extend(
+                    family.into_iter().map(|kernel| (Target::new(cc).with(kernel.compiled(cc)), kernel)),
+                );
+            }
+            (Some(found).filter(|found| !found.is_empty()).ok_or(unknown)?, true)
+        }
+        found => (found?, false),
+    };
+    let mut members = BTreeMap::new();
+    for (target, kernel) in found {
+        let member =
+            members.entry(if is_family { kernel.name() } else { "" }).or_insert_with(|| member(kernel));
+        member.param_sizes = member.param_sizes.take().or_else(|| kernel.param_sizes().map(Vec::from));
+        member.targets.push(target);
+    }
+    let members = Vec::from_iter(members.into_values());
+    let symbol = members.first().filter(|_| !is_family).map_or(name, |only| &only.symbol).into();
+    Ok(Found { symbol, missing: missing(&members, &expected), members, is_family })
+}
+
+fn member(kernel: &Kernel) -> Member {
+    Member {
+        symbol: kernel.name().into(),
+        name: kernel.short_name(),
+        asked: 0,
+        targets: Vec::new(),
+        param_sizes: None,
+        params: kernel.params().map(|params| params.iter().map(|param| typed(param, false)).collect()),
+    }
+}
+
+pub fn typed(param: &Param, is_field: bool) -> Typed {
+    let named = |ty: &CType| {
+        if let CType::Struct(name, _) = ty { Some(name.clone()) } else { ty.small_float().map(String::from) }
+    };
+    let is_writable = matches!(param.ty, CType::Pointer { is_const: false, .. });
+    let (taken, rust) = match is_field {
+        true => (param.ty.as_field(), param.ty.rust_value(&named)),
+        false => (param.ty.as_param(), param.ty.rust_param(&|ty, _| named(ty))),
+    };
+    Typed { name: param.name.clone(), declared: param.to_string(), taken, is_writable, rust }
+}
+
+fn missing(members: &[Member], expected: &[Cc]) -> Option<String> {
+    let lacks = |member: &Member, cc: &Cc| member.targets.iter().all(|target| target.cc.sm() != cc.sm());
+    let mut partial = members.iter().filter(|member| expected.iter().any(|cc| lacks(member, cc)));
+    let first = partial.next()?;
+    let list = |is_lacking| {
+        Vec::from_iter(expected.iter().filter(|cc| lacks(first, cc) == is_lacking).map(Cc::to_string))
+    };
+    let more = match partial.count() {
+        0 => String::new(),
+        others => {
+            format!("\n  = note: {others} more of the {} kernels are missing on some target", members.len())
+        }
+    };
+    Some(format!(
+        "the file has no kernel `{}` for cc {}, so it cannot be loaded there{more}\n  = help: if it is only for the other targets, write `cc = {:?}`",
+        first.name,
+        list(true).join(", "),
+        list(false),
+    ))
+}
+
+/// Adds what one name stands for, and widens each target's figures to take in its kernels.
+pub fn add(facts: &mut Facts, found: Found) {
+    for target in found.members.iter().flat_map(|member| &member.targets) {
+        match facts.targets.iter_mut().find(|other| other.cc == target.cc) {
+            Some(other) => other.compiled = other.compiled.zip(target.compiled).map(|(a, b)| a.and(b)),
+            None => facts.targets.push(*target),
+        }
+    }
+    let asked = facts.symbols.len();
+    facts.members.extend(found.members.into_iter().map(|member| Member { asked, ..member }));
+    facts.symbols.push(found.symbol);
+    facts.is_family |= found.is_family;
+    if facts.members.len() > 1 {
+        facts.targets.sort_by_key(|target| target.cc);
+    }
+}
+
+/// One block is chosen for all members, so they cannot require different ones.
+pub fn require_one_launch(facts: &Facts) -> Result<(), String> {
+    let mut required = facts
+        .trusted()
+        .iter()
+        .filter_map(|member| Some((&member.name, member.targets.first()?.required_block()?)));
+    let Some((first, block)) = required.next() else { return Ok(()) };
+    required.find(|&(_, other)| other != block).map_or(Ok(()), |(second, other)| {
+        Err(format!(
+            "`{first}` requires a block of {} and `{second}` one of {}, so they need an attribute each",
+            Dims(block),
+            Dims(other)
+        ))
+    })
+}

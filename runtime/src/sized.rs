@@ -1,0 +1,66 @@
+//! A launch whose block or shared memory is computed from its arguments: `block = EXPRESSION in RANGE`.
+
+use crate::Error;
+use crate::kernel::Bound;
+use cudarc::driver::LaunchConfig;
+use launch_config_arch::check::number::{Number, is_marker};
+use launch_config_arch::check::{Extent, Fault, Key, faults};
+
+/// What the arguments have given. `None` stands for the plan's own.
+#[derive(Clone, Copy, Debug)]
+pub struct Sizes {
+    /// The threads on each axis.
+    pub block: Option<Extent>,
+    /// The bytes, without those for each thread.
+    pub smem: Option<Number>,
+}
+
+impl Bound {
+    /// The usual case, in which `bind` has done every check but that of the ranges. `None` leaves it to the rules.
+    #[inline(always)]
+    pub(crate) fn sized_quickly(&self, work: Extent, sizes: Sizes) -> Option<LaunchConfig> {
+        let (planned, spec) = (&self.plan.planned, self.plan.planned.spec());
+        let within = |key, number: Number| {
+            let [least, most, _] = spec.dims(key)?;
+            u32::try_from(number).ok().filter(|number| (least..=most).contains(number))
+        };
+        let block = match sizes.block {
+            _ if !self.ranges_fit => return None,
+            Some(Extent { sizes: [threads, 1, 1], .. }) => [within(Key::BlockRange, threads)?, 1, 1],
+            Some(_) => return None,
+            None => planned.block(),
+        };
+        let (own, per_thread) = (spec.dynamic_smem(0).1 as u32, spec.get(Key::SmemPerThread).unwrap_or(0));
+        let bytes = sizes.smem.map_or(Some(own), |bytes| within(Key::SmemRange, bytes))?;
+        Some(LaunchConfig {
+            grid_dim: planned.tiling(block).grid(work).ok()?.into(),
+            block_dim: block.into(),
+            shared_mem_bytes: bytes + per_thread * block[0] * block[1] * block[2],
+        })
+    }
+
+    /// `None` for empty work, whose sizes may well be 0 too.
+    #[cold]
+    pub(crate) fn sized_by_the_rules(
+        &self,
+        work: Extent,
+        sizes: Sizes,
+    ) -> Result<Option<LaunchConfig>, Error> {
+        if let Err(faults::EmptyWork {}) = self.tiling.grid(work) {
+            return Ok(None);
+        }
+        let mut planned = self.planned();
+        if let Some(block) = sizes.block {
+            if block.sizes.into_iter().any(|size| is_marker(size) || size < 0) {
+                return Err(Error::Overflow { key: "block" });
+            }
+            planned = planned.with_block(block)?;
+        }
+        if let Some(bytes) = sizes.smem {
+            planned = planned.with_smem(bytes.try_into().map_err(|_| Error::Overflow { key: "smem" })?)?;
+        }
+        let (block, bytes) = (planned.block(), u32::try_from(planned.dynamic_smem()).unwrap_or(u32::MAX));
+        let grid = self.tiling_of(block, bytes)?.grid(work).map_err(Fault::Grid)?;
+        Ok(Some(LaunchConfig { grid_dim: grid.into(), block_dim: block.into(), shared_mem_bytes: bytes }))
+    }
+}

@@ -1,0 +1,20 @@
+//! A type that only the compiler can name is checked by its size, once it is known.
+#![allow(unused)]
+
+#[launch_config::launch_config(from = concat!(env!("FIXTURES"), "locked/types.cu"), name = "saxpy")]
+pub mod launches {
+    use cudarc::driver::*;
+    use launch_config::launch_config;
+
+    #[launch_config(name = "saxpy")]
+    pub unsafe fn generic<T: DeviceRepr>(a: f32, x: &[T], y: &mut [f32], n: i32); //~ error `&[T]` parameter 2 is `&[T]`, but the kernel takes `const real* x`
+
+    unsafe fn chain<T: DeviceRepr>(s: &CudaStream, k: &CudaFunction, a: T, x: &CudaSlice<f32>) {
+        let _ = unsafe { s.launch_builder(k).arg(&a).arg(x).arg(x).arg(&1).launch(PLAN.config(1).unwrap()) }; //~ error `&a` argument 1 is a type of another size, or a buffer of one, but the kernel takes `real a`
+    }
+
+    pub fn instances(s: &CudaStream, k: CudaFunction, x: &CudaSlice<f32>) {
+        unsafe { (chain(s, &k, 1.0_f32, x), chain(s, &k, 1.0_f64, x)) };
+        let _ = (Generic::<f32>::new(k.clone()), Generic::<f64>::new(k));
+    }
+}
