@@ -39,7 +39,9 @@ fn head(ptx: &Ptx) -> Vec<u8> {
     _ = write!(&mut shown[..], "{ptx:?}");
     let shown = String::from_utf8_lossy(&shown);
     match shown.strip_prefix("Ptx(").and_then(|rest| rest.split_once('(')) {
-        Some(("Src", text)) => text.trim_start_matches('"').replace("\\n", "\n").replace("\\r", "\r").replace("\\t", "\t").into(),
+        Some(("Src", text)) => {
+            text.trim_start_matches('"').replace("\\n", "\n").replace("\\r", "\r").replace("\\t", "\t").into()
+        }
         Some(("File", path)) => {
             let path = path.trim_end_matches(['\0', ')']).trim_matches('"').replace("\\\\", "\\");
             let mut head = Vec::new();

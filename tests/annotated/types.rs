@@ -97,7 +97,7 @@ mod kernels {
 
     #[launch_config(name = "Camera")]
     #[repr(C)]
-    struct Partial { origin: [f32; 3], fov: f32 } //~ error `Partial` `Partial` has no field for the kernel's `Index frame`, at offset 16
+    struct Partial { origin: [f32; 3], fov: f32 } //~ error `Partial` `Partial` has no field for the kernel's `unsigned long long frame`, at offset 16
 
     #[launch_config(name = "Flags")]
     #[repr(C)]

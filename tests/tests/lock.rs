@@ -129,7 +129,7 @@ fn each_change_makes_the_lock_stale_and_its_facts_refuse_nothing() {
 
 #[test]
 fn a_changed_header_is_stale_and_the_block_stays_what_it_was() {
-    let source = "#[launch_config::launch_config(from = \"family.cu\", min_occupancy = 0)] pub unsafe fn mix_heavy(y: &mut [f32], n: i32);";
+    let source = "#[launch_config::launch_config(from = \"family.cu\", smem = 40000, min_occupancy = 0)] pub unsafe fn mix_heaviest(y: &mut [f32], n: i32);";
     let user = UserCrate::new("stale_header", source);
     for file in ["launch-config.lock", "family.cu", "family.cuh"] {
         user.write(file, fs::read(fixture("locked").join(file)).unwrap());
@@ -140,9 +140,12 @@ fn a_changed_header_is_stale_and_the_block_stays_what_it_was() {
         "[workspace]",
         "[package.metadata.launch-config]\ncc = \"7.5;8.6\"\n[workspace]",
     );
-    let block = || user.run("fn main() { print!(\"{:?}\", stale_header::MixHeavy::PLAN.block()) }");
+    let block = || user.run("fn main() { print!(\"{:?}\", stale_header::MixHeaviest::PLAN.block()) }");
     let before = block();
-    assert_ne!(before, "(256, 1, 1)", "that is the block of a kernel without figures");
+    assert_eq!(
+        before, "(512, 1, 1)",
+        "an SM of cc 7.5 has room for one block, and registers for 512 threads"
+    );
     assert_eq!(user.headlines(), NOTHING);
     edit(&user, "family.cuh", "//", "// A comment.\n//");
     assert!(user.headlines()[0].starts_with("`family.cuh` has changed since the lock was written"));

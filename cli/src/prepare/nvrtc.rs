@@ -34,8 +34,8 @@ macro_rules! call {
 impl Nvrtc {
     pub fn find() -> Result<Nvrtc, String> {
         let (path, includes) = find::nvrtc()?;
-        // SAFETY: these are NVIDIA's libraries, whose initialisers have no conditions.
         let open = |path: &Path| {
+            // SAFETY: these are NVIDIA's libraries, whose initialisers have no conditions.
             unsafe { Library::new(path) }
                 .map_err(|error| format!("cannot load `{}`: {error}", path.display()))
         };

@@ -57,7 +57,7 @@ pub fn arms(context: &Arc<CudaContext>) -> Outcome {
 
     let tile = Tile::new(functions(context)?.remove(0))?;
     let is_large = tile.kernel().config(1)?.shared_mem_bytes == 200_000;
-    assert_eq!(is_large, (9..=10).contains(&arch(context)?.cc().major()));
+    assert_eq!(is_large, (90..=103).contains(&arch(context)?.cc().sm()));
     unsafe { tile.launch(&context.default_stream(), 1000, 0) }?;
     Ok(context.default_stream().synchronize()?)
 }
