@@ -44,14 +44,18 @@ use proc_macro::TokenStream;
 /// |---|---|
 /// | `cc = "8.6"`, `gpu = "RTX 4090"`, `sms = 128` | the targets |
 /// | `regs = 64`, `static_smem = 512`, `barriers = 2`, `max_threads = 512` | what the kernel uses |
-/// | `from = "kernels.fatbin"`, `name = "saxpy_f32"` | its compiled file, and its symbol |
+/// | `from = "kernels/saxpy.cu"`, or a compiled file | where to read that, and its parameter types |
+/// | `name = "saxpy_f32"`, `"saxpy_*"` or `[f32 => "saxpy_f32"]` | its symbol, or those of a family |
 /// | `block = (16, 16)`, or `32..=1024` | the block, which is otherwise chosen |
 /// | `smem = 2048`, or `..=4096`; `smem_per_thread = 4`, `carveout = 50` | dynamic shared memory |
+/// | `block = cols in 32..=1024`, `smem = match cc { 9.0.. => 4096, _ => 0 }` | a value from the arguments, or for each target |
 /// | `work = n`, `per_thread = 4`, `per_block = 1`, `grid_stride` | how the grid is computed |
 /// | `cooperative`, `cluster = 2`, `non_portable_cluster` | the kind of launch |
-/// | `index = i32`, `requires = x.len() >= n` | checks before each launch |
+/// | `index = i32`, `requires = x.len() >= n`, `covers_work` | checks before each launch |
 /// | `min_occupancy = 50`, `allow(…)`, `warn(…)`, `deny(…)` | how strict to be |
 /// | `crate = path` | where this crate is, if renamed |
+///
+/// On a `#[repr(C)]` struct, it checks the layout against that of the source in `from`.
 ///
 /// The front page of `launch_config` has each key in full. A message from a lint names the lint.
 #[proc_macro_attribute]

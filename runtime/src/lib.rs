@@ -16,12 +16,15 @@
 //! # Ok(()) }
 //! ```
 //!
-//! [`launch_config`](macro@launch_config) shows the three places that the attribute goes. A [`Plan`] is what an
+//! [`launch_config`](macro@launch_config) shows the places that the attribute goes. A [`Plan`] is what an
 //! attribute has proved, a [`Kernel`] is a plan bound to a real function and device, and [`arch`] is the
 //! occupancy model.
 //!
+//! Three things need no attribute, and judge by the real device: [`CheckedLaunch`] takes the place of cudarc's
+//! `launch_builder`, [`check`] tests a config, and [`load_module`] explains why a module does not load.
+//!
 //! This crate picks neither cudarc's CUDA version nor its loading mode. Its one feature, `from-file`,
-//! turns on the `from` key.
+//! turns on the `from` key, which checks a kernel's registers and parameter types against its source.
 //!
 #![doc = include_str!("keys.md")]
 

@@ -1,6 +1,6 @@
 //! What the attribute adds to `cargo check`. Needs GNU time, for the memory.
 
-use launch_config_tests::{UserCrate, race, report, root};
+use launch_config_tests::{UserCrate, race, report, root, run_chosen};
 
 const IMPORTS: &str = "#![allow(unused_imports)]\nuse cudarc::driver::*;\nuse launch_config::launch_config;\nuse std::sync::Arc;\n";
 
@@ -52,16 +52,6 @@ fn user(name: &str, source: String) -> UserCrate {
     user
 }
 
-fn peak_mib(user: &UserCrate) -> f64 {
-    user.touch();
-    let output = user
-        .command("time")
-        .args(["-f", "%M", env!("CARGO"), "check", "--quiet"])
-        .output()
-        .expect("GNU time is installed");
-    String::from_utf8_lossy(&output.stderr).trim().parse::<f64>().unwrap() / 1024.0
-}
-
 fn signatures() {
     let many = |one: fn(usize) -> String| (0..500).map(one).collect();
     let (ours, by_hand) = (user("annotated", many(annotated)), user("by_hand", many(by_hand)));
@@ -88,7 +78,7 @@ fn scaling() {
         let (small, large) = (user("small", small), user("large", large));
         let [large_time, small_time] = race(3, [&mut || large.recheck(), &mut || small.recheck()]);
         report(&format!("{what}, time"), "s", large_time, small_time, Some(11.0));
-        report(&format!("{what}, memory"), "MiB", peak_mib(&large), peak_mib(&small), Some(11.0));
+        report(&format!("{what}, memory"), "MiB", large.peak_mib(), small.peak_mib(), Some(11.0));
     }
 }
 
@@ -110,12 +100,5 @@ fn cold() {
 }
 
 fn main() {
-    let filter = std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
-    for (name, benchmark) in
-        [("signatures", signatures as fn()), ("constants", constants), ("scaling", scaling), ("cold", cold)]
-    {
-        if name.contains(&filter) {
-            benchmark();
-        }
-    }
+    run_chosen(&[("signatures", signatures), ("constants", constants), ("scaling", scaling), ("cold", cold)]);
 }

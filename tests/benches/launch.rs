@@ -5,7 +5,7 @@
 
 use cuda_double::Function;
 use cudarc::driver::{LaunchConfig, PushKernelArg};
-use launch_config::launch_config;
+use launch_config::{CheckedLaunch, launch_config};
 use launch_config_tests::{CountingAllocator, Rig, allocations, double_path, load_double, race, report};
 use std::hint::black_box;
 use std::sync::atomic::Ordering;
@@ -71,4 +71,28 @@ fn main() {
         plain(n)
     });
     shape!("launch_with" at most 0.65, 1 streams, (), |x, n| launch_with(black_box(plain(n))) against black_box(plain(n)));
+    shape!("a block from the arguments" at most 0.8, 1 streams,
+    (work = n, block = n.next_power_of_two().clamp(32, 1024) in 32..=1024), |x, n| launch() against {
+        let threads = n.next_power_of_two().clamp(32, 1024);
+        config((n.div_ceil(threads), 1), (threads, 1))
+    });
+
+    let rig = Rig::new("8.6", [Function::new("saxpy", &[4, 8, 8, 4])]);
+    let (stream, function) = (&rig.stream, rig.function("saxpy"));
+    let [x, mut ours, mut theirs] = [(); 3].map(|()| stream.alloc_zeros::<f32>(1000).unwrap());
+    macro_rules! through {
+        ($builder:ident, $y:ident) => {
+            |n| unsafe {
+                stream
+                    .$builder(&function)
+                    .arg(&2.0_f32)
+                    .arg(&x)
+                    .arg(&mut $y)
+                    .arg(&n)
+                    .launch(plain(n))
+                    .unwrap();
+            }
+        };
+    }
+    compare("checked_builder", 1.15, through!(checked_builder, ours), through!(launch_builder, theirs));
 }

@@ -26,3 +26,9 @@ pub fn report(what: &str, unit: &str, figure: f64, baseline: f64, target: Option
     });
     println!("{what}: {figure:.2} {unit} against {baseline:.2}, ratio {ratio:.2}{verdict}");
 }
+
+/// Runs the benchmarks whose names have the word that follows `--` on the command line, or all of them.
+pub fn run_chosen(benchmarks: &[(&str, fn())]) {
+    let word = std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
+    benchmarks.iter().filter(|(name, _)| name.contains(&word)).for_each(|(_, benchmark)| benchmark());
+}

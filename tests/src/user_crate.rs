@@ -103,6 +103,15 @@ impl UserCrate {
         assert_eq!(self.headlines(), [""; 0]);
     }
 
+    /// The most memory that checking it again takes. Needs GNU time.
+    pub fn peak_mib(&self) -> f64 {
+        self.touch();
+        let output = self.command("time").args(["-f", "%M", env!("CARGO"), "check", "--quiet"]).output();
+        let kib =
+            String::from_utf8_lossy(&output.expect("GNU time is installed").stderr).trim().parse::<f64>();
+        kib.expect("nothing else is printed") / 1024.0
+    }
+
     /// Runs a program with this source, and returns what it prints.
     pub fn run(&self, main: &str) -> String {
         self.write("src/main.rs", main);

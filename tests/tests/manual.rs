@@ -33,6 +33,19 @@ fn blocks() -> Vec<(String, String)> {
     pages().map(read).flat_map(of_page).collect()
 }
 
+/// The files that snippets name: a fatbin, the kernels and the lock of an example, and a package with structs.
+fn add_kernels(user: &UserCrate) {
+    user.write("kernels.fatbin", fs::read(fixture("zstd.fatbin")).unwrap());
+    for name in ["kernels/saxpy.cu", "kernels/scale.cu", "launch-config.lock"] {
+        user.write(name, read(Path::new("examples/prepared").join(name)));
+    }
+    for name in ["types.cu", "Cargo.toml", "launch-config.lock"] {
+        user.write(&format!("scene/{name}"), read(fixture("locked").join(name)));
+    }
+    let settings = blocks().into_iter().find(|(_, text)| text.contains("compiler = \"nvrtc\"")).unwrap().1;
+    user.write("Cargo.toml", read(user.dir.join("Cargo.toml")) + &settings);
+}
+
 #[test]
 fn each_snippet_compiles_or_prints_the_text_after_it() {
     let blocks = blocks();
@@ -40,7 +53,7 @@ fn each_snippet_compiles_or_prints_the_text_after_it() {
     assert!(snippets.len() >= 5);
     for (index, (_, snippet)) in snippets {
         let user = UserCrate::new("manual", &format!("{snippet}{PRELUDE}"));
-        user.write("kernels.fatbin", fs::read(fixture("zstd.fatbin")).unwrap());
+        add_kernels(&user);
         let printed = user.cargo("check").into_iter().map(|diagnostic| diagnostic.rendered);
         let quoted = blocks.get(index + 1).filter(|(language, _)| language == "text");
         assert_eq!(

@@ -1,0 +1,109 @@
+"""Compiles what `declare` prints for every kernel, and then the same with seeded mistakes in it."""
+
+import random
+import re
+import subprocess
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+
+from . import cargo
+from .projects import Project
+
+SIGNATURE = re.compile(r"(#\[launch_config\([^#]*?\)\]\npub unsafe fn \S+?)\(([^)]*)\);")
+
+# For each primitive, one of another kind. It has the same size where Rust has such a type, as that is harder to catch.
+OTHER_KIND = {"i32": "f32", "u32": "f32", "f32": "i32", "i64": "f64", "u64": "f64", "f64": "i64"}
+OTHER_KIND |= {"i16": "f32", "u16": "f32", "bool": "i8", "i8": "bool", "u8": "bool"}
+PRIMITIVE = re.compile(rf"(: (?:&(?:mut )?)?\[*)({'|'.join(OTHER_KIND)})\b")
+
+# A mutation changes the parameters, and returns whether the kernel cannot tell, or `None` if it does not apply.
+Mutation = Callable[[random.Random, list[str]], bool | None]
+
+
+def swap(choose: random.Random, params: list[str]) -> bool | None:
+    if len(params) < 2:
+        return None
+    a, b = choose.sample(range(len(params)), 2)
+    params[a], params[b] = params[b], params[a]
+    return False
+
+
+def change_a_kind(choose: random.Random, params: list[str]) -> bool | None:
+    places = [at for at, param in enumerate(params) if PRIMITIVE.search(param)]
+    if not places:
+        return None
+    at = choose.choice(places)
+    # That is how `void*` and the pointers to one-byte integers are declared. To the kernel any buffer is then bytes.
+    takes_bytes = params[at].endswith(("[u8]", "[i8]"))
+    params[at] = PRIMITIVE.sub(lambda found: found[1] + OTHER_KIND[found[2]], params[at])
+    return takes_bytes
+
+
+def drop(choose: random.Random, params: list[str]) -> bool | None:
+    if not params:
+        return None
+    params.pop(choose.randrange(len(params)))
+    return False
+
+
+def compile_modules(project: Project, modules: list[str]) -> list[cargo.Diagnostic]:
+    """A crate beside the kernels' own, with each text as the file `src/mN.rs`."""
+    crate = Path("declared")
+    (crate / "src").mkdir(parents=True, exist_ok=True)
+    (crate / "Cargo.toml").write_text(
+        '[package]\nname = "declared"\nedition = "2024"\n[workspace]\n'
+        f'[dependencies]\ncudarc = "0.19.10"\nhalf = "2"\n{cargo.DEPENDENCY}'
+    )
+    (crate / "src/lib.rs").write_text("".join(f"pub mod m{index};\n" for index in range(len(modules))))
+    for index, text in enumerate(modules):
+        (crate / f"src/m{index}.rs").write_text(text.replace('from = "', f'from = "../{project.kernel_crate}/'))
+    return cargo.run(crate, ["check"])
+
+
+def mutate(project: Project, modules: list[str], mutation: Mutation) -> bool:
+    """Makes one mistake in each signature. It is caught by an error on that signature's own lines."""
+    choose, changed = random.Random(1), []
+    mistakes: list[tuple[Path, range, bool]] = []
+    for index, module in enumerate(modules):
+        lines = SIGNATURE.sub("", module).splitlines()
+        for start, listed in SIGNATURE.findall(module):
+            params = [param.strip() for param in listed.split(",") if param.strip()]
+            if (is_the_same := mutation(choose, params)) is not None:
+                first = len(lines) + 1
+                lines += f"{start}({', '.join(params)});".splitlines()
+                mistakes.append((Path(f"src/m{index}.rs"), range(first, len(lines) + 1), is_the_same))
+        changed.append("\n".join(lines) + "\n")
+    # Only the attribute's own words count, and not an error that any Rust compiler would have given.
+    found = cargo.errors(compile_modules(project, changed))
+    refused = {(each.path, each.line) for each in found if "kernel" in each.message}
+    counts: Counter[str] = Counter()
+    for path, place, is_the_same in mistakes:
+        outcome = "caught" if any((path, line) in refused for line in place) else "same" if is_the_same else "missed"
+        counts[outcome] += 1
+        if outcome == "missed":
+            print("missed:", changed[int(path.stem[1:])].splitlines()[place[-1] - 1])
+    print(
+        f"{mutation.__name__.replace('_', ' ')}: {len(mistakes)} mutations; {counts['caught']} caught,"
+        f" {counts['same']} the same to the kernel, {counts['missed']} missed"
+    )
+    return counts["caught"] > 0 and counts["missed"] == 0
+
+
+def check(project: Project) -> bool:
+    def output(*command: str, stdin: str = "") -> str:
+        return subprocess.check_output(command, cwd=project.kernel_crate, input=stdin, text=True)
+
+    sources = project.locked_sources()
+    modules = [output("launch-config", "declare", source["path"]) for source in sources]
+    rustfmt = ["rustfmt", "--edition=2024", "--config-path=/dev/null"]
+    unformatted = [source["path"] for source, text in zip(sources, modules) if output(*rustfmt, stdin=text) != text]
+    found = compile_modules(project, modules)
+    for each in [*found, *(f"rustfmt would change what is printed for {path}" for path in unformatted)]:
+        print(each)
+    kernels = sum(len(source.get("kernel", [])) for source in sources)
+    signatures = sum(len(SIGNATURE.findall(module)) for module in modules)
+    structs = sum(module.count("pub struct ") for module in modules)
+    print(f"{kernels} kernels; {signatures} signatures and {structs} structs, with {len(found)} diagnostics")
+    mutated = [mutate(project, modules, mutation) for mutation in [swap, change_a_kind, drop]]
+    return signatures == kernels and not found and not unformatted and all(mutated)

@@ -1,0 +1,159 @@
+"""What the steps need to know about each project. Which kernels a function loads was read from its source by a model."""
+
+import json
+import re
+import subprocess
+import tomllib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from . import cargo
+
+CC = "8.6"
+
+# A regular expression, and what replaces it.
+Rewrite = tuple[str, str]
+
+# The arguments of a call, with parentheses nested up to three deep.
+ARGUMENTS = r"((?:[^()]|\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\))*)"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Project:
+    kernel_crate: str
+    compiler: str
+    flags: Sequence[str]
+    extra_flags: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    launch_crate: str
+    features: Sequence[str] = ()
+    # The folder of the sources, from the crate that launches them.
+    sources: str
+    # A regular expression to look for in a function's path and text, then its source and its `name`. The first
+    # match counts, and its groups can be used.
+    kernels: Sequence[tuple[str, str, str]]
+    # What a function has if it starts a builder.
+    builder: str
+    to_checked_builder: Sequence[Rewrite]
+    # Both projects push arguments through helpers, which a macro cannot see into. These write the helpers out.
+    to_plain_chains: Sequence[Rewrite]
+
+    def flags_of(self, source: str) -> list[str]:
+        return [*self.flags, *self.extra_flags.get(source, [])]
+
+    def restore(self, crate: str) -> Path:
+        table = "package.metadata.launch-config"
+        settings = f'[{table}]\ncc = ["{CC}"]\ncompiler = "{self.compiler}"\nflags = {json.dumps(self.flags)}\n'
+        for source in self.extra_flags:
+            settings += f'[{table}.source."{source}"]\nflags = {json.dumps(self.flags_of(source))}\n'
+        return cargo.restore(crate, settings if crate == self.kernel_crate else "")
+
+    def prepare(self) -> None:
+        subprocess.run(["launch-config", "prepare"], cwd=self.restore(self.kernel_crate), check=True)
+
+    def locked_sources(self) -> list[dict[str, Any]]:
+        return list(tomllib.loads(Path(self.kernel_crate, "launch-config.lock").read_text())["source"])
+
+    def kernel_keys(self, path: Path, function: str) -> str | None:
+        for marker, source, name in self.kernels:
+            if found := re.search(marker, f"{path}\n{function}"):
+                return f'from = "{self.sources}/{found.expand(source).lower()}.cu", name = "{found.expand(name)}"'
+        return None
+
+
+CANDLE = Project(
+    kernel_crate="candle-kernels",
+    compiler="nvcc",
+    flags=["--expt-relaxed-constexpr", "-std=c++17", "-O3"],
+    launch_crate="candle-core",
+    features=["--features=cuda"],
+    sources="../candle-kernels/src",
+    kernels=[
+        (r'"asort_asc"', "sort", "asort_*"),
+        (r'kernel_name::<T>\("(\w+)"\), &kernels::(\w+)', r"\2", r"\1_*"),
+        (r'"fast_sum"', "reduce", "fast_*"),
+        (r"U::KERNEL\), &kernels::UNARY", "unary", "u*"),
+        (r"U::KERNEL\), &kernels::BINARY", "binary", "b*"),
+        (r"kernels::BINARY", "binary", "*"),
+        (r'"(is|gather|ia|s|sa)_u32"', "indexing", r"\1_*"),
+        (r'"max_pool2d"', "conv", "*_pool2d_*"),
+        (r"kernels::TERNARY", "ternary", "where_*"),
+        (r"kernels::CAST", "cast", "cast_*"),
+        (r"fn (const_set|copy2d)\(", "fill", r"\1_*"),
+        (r'"ucopy_f32"', "unary", "ucopy_*"),
+        (r"fn quantize_q8_1\(", "quantized", "quantize_q8_1"),
+        (r"fn dequantize_(f32|f16)\(", "quantized", r"dequantize_block_*_\1"),
+        (r"fn mul_mat_via_q8_1\(", "quantized", "mul_mat_q*"),
+        (r"fn (get_rows|dequantize_mul_mat_vec|mul_mat_vec|indexed_moe_forward)", "quantized", r"\1_*"),
+    ],
+    builder=r"func\.builder\(\)|\.launch_builder\(&func\)",
+    to_checked_builder=[
+        (r"([\w.]+)\.launch_builder(\([^)]*\))", r"{ use launch_config::CheckedLaunch; \1.checked_builder\2 }"),
+        (r"fn builder\(&self\) -> cudarc::driver::LaunchArgs", "fn builder(&self) -> launch_config::CheckedBuilder"),
+        (r"pub enum CudaError \{", r"\g<0> #[error(transparent)] Launch(#[from] launch_config::Error),"),
+    ],
+    to_plain_chains=[
+        (r"(func\.|fn )builder\(", r"\1launch_builder("),
+        (r"barg!\(\s*builder,\s*" + ARGUMENTS + r"\);", r"PUSH_EACH builder(\1);"),
+        # A pointer or a null, whichever the layout needs.
+        (r"\b(?!s\.)\w+\.builder_arg\(&mut builder\)", "builder.arg(&0usize)"),
+    ],
+)
+
+TRACT = Project(
+    kernel_crate="tract-cuda",
+    compiler="nvrtc",
+    flags=["--std=c++17"],
+    # tract appends this file to generated code, which has included the header.
+    extra_flags={"src/kernels/cu/deconv.cu": ["--pre-include=common.cuh"]},
+    launch_crate="tract-cuda",
+    sources="src/kernels/cu",
+    kernels=[
+        (r"kernels/(element_wise|binary)\.rs", r"\1", r"\1_*"),
+        (r"kernels/iff\.rs", "binary", "iff_*"),
+        (r'"(tract_causal_conv1d_update_f16|tract_gdn_recurrent_f16)"', "gdn_recurrent", r"\1"),
+        (r"nn/(reduce|layer_norm|leaky_relu|softmax|apply_rope|group_norm)\.rs", "nn", r"\1_*"),
+        (r"nn/gelu_approximate\.rs", "nn", "gelu_approx_*"),
+        (r"nn/scaled_masked_softmax\.rs", "nn", "scaled*masked_softmax_*"),
+        (r"nn/pool\.rs", "nn", "*_pool_2d_*"),
+        (r"nn/rms_norm\.rs", "nn", "*rms_norm_*"),
+        (r"array/resize\.rs", "array", "resize_axis_*"),
+        (r"array/(cumsum|gather|gather_nd|rotate_half|diag_gather|cast)\.rs", "array", r"\1_*"),
+        (r"array/dispatch\.rs", "array", "copy_*"),
+        (r"fn cuda_launch_cfg_for_cpy\(", "array", "copy_nd*"),
+        (r"fn dft_launch_config\(", "fft", "*dft_*"),
+        (r'"stft_dft_forward"', "fft", "stft*"),
+        (r"kernels/fft\.rs", "fft", "*ft*"),
+        (r"kernels/flash_attn\.rs", "flash_attn", "attention_*"),
+        (r"kernels/deconv\.rs", "deconv", "deconv2d_*"),
+        (r"fn dispatch_(ggml_matvec|ggml_skinny_f32)\(", "mm_mv", r"\1_*"),
+        (r"fn launch_fixup_ggml_q\(", "mm_mv_q", "mul_mat_*fixup*"),
+        (r"fn launch_matmul_ggml_q\(", "mm_mv_q", "mul_mat_*"),
+        (r"fn dispatch_ggml_matvec_q\(", "mm_mv_q", "mul_vec_*"),
+        (r"quant_act_q81\.rs", "quantize", "quantize_*"),
+    ],
+    builder=r"TractLaunchArgs::new\(",
+    to_checked_builder=[
+        (r"stream\.launch_builder\(", "stream.checked_builder("),
+        (r"inner: LaunchArgs<", "inner: launch_config::CheckedBuilder<"),
+        (r"LaunchArgs, (LaunchConfig, PushKernelArg\};)", r"\1 use launch_config::CheckedLaunch;"),
+    ],
+    to_plain_chains=[
+        (r"stream\.launch_builder\(", "cudarc::driver::CudaStream::launch_builder(stream, "),
+        (r"TractLaunchArgs::new\(stream, ", "stream.launch_builder("),
+        (
+            r"(?m)^(?=impl<'a> TractLaunchArgs)",
+            "impl TractCudaStream { pub fn launch_builder<'a>(&'a self, func: &'a CudaFunction)"
+            " -> TractLaunchArgs<'a> { TractLaunchArgs::new(self, func) } } "
+            "impl<'a> TractLaunchArgs<'a> { pub fn arg<A>(&mut self, arg: A) where LaunchArgs<'a>: PushKernelArg<A>"
+            " { self.inner.arg(arg); } } ",
+        ),
+        (r"\.push_view\(", ".arg("),
+        (r"\.push_null_ptr\(\)", ".arg(&0_u64)"),
+        (r"\.push_i32\(", ".push::<i32>("),
+        (r"(\w+)\.push::<(\w+)>\(" + ARGUMENTS + r"\);", r"PUSH_EACH \1(num_traits::AsPrimitive::<\2>::as_(\3));"),
+    ],
+)
+
+PROJECTS = {"candle": CANDLE, "tract": TRACT}

@@ -1,0 +1,137 @@
+//! What `prepare` takes, and what a lock and its types add to `cargo check`. Needs nvcc and GNU time.
+
+use launch_config_tests::{UserCrate, profile_dir, race, report, root, run_chosen};
+use std::fs;
+use std::process::Command;
+use std::sync::Mutex;
+
+const LOCK: &str = "launch-config.lock";
+const IMPORTS: &str = "#![allow(unused_imports)]\nuse cudarc::driver::*;\nuse launch_config::launch_config;\nuse std::ffi::*;\n";
+
+fn run(command: &mut Command) {
+    let output = command.output().expect("the tool is there");
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+}
+
+/// A crate with these items, whose kernels are to be prepared for `cc`.
+fn package(name: &str, items: impl Iterator<Item = String>, cc: &str) -> UserCrate {
+    let user = UserCrate::new(name, &(IMPORTS.to_owned() + &String::from_iter(items)));
+    let manifest = fs::read_to_string(user.dir.join("Cargo.toml")).unwrap();
+    user.write("Cargo.toml", format!("{manifest}[package.metadata.launch-config]\ncc = {cc:?}\n"));
+    user
+}
+
+fn run_prepare(user: &UserCrate) {
+    run(user.command(profile_dir().join("launch-config")).arg("prepare"));
+}
+
+/// On the examples' kernels. The baseline keeps every core busy too.
+fn prepare() {
+    let (user, mut jobs) = (package("prepared", [].into_iter(), "7.5 8.6 9.0"), Vec::new());
+    for name in ["blur", "matmul", "normalize", "reduce", "saxpy"].map(|name| format!("{name}.cu")) {
+        user.write(&name, fs::read(root().join("examples/kernels").join(&name)).unwrap());
+        jobs.extend(
+            [75, 86, 90].map(|sm| [format!("-arch=sm_{sm}"), format!("-o={name}.{sm}"), name.clone()]),
+        );
+    }
+    let mut nvcc = || {
+        let jobs = Mutex::new(jobs.iter());
+        let next = || jobs.lock().unwrap().next();
+        let work =
+            || std::iter::from_fn(next).for_each(|job| run(user.command("nvcc").arg("-cubin").args(job)));
+        let cores = std::thread::available_parallelism().unwrap().get();
+        std::thread::scope(|scope| (0..cores).for_each(|_| _ = scope.spawn(work)));
+    };
+    let mut full = || {
+        _ = fs::remove_file(user.dir.join(LOCK));
+        run_prepare(&user);
+    };
+    let [full, unchanged, nvcc] = race(5, [&mut full, &mut || run_prepare(&user), &mut nvcc]);
+    report("a full `prepare` for three targets against nvcc alone", "s", full, nvcc, Some(1.4));
+    report("`prepare` with nothing changed against a full one", "s", unchanged, full, Some(0.02));
+}
+
+/// Gives a crate the source `kernels.cu` with this many kernels, and its lock.
+fn add_kernels(users: &[&UserCrate], count: usize) {
+    let kernel = |index| {
+        let params = "float a, const float *x, float *y, int rows, unsigned columns, size_t stride";
+        format!(
+            "extern \"C\" __global__ void kernel{index}({params}) {{ y[rows] = a * x[stride + {index}]; }}\n"
+        )
+    };
+    users.iter().for_each(|user| user.write("kernels.cu", String::from_iter((0..count).map(kernel))));
+    run_prepare(users[0]);
+    users.iter().for_each(|user| user.write(LOCK, fs::read(users[0].dir.join(LOCK)).unwrap()));
+}
+
+const PARAMS: &str = "a: f32, x: &[f32], y: &mut [f32], rows: i32, columns: u32, stride: usize";
+const FROM: &str = "from = \"kernels.cu\"";
+const TYPED: &str = "cc = \"8.6\", regs = 10";
+
+fn signature(keys: &str, index: usize, params: &str) -> String {
+    format!("#[launch_config({keys})] pub unsafe fn kernel{index}({params});\n")
+}
+
+fn size() {
+    let user = |name, keys| package(name, (0..100).map(|index| signature(keys, index * 50, PARAMS)), "8.6");
+    let [typed, locked, larger] = [user("typed", TYPED), user("locked", FROM), user("larger", FROM)];
+    add_kernels(&[&locked, &larger], 5000);
+    // As if there were nine copies of the source, which would take nvcc minutes.
+    let lock = fs::read_to_string(locked.dir.join(LOCK)).unwrap();
+    let (head, source) = lock.split_once("[[source]]").unwrap();
+    let copies = (0..9).map(|copy| {
+        format!("[[source]]{}", source.replace("kernels.cu", &format!("copy{copy}.cu")).replace("[end]", ""))
+    });
+    larger.write(LOCK, format!("{head}{}[[source]]{source}", String::from_iter(copies)));
+
+    let times = race(7, [&mut || typed.recheck(), &mut || locked.recheck(), &mut || larger.recheck()]);
+    report(
+        "100 attributes with a lock of 5000 kernels against typed `regs`",
+        "s",
+        times[1],
+        times[0],
+        Some(1.3),
+    );
+    report("50000 kernels against 5000, time", "s", times[2], times[1], Some(11.0));
+    report("50000 kernels against 5000, memory", "MiB", larger.peak_mib(), locked.peak_mib(), Some(11.0));
+}
+
+/// `values` gives the function's parameters `a`, `rows`, `columns` and `stride` their last form.
+fn chain(keys: &str, index: usize, values: &str) -> String {
+    let params = PARAMS.replace("[f32]", "CudaSlice<f32>");
+    format!(
+        "#[launch_config({keys}, name = \"kernel{index}\")]
+        pub fn launch{index}(stream: &CudaStream, function: &CudaFunction, {params}) -> Result<(), DriverError> {{
+            {values}
+            let config = LaunchConfig {{ grid_dim: (columns, 1, 1), block_dim: (256, 1, 1), shared_mem_bytes: 0 }};
+            let mut builder = stream.launch_builder(function);
+            builder.arg(&a).arg(x).arg(y).arg(&rows).arg(&columns).arg(&stride);
+            unsafe {{ builder.launch(config) }}?;
+            Ok(())
+        }}\n"
+    )
+}
+
+/// The baseline has no lock at all, so reading it counts as a cost of the types.
+fn types() {
+    let compare = |what: &str, item: &dyn Fn(&str, usize) -> String| {
+        let user = |name, keys| package(name, (0..500).map(|index| item(keys, index)), "8.6");
+        let [checked, typed] = [user("checked", FROM), user("typed", TYPED)];
+        add_kernels(&[&checked], 500);
+        let [checked, typed] = race(7, [&mut || checked.recheck(), &mut || typed.recheck()]);
+        report(&format!("500 {what} against typed `regs`"), "s", checked, typed, Some(1.2));
+    };
+    let aliases = PARAMS.replace("i32", "c_int").replace("u32", "c_uint");
+    let inferred = "let (a, rows, columns, stride) = (a.abs(), rows.abs(), columns.max(1), stride.max(1));";
+    compare("signatures", &|keys, index| signature(keys, index, PARAMS));
+    compare("signatures with two aliases each", &|keys, index| signature(keys, index, &aliases));
+    compare("chains of six arguments", &|keys, index| chain(keys, index, ""));
+    compare("chains of six, four of inferred type", &|keys, index| chain(keys, index, inferred));
+}
+
+fn main() {
+    run(Command::new(env!("CARGO"))
+        .args(["build", "--release", "--bin", "launch-config"])
+        .current_dir(root()));
+    run_chosen(&[("prepare", prepare), ("size", size), ("types", types)]);
+}
