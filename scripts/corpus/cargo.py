@@ -21,12 +21,12 @@ class Diagnostic:
     message: str
 
     def __str__(self) -> str:
-        headline = re.sub(r"^(use of deprecated \w+ `.*?`|evaluation panicked): ", "", self.message).splitlines()[0]
+        headline = re.sub(r"^(use of deprecated [\w ]+ `.*?`|evaluation panicked): ", "", self.message).splitlines()[0]
         return f"{self.path}:{self.line}: {self.level}: {headline} [{self.lint()}]"
 
     def lint(self) -> str:
-        named = re.search(r"allow\((\w+)\)|__lint::(\w+)", self.message)
-        return (named[1] or named[2]) if named else self.code
+        named = re.search(r"(?:allow\(|__lint::|Warn::<true>::)(\w+)", self.message)
+        return named[1] if named else self.code
 
 
 def restore(crate: str, settings: str) -> Path:

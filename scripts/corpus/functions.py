@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from .cargo import Diagnostic
-from .projects import ARGUMENTS, CC, Project, Rewrite
+from .projects import ARGUMENTS, CC, PARENTHESES, Project, Rewrite
 
 FUNCTION = re.compile(r"^( *)(pub(\(\w+\))? )?(unsafe )?fn [^;{]*\{$.*?^\1\}", re.MULTILINE | re.DOTALL)
 SITE = re.compile(r"(?<!-> )LaunchConfig(::for_num_elems\(| \{)")
@@ -48,7 +48,7 @@ def annotate(project: Project, keys: str = "", rewrites: Sequence[Rewrite] = ())
     functions = list(find(project, crate))
     for file in (crate / "src").rglob("*.rs"):
         lines = file.read_text().split("\n")
-        for function in (function for function in functions if crate / function.path == file):
+        for function in (function for function in functions if crate / function.path == file and function.sites):
             # Occupancy is no fault in the code, and an error would keep the later checks from running.
             own = ", ".join([function.kernel_keys or f'cc = "{CC}"', "warn(low_occupancy)", keys])
             lines[function.lines[0] - 1] = f"#[launch_config::launch_config({own})] {lines[function.lines[0] - 1]}"
@@ -69,5 +69,5 @@ def keeping_lines(replacement: str) -> Callable[[re.Match[str]], str]:
 
 def push_each(found: re.Match[str]) -> str:
     """A rewrite says `PUSH_EACH builder(a, b);` for values that must outlive the builder's borrow of them."""
-    values = re.findall(r"(?:[^(),]|\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\))+", found[2])
+    values = re.findall(rf"(?:[^(),]|{PARENTHESES})+", found[2])
     return "".join(f"{found[1]}.arg(&*Box::leak(Box::new({value})));" if value.strip() else value for value in values)

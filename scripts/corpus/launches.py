@@ -21,14 +21,19 @@ def sites_with(functions: list[Function], found: list[cargo.Diagnostic]) -> set[
     return {(function, site) for function in functions for site in function.sites_of(found)}
 
 
+def is_unchecked(diagnostic: cargo.Diagnostic) -> bool:
+    return diagnostic.lint() == "unchecked_site"
+
+
 def judge(project: Project) -> tuple[set[Site], set[Site], set[Site], list[cargo.Diagnostic]]:
     """All sites; those whose block and bytes are proved; those with a warning that they are not; the diagnostics."""
-    # Proof is counted by what the checks do, not by their silence: with this bound, each block they see is refused.
-    functions = annotate(project, "max_threads = 1")
-    seen = sites_with(functions, [each for each in run(project, "check") if "__launch_bounds__" in each.message])
+    # Proof is counted by what the checks do, not by their silence: they object to this block at every site.
+    functions = annotate(project, "block = (1, 1, 3)")
+    objections = [each for each in run(project, "check") if "(1, 1, 3)" in each.message or is_unchecked(each)]
+    seen = sites_with(functions, objections)
     annotate(project)
     found = run(project, "build")
-    warned = sites_with(functions, [each for each in found if each.lint() == "unchecked_site"])
+    warned = sites_with(functions, [each for each in found if is_unchecked(each)])
     return {(function, site) for function in functions for site in function.sites}, seen - warned, warned, found
 
 
@@ -39,7 +44,7 @@ def sites(project: Project) -> bool:
         print(f"{function.path}:{line}: neither proved nor warned about")
     with_regs = [site for site in proved if site[0].kernel_keys]
     print(
-        f"{len(every)} sites; {len(proved)} proved at compile time, {len(with_regs)} of them against real registers;"
+        f"{len(every)} sites; {len(proved)} have their block and bytes proved, {len(with_regs)} by real registers;"
         f" {len(warned)} warned about; {len(cargo.errors(found))} errors"
     )
     print("warnings:", dict(Counter(each.lint() for each in found)))
@@ -54,7 +59,11 @@ def plain_launches(project: Project) -> int:
 
 
 def builder(project: Project) -> bool:
-    every, proved, _, _ = judge(project)
+    every, proved, _, found = judge(project)
+    # Here a site counts as proved only if its grid's y and z are too.
+    proved -= sites_with(
+        [function for function, _ in every], [each for each in found if each.lint() == "unchecked_grid"]
+    )
     before = plain_launches(project)
     annotate(project, rewrites=project.to_checked_builder)
     errors = cargo.errors(run(project, "build"))

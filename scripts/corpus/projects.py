@@ -16,8 +16,9 @@ CC = "8.6"
 # A regular expression, and what replaces it.
 Rewrite = tuple[str, str]
 
-# The arguments of a call, with parentheses nested up to three deep.
-ARGUMENTS = r"((?:[^()]|\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\))*)"
+# Parentheses that nest up to six deep, and the arguments of a call.
+PARENTHESES = r"\((?:[^()]|" * 5 + r"\([^()]*\)" + r")*\)" * 5
+ARGUMENTS = rf"((?:[^()]|{PARENTHESES})*)"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -144,10 +145,12 @@ TRACT = Project(
         (r"TractLaunchArgs::new\(stream, ", "stream.launch_builder("),
         (
             r"(?m)^(?=impl<'a> TractLaunchArgs)",
-            "impl TractCudaStream { pub fn launch_builder<'a>(&'a self, func: &'a CudaFunction)"
-            " -> TractLaunchArgs<'a> { TractLaunchArgs::new(self, func) } } "
-            "impl<'a> TractLaunchArgs<'a> { pub fn arg<A>(&mut self, arg: A) where LaunchArgs<'a>: PushKernelArg<A>"
-            " { self.inner.arg(arg); } } ",
+            (
+                "impl TractCudaStream { pub fn launch_builder<'a>(&'a self, func: &'a CudaFunction)"
+                " -> TractLaunchArgs<'a> { TractLaunchArgs::new(self, func) } } "
+                "impl<'a> TractLaunchArgs<'a> { pub fn arg<A>(&mut self, arg: A) where LaunchArgs<'a>: PushKernelArg<A>"
+                " { self.inner.arg(arg); } } "
+            ),
         ),
         (r"\.push_view\(", ".arg("),
         (r"\.push_null_ptr\(\)", ".arg(&0_u64)"),

@@ -26,6 +26,12 @@ mod kernels {
         LaunchConfig::for_num_elems(n) //~ error `LaunchConfig::for_num_elems(n)` this is `mix_heaviest`, and 1 more of the 2
     }
 
+    #[launch_config(name = "mix_*", min_occupancy = 0)]
+    fn a_block_for_each_member(is_light: bool) -> LaunchConfig {
+        let threads = if is_light { 1024 } else { 256 }; //~ warning `1024` `checked_builder` or `launch_config::check`
+        LaunchConfig { grid_dim: (1, 1, 1), block_dim: (threads, 1, 1), shared_mem_bytes: 0 }
+    }
+
     unsafe fn relu_bf16(x: &mut [u16], n: u32); //~ warning `relu_bf16` the file has no kernel `relu_bf16` for cc 7.5, so it cannot be loaded there
     #[launch_config(name = "relu_bf16", cc = "8.6")]
     unsafe fn on_ampere(x: &mut [u16], n: u32);

@@ -5,7 +5,7 @@ use super::finding::{Cause, Finding};
 use super::fixes::Fix;
 use super::review::Review;
 use crate::lints::Lint;
-use crate::lints::unchecked_site::HOW_TO_CHECK;
+use crate::lints::unchecked_site::add_how_to_check;
 use crate::plan::case::Token;
 use crate::plan::key::{Form, Key};
 use crate::plan::site::{Field, Place};
@@ -32,7 +32,7 @@ impl Review<'_> {
         });
         let details = finding.details();
         if finding.is_doubt() {
-            say!(message.help(), "to check it there, ", HOW_TO_CHECK);
+            add_how_to_check(&mut message, "to check it there, ");
         } else if let Some(advice) = details.advice {
             say!(message.help(), advice);
         }
@@ -54,7 +54,7 @@ impl Review<'_> {
         self.add_cause(finding, &mut message);
         match finding.details().advice {
             Some(advice) if !finding.is_doubt() => say!(message.help(), advice),
-            _ => say!(message.help(), "bound it with `min` or `clamp`, or ", HOW_TO_CHECK),
+            _ => add_how_to_check(&mut message, "bound it with `min` or `clamp`, or "),
         }
         lint.add_how_to_allow(&mut message);
         message

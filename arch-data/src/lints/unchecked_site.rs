@@ -9,8 +9,12 @@ use crate::util::message::Message;
 pub const TOKENS: &[Token] =
     &[Token::Field(Field::Block), Token::Field(Field::Smem), Token::Field(Field::Grid)];
 
-/// The way out, which completes a sentence.
-pub const HOW_TO_CHECK: &str = "pass the finished config through `PLAN.check(config)?`";
+/// Adds the two ways out. `lead` starts the sentence of the first.
+#[rustfmt::skip] // A message reads best on one line.
+pub const fn add_how_to_check(message: &mut Message, lead: &str) {
+    say!(message.help(), lead, "pass the finished config through `PLAN.check(config)?`");
+    say!(message.help(), "to judge it by the real device and function, use `checked_builder` or `launch_config::check`");
+}
 
 /// Why the macro could not check a launch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,8 +52,8 @@ impl Unchecked {
         match self {
             Unchecked::Unexpanded => say!(message.help(), "put the attribute on the function inside the macro"),
             Unchecked::LostChain => say!(message.help(), "call each `.arg` in a straight line before the launch, or use `checked_builder`"),
-            Unchecked::GridAxis(_) => say!(message.help(), "put the long axis on x, bound it with `min`, or ", HOW_TO_CHECK),
-            _ => say!(message.help(), HOW_TO_CHECK),
+            Unchecked::GridAxis(_) => add_how_to_check(&mut message, "put the long axis on x, bound it with `min`, or "),
+            _ => add_how_to_check(&mut message, ""),
         }
         message
     }

@@ -66,8 +66,11 @@ impl Checks<'_, '_> {
     fn run(&mut self, fields: [FieldValue; 3], place: Place, tokens: &[Field]) {
         let (site, mut check) = (self.site, Check::of(self.setup));
         // Behind a condition, a fault is an error only on every target, and one arm cannot tell that.
-        let place =
-            if self.has_every_target || place == Place::Straight { place } else { place.max(Place::Guarded) };
+        let is_one_arm = !self.has_every_target && place != Place::Straight;
+        // The branch that picks a value may well pick the member of a family too.
+        let may_be_for_one_member =
+            self.setup.facts.as_ref().is_some_and(|facts| facts.members.len() > 1) && place >= Place::Branch;
+        let place = if is_one_arm || may_be_for_one_member { place.max(Place::Guarded) } else { place };
         for entry in &mut check.entries {
             if !entry.leaves().iter().all(|leaf| site.position.visible.sees(leaf)) {
                 *entry = Entry::known(entry.key, entry.at, UNKNOWN);
