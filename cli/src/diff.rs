@@ -74,7 +74,7 @@ pub fn compare(old: &[Summary<'_>], new: &[Summary<'_>]) -> Vec<Change> {
 }
 
 /// `None` stands for a figure that the file does not tell, which is compared with nothing.
-fn figures(row: &Summary<'_>) -> [(&'static str, Option<String>); 13] {
+fn figures(row: &Summary<'_>) -> [(&'static str, Option<String>); 14] {
     let (kernel, compiled) = (row.kernel, row.kernel.compiled(row.image.cc()));
     let number = |number: Option<u32>| number.map(|number| number.to_string());
     let yes_or_no = |flag: bool| String::from(if flag { "yes" } else { "no" });
@@ -94,6 +94,12 @@ fn figures(row: &Summary<'_>) -> [(&'static str, Option<String>); 13] {
         ("syncs_grid", in_lock(compiled.syncs_grid)),
         ("param_sizes", kernel.param_sizes().map(|sizes| format!("{sizes:?}"))),
         ("signature", kernel.signature()),
+        (
+            "param_types",
+            kernel
+                .params()
+                .map(|params| Vec::from_iter(params.iter().map(|param| param.ty.to_string())).join(", ")),
+        ),
     ]
 }
 
@@ -104,7 +110,10 @@ fn changed(old: &Summary<'_>, new: &Summary<'_>) -> Option<Change> {
     let (mut figures, percent) =
         (Vec::from_iter(pairs), |row: &Summary<'_>| row.best().map(|(_, occupancy)| occupancy.percent()));
     let names = BTreeSet::from_iter(figures.iter().map(|(name, ..)| *name));
-    figures.retain(|(name, ..)| *name != "param_sizes" || !names.contains("signature"));
+    // Of the three figures about the parameters, the first that has changed says enough.
+    let about_params = ["signature", "param_types", "param_sizes"];
+    let first = about_params.into_iter().find(|name| names.contains(name));
+    figures.retain(|(name, ..)| !about_params.contains(name) || Some(*name) == first);
     let regressions = [
         (names.contains("occupancy") && percent(new) < percent(old), "lost occupancy"),
         (

@@ -18,6 +18,7 @@ use launch_config_kernel_info::{Error, KernelFile};
 use serde_json::json;
 use std::collections::BTreeMap;
 use std::fs;
+use std::path::Path;
 use std::time::SystemTime;
 
 pub fn run(manifest: &Manifest, is_check: bool) -> Result<Answer, String> {
@@ -92,7 +93,12 @@ fn change_in(package: &Package, source: &Source) -> Option<String> {
 fn reusable(lock: &Lock, package: &Package, path: &str, compiler: &str) -> Option<String> {
     let source = lock.sources().iter().find(|source| source.path == path && source.compiler == compiler)?;
     let is_whole = || KernelFile::of_lock(lock, &[source], None).is_ok() && lock.structs(source).is_ok();
-    (change_in(package, source).is_none() && is_whole()).then(|| tables_of(lock, source))
+    // The lock has no absolute path, so it cannot tell whether the headers in such a folder have changed.
+    let is_absolute = |flag: &String| {
+        Path::new(flag.rsplit('=').next().unwrap_or_default().trim_start_matches("-I").trim()).is_absolute()
+    };
+    let sees_all = !package.settings.options(path).flags.iter().any(is_absolute);
+    (sees_all && change_in(package, source).is_none() && is_whole()).then(|| tables_of(lock, source))
 }
 
 /// A rename replaces the old lock in one step, so no reader ever sees half of one.

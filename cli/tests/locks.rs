@@ -117,6 +117,64 @@ fn without_a_compiler_it_says_how_to_install_one() {
     }
 }
 
+impl Folder {
+    /// Writes a shell script, and returns its path.
+    fn program(&self, path: &str, script: &str) -> String {
+        use std::os::unix::fs::PermissionsExt;
+
+        self.write(path, &format!("#!/bin/sh\n{script}\n"));
+        let path = self.0.path().join(path);
+        fs::set_permissions(&path, fs::Permissions::from_mode(0o755)).unwrap();
+        path.to_str().unwrap().into()
+    }
+
+    /// An nvcc that tells its version, and does this when it is to compile.
+    fn nvcc(&self, path: &str, action: &str) -> String {
+        self.program(path, &format!("[ \"$1\" = --version ] && echo 'release 1.0, V1.0.0' && exit\n{action}"))
+    }
+}
+
+#[test]
+fn the_compiler_is_looked_for_in_the_order_that_the_manual_gives() {
+    let folder = Folder::package("cc = \"8.6\"");
+    folder.write("k.cu", KERNEL);
+    let places = ["named", "cuda_path", "cuda_home", "path", "packages/nvidia/cu13"];
+    let [named, ..] =
+        places.map(|place| folder.nvcc(&format!("{place}/bin/nvcc"), &format!("echo from {place}; exit 1")));
+    let root = folder.0.path().display();
+    folder.program("python/python3", &format!("echo '{root}/packages/nvidia'"));
+    let path =
+        format!("{root}/path/bin:{root}/python:{}", Path::new(env!("CARGO")).parent().unwrap().display());
+    let mut env = [
+        ("NVCC", named),
+        ("CUDA_PATH", format!("{root}/cuda_path")),
+        ("CUDA_HOME", format!("{root}/cuda_home")),
+        ("PATH", path),
+    ];
+    for (index, place) in places.into_iter().enumerate() {
+        let (_, printed) =
+            folder.run_with("prepare", &env.each_ref().map(|(name, value)| (*name, value.as_str())));
+        assert!(printed.contains(&format!("from {place}\n")), "{place}: {printed}");
+        match env.get_mut(index) {
+            Some(("PATH", path)) => *path = path.split_once(':').unwrap().1.into(),
+            Some((_, value)) => value.clear(),
+            None => {}
+        }
+    }
+}
+
+#[test]
+fn an_interrupted_run_leaves_the_old_lock() {
+    let (folder, old) =
+        (Folder::package("cc = \"8.6\""), fs::read_to_string(fixture("locked/launch-config.lock")).unwrap());
+    folder.write("k.cu", KERNEL);
+    folder.write("launch-config.lock", &old);
+    let mut command = Command::new(env!("CARGO_BIN_EXE_launch-config"));
+    command.arg("prepare").current_dir(folder.0.path()).env("NVCC", folder.nvcc("nvcc", "kill -TERM $PPID"));
+    assert_eq!(command.output().unwrap().status.code(), None, "a signal has ended it");
+    assert_eq!(folder.read("launch-config.lock"), old);
+}
+
 /// A folder with the fixture's lock as `old`, and as `new` with one piece of a kernel's table changed.
 fn locks(kernel: &str, from: &str, to: &str) -> Folder {
     let (folder, old) = (Folder::new(), fs::read_to_string(fixture("locked/launch-config.lock")).unwrap());
@@ -131,6 +189,7 @@ fn locks(kernel: &str, from: &str, to: &str) -> Folder {
 fn diff_fails_only_for_a_kernel_that_has_become_worse() {
     let with = |figures: &str| locks("saxpy", "sm_86 = { regs = 10", &format!("sm_86 = {{ {figures}"));
     with("regs = 10").expect("diff old new", 0, "No kernel has changed.");
+    locks("saxpy", r#""real", "f32""#, r#""real", "i32""#).expect("diff old new", 0, "param types f32, ");
     with("regs = 40").expect("diff old new", 0, "saxpy on sm_86: regs 10 → 40\n");
     // By NVIDIA's calculator, 72 registers give 58.3% on cc 8.6 and a block of at most 896.
     with("regs = 72").expect(
@@ -239,7 +298,7 @@ fn prepare_compiles_what_has_changed_and_check_says_how() {
         folder.write("my headers/inner.cuh", "typedef long Count;\n");
         folder.expect("prepare --check", 1, "`my headers/inner.cuh` has changed");
         folder.write("b.cu", "__global__ void broken() { undeclared = 1; }");
-        folder.expect("prepare", 1, "identifier \"undeclared\" is undefined");
+        assert!(!folder.expect("prepare", 1, "identifier \"undeclared\" is undefined").contains("`-G`"));
         assert_eq!(folder.read("launch-config.lock"), first, "neither a check nor a failure writes");
 
         folder.write("b.cu", KERNEL);
@@ -315,5 +374,67 @@ fn both_compilers_give_the_layouts_that_nvcc_itself_asserts() {
             .output()
             .unwrap();
         assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    }
+}
+
+#[test]
+#[ignore = "needs nvcc"]
+fn each_target_has_the_kernels_and_the_types_that_it_is_compiled_with() {
+    let folder = Folder::package("cc = \"7.5 9.0\"\nflags = [\"-Xptxas\", \"-O3\"]");
+    let old_only = "extern \"C\" __global__ void old(short *y) {}\ntypedef float Real;";
+    let both = "extern \"C\" __global__ void both(Real *a) {}";
+    folder.write(
+        "k.cu",
+        &format!("#if __CUDA_ARCH__ < 800\n{old_only}\n#else\ntypedef double Real;\n#endif\n{both}"),
+    );
+    folder.expect("prepare", 0, "wrote");
+    let (_, printed) = folder.run_with("inspect launch-config.lock --json", &[]);
+    let kernels = serde_json::from_str::<Value>(&printed).unwrap()["kernels"].as_array().unwrap().clone();
+    let facts = kernels
+        .iter()
+        .map(|kernel| format!("{} {} {}", kernel["target"], kernel["signature"], kernel["param_sizes"]));
+    assert_eq!(
+        Vec::from_iter(facts),
+        [
+            r#""sm_75" "both(Real* a)" [8]"#,
+            r#""sm_90" "both(Real* a)" [8]"#,
+            r#""sm_75" "old(short* y)" [8]"#
+        ]
+    );
+    let lock = folder.read("launch-config.lock");
+    assert!(lock.contains("\"*mut f32\"],\n]\nsm_75") && lock.contains("\"*mut f64\"],\n]\nsm_90"), "{lock}");
+}
+
+#[test]
+#[ignore = "needs nvcc and NVRTC"]
+fn flags_may_name_a_folder_apart_but_no_other_target() {
+    let folder = Folder::package("cc = \"8.6\"\nflags = [\"-arch=sm_75\"]");
+    folder.write("k.cu", KERNEL);
+    folder.expect("prepare", 1, "its `flags` choose cc 7.5; leave the target out of them");
+    folder.add_package(".", "cc = \"8.6\"\nflags = [\"--ptx\"]");
+    folder.expect("prepare", 1, "`--ptx` chooses the output");
+    folder.add_package(".", "cc = \"8.6\"\ncompiler = \"nvrtc\"\nflags = [\"-I\", \"include\"]");
+    folder.write("k.cu", "#include <k.cuh>");
+    folder.write("include/k.cuh", KERNEL);
+    folder.expect("prepare", 0, "wrote");
+    assert!(folder.read("launch-config.lock").contains("\"include/k.cuh\""));
+}
+
+#[test]
+#[ignore = "needs nvcc"]
+fn a_header_that_the_lock_cannot_name_is_read_again_each_time() {
+    let outside = Folder::new();
+    let folder = Folder::package(&format!("cc = \"8.6\"\nflags = ['-I{}']", outside.0.path().display()));
+    folder.write(
+        "k.cu",
+        "#include <item.h>\nstruct Node { Node *next; Item item; };\n__global__ void k(Node *list) { list->item = 1; }",
+    );
+    folder.write("empty.cu", "template <class T> __global__ void never(T *x) {}");
+    for (item, ty) in [("float", "f32"), ("int", "i32")] {
+        outside.write("item.h", &format!("typedef {item} Item;"));
+        folder.expect("prepare", 0, "`empty.cu` has no kernel");
+        let fields =
+            format!("[0, \"next\", \"Node*\", \"*mut bytes(16)\"],\n  [8, \"item\", \"Item\", \"{ty}\"]");
+        assert!(folder.read("launch-config.lock").contains(&fields), "{}", folder.read("launch-config.lock"));
     }
 }

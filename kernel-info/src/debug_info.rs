@@ -9,6 +9,8 @@ use std::collections::{BTreeMap, HashMap};
 /// A struct that holds two of another doubles the fields, so there has to be an end.
 const MAX_FIELDS: usize = 4096;
 
+const RECORDS: [DwTag; 3] = [DW_TAG_structure_type, DW_TAG_class_type, DW_TAG_union_type];
+
 #[derive(Debug, Default)]
 pub struct DebugInfo {
     /// By symbol.
@@ -69,9 +71,11 @@ impl<'a> Reader<'a> {
         if let Some(known) = self.types.get(&offset) {
             return known.clone();
         }
-        // A type that leads back to itself finds this.
         let by_size = (Described::new(CType::Bytes(ty.size.unwrap_or(0)), &ty.name), 0);
-        self.types.insert(offset, by_size.clone());
+        // A struct that points to itself finds this. Only a struct has a size before it is read.
+        if RECORDS.contains(&ty.tag) {
+            self.types.insert(offset, by_size.clone());
+        }
         let described =
             Some(depth).filter(|&depth| depth < MAX_DEPTH).and_then(|depth| self.describe(ty, depth + 1));
         let described = described.filter(|&(_, height)| height < MAX_DEPTH).unwrap_or(by_size);
@@ -86,9 +90,7 @@ impl<'a> Reader<'a> {
             DW_TAG_unspecified_type => return plain(CType::Void),
             DW_TAG_base_type => return plain(CType::number(kind_of(entry)?, entry.size?)),
             DW_TAG_enumeration_type => return plain(CType::number(Kind::EitherSign, entry.size?)),
-            DW_TAG_structure_type | DW_TAG_class_type | DW_TAG_union_type => {
-                return plain(self.record(entry, depth)?);
-            }
+            tag if RECORDS.contains(&tag) => return plain(self.record(entry, depth)?),
             DW_TAG_subroutine_type => return Some((Described::new(CType::Void, "function"), 0)),
             _ => {}
         }

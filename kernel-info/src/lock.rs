@@ -93,8 +93,12 @@ impl Lock {
 
     /// A source's kernels for each of its targets. With a `name`, at least those that it may stand for.
     pub(crate) fn kernels(&self, source: &Source, name: Option<&str>) -> Result<Vec<Vec<Kernel>>, Error> {
-        let exact = name
-            .and_then(|name| source.kernels.binary_search_by(|(symbol, _)| symbol.as_str().cmp(name)).ok());
+        // A kernel whose parameters differ between targets has several tables.
+        let tables_of = |name: &str| {
+            let start = source.kernels.partition_point(|(symbol, _)| symbol.as_str() < name);
+            &source.kernels[start..source.kernels.partition_point(|(symbol, _)| symbol.as_str() <= name)]
+        };
+        let exact = name.map(tables_of).filter(|tables| !tables.is_empty());
         let (name, mut by_target) = (name.unwrap_or("*"), vec![Vec::new(); source.ccs.len()]);
         let (own_name, start) = (own_name(name), name.split('*').next().unwrap_or_default());
         let letters = own_name.split('*').max_by_key(|part| part.len()).unwrap_or_default();
@@ -102,7 +106,7 @@ impl Lock {
             [b'_', b'Z', ..] => symbol.contains(letters) || symbol.starts_with(start),
             _ => start.len() < name.len() && symbol.starts_with(start),
         };
-        let candidates = exact.map_or(&source.kernels[..], |index| &source.kernels[index..=index]);
+        let candidates = exact.unwrap_or(&source.kernels);
         for (_, body) in candidates.iter().filter(|(symbol, _)| exact.is_some() || may_be_it(symbol)) {
             let on_each = read::kernel(&self.text[body.clone()], &source.ccs)?;
             by_target.iter_mut().zip(on_each).for_each(|(kernels, kernel)| kernels.extend(kernel));

@@ -139,6 +139,14 @@ impl From<Fault> for Error {
     }
 }
 
+/// So that `?` works on cudarc's own calls, in a function that returns this error.
+impl From<DriverError> for Error {
+    #[cold]
+    fn from(source: DriverError) -> Error {
+        Error::driver("carry out a call")(source)
+    }
+}
+
 impl Error {
     pub(crate) fn launch(kernel: String, config: LaunchConfig, device: String, source: DriverError) -> Error {
         let (grid, block, smem_bytes) =

@@ -4,11 +4,11 @@ use crate::{Error, driver};
 use cudarc::driver::{CudaFunction, LaunchArgs};
 use launch_config_arch::check::{Fault, params};
 use std::any::type_name;
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
-/// For each argument whose size is known: the addresses that it lies at, and the bytes that the kernel gets.
+/// For each argument that `arg` was given: the addresses that it lies at, and the bytes that the kernel can get.
 #[derive(Debug, Default)]
-pub(crate) struct Pushed(Vec<(Range<usize>, usize)>);
+pub(crate) struct Pushed(Vec<(Range<usize>, RangeInclusive<usize>)>);
 
 impl Pushed {
     #[inline(always)]
@@ -16,14 +16,16 @@ impl Pushed {
         if !cfg!(debug_assertions) {
             return;
         }
-        let (start, bytes) = (std::ptr::from_ref(arg).addr(), size_of_val(arg));
-        if type_name::<T>().starts_with("cudarc::driver::safe::") {
+        let (start, bytes, name) = (std::ptr::from_ref(arg).addr(), size_of_val(arg), type_name::<T>());
+        self.0.push(if name.starts_with("cudarc::driver::safe::") {
             // A buffer, which holds its pointer somewhere inside.
-            self.0.push((start..start + bytes, params::POINTER.0));
-        } else if !std::mem::needs_drop::<T>() {
-            // A type that owns something is no plain value, but a wrapper that pushes what it likes.
-            self.0.push((start..start + 1, bytes));
-        }
+            (start..start + bytes, params::POINTER.0..=params::POINTER.0)
+        } else if name.contains("::") {
+            // A struct may have a `PushKernelArg` that pushes only its first field, which has the same address.
+            (start..start + 1, 0..=bytes)
+        } else {
+            (start..start + 1, bytes..=bytes)
+        });
     }
 
     #[inline(always)]
@@ -37,11 +39,11 @@ impl Pushed {
         let size_fault = |index: usize| {
             // A struct and its first field have one address, so either may be the one that is meant.
             let known = Vec::from_iter(
-                self.0.iter().filter(|(at, _)| at.contains(&addresses[index])).map(|&(_, bytes)| bytes),
+                self.0.iter().filter(|(at, _)| at.contains(&addresses[index])).map(|(_, bytes)| bytes),
             );
             params::size_fault(
                 index,
-                *known.first().filter(|_| !known.contains(&sizes[index]))?,
+                *known.first().filter(|_| !known.iter().any(|bytes| bytes.contains(&sizes[index])))?.end(),
                 sizes[index],
             )
         };

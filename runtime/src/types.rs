@@ -63,7 +63,7 @@ pub trait BySize {
 }
 
 impl<T> BySize for Written<T> {
-    const SHAPE: Shape = Shape::other(size_of::<T>());
+    const SHAPE: Shape = Shape::of::<T>();
 }
 
 /// What the argument of a builder turns out to be: a number, `&[number]` for a buffer, or one of the three below.
@@ -81,11 +81,11 @@ pub struct OpaqueBuffer<T>(PhantomData<T>);
 pub struct Custom;
 
 impl<T> Class for Opaque<T> {
-    const BY_SIZE: Option<Given> = Some(Given::Value(Shape::other(size_of::<T>())));
+    const BY_SIZE: Option<Given> = Some(Given::Value(Shape::of::<T>()));
 }
 
 impl<T> Class for OpaqueBuffer<T> {
-    const BY_SIZE: Option<Given> = Some(Given::Buffer(Shape::other(size_of::<T>())));
+    const BY_SIZE: Option<Given> = Some(Given::Buffer(Shape::of::<T>()));
 }
 
 impl Class for Custom {}

@@ -49,8 +49,8 @@ def printed(project: Project, source: str) -> str:
 
 
 def comparable(symbol: str) -> str:
-    """The name of an anonymous namespace has hashes that depend on the path."""
-    return re.sub(r"_GLOBAL__N__[0-9a-f]{8}(\w*?_cu_)[0-9a-f]{8}", r"\1", symbol)
+    """The name of an anonymous namespace or a static function has hashes that depend on the path."""
+    return re.sub(r"(?:_GLOBAL__N__|_INTERNAL_)[0-9a-f]{8}(\w*?_cu_)[0-9a-f]{8}", r"\1", symbol)
 
 
 def kernels_in(log: str) -> Iterator[tuple[str, dict[str, int]]]:

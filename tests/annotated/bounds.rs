@@ -18,6 +18,24 @@ fn blocks(n: usize, signed: i32) {
     let _ = LaunchConfig { block_dim: (signed.min(256) as u32, 1, 1), ..BASE }; //~ warning `(signed.min(256) as u32, 1, 1)` run-time value
     let _ = LaunchConfig { block_dim: (signed.clamp(1, 256) as u32, 1, 1), ..BASE };
     let _ = LaunchConfig { shared_mem_bytes: (threads + 1) * 128, ..BASE }; //~ warning `(threads + 1) * 128` can go so far that 65664 bytes of shared memory are over the 49152
+    let _ = LaunchConfig { block_dim: ((threads as i32 - 64).min(256) as u32, 1, 1), ..BASE }; //~ warning `((threads as i32 - 64).min(256) as u32, 1, 1)` run-time value
+    let _ = LaunchConfig { block_dim: ((threads - 64).min(256), 1, 1), ..BASE };
+}
+
+struct Tiles<const N: u32>;
+static mut TUNED: u32 = 256;
+
+impl<const N: u32> Tiles<N> {
+    const MOST: u32 = 4096;
+
+    #[launch_config(cc = "8.6")]
+    fn a_bound_that_cannot_warn_proves_nothing<T>(n: u32) {
+        let _ = LaunchConfig { block_dim: (n.min(MOST), 1, 1), ..BASE };
+        let _ = LaunchConfig { block_dim: (n.min(N), 1, 1), ..BASE }; //~ warning `n` may not fit
+        let _ = LaunchConfig { block_dim: (n.min(Self::MOST), 1, 1), ..BASE }; //~ warning `(n.min(Self::MOST), 1, 1)` run-time value
+        let _ = LaunchConfig { shared_mem_bytes: n.min(64) * size_of::<T>() as u32, ..BASE }; //~ warning `n.min(64) * size_of::<T>() as u32` run-time value
+        let _ = unsafe { LaunchConfig { grid_dim: (1, n.min(TUNED), 1), ..BASE } }; //~ warning `(1, n.min(TUNED), 1)` grid y is a run-time value
+    }
 }
 
 #[launch_config(cc = "8.6", block = 64..=512)]

@@ -80,6 +80,22 @@ mod launches {
         Ok(out)
     }
 
+    unsafe fn under_a_cfg_that_is_off(s: &CudaStream, k: &CudaFunction, t: &Tensor) {
+        #[cfg(any())]
+        {
+            let mut builder = s.launch_builder(k);
+            builder.arg(&t.1).arg(&t.0).arg(&t.0).arg(&t.1);
+            unsafe { builder.launch(PLAN.config(1).unwrap()) };
+        }
+    }
+
+    unsafe fn in_a_closure_that_outlives_it(s: std::sync::Arc<CudaStream>, k: CudaFunction, t: Tensor) {
+        std::thread::spawn(|| {
+            let (s, k, t) = (s, k, t);
+            unsafe { s.launch_builder(&k).arg(&2.0_f32).arg(&t.0).arg(&t.0).arg(&t.1).launch(PLAN.config(1).unwrap()) };
+        });
+    }
+
     unsafe fn under_a_branch(s: &CudaStream, k: &CudaFunction, x: Option<&CudaSlice<f32>>) -> Outcome {
         let mut builder = s.launch_builder(k);
         if let Some(x) = x {

@@ -31,6 +31,8 @@ mod needs {
     use super::*;
 
     unsafe fn stages(y: &mut [f32]); //~ warning `stages` the kernel uses `extern __shared__` memory, but the launch gives it 0 bytes
+    #[launch_config(name = "stages")]
+    const STAGES: launch_config::Plan; //~ warning `STAGES` gives it 0 bytes
     #[launch_config(smem_per_thread = 4)]
     unsafe fn stages_in_a_call(y: &mut [f32]);
 

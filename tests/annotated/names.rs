@@ -30,6 +30,24 @@ fn declared_by_a_macro() {
     with_tile!({ LaunchConfig { shared_mem_bytes: size_of::<Scalar>() as u32, ..BASE } }); //~ warning `size_of::<Scalar>() as u32` run-time value
 }
 
+macro_rules! tuned {
+    ($name:ident) => { #[allow(non_snake_case)] let $name = std::hint::black_box(256_u32); };
+}
+
+struct Rocket;
+
+impl Rocket {
+    unsafe fn launch(&self, _: u32) {}
+}
+
+#[launch_config(cc = "8.6")]
+fn declared_by_a_statement(n: u32) {
+    tuned!(WIDTH);
+    let _ = LaunchConfig { block_dim: (WIDTH, 1, 1), ..BASE }; //~ warning `WIDTH` may not fit
+    let _ = LaunchConfig { block_dim: (n.min(WIDTH), 1, 1), ..BASE }; //~ warning `n` may not fit
+    unsafe { Rocket.launch(HUGE) }; //~ warning `HUGE` built elsewhere
+}
+
 #[launch_config(cc = "8.6")]
 fn operands_of_other_types() {
     let _ = LaunchConfig { block_dim: (1024u32 / LANES, 1, 1), ..BASE };

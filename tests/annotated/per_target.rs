@@ -49,6 +49,9 @@ mod computed {
     #[launch_config(block = cols in 32..=512)] //~ error `cols` `EXPRESSION in RANGE` goes on a kernel's signature only
     const PLAIN: Plan;
 
+    #[launch_config(smem = cols * match cc { 9.0.. => 8, _ => 4 } in ..=4096)] //~ error `match cc` `match cc` picks a constant
+    unsafe fn for_each_target(cols: u32); //~^ error `cc` cannot find value
+
     #[launch_config(covers_work)] //~ error `covers_work` `covers_work` needs a written `work`
     unsafe fn no_work(n: u32);
     #[launch_config(work = n, grid_stride, covers_work)] //~ error `covers_work` contradicts `grid_stride`

@@ -13,8 +13,14 @@ pub mod launches {
         let _ = unsafe { s.launch_builder(k).arg(&a).arg(x).arg(x).arg(&1).launch(PLAN.config(1).unwrap()) }; //~ error `&a` argument 1 is a type of another size, or a buffer of one, but the kernel takes `real a`
     }
 
+    unsafe fn only_for_some_types<T: DeviceRepr>(s: &CudaStream, k: &CudaFunction, a: T, x: &CudaSlice<f32>) {
+        if size_of::<T>() == 4 {
+            let _ = unsafe { s.launch_builder(k).arg(&a).arg(x).arg(x).arg(&1).launch(PLAN.config(1).unwrap()) };
+        }
+    }
+
     pub fn instances(s: &CudaStream, k: CudaFunction, x: &CudaSlice<f32>) {
-        unsafe { (chain(s, &k, 1.0_f32, x), chain(s, &k, 1.0_f64, x)) };
+        unsafe { (chain(s, &k, 1.0_f32, x), chain(s, &k, 1.0_f64, x), only_for_some_types(s, &k, 1.0_f64, x)) };
         let _ = (Generic::<f32>::new(k.clone()), Generic::<f64>::new(k));
     }
 }

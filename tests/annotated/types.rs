@@ -22,6 +22,10 @@ mod kernels {
     #[launch_config(name = "saxpy")]
     unsafe fn by_address(a: Meters, x: *const f32, y: CUdeviceptr, n: i32);
 
+    struct Point(f32, f32, f32);
+    #[launch_config(name = "saxpy")]
+    unsafe fn points_as_floats(a: f32, x: &[Point], y: &mut [f32], n: i32);
+
     #[launch_config(name = "saxpy")]
     unsafe fn swapped_kinds(
         factor: i32, //~ error `i32` parameter 1 is `i32`, but the kernel takes `real a`

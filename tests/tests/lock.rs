@@ -128,6 +128,41 @@ fn each_change_makes_the_lock_stale_and_its_facts_refuse_nothing() {
 }
 
 #[test]
+fn a_pattern_over_the_whole_lock_is_stale_when_any_source_has_changed() {
+    let source = RIGHT.replace("\"kernels/saxpy.cu\"", "\"launch-config.lock\", name = \"sax*\"");
+    let user = prepared("stale_pattern", &source, |text| text);
+    assert_eq!(user.headlines(), NOTHING);
+    edit(&user, "kernels/scale.cu", "scale_f64", "saxpy_f64");
+    assert!(user.headlines()[0].starts_with("`kernels/scale.cu` has changed"));
+}
+
+#[test]
+fn a_kernel_with_a_form_for_each_target_is_checked_on_each() {
+    let user = prepared("two_forms", RIGHT, |text| text);
+    let second = "[[source.kernel]]\nname = \"saxpy\"\nparams = [[\"a\", \"int\", \"i32\"]]\nsm_90";
+    edit(&user, "launch-config.lock", "sm_90", second);
+    assert_eq!(user.headlines(), ["the signature has 4 parameters, but the kernel takes 1"]);
+    edit(&user, "src/lib.rs", "from =", "cc = \"7.5 8.6\", from =");
+    assert_eq!(user.headlines(), NOTHING);
+}
+
+#[test]
+fn structs_and_fields_whose_names_are_alike_are_not_mistaken_for_each_other() {
+    let source = "#[launch_config::launch_config(from = \"kernels/saxpy.cu\", name = \"b::P\")]
+        #[repr(C)] pub struct P { pub width: f32, pub width_2: i32 }";
+    let user = prepared("namesakes", source, |text| text);
+    let record = |name: &str, [first, second]: [&str; 2]| {
+        let fields = format!(r#"[[0, "Width", "A", "{first}"], [4, "width", "B", "{second}"]]"#);
+        format!("[[source.struct]]\nname = \"{name}\"\nsize = 8\nfields = {fields}\n")
+    };
+    let structs = record("P", ["i32", "f32"]) + &record("P#2", ["f32", "i32"]);
+    edit(&user, "launch-config.lock", "[[source.kernel]]", &(structs + "[[source.kernel]]"));
+    assert!(user.headlines()[0].contains("write one of `P`, `P#2`"), "{:?}", user.headlines());
+    edit(&user, "src/lib.rs", "b::P", "P#2");
+    assert_eq!(user.headlines(), NOTHING);
+}
+
+#[test]
 fn a_changed_header_is_stale_and_the_block_stays_what_it_was() {
     let source = "#[launch_config::launch_config(from = \"family.cu\", smem = 40000, min_occupancy = 0)] pub unsafe fn mix_heaviest(y: &mut [f32], n: i32);";
     let user = UserCrate::new("stale_header", source);

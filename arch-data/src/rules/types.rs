@@ -22,7 +22,7 @@ pub enum Kind {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Shape {
     pub kind: Kind,
-    /// The bytes of each number in it.
+    /// The bytes of each number in it. For a Rust type of no known kind, its alignment.
     pub lane: usize,
     pub size: usize,
 }
@@ -38,6 +38,15 @@ impl Shape {
 
     pub const fn times(self, count: usize) -> Shape {
         Shape { size: self.size.saturating_mul(count), ..self }
+    }
+
+    pub const fn of<T>() -> Shape {
+        Shape { lane: align_of::<T>(), ..Shape::other(size_of::<T>()) }
+    }
+
+    /// Whether it cannot be one number of up to 64 bits.
+    const fn is_aggregate(&self) -> bool {
+        self.size > self.lane || self.size > 8
     }
 
     const fn is_integer(&self) -> bool {
@@ -122,6 +131,14 @@ const fn holds(element: Shape, pointee: Shape) -> bool {
     match (element.kind, pointee.kind) {
         _ if is_untyped => true,
         (Kind::Unsigned, _) if element.lane == 1 => true,
+        // A struct may be several of the kernel's numbers, as a point is three floats.
+        (Kind::Other, _)
+            if element.is_aggregate()
+                && !matches!(pointee.kind, Kind::Other)
+                && element.size.is_multiple_of(pointee.lane) =>
+        {
+            true
+        }
         (Kind::Other, _) | (_, Kind::Other) => element.size == pointee.size || element.size == pointee.lane,
         _ => matches!(numbers(element, pointee), Fit::Yes | Fit::OtherSign),
     }

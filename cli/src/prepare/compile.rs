@@ -5,6 +5,7 @@ use super::nvcc::Nvcc;
 use super::nvrtc::Nvrtc;
 use crate::package::{Package, resolved};
 use indicatif::{ProgressBar, ProgressStyle};
+use launch_config_arch::Cc;
 use launch_config_kernel_info::internal::{Build, Compiler, DebugInfo, Prepared, hash_file};
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -46,7 +47,8 @@ impl Compilers {
 /// What one job adds to its source's tables.
 enum Part {
     Build(Build, Vec<PathBuf>),
-    Types(DebugInfo),
+    /// The error is what the compiler printed.
+    Types(Result<DebugInfo, String>),
 }
 
 /// The tables for each source. The inner error is a source that does not compile.
@@ -61,46 +63,78 @@ pub fn sources(
     let (mut jobs, mut prepared) = (Vec::new(), BTreeMap::new());
     let versions =
         sources.iter().map(|source| compilers.version(package, source)).collect::<Result<Vec<_>, _>>()?;
+    let job = |source, cc, is_for_types| Job {
+        dir: &package.dir,
+        source,
+        cc,
+        flags: &package.settings.options(source).flags,
+        is_for_types,
+    };
     for (&source, compiler) in sources.iter().zip(&versions) {
         let options = package.settings.options(source);
-        let job =
-            |cc, is_for_types| Job { dir: &package.dir, source, cc, flags: &options.flags, is_for_types };
-        jobs.extend(options.ccs.iter().map(|&cc| job(cc, false)));
+        jobs.extend(options.ccs.iter().map(|&cc| job(source, cc, false)));
         // The newest target has the most kernels.
-        jobs.extend(options.ccs.last().filter(|_| !source.ends_with(".ptx")).map(|&cc| job(cc, true)));
+        jobs.extend(
+            options.ccs.last().filter(|_| !source.ends_with(".ptx")).map(|&cc| job(source, cc, true)),
+        );
         // A source that is saved while it compiles must count as changed, so its hash is taken first.
         let files = BTreeMap::from([(source.clone(), hash(package, source)?)]);
         prepared.insert(
             source.as_str(),
-            Prepared {
-                path: source,
-                compiler,
-                options,
-                files,
-                builds: Vec::new(),
-                types: DebugInfo::default(),
-            },
+            Prepared { path: source, compiler, options, files, builds: Vec::new(), types: BTreeMap::new() },
         );
     }
-    let parts = match in_parallel(&jobs, |job| run(job, package, compilers)) {
-        Ok(parts) => parts,
-        Err(message) => return Ok(Err(message)),
-    };
-    for (job, part) in jobs.iter().zip(parts) {
-        let Some(source) = prepared.get_mut(job.source) else { continue };
-        match part {
-            Part::Types(types) => source.types = types,
-            Part::Build(build, headers) => {
-                source.builds.push(build);
-                for path in
-                    headers.iter().map(|header| package.relative(header)).collect::<Result<Vec<_>, _>>()?
-                {
-                    source.files.insert(path.clone(), hash(package, &path)?);
-                }
+    while !jobs.is_empty() {
+        let parts = match in_parallel(&jobs, |job| run(job, package, compilers)) {
+            Ok(parts) => parts,
+            Err(message) => return Ok(Err(message)),
+        };
+        for (job, part) in jobs.drain(..).zip(parts) {
+            prepared.get_mut(job.source).map_or(Ok(()), |source| add(source, job.cc, part, package))?;
+        }
+        // An older target may have kernels that the newest lacks, or has with other parameters.
+        for source in prepared.values().filter(|source| !source.path.ends_with(".ptx")) {
+            let mut ccs = source.untyped_targets();
+            if tests_the_target(source, package) {
+                ccs.extend(source.options.ccs.iter().filter(|cc| !source.types.contains_key(cc)));
+            }
+            jobs.extend(ccs.into_iter().map(|cc| job(source.path, cc, true)));
+        }
+    }
+    for source in prepared.values().filter(|source| source.builds.iter().all(Build::is_empty)) {
+        eprintln!("warning: `{}` has no kernel; a template needs an explicit instantiation", source.path);
+    }
+    Ok(Ok(prepared.values().map(Prepared::tables).collect()))
+}
+
+/// Whether the user's code can give a parameter another type of the same size on another target.
+fn tests_the_target(source: &Prepared<'_>, package: &Package) -> bool {
+    let mut files = source.files.keys().filter_map(|path| std::fs::read(package.dir.join(path)).ok());
+    files.any(|bytes| String::from_utf8_lossy(&bytes).contains("__CUDA_ARCH"))
+}
+
+fn add(source: &mut Prepared<'_>, cc: Cc, part: Part, package: &Package) -> Result<(), String> {
+    match part {
+        Part::Types(types) => {
+            // Without types a kernel is still checked by its sizes, so this fails nothing.
+            let warn = |why: &String| {
+                eprintln!(
+                    "warning: `{}` does not compile with `-G`, so only its sizes are recorded:\n{}",
+                    source.path,
+                    why.trim_end()
+                )
+            };
+            source.types.insert(cc, types.inspect_err(warn).unwrap_or_default());
+        }
+        Part::Build(build, headers) => {
+            source.builds.push(build);
+            for header in headers {
+                let path = package.relative(&header)?;
+                source.files.insert(path.clone(), hash(package, &path)?);
             }
         }
     }
-    Ok(Ok(prepared.values().map(Prepared::tables).collect()))
+    Ok(())
 }
 
 fn hash(package: &Package, path: &str) -> Result<String, String> {
@@ -116,16 +150,16 @@ fn run(job: &Job<'_>, package: &Package, compilers: &Compilers) -> Result<Part, 
         Found::Nvrtc(nvrtc) => (nvrtc.compile(job), nvrtc.includes.clone()),
     };
     if job.is_for_types {
-        // Without types a kernel is still checked by its sizes, so this build fails nothing.
-        let warn = |_: &String| {
-            eprintln!("warning: `{}` does not compile with `-G`, so only its sizes are recorded", job.source)
-        };
-        return Ok(Part::Types(DebugInfo::read(&output.inspect_err(warn).unwrap_or_default().cubin)));
+        return Ok(Part::Types(output.map(|output| DebugInfo::read(&output.cubin))));
     }
     let failed =
         |why: &str| format!("`{}` does not compile for cc {}:\n{}", job.source, job.cc, why.trim_end());
     let Output { cubin, ptx, headers } = output.map_err(|printed| failed(&printed))?;
-    let build = Build::new(job.cc, &cubin, &ptx).map_err(|error| failed(&error.to_string()))?;
+    let mut build = Build::new(&cubin, &ptx).map_err(|error| failed(&error.to_string()))?;
+    if build.cc.sm() != job.cc.sm() {
+        return Err(failed(&format!("its `flags` choose cc {}; leave the target out of them", build.cc)));
+    }
+    build.cc = job.cc;
     // A header that only an absolute path outside the workspace leads to is this machine's, like the toolkit's.
     let is_the_users = |(written, real): &(&PathBuf, PathBuf)| {
         (written.is_relative() || real.starts_with(&package.workspace) || is_beside_the_source(real, job))

@@ -18,6 +18,19 @@ pub struct Job<'a> {
 }
 
 impl Job<'_> {
+    /// The build for types leaves out the options for ptxas, which refuses to optimise it.
+    pub fn flags(&self) -> Vec<String> {
+        let (mut kept, mut flags) = (Vec::new(), self.flags.iter());
+        while let Some(flag) = flags.next() {
+            match ["-Xptxas", "--ptxas-options"].iter().find_map(|name| flag.strip_prefix(name)) {
+                Some("") if self.is_for_types => _ = flags.next(),
+                Some(_) if self.is_for_types => {}
+                _ => kept.push(flag.clone()),
+            }
+        }
+        kept
+    }
+
     pub fn arch(&self) -> String {
         format!("-arch=sm_{}", self.cc.to_string().replace('.', ""))
     }

@@ -6,6 +6,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+const OUTPUT_FLAGS: [&str; 8] =
+    ["-o", "--output-file", "-ptx", "--ptx", "-fatbin", "--fatbin", "-c", "--compile"];
+
 pub struct Nvcc {
     program: PathBuf,
     /// Such as "nvcc 13.5.37".
@@ -39,6 +42,13 @@ impl Nvcc {
                 "nvcc would give `{text}` to a shell, so it cannot have a `$`, a backtick or a quote in it"
             ));
         }
+        if let Some(flag) =
+            job.flags.iter().find(|flag| OUTPUT_FLAGS.contains(&flag.split('=').next().unwrap_or_default()))
+        {
+            return Err(format!(
+                "`{flag}` chooses the output, as `prepare` itself must; leave it out of `flags`"
+            ));
+        }
         let scratch =
             tempfile::tempdir().map_err(|error| format!("cannot make a temporary folder: {error}"))?;
         self.compile_in(scratch.path(), job)
@@ -48,7 +58,7 @@ impl Nvcc {
     fn compile_in(&self, scratch: &Path, job: &Job<'_>) -> std::io::Result<Result<Output, String>> {
         let [cubin, rules, prelude] = ["out.cubin", "out.d", "prelude.h"].map(|name| scratch.join(name));
         let (mut command, is_ptx) = (Command::new(&self.program), job.source.ends_with(".ptx"));
-        command.current_dir(job.dir).args(["-cubin", &job.arch(), "-o"]).arg(&cubin).args(job.flags);
+        command.current_dir(job.dir).args(["-cubin", &job.arch(), "-o"]).arg(&cubin).args(job.flags());
         if job.is_for_types {
             fs::write(&prelude, PRELUDE_FOR_TYPES)?;
             command.args(["-G", "-w", "-include"]).arg(prelude);

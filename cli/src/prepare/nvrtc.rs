@@ -60,7 +60,7 @@ impl Nvrtc {
             [prelude.as_bytes(), text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&text)].concat(),
         )?;
 
-        let mut options = [&[job.arch()], job.flags].concat();
+        let mut options = [vec![job.arch()], job.flags()].concat();
         let folders = self.includes.iter().cloned().chain([path.with_file_name("")]);
         options.extend(folders.map(|dir| format!("-I{}", dir.display())));
         options.extend(job.is_for_types.then(|| "-G".into()));
@@ -109,9 +109,11 @@ impl Nvrtc {
 /// NVRTC does not tell what it has read, so this follows every `#include` line, whatever `#if` it is under.
 fn included(source: &Path, job: &Job<'_>) -> Vec<PathBuf> {
     let values = |names: &'static [&str]| {
-        let flags =
-            job.flags.iter().filter_map(move |flag| names.iter().find_map(|name| flag.strip_prefix(name)));
-        flags.map(|value| job.dir.join(value.trim_start_matches(['=', ' '])))
+        let value = move |(index, flag): (usize, &String)| {
+            let rest = names.iter().find_map(|name| flag.strip_prefix(name))?.trim_start_matches(['=', ' ']);
+            Some(job.dir.join(if rest.is_empty() { job.flags.get(index + 1)? } else { rest }))
+        };
+        job.flags.iter().enumerate().filter_map(value)
     };
     let folders = Vec::from_iter(values(&["-I", "--include-path"]).chain([source.with_file_name("")]));
     let (mut found, mut to_read) =

@@ -6,21 +6,21 @@ use crate::c_type::Param;
 use crate::debug_info::DebugInfo;
 use crate::{Error, Kernel, cubin, ptx, text};
 use launch_config_arch::Cc;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use toml_writer::{ToTomlValue, TomlStringBuilder};
 
 /// The kernels of a source on one target.
 #[derive(Debug)]
 pub struct Build {
-    cc: Cc,
+    pub cc: Cc,
     kernels: Vec<Kernel>,
 }
 
 impl Build {
     /// The machine code has the figures. Only the PTX that it was made from tells what else a launch needs.
-    pub fn new(cc: Cc, cubin: &[u8], ptx: &[u8]) -> Result<Build, Error> {
-        let (mut kernels, in_ptx) =
-            (cubin::read(cubin)?.1, ptx::read(text::decode(ptx).trim_end_matches('\0'))?.1);
+    pub fn new(cubin: &[u8], ptx: &[u8]) -> Result<Build, Error> {
+        let ((cc, mut kernels), in_ptx) =
+            (cubin::read(cubin)?, ptx::read(text::decode(ptx).trim_end_matches('\0'))?.1);
         let in_ptx = HashMap::<_, _>::from_iter(in_ptx.iter().map(|kernel| (kernel.name(), kernel)));
         for kernel in &mut kernels {
             if let Some(in_ptx) = in_ptx.get(kernel.name()) {
@@ -28,6 +28,10 @@ impl Build {
             }
         }
         Ok(Build { cc, kernels })
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.kernels.is_empty()
     }
 }
 
@@ -41,7 +45,8 @@ pub struct Prepared<'a> {
     pub files: BTreeMap<String, String>,
     /// In the order of the targets.
     pub builds: Vec<Build>,
-    pub types: DebugInfo,
+    /// From the builds with debug information.
+    pub types: BTreeMap<Cc, DebugInfo>,
 }
 
 /// A whole lock, from the tables of its sources in the order of their paths.
@@ -50,6 +55,25 @@ pub fn lock_text(sources: &[String]) -> String {
 }
 
 impl Prepared<'_> {
+    /// The targets that need a build with debug information, beside those that have had one. A kernel has the types
+    /// of the newest target where its parameters have the same sizes, unless its own target has been built too.
+    pub fn untyped_targets(&self) -> BTreeSet<Cc> {
+        BTreeSet::from_iter(
+            self.kernels().map(|(.., typed_on)| typed_on).filter(|cc| !self.types.contains_key(cc)),
+        )
+    }
+
+    /// Each kernel on each target, with the target to take its types from.
+    fn kernels(&self) -> impl Iterator<Item = (Cc, &Kernel, Cc)> {
+        let all =
+            || self.builds.iter().flat_map(|build| build.kernels.iter().map(|kernel| (build.cc, kernel)));
+        let form = |kernel: &Kernel| (portable(kernel.name()), kernel.param_sizes.clone());
+        let newest = HashMap::<_, _>::from_iter(all().map(|(cc, kernel)| (form(kernel), cc)));
+        all().map(move |(cc, kernel)| {
+            (cc, kernel, if self.types.contains_key(&cc) { cc } else { newest[&form(kernel)] })
+        })
+    }
+
     pub fn tables(&self) -> String {
         let ccs = Vec::from_iter(self.options.ccs.iter().map(|cc| quoted(&cc.to_string()))).join(", ");
         let mut text = format!(
@@ -59,9 +83,8 @@ impl Prepared<'_> {
             quoted(&hash_options(self.options)),
             rows(self.files.iter().map(|(path, hash)| format!("{}, {}", quoted(path), quoted(hash)))),
         );
-        for record in
-            BTreeMap::from_iter(self.types.structs.iter().map(|record| (&record.name, record))).values()
-        {
+        let structs = self.types.values().flat_map(|types| &types.structs);
+        for record in BTreeMap::from_iter(structs.map(|record| (&record.name, record))).values() {
             let fields =
                 rows(record.fields.iter().map(|(offset, field)| format!("{offset}, {}", row(field))));
             text += &format!(
@@ -70,22 +93,20 @@ impl Prepared<'_> {
                 record.size
             );
         }
-        let mut kernels = BTreeMap::<_, Vec<_>>::new();
-        for Build { cc, kernels: built } in &self.builds {
-            built
-                .iter()
-                .for_each(|kernel| kernels.entry(portable(kernel.name())).or_default().push((cc, kernel)));
-        }
-        let types = HashMap::<_, _>::from_iter(
-            self.types.kernels.iter().map(|(symbol, params)| (portable(symbol), params)),
-        );
-        for (symbol, on_targets) in kernels {
-            let sizes = on_targets.last().and_then(|(_, kernel)| kernel.param_sizes()).unwrap_or_default();
-            text += &format!(
-                "[[source.kernel]]\nname = {}\n{}\n",
-                quoted(&symbol),
-                params(types.get(&symbol).copied(), sizes)
+        let types = HashMap::<_, _>::from_iter(self.types.iter().flat_map(|(&cc, types)| {
+            types.kernels.iter().map(move |(symbol, params)| ((portable(symbol), cc), params))
+        }));
+        let mut forms = BTreeMap::<_, Vec<_>>::new();
+        for (cc, kernel, typed_on) in self.kernels() {
+            let symbol = portable(kernel.name());
+            let params = params(
+                types.get(&(symbol.clone(), typed_on)).copied(),
+                kernel.param_sizes().unwrap_or_default(),
             );
+            forms.entry((symbol, params)).or_default().push((cc, kernel));
+        }
+        for ((symbol, params), on_targets) in forms {
+            text += &format!("[[source.kernel]]\nname = {}\n{params}\n", quoted(&symbol));
             text.extend(on_targets.iter().map(|(cc, kernel)| {
                 format!("sm_{} = {{ {} }}\n", cc.to_string().replace('.', ""), figures(kernel))
             }));

@@ -19,26 +19,32 @@ pub struct Bounds {
     /// `None` if the value may be negative.
     least: Option<Num>,
     most: Option<Num>,
+    /// Whether a signed type is written for it, or for a value that it is computed from.
+    is_signed: bool,
 }
 
 impl Bounds {
-    const ANY: Bounds = Bounds { least: None, most: None };
+    const ANY: Bounds = Bounds::between(None, None);
+
+    const fn between(least: Option<Num>, most: Option<Num>) -> Bounds {
+        Bounds { least, most, is_signed: false }
+    }
 
     pub fn unsigned(at: At) -> Bounds {
-        Bounds { least: Some(Num::known(0, at)), most: None }
+        Bounds::between(Some(Num::known(0, at)), None)
     }
 
     pub fn exactly(num: Num) -> Bounds {
         match num.number() {
             number if !num.is_named() && (number < 0 || is_marker(number)) => Bounds::ANY,
-            _ => Bounds { least: Some(num.clone()), most: Some(num) },
+            _ => Bounds::between(Some(num.clone()), Some(num)),
         }
     }
 
     /// The end of a type of 32 bits or more is past every limit, and says nothing about the code.
     pub fn of_type(ty: IntType, at: At) -> Bounds {
         match ty.is_signed {
-            true => Bounds::ANY,
+            true => Bounds { is_signed: true, ..Bounds::ANY },
             false => {
                 Bounds { most: (ty.bits < 32).then(|| Num::known(ty.max(), at)), ..Bounds::unsigned(at) }
             }
@@ -54,6 +60,11 @@ impl Bounds {
 
     /// The bounds of `self op other`.
     pub fn apply(&self, op: Op, other: &Bounds, at: At) -> Bounds {
+        let is_signed = op == Op::AsSigned || (op != Op::AsUnsigned && (self.is_signed || other.is_signed));
+        Bounds { is_signed, ..self.ends(op, other, at) }
+    }
+
+    fn ends(&self, op: Op, other: &Bounds, at: At) -> Bounds {
         let known = |number: Number| Some(Num::known(number, at));
         let with = |op, left: &Option<Num>, right: &Option<Num>| {
             let num = left.as_ref()?.apply(op, right.as_ref()?, at);
@@ -62,12 +73,12 @@ impl Bounds {
         let either = |op, left: &Option<Num>, right: &Option<Num>| {
             with(op, left, right).or_else(|| left.clone()).or_else(|| right.clone())
         };
-        let (Bounds { least: a, most: b }, Bounds { least: c, most: d }) = (self, other);
+        let (Bounds { least: a, most: b, .. }, Bounds { least: c, most: d, .. }) = (self, other);
         // Nothing is divided by 0, since that panics.
         let divisor = |end| with(Op::Max, end, &known(1));
         let (least, most) = match op {
-            Op::Min => return Bounds { least: with(op, a, c), most: either(op, b, d) },
-            Op::Max => return Bounds { least: either(op, a, c), most: with(op, b, d) },
+            Op::Min => return Bounds::between(with(op, a, c), either(op, b, d)),
+            Op::Max => return Bounds::between(either(op, a, c), with(op, b, d)),
             Op::AsSigned | Op::AsUnsigned => return self.cast(op, c.as_ref().map_or(0, Num::number), at),
             _ if a.is_none() || c.is_none() => return Bounds::ANY,
             Op::Add | Op::Mul | Op::Shl | Op::NextPowerOfTwo => (with(op, a, c), with(op, b, d)),
@@ -82,11 +93,12 @@ impl Bounds {
             // A difference that may be under 0 can wrap around to anything.
             Op::Sub => match with(op, a, d).filter(|least| least.number() >= 0) {
                 Some(least) => (Some(least), with(op, b, c)),
+                None if self.is_signed || other.is_signed => return Bounds::between(None, with(op, b, c)),
                 None => (None, None),
             },
             Op::Or | Op::Xor | Op::Pow => (None, None),
         };
-        Bounds { least: least.or(known(0)), most }
+        Bounds::between(least.or(known(0)), most)
     }
 
     fn is_exact(&self) -> bool {

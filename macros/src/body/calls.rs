@@ -136,16 +136,24 @@ impl Walk<'_> {
                 self.meets_a_check(config);
                 self.hand_over(rest)
             }
-            ("checked_builder", [_]) => Value::CheckedBuilder,
-            ("arg" | "record_kernel_launch", [_]) if matches!(receiver, Value::CheckedBuilder) => receiver,
+            ("launch_builder", [_]) => Value::Builder { is_checked: false },
+            ("checked_builder", [_]) => Value::Builder { is_checked: true },
+            ("arg" | "record_kernel_launch", [_]) if matches!(receiver, Value::Builder { .. }) => receiver,
             ("launch" | "launch_cooperative", [config]) if self.in_unsafe && !is_a_stream(&call.args[0]) => {
                 self.found.launches[usize::from(method != "launch")] += 1;
                 let is_parameter =
                     place_name(&call.args[0]).is_some_and(|name| self.found.parameters.contains(&name));
                 self.found.launched_parameters += usize::from(is_parameter);
                 match receiver {
-                    Value::CheckedBuilder => self.meets_a_check(config),
-                    _ => self.launch(&call.args[0], config),
+                    Value::Builder { is_checked: true } => self.meets_a_check(config),
+                    Value::Builder { .. } => self.launch(&call.args[0], config),
+                    // Any type can have a `launch`, so a constant that it is given need not be a config.
+                    _ => {
+                        let hide = |value: &Value| {
+                            if let Value::Constant(..) = value { Value::RunTime } else { value.clone() }
+                        };
+                        self.launch(&call.args[0], &config.map(&mut { hide }))
+                    }
                 }
                 Value::RunTime
             }

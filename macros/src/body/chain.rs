@@ -1,13 +1,14 @@
 //! Follows a builder from `launch_builder` through its `.arg`s to its launch.
 
 use super::declared::Declared;
+use super::walk::attributes;
 use crate::parse::diagnostics::At;
 use crate::parse::step::peeled;
-use crate::parse::tokens::{self, mentions};
+use crate::parse::tokens::{self, is_cfg, mentions};
 use launch_config_arch::check::types::Given;
 use quote::ToTokens;
 use syn::visit::{self, Visit};
-use syn::{Block, Expr, ExprMethodCall, Ident, Pat, Signature, Stmt};
+use syn::{Attribute, Block, Expr, ExprMethodCall, Ident, Pat, Signature, Stmt};
 
 const BUILDERS: [&str; 2] = ["launch_builder", "checked_builder"];
 const LAUNCHES: [&str; 2] = ["launch", "launch_cooperative"];
@@ -23,6 +24,8 @@ pub struct Followed {
     pub variable: Option<Ident>,
     pub args: Vec<Arg>,
     pub launch_at: At,
+    /// The `cfg`s that it stands under.
+    pub cfgs: Vec<Attribute>,
 }
 
 pub struct Arg {
@@ -37,7 +40,7 @@ pub fn read(sig: Option<&Signature>, block: &Block) -> Option<Chain> {
         .into_iter()
         .filter(|name| BUILDERS.iter().any(|builder| name == builder));
     let (builder, None) = (builders.next()?, builders.next()) else { return None };
-    let mut finder = Finder { declared: Declared::new(sig, block), chain: None };
+    let mut finder = Finder { declared: Declared::new(sig, block), cfgs: Vec::new(), chain: None };
     finder.visit_block(block);
     // Its launch compares the arguments itself, in a debug build.
     match finder.chain.unwrap_or(Chain::Lost(builder.span().into())) {
@@ -65,13 +68,26 @@ fn is_launch(call: &ExprMethodCall) -> bool {
 
 struct Finder {
     declared: Declared,
+    cfgs: Vec<Attribute>,
     chain: Option<Chain>,
 }
 
 impl Finder {
     fn followed(&self, variable: Option<&Ident>, args: &[&Expr], launch_at: At) -> Chain {
         let args = args.iter().map(|&arg| Arg { at: At::of(arg), known: self.declared.passed_by(arg) });
-        Chain::Followed(Followed { variable: variable.cloned(), args: args.collect(), launch_at })
+        Chain::Followed(Followed {
+            variable: variable.cloned(),
+            args: args.collect(),
+            launch_at,
+            cfgs: self.cfgs.clone(),
+        })
+    }
+
+    fn under(&mut self, attrs: &[Attribute], visit: impl FnOnce(&mut Self)) {
+        let outer = self.cfgs.len();
+        self.cfgs.extend(attrs.iter().filter(|attr| is_cfg(attr)).cloned());
+        visit(self);
+        self.cfgs.truncate(outer);
     }
 }
 
@@ -102,7 +118,27 @@ impl<'a> Visit<'a> for Finder {
         }
     }
 
-    fn visit_item(&mut self, _: &'a syn::Item) {}
+    fn visit_stmt(&mut self, stmt: &'a Stmt) {
+        let attrs = match stmt {
+            Stmt::Local(local) => local.attrs.clone(),
+            Stmt::Expr(expr, _) => attributes(expr),
+            _ => return,
+        };
+        self.under(&attrs, |finder| visit::visit_stmt(finder, stmt));
+    }
+
+    fn visit_arm(&mut self, arm: &'a syn::Arm) {
+        self.under(&arm.attrs, |finder| visit::visit_arm(finder, arm));
+    }
+}
+
+/// Whether the body tests a generic parameter, so that some of its instances may never reach the launch.
+pub fn may_branch_on(generics: &[String], block: &Block) -> bool {
+    let names = Vec::from_iter(tokens::idents(block.to_token_stream()).iter().map(Ident::to_string));
+    names.iter().any(|name| generics.contains(name) || name == "Self")
+        && names
+            .iter()
+            .any(|name| ["if", "match", "ensure"].contains(&name.as_str()) || name.starts_with("assert"))
 }
 
 /// The statements after the `let` of a builder.

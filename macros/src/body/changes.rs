@@ -90,7 +90,7 @@ impl Walk<'_> {
             return;
         }
         match self.scopes.binding(&place.to_token_stream().to_string()).map(|binding| binding.clone()) {
-            Some(Value::Plan | Value::CheckedBuilder) => {}
+            Some(Value::Plan | Value::Builder { .. }) => {}
             Some(old) => {
                 let new = match old.sites().is_empty() {
                     true => written.value,

@@ -95,6 +95,8 @@ impl Walk<'_> {
                 && name.contains(char::is_lowercase)
             {
                 self.scopes.bind(name, Value::RunTime);
+            } else if tokens::is_capitals(&name) {
+                self.maybe_declared.push(name);
             }
         }
     }

@@ -24,7 +24,7 @@ impl Walk<'_> {
                 self.bind(&typed.pat, Value::Plan)
             }
             Pat::Type(typed) if tokens::mentions(typed.ty.to_token_stream(), "CheckedBuilder") => {
-                self.bind(&typed.pat, Value::CheckedBuilder)
+                self.bind(&typed.pat, Value::Builder { is_checked: true })
             }
             Pat::Type(typed) => match (value, IntType::of(&typed.ty), At::of(&typed.pat)) {
                 (Value::RunTime, Some(ty), at) => {
@@ -54,7 +54,7 @@ impl Walk<'_> {
             _ => {
                 // A `mut` plan is still a plan; any other value may change.
                 let value = match value {
-                    Value::Plan | Value::CheckedBuilder => value,
+                    Value::Plan | Value::Builder { .. } => value,
                     _ if binds_mutably(pat, false) => Value::Mutable(value.sites()),
                     _ => Value::Holding(value.sites()),
                 };

@@ -27,8 +27,10 @@ pub enum Value {
     Holding(Vec<usize>),
     /// The same for a `mut` variable, whose configs can be changed in place.
     Mutable(Vec<usize>),
-    /// What `checked_builder` returns.
-    CheckedBuilder,
+    /// What `launch_builder` or `checked_builder` returns.
+    Builder {
+        is_checked: bool,
+    },
     /// A `Plan`, or a `Kernel` bound from one.
     Plan,
     /// A whole field that a plan has computed or checked.
@@ -127,8 +129,7 @@ impl Value {
     pub fn bounds(&self, conversion: Conversion, at: At) -> Bounds {
         match (self, self.num(conversion)) {
             (Value::Bounded(bounds, _), _) => Bounds::clone(bounds),
-            (_, Some(num)) => Bounds::exactly(num),
-            (_, None) => Bounds::unsigned(at),
+            (_, num) => num.and_then(|num| num.for_warnings()).map_or(Bounds::unsigned(at), Bounds::exactly),
         }
     }
 

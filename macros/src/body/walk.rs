@@ -27,6 +27,8 @@ pub struct Walk<'a> {
     pub(super) in_macro: bool,
     /// Whether one of those macros is not the standard library's, and so may declare names of its own.
     pub(super) in_unknown_macro: bool,
+    /// The names in capitals that such a macro was given as a statement, and so may have declared.
+    pub(super) maybe_declared: Vec<String>,
     pub(super) in_unsafe: bool,
     /// Whether a field that is read here goes into another config or into a message, and so into no launch of
     /// its own.
@@ -65,6 +67,7 @@ impl<'a> Walk<'a> {
             position,
             in_macro: false,
             in_unknown_macro: false,
+            maybe_declared: Vec::new(),
             in_unsafe: false,
             is_followed: false,
             flow: Flow::new(),
@@ -330,9 +333,9 @@ impl<'a> Walk<'a> {
 
     pub(super) fn constant(&mut self, node: &impl ToTokens, path: Option<&ExprPath>) -> Value {
         let mut leaf = self.around.leaf(node, path, &|name| self.scopes.declared(name));
-        if self.in_unknown_macro {
-            // The checks stand outside the macro, where the names that it declares do not exist.
-            let roots = tokens::roots(node.to_token_stream());
+        let roots = tokens::roots(node.to_token_stream());
+        if self.in_unknown_macro || roots.iter().any(|root| self.maybe_declared.contains(root)) {
+            // The checks stand in a `const` item, where the names that a macro declares may not exist.
             let is_the_macros = roots.iter().any(|root| self.scopes.binding(root).is_some());
             let is_known = |root: &String| {
                 ["crate", "self", "super", "Self", "std", "core", "size_of"].contains(&root.as_str())
@@ -395,7 +398,7 @@ pub(super) fn unwrapped(value: Value) -> Value {
 }
 
 /// The attributes of a statement sit on its leftmost operand.
-fn attributes(expr: &Expr) -> Vec<Attribute> {
+pub(super) fn attributes(expr: &Expr) -> Vec<Attribute> {
     struct First(Option<Vec<Attribute>>);
 
     impl Visit<'_> for First {

@@ -14,6 +14,8 @@ pub struct OpenChain {
     pub args: Vec<OpenArg>,
     /// The error for too few arguments, unless one of `args` has a `PushKernelArg` of the user's.
     pub too_few: Option<(At, String)>,
+    /// Whether a type that has no kind is checked by its size. That happens for each instance of a generic function.
+    pub checks_sizes: bool,
 }
 
 pub struct OpenArg {
@@ -62,7 +64,11 @@ pub fn check(chain: &Chain, setup: &Setup, out: &mut Diagnostics) -> OpenChain {
     {
         let message = wrong_count(args.len(), count_of(nearest), nearest, members.len());
         if unknown.clone().next().is_some() && members.iter().any(|member| count_of(member) > args.len()) {
-            return OpenChain { args: unknown.map(open).collect(), too_few: Some((*launch_at, message)) };
+            return OpenChain {
+                args: unknown.map(open).collect(),
+                too_few: Some((*launch_at, message)),
+                ..OpenChain::default()
+            };
         }
         out.error(*launch_at, message);
         return OpenChain::default();

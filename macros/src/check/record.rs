@@ -48,12 +48,12 @@ pub fn pairs<'a>(
     let name_of =
         |field: &Field| field.ident.as_ref().map(|name| name.unraw().to_string()).unwrap_or_default();
     let namesake = |field: &Field| {
-        let find =
-            |same: &dyn Fn(&str) -> bool| layout.fields.iter().position(|(_, typed)| same(&typed.name));
-        find(&|name| name == name_of(field))
-            .or_else(|| find(&|name| letters(name) == letters(&name_of(field))))
+        let wanted = letters(&name_of(field));
+        let mut alike =
+            (0..layout.fields.len()).filter(|&index| letters(&layout.fields[index].1.name) == wanted);
+        alike.next().filter(|_| alike.next().is_none())
     };
-    // A field goes with the kernel's of the same name. The others go in order, but for padding, whose name starts
+    // A field goes with the kernel's of the same name, if only one has it. The others go in order, but for padding, whose name starts
     // with `_`.
     let named = Vec::from_iter(item.fields.iter().filter_map(namesake));
     let (mut rest, mut pairs) = ((0..layout.fields.len()).filter(|index| !named.contains(index)), Vec::new());

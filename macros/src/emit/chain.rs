@@ -5,7 +5,7 @@
 //! type known.
 
 use super::types::{call_at, taken};
-use crate::body::chain::links;
+use crate::body::chain::{Followed, links};
 use crate::check::chain::{OpenArg, OpenChain};
 use crate::parse::diagnostics::{At, with_how_to_allow};
 use crate::parse::shape;
@@ -26,11 +26,11 @@ fn variable(index: usize) -> Ident {
 }
 
 /// `level` is that of `arg_type`.
-pub fn wrap(block: &mut Block, builder: Option<&Ident>, chain: &OpenChain, level: Level, lc: &TokenStream) {
+pub fn wrap(block: &mut Block, builder: &Followed, chain: &OpenChain, level: Level, lc: &TokenStream) {
     if chain.args.is_empty() || (level == Level::Allow && chain.too_few.is_none()) {
         return;
     }
-    Noter { builder, chain, next: 0 }.visit_block_mut(block);
+    Noter { builder: builder.variable.as_ref(), chain, next: 0 }.visit_block_mut(block);
     let variables = Vec::from_iter(chain.args.iter().map(|arg| variable(arg.index)));
     let checks = match &chain.too_few {
         Some((at, message)) => {
@@ -42,10 +42,14 @@ pub fn wrap(block: &mut Block, builder: Option<&Ident>, chain: &OpenChain, level
         None => chain
             .args
             .iter()
-            .map(|arg| if level == Level::Deny { denial(arg) } else { warning(arg) })
+            .map(|arg| if level == Level::Deny { denial(arg, chain.checks_sizes) } else { warning(arg) })
             .collect(),
     };
-    let code = quote!(#(let #variables = #lc::Argument::NEW;)* if true #block else { use {#lc as __lc, ::core::convert::identity as __identity}; #checks ::core::unreachable!() });
+    let cfgs = &builder.cfgs;
+    // Each variable is a reference to a constant, so that a closure which uses it borrows no local.
+    let lets = variables.iter().map(|variable| quote!(#(#cfgs)* let #variable = &#lc::Argument::NEW;));
+    let checks = quote!(#(#cfgs)* { use {#lc as __lc, ::core::convert::identity as __identity}; #checks };);
+    let code = quote!(#(#lets)* if true #block else { #checks ::core::unreachable!() });
     block.stmts = vec![Stmt::Expr(Expr::Verbatim(code), None)];
 }
 
@@ -103,7 +107,7 @@ fn fitting(bound: &Ident, taken: &[Taken]) -> TokenStream {
 }
 
 /// `cargo check` judges numbers and buffers of them. The size of any other type is known only to `cargo build`.
-fn denial(arg: &OpenArg) -> TokenStream {
+fn denial(arg: &OpenArg, checks_sizes: bool) -> TokenStream {
     let (name, variable) = (format_ident!("__Argument{}", arg.index + 1), variable(arg.index));
     let (bound, fitting) = (bound(&name, &message(arg, "is `{Self}`")), fitting(&name, &arg.taken));
     let (takes, by_size) =
@@ -113,12 +117,15 @@ fn denial(arg: &OpenArg) -> TokenStream {
         call_at("__refuse_if", arg.at, quote!(#is_wrong, #by_size)),
         placed(arg.at, quote!(#variable.class())),
     );
-    quote!({
-        use __lc::refuse_if as __refuse_if;
-        #bound #fitting
-        fn __check<T: #name + __lc::Class>(_: ::core::marker::PhantomData<T>) {
+    let by_size = checks_sizes.then(|| {
+        quote!(
+            use __lc::refuse_if as __refuse_if;
             const { if let __lc::Some(given) = T::BY_SIZE { #refuse } }
-        }
+        )
+    });
+    quote!({
+        #bound #fitting
+        fn __check<T: #name + __lc::Class>(_: ::core::marker::PhantomData<T>) { #by_size }
         __check(#class);
     })
 }

@@ -9,6 +9,7 @@ use crate::parse::step::{peeled_type, primitive_size};
 use crate::resolve::inherit::Context;
 use crate::resolve::setup::Setup;
 use crate::resolve::values::Folder;
+use launch_config_arch::check::Usage;
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::Type;
@@ -25,7 +26,9 @@ pub fn expand(
     let folder = Folder { around: &context.around, params: &[], declared: &|_| None };
     let setup = Setup::new(&context.attr, ident, &folder, &mut found);
     shared.track(&setup.inputs);
-    let deferred = launch::attribute(&setup, |_| {}, &mut found);
+    // Its `config` gives the attribute's own shared memory. Whether its users opt in cannot be seen from here.
+    let usage = Usage { configures: true, opts_in: true, ..Usage::NONE };
+    let deferred = launch::attribute(&setup, |check| check.usage = usage, &mut found);
 
     let could_be_plan =
         matches!(peeled_type(ty), Type::Path(_) | Type::Macro(_)) && primitive_size(ty).is_none();

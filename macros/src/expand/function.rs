@@ -94,7 +94,10 @@ pub fn expand(body: Body<'_>, context: &Context, mut found: Diagnostics, shared:
     let deferred = if is_meant { launch::attribute(&setup, adjust, &mut found) } else { Vec::new() };
     let builder =
         (is_meant && chain::applies(&setup)).then(|| body::chain::read(body.sig, body.block)).flatten();
-    let open_chain = builder.as_ref().map(|builder| chain::check(builder, &setup, &mut found));
+    let open_chain = builder.as_ref().map(|builder| chain::OpenChain {
+        checks_sizes: !body::chain::may_branch_on(&context.around.generics, body.block),
+        ..chain::check(builder, &setup, &mut found)
+    });
     let mut first = shared.take_outermost();
     first.extend(shared.checks(&context.conditions, found, &deferred).under(&[]));
 
@@ -137,13 +140,7 @@ pub fn expand(body: Body<'_>, context: &Context, mut found: Diagnostics, shared:
     }
     insert.visit_block_mut(body.block);
     if let (Some(Chain::Followed(builder)), Some(open)) = (&builder, &open_chain) {
-        emit::chain::wrap(
-            body.block,
-            builder.variable.as_ref(),
-            open,
-            levels.of(Lint::ArgType, Place::Straight),
-            &lc,
-        );
+        emit::chain::wrap(body.block, builder, open, levels.of(Lint::ArgType, Place::Straight), &lc);
     }
     let launches = Vec::from_iter(
         read.sites

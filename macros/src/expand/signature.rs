@@ -28,6 +28,9 @@ pub fn expand(
     let (attr, around) = (&context.attr, Around::default().with(&kernel.generics));
     let names = Vec::from_iter(kernel.params.iter().map(|param| param.name.to_string()));
     let folder = Folder { around: &around, params: &names, declared: &|_| None };
+    if !names.iter().any(|name| name == "cc") {
+        crate::parse::arms::refuse_at_run_time(attr, &mut found);
+    }
     let mut setup = Setup::new(attr, &kernel.ident, &folder, &mut found);
     let work = attr.value("work").map(|work| Work::new(work, &kernel.params, &folder, &mut found));
     work.iter().filter_map(|work| work.entry.clone()).for_each(|entry| setup.add(entry));

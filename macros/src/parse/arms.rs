@@ -55,6 +55,18 @@ pub fn runs(attr: &Attr, out: &mut Diagnostics) -> Vec<Run> {
     starts.windows(2).map(run).collect()
 }
 
+/// Refuses a `match cc` in the expressions that are evaluated at each launch.
+pub fn refuse_at_run_time(attr: &Attr, out: &mut Diagnostics) {
+    for setting in &attr.settings {
+        let expr = if setting.key.number.is_some() { &setting.computed } else { &setting.value };
+        let mut finder = Chooser { sm: None, edges: &mut Vec::new(), out, uncovered: None };
+        expr.iter().for_each(|expr| finder.visit_expr_mut(&mut expr.clone()));
+        if let Some(at) = finder.uncovered {
+            out.error(at, "`match cc` picks a constant, so it cannot be part of a value that is computed at each launch");
+        }
+    }
+}
+
 struct Chooser<'a> {
     sm: Option<u32>,
     edges: &'a mut Vec<u32>,

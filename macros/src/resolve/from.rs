@@ -86,6 +86,9 @@ fn read_kernels(
     let (mut facts, mut all_ccs) = (Facts::default(), Vec::new());
     for (name, name_at) in &request.names {
         let blame = |error: Error| match error {
+            Error::UnknownKernel { .. } if request.written.ends_with(".lock") => {
+                (*name_at, format!("{error}\n  = help: if it is in a new source, {}", lock::PREPARE))
+            }
             Error::UnknownKernel { .. } | Error::AmbiguousKernel { .. } => (*name_at, error.to_string()),
             Error::NoCodeFor { .. } => (cc_at, error.to_string()),
             _ => (request.path_at, request.unreadable(&error)),
@@ -93,7 +96,9 @@ fn read_kernels(
         let found = match &locked {
             Some(locked) => {
                 let sources = locked.sources_with(name).map_err(blame)?;
-                let stale = locked.change_in(&sources, inputs);
+                // Any source may have gained a member of a pattern.
+                let watched = if name.contains('*') { locked.sources() } else { sources.clone() };
+                let stale = locked.change_in(&watched, inputs);
                 all_ccs.extend(sources.iter().flat_map(|source| &source.ccs));
                 facts.compiler = sources.first().map(|source| source.compiler.clone());
                 let found =
@@ -178,7 +183,15 @@ fn read_layout(request: &Request, inputs: &mut Vec<Input>) -> Result<Result<Layo
     if let Some(stale) = locked.change_in(&sources, inputs) {
         return Ok(Err(stale));
     }
+    let namesakes = structs.iter().filter(|(_, record)| record.name.starts_with(&format!("{own_name}#")));
+    let namesakes = String::from_iter(namesakes.map(|(_, record)| format!(", `{}`", record.name)));
     match found.as_slice() {
+        _ if !namesakes.is_empty() && name.contains("::") => Err((
+            *name_at,
+            format!(
+                "the lock has several structs `{own_name}` without their namespaces; write one of `{own_name}`{namesakes}, as `launch-config declare` prints them"
+            ),
+        )),
         [(_, record), rest @ ..] if rest.iter().all(|(_, other)| other == record) => {
             let fields = record.fields.iter().map(|(offset, field)| (*offset, typed(field, true)));
             Ok(Ok(Layout { size: record.size, fields: fields.collect() }))

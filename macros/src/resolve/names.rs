@@ -141,6 +141,14 @@ impl Leaf {
         Some(Leaf { reach: Reach::OnlyProbed { owner, name }, ..self.clone() })
     }
 
+    /// A probed name without the inline `const` that would follow. `None` for any other leaf.
+    pub fn only_early(&self) -> Option<Leaf> {
+        let (Reach::Probed { owner, name }, false) = (self.reach.clone(), self.may_be_static) else {
+            return None;
+        };
+        Some(Leaf { reach: Reach::OnlyProbed { owner, name }, ..self.clone() })
+    }
+
     pub fn maybe_static(&self) -> Leaf {
         Leaf { may_be_static: true, ..self.clone() }
     }

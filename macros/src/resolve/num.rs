@@ -70,6 +70,23 @@ impl Num {
         }
     }
 
+    /// The same in a form that a `const` item can evaluate, since only such an item can warn. `None` if there
+    /// is no such form.
+    pub fn for_warnings(&self) -> Option<Num> {
+        let source = match &self.source {
+            Source::Leaf(leaf, conversion) if !leaf.is_early() || leaf.may_be_static => {
+                Source::Leaf(Rc::new(leaf.only_early()?), *conversion)
+            }
+            Source::Formula(op, sides)
+                if self.leaves().iter().any(|leaf| !leaf.is_early() || leaf.may_be_static) =>
+            {
+                Source::Formula(*op, Rc::new([sides[0].for_warnings()?, sides[1].for_warnings()?]))
+            }
+            source => source.clone(),
+        };
+        Some(Num { at: self.at, source })
+    }
+
     pub fn apply(&self, op: Op, other: &Num, at: At) -> Num {
         match self.leaves().len() + other.leaves().len() {
             leaves if self.is_run_time() || other.is_run_time() || leaves > MAX_LEAVES => Num::run_time(at),

@@ -166,8 +166,17 @@ fn an_earlier_kernels_fault_is_not_blamed_on_the_config() {
 #[cfg(debug_assertions)]
 fn with_debug_assertions_the_arguments_are_compared_first() {
     #[repr(C)]
-    struct Pair(u32, u32);
-    unsafe impl DeviceRepr for Pair {}
+    struct Short(u16);
+    unsafe impl DeviceRepr for Short {}
+
+    /// It is 8 bytes, and stands for one argument of 4.
+    #[repr(C)]
+    struct Shape(u32, u32);
+    unsafe impl<'a> PushKernelArg<&'a Shape> for LaunchArgs<'a> {
+        fn arg(&mut self, shape: &'a Shape) -> &mut Self {
+            self.arg(&shape.0)
+        }
+    }
 
     /// It stands for two arguments.
     struct Tensor(CudaSlice<f32>, u32);
@@ -193,9 +202,10 @@ fn with_debug_assertions_the_arguments_are_compared_first() {
     ));
     assert!(matches!(verdict!(&2.0_f32, &x, &x, &x), Err(Error::ParamSize { index: 3, declared: 8, .. })));
     assert!(matches!(
-        verdict!(&2.0_f32, &x, &x, &Pair(1, 2)),
-        Err(Error::ParamSize { index: 3, declared: 8, .. })
+        verdict!(&2.0_f32, &x, &x, &Short(1)),
+        Err(Error::ParamSize { index: 3, declared: 2, .. })
     ));
+    assert_eq!(verdict!(&2.0_f32, &x, &x, &Shape(1, 2)), Ok(()));
 
     let mut builder = rig.stream.checked_builder(&function);
     builder.arg(&2.0_f32);

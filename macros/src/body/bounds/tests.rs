@@ -76,7 +76,8 @@ fn no_value_is_outside_the_bounds() {
 
 #[test]
 fn the_usual_ways_to_size_a_block_get_their_exact_bounds() {
-    let cases: [(&str, fn(u32) -> Option<u32>); 6] = [
+    type Size = fn(u32) -> Option<u32>;
+    let cases: [(&str, Size); 6] = [
         ("n.min(1024)", |n| Some(n.min(1024))),
         ("n.next_power_of_two().clamp(32, 1024)", |n| Some(n.checked_next_power_of_two()?.clamp(32, 1024))),
         ("n.min(1000).next_power_of_two()", |n| Some(n.min(1000).next_power_of_two())),

@@ -14,7 +14,7 @@ static LOCKS: FileCache<Lock> = FileCache::new();
 static SETTINGS: FileCache<Option<Settings>> = FileCache::new();
 static HASHES: FileCache<String> = FileCache::new();
 
-const PREPARE: &str = "run `launch-config prepare`";
+pub const PREPARE: &str = "run `launch-config prepare`";
 
 pub struct Locked {
     lock: Arc<Lock>,

@@ -42,16 +42,21 @@ pub fn find(file: &KernelFile, name: &str, ccs: &[Cc]) -> Result<Found, Error> {
         }
         found => (found?, false),
     };
-    let mut members = BTreeMap::new();
+    // Where a lock gives a kernel other parameters on another target, each form is a member of its own.
+    let mut by_name = BTreeMap::<_, Vec<Member>>::new();
     for (target, kernel) in found {
-        let member =
-            members.entry(if is_family { kernel.name() } else { "" }).or_insert_with(|| member(kernel));
+        let (forms, new) =
+            (by_name.entry(if is_family { kernel.name() } else { "" }).or_default(), member(kernel));
+        let index = forms.iter().position(|form| form.params == new.params).unwrap_or(forms.len());
+        forms.extend((index == forms.len()).then_some(new));
+        let member = &mut forms[index];
         member.param_sizes = member.param_sizes.take().or_else(|| kernel.param_sizes().map(Vec::from));
         member.targets.push(target);
     }
-    let members = Vec::from_iter(members.into_values());
+    let missing = missing(&Vec::from_iter(by_name.values()), &expected);
+    let members = Vec::from_iter(by_name.into_values().flatten());
     let symbol = members.first().filter(|_| !is_family).map_or(name, |only| &only.symbol).into();
-    Ok(Found { symbol, missing: missing(&members, &expected), members, is_family })
+    Ok(Found { symbol, missing, members, is_family })
 }
 
 fn member(kernel: &Kernel) -> Member {
@@ -77,8 +82,11 @@ pub fn typed(param: &Param, is_field: bool) -> Typed {
     Typed { name: param.name.clone(), declared: param.to_string(), taken, is_writable, rust }
 }
 
-fn missing(members: &[Member], expected: &[Cc]) -> Option<String> {
-    let lacks = |member: &Member, cc: &Cc| member.targets.iter().all(|target| target.cc.sm() != cc.sm());
+/// `members` has the forms of each kernel.
+fn missing(members: &[&Vec<Member>], expected: &[Cc]) -> Option<String> {
+    let lacks = |forms: &[Member], cc: &Cc| {
+        forms.iter().flat_map(|form| &form.targets).all(|target| target.cc.sm() != cc.sm())
+    };
     let mut partial = members.iter().filter(|member| expected.iter().any(|cc| lacks(member, cc)));
     let first = partial.next()?;
     let list = |is_lacking| {
@@ -92,7 +100,7 @@ fn missing(members: &[Member], expected: &[Cc]) -> Option<String> {
     };
     Some(format!(
         "the file has no kernel `{}` for cc {}, so it cannot be loaded there{more}\n  = help: if it is only for the other targets, write `cc = {:?}`",
-        first.name,
+        first.first()?.name,
         list(true).join(", "),
         list(false),
     ))
