@@ -19,6 +19,15 @@ pub mod launches {
         }
     }
 
+    #[launch_config(name = "copy_*")]
+    pub unsafe fn any_copy<T: DeviceRepr>(s: &CudaStream, k: &CudaFunction, x: &CudaSlice<T>, fill: T) {
+        let _ = unsafe { s.launch_builder(k).arg(x).arg(x).arg(&fill).launch(PLAN.config(1).unwrap()) };
+    }
+
+    pub fn no_kernel_copies_bytes(s: &CudaStream, k: &CudaFunction, x: &CudaSlice<u8>) {
+        unsafe { any_copy(s, k, x, 0) };
+    }
+
     pub fn instances(s: &CudaStream, k: CudaFunction, x: &CudaSlice<f32>) {
         unsafe { (chain(s, &k, 1.0_f32, x), chain(s, &k, 1.0_f64, x), only_for_some_types(s, &k, 1.0_f64, x)) };
         let _ = (Generic::<f32>::new(k.clone()), Generic::<f64>::new(k));

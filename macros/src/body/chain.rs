@@ -4,7 +4,7 @@ use super::declared::Declared;
 use super::walk::attributes;
 use crate::parse::diagnostics::At;
 use crate::parse::step::peeled;
-use crate::parse::tokens::{self, is_cfg, mentions};
+use crate::parse::tokens::{self, is_cfg};
 use launch_config_arch::check::types::Given;
 use quote::ToTokens;
 use syn::visit::{self, Visit};
@@ -36,9 +36,9 @@ pub struct Arg {
 
 /// `None` unless the function has exactly one builder.
 pub fn read(sig: Option<&Signature>, block: &Block) -> Option<Chain> {
-    let mut builders = tokens::idents(block.to_token_stream())
-        .into_iter()
-        .filter(|name| BUILDERS.iter().any(|builder| name == builder));
+    let Names { methods, others } = Names::of(|names| names.visit_block(block));
+    let mut builders =
+        methods.into_iter().chain(others).filter(|name| BUILDERS.contains(&name.to_string().as_str()));
     let (builder, None) = (builders.next()?, builders.next()) else { return None };
     let mut finder = Finder { declared: Declared::new(sig, block), cfgs: Vec::new(), chain: None };
     finder.visit_block(block);
@@ -141,6 +141,39 @@ pub fn may_branch_on(generics: &[String], block: &Block) -> bool {
             .any(|name| ["if", "match", "ensure"].contains(&name.as_str()) || name.starts_with("assert"))
 }
 
+/// The names in some code, but for those of fields. Printing the code to search its tokens would be far slower.
+#[derive(Default)]
+struct Names {
+    methods: Vec<Ident>,
+    others: Vec<Ident>,
+}
+
+impl Names {
+    fn of(visit: impl FnOnce(&mut Names)) -> Names {
+        let mut names = Names::default();
+        visit(&mut names);
+        names
+    }
+}
+
+impl Visit<'_> for Names {
+    fn visit_ident(&mut self, name: &Ident) {
+        self.others.push(name.clone());
+    }
+
+    fn visit_expr_method_call(&mut self, call: &ExprMethodCall) {
+        self.visit_expr(&call.receiver);
+        self.methods.push(call.method.clone());
+        call.args.iter().for_each(|arg| self.visit_expr(arg));
+    }
+
+    fn visit_macro(&mut self, call: &syn::Macro) {
+        self.others.extend(tokens::idents(call.tokens.clone()));
+    }
+
+    fn visit_member(&mut self, _: &syn::Member) {}
+}
+
 /// The statements after the `let` of a builder.
 struct Line<'a> {
     variable: &'a Ident,
@@ -151,9 +184,10 @@ struct Line<'a> {
 impl<'a> Line<'a> {
     /// The error is the statement that leaves the line.
     fn follow(&mut self, stmts: &'a [Stmt]) -> Result<(), At> {
-        let name = self.variable.to_string();
-        for stmt in stmts.iter().filter(|stmt| mentions(stmt.to_token_stream(), &name)) {
-            let uses = tokens::roots(stmt.to_token_stream()).iter().filter(|root| **root == name).count();
+        for stmt in stmts {
+            let mut mentions = Names::of(|names| names.visit_stmt(stmt)).others;
+            mentions.retain(|name| name == self.variable);
+            let (Some(first_use), uses) = (mentions.first(), mentions.len()) else { continue };
             let mut launches = Launches { variable: self.variable, found: Vec::new() };
             launches.visit_stmt(stmt);
             let pushed = if let Stmt::Expr(expr, _) = stmt { links(expr, Some(self.variable)) } else { None };
@@ -175,12 +209,7 @@ impl<'a> Line<'a> {
                     ),
                     ..,
                 ) if attrs.is_empty() => self.follow(&block.stmts)?,
-                _ => {
-                    let first_use = tokens::idents(stmt.to_token_stream())
-                        .into_iter()
-                        .find(|ident| ident == self.variable);
-                    return Err(first_use.map_or(At::of(stmt), |ident| ident.span().into()));
-                }
+                _ => return Err(first_use.span().into()),
             }
         }
         Ok(())

@@ -6,6 +6,7 @@ use crate::resolve::names::Reach;
 use crate::resolve::string::Input;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
+use std::collections::BTreeSet;
 
 pub fn diagnostic(diagnostic: &Diagnostic) -> TokenStream {
     match diagnostic {
@@ -47,17 +48,15 @@ pub fn unless_a_plan(site: &Site, lc: &TokenStream) -> Option<TokenStream> {
     is_nameable.then(|| quote!(#(#attrs)* let _ = || #lc::Checker(&#constant).#method();))
 }
 
-/// An item that makes Cargo check the crate again when the input changes. It adds nothing to the binary.
-pub fn input(input: &Input) -> TokenStream {
-    match input {
-        Input::Variable(name) => quote!(
-            const _: ::core::option::Option<&str> = ::core::option_env!(#name);
-        ),
+/// An item that makes Cargo check the crate again when an input changes. It adds nothing to the binary.
+pub fn inputs(inputs: &BTreeSet<Input>) -> Option<TokenStream> {
+    let reads = inputs.iter().map(|input| match input {
+        Input::Variable(name) => quote!(::core::option_env!(#name)),
         Input::File(path) => {
             let path = path.to_string_lossy();
-            quote!(
-                const _: &[u8] = ::core::include_bytes!(#path);
-            )
+            quote!(::core::include_bytes!(#path))
         }
-    }
+    });
+    // As the value of a constant, a file's bytes would cost the compiler several times as much.
+    (!inputs.is_empty()).then(|| quote!(const _: () = if false { #(let _ = #reads;)* };))
 }

@@ -94,10 +94,12 @@ pub fn expand(body: Body<'_>, context: &Context, mut found: Diagnostics, shared:
     let deferred = if is_meant { launch::attribute(&setup, adjust, &mut found) } else { Vec::new() };
     let builder =
         (is_meant && chain::applies(&setup)).then(|| body::chain::read(body.sig, body.block)).flatten();
-    let open_chain = builder.as_ref().map(|builder| chain::OpenChain {
-        checks_sizes: !body::chain::may_branch_on(&context.around.generics, body.block),
-        ..chain::check(builder, &setup, &mut found)
-    });
+    let mut open_chain = builder.as_ref().map(|builder| chain::check(builder, &setup, &mut found));
+    if let Some(open) = open_chain.as_mut().filter(|open| !open.args.is_empty()) {
+        // An instance for a type that has no kernel in the family fails to load one, and so never launches.
+        open.checks_sizes = setup.facts.as_ref().is_some_and(|facts| !facts.is_family)
+            && !body::chain::may_branch_on(&context.around.generics, body.block);
+    }
     let mut first = shared.take_outermost();
     first.extend(shared.checks(&context.conditions, found, &deferred).under(&[]));
 

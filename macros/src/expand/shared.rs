@@ -69,7 +69,7 @@ impl Shared {
             return TokenStream::new();
         }
         let mut items = take(&mut self.outermost);
-        items.extend(take(&mut self.inputs).iter().map(diagnostics::input));
+        items.extend(diagnostics::inputs(&take(&mut self.inputs)));
         items
     }
 
