@@ -10,7 +10,9 @@ fn expanded(input: &str) -> String {
     let attribute = proc_macro2::TokenStream::from_iter(tokens.by_ref().take(2));
     let attribute = syn::parse::Parser::parse2(syn::Attribute::parse_outer, attribute).unwrap().remove(0);
     let args = attribute.meta.require_list().unwrap().tokens.to_token_stream();
-    prettyplease::unparse(&syn::parse2(crate::expand::expand(args, tokens.collect())).unwrap())
+    let expansion = crate::expand::expand(args, tokens.collect()).to_string();
+    // A tracked file is named by its absolute path, whose length must not decide where lines break.
+    prettyplease::unparse(&syn::parse_file(&expansion.replace(env!("CARGO_MANIFEST_DIR"), "$CRATE")).unwrap())
 }
 
 #[test]
@@ -20,9 +22,7 @@ fn each_expansion_is_as_recorded() {
     for path in folder.read_dir().unwrap().map(|entry| entry.unwrap().path()) {
         let input = std::fs::read_to_string(&path).unwrap();
         if path.extension().unwrap() == "rs" && (cfg!(feature = "from-file") || !input.contains("from = ")) {
-            // A tracked file is named by its absolute path.
-            let expansion = expanded(&input).replace(env!("CARGO_MANIFEST_DIR"), "$CRATE");
-            expect_test::expect_file![path.with_extension("expanded")].assert_eq(&expansion);
+            expect_test::expect_file![path.with_extension("expanded")].assert_eq(&expanded(&input));
             inputs += 1;
         }
     }
