@@ -75,21 +75,31 @@ fn main() {
         report("  reading every target against cuobjdump", "ms", all, theirs, Some(1.0));
         report("  reading one target against cuobjdump", "ms", one, theirs, Some(1.0));
 
-        let user = |name, count, keys: &str| {
-            let attribute = format!("#[launch_config::launch_config(cc = \"8.6\", {keys})]");
+        let signatures = |count, attribute: &str| {
             let signature = |index| format!("{attribute} pub unsafe fn kernel{index}(out: &mut [f32]);\n");
-            UserCrate::new(name, &String::from_iter((0..count).map(signature)))
+            String::from_iter((0..count).map(signature))
         };
-        let from = format!("from = {path:?}");
-        let [one, many, typed] = [
-            user("from_one", 1, &from),
-            user("from_many", KERNELS, &from),
-            user("typed", KERNELS, "regs = 8"),
-        ];
+        let attribute = |keys: &str| format!("#[launch_config::launch_config(cc = \"8.6\", {keys})]");
+        let from = attribute(&format!("from = {path:?}"));
+        let [one, many, module, typed] = [
+            ("from_one", signatures(1, &from)),
+            ("from_many", signatures(KERNELS, &from)),
+            (
+                "from_module",
+                format!("{from} pub mod kernels {{ {} }}", signatures(KERNELS, "#[launch_config]")),
+            ),
+            ("typed", signatures(KERNELS, &attribute("regs = 8"))),
+        ]
+        .map(|(name, source)| UserCrate::new(name, &source));
         one.recheck();
-        let [many, one, typed] =
-            race(5, [&mut || many.recheck(), &mut || one.recheck(), &mut || typed.recheck()]);
+        let [many, module, one, typed] = race(
+            5,
+            [&mut || many.recheck(), &mut || module.recheck(), &mut || one.recheck(), &mut || {
+                typed.recheck()
+            }],
+        );
         report("  cargo check of 100 attributes against one", "s", many, one, Some(1.5));
-        report("  cargo check of 100 attributes against 100 without a file", "s", many, typed, None);
+        report("  the same, with `from` on a module around them", "s", module, one, Some(1.5));
+        report("  that module against 100 attributes without a file", "s", module, typed, None);
     }
 }
