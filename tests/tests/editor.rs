@@ -18,9 +18,10 @@ pub const TOO_LARGE: Plan;
 pub const ELEMENTWISE: Plan;
 
 #[launch_config(cc = "8.6", regs = 65)]
-pub fn blur(n: u32) {
+pub fn blur(n: u32) -> LaunchConfig {
     let config = LaunchConfig::for_num_elems(n);
     config.grid_dim;
+    config
 }
 
 #[launch_config(cc = "8.6", reg)]
