@@ -33,6 +33,15 @@ mod launches {
         Ok(())
     }
 
+    unsafe fn the_help_names_what_a_builder_takes(s: &CudaStream, k: &CudaFunction, a: f64) -> Outcome {
+        let mut builder = s.launch_builder(k);
+        builder.arg(&a); //~ error `&a` help: pass a value of type `f32`
+        builder.arg(&a); //~ error `&a` help: pass a buffer such as `&CudaSlice<f32>`
+        builder.arg(&a); //~ error `&a` help: pass a buffer such as `&mut CudaSlice<f32>`
+        unsafe { builder.arg(&1_i32).launch(PLAN.config(1)?) }?;
+        Ok(())
+    }
+
     unsafe fn inferred_types(s: &CudaStream, k: &CudaFunction, t: &Tensor, wide: &[CudaSlice<f64>]) -> Outcome {
         let (a, n) = (2.0_f32, 5);
         let mut builder = s.checked_builder(k);

@@ -131,11 +131,19 @@ fn expected(members: &[&Member], index: usize, kinds: usize) -> Expected {
     ) {
         (Some(typed), _) => Expected {
             instead: format!("{whose} takes `{}`", typed.declared),
-            help: format!("pass a `{}`", typed.rust),
+            help: what_to_pass(&typed.rust),
         },
         (None, size) => Expected {
             instead: format!("{whose} takes {} bytes", size.unwrap_or(&0)),
             help: "pass a type of that size".into(),
         },
+    }
+}
+
+/// A signature writes a buffer as a slice, but the builder takes no slice.
+fn what_to_pass(in_a_signature: &str) -> String {
+    match in_a_signature.strip_prefix('&').and_then(|slice| slice.strip_suffix(']')?.split_once('[')) {
+        Some((mutability, element)) => format!("pass a buffer such as `&{mutability}CudaSlice<{element}>`"),
+        None => format!("pass a value of type `{in_a_signature}`"),
     }
 }
