@@ -118,13 +118,25 @@ impl CType {
 
     /// The Rust type for a parameter. `named` gives that of a struct, and of a small float where the user has one.
     pub fn rust_param(&self, named: &dyn Fn(&CType, bool) -> Option<String>) -> String {
-        let CType::Pointer { is_const, to } = self else { return self.rust_value(&|ty| named(ty, true)) };
-        let element = match **to {
+        match self.rust_element(&|ty| named(ty, false)) {
+            Some(element) => format!("&{}[{element}]", if self.is_writable() { "mut " } else { "" }),
+            None => self.rust_value(&|ty| named(ty, true)),
+        }
+    }
+
+    /// The Rust type for the elements of a buffer, if this is a pointer.
+    pub fn rust_element(&self, named: &dyn Fn(&CType) -> Option<String>) -> Option<String> {
+        let CType::Pointer { to, .. } = self else { return None };
+        Some(match **to {
             _ if to.size() == 0 => "u8".into(),
-            CType::Vector(kind, bytes, _) => CType::Number(kind, bytes).rust_value(&|ty| named(ty, false)),
-            _ => to.rust_value(&|ty| named(ty, false)),
-        };
-        format!("&{}[{element}]", if *is_const { "" } else { "mut " })
+            CType::Vector(kind, bytes, _) => CType::Number(kind, bytes).rust_value(named),
+            _ => to.rust_value(named),
+        })
+    }
+
+    /// Whether it is a pointer that the kernel may write through.
+    pub fn is_writable(&self) -> bool {
+        matches!(self, CType::Pointer { is_const: false, .. })
     }
 
     /// The Rust type for a value or a field.

@@ -3,7 +3,7 @@
 use super::types::taken;
 use crate::body::chain::{Chain, Followed};
 use crate::parse::diagnostics::{At, Diagnostics};
-use crate::resolve::facts::Member;
+use crate::resolve::facts::{Member, Typed};
 use crate::resolve::setup::Setup;
 use launch_config_arch::check::types::{Fit, Taken, best_fit};
 use launch_config_arch::check::{Lint, Unchecked};
@@ -129,10 +129,9 @@ fn expected(members: &[&Member], index: usize, kinds: usize) -> Expected {
         first.params.as_ref().and_then(|params| params.get(index)),
         first.param_sizes.as_ref().and_then(|sizes| sizes.get(index)),
     ) {
-        (Some(typed), _) => Expected {
-            instead: format!("{whose} takes `{}`", typed.declared),
-            help: what_to_pass(&typed.rust),
-        },
+        (Some(typed), _) => {
+            Expected { instead: format!("{whose} takes `{}`", typed.declared), help: what_to_pass(typed) }
+        }
         (None, size) => Expected {
             instead: format!("{whose} takes {} bytes", size.unwrap_or(&0)),
             help: "pass a type of that size".into(),
@@ -141,9 +140,10 @@ fn expected(members: &[&Member], index: usize, kinds: usize) -> Expected {
 }
 
 /// A signature writes a buffer as a slice, but the builder takes no slice.
-fn what_to_pass(in_a_signature: &str) -> String {
-    match in_a_signature.strip_prefix('&').and_then(|slice| slice.strip_suffix(']')?.split_once('[')) {
-        Some((mutability, element)) => format!("pass a buffer such as `&{mutability}CudaSlice<{element}>`"),
-        None => format!("pass a value of type `{in_a_signature}`"),
+fn what_to_pass(typed: &Typed) -> String {
+    let mutability = if typed.is_writable { "mut " } else { "" };
+    match &typed.element {
+        Some(element) => format!("pass a buffer such as `&{mutability}CudaSlice<{element}>`"),
+        None => format!("pass a value of type `{}`", typed.rust),
     }
 }

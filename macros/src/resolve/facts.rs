@@ -50,6 +50,8 @@ pub struct Typed {
     pub is_writable: bool,
     /// A Rust type that fits.
     pub rust: String,
+    /// For a pointer, the Rust type of its buffer's elements.
+    pub element: Option<String>,
 }
 
 /// A struct in a lock.

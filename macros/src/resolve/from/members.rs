@@ -74,12 +74,12 @@ pub fn typed(param: &Param, is_field: bool) -> Typed {
     let named = |ty: &CType| {
         if let CType::Struct(name, _) = ty { Some(name.clone()) } else { ty.small_float().map(String::from) }
     };
-    let is_writable = matches!(param.ty, CType::Pointer { is_const: false, .. });
+    let (is_writable, element) = (param.ty.is_writable(), param.ty.rust_element(&named));
     let (taken, rust) = match is_field {
         true => (param.ty.as_field(), param.ty.rust_value(&named)),
         false => (param.ty.as_param(), param.ty.rust_param(&|ty, _| named(ty))),
     };
-    Typed { name: param.name.clone(), declared: param.to_string(), taken, is_writable, rust }
+    Typed { name: param.name.clone(), declared: param.to_string(), taken, is_writable, rust, element }
 }
 
 /// `members` has the forms of each kernel.
