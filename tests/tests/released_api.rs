@@ -247,3 +247,81 @@ unsafe fn launches(
         kernel.launch_with(stream, config, 1, x, y, None, None, 0)
     }
 }
+
+/// What the second release added.
+mod second {
+    use super::*;
+    use cudarc::driver::sys::CUevent_flags;
+    use cudarc::driver::{CudaEvent, DeviceRepr, LaunchArgs, PushKernelArg};
+    use cudarc::nvrtc::Ptx;
+    use launch_config::{CheckedBuilder, CheckedLaunch, Listed};
+    use std::ops::DerefMut;
+
+    traits! {
+        Error: From<DriverError>;
+    }
+
+    type Launched = Result<Option<(CudaEvent, CudaEvent)>, Error>;
+
+    functions! {
+        launch_config::check => fn(&CudaFunction, LaunchConfig) -> Result<LaunchConfig, Error>;
+        launch_config::load_module => fn(&Arc<CudaContext>, Ptx) -> Result<Arc<CudaModule>, Error>;
+        Kernel::check => fn(&Kernel, LaunchConfig) -> Result<LaunchConfig, Error>;
+        CudaStream::checked_builder => for<'a> fn(&'a CudaStream, &'a CudaFunction) -> CheckedBuilder<'a>;
+        CheckedBuilder::record_kernel_launch
+            => for<'a> fn(&'a mut CheckedBuilder<'static>, CUevent_flags) -> &'a mut CheckedBuilder<'static>;
+        CheckedBuilder::launch, CheckedBuilder::launch_cooperative
+            => unsafe fn(&mut CheckedBuilder<'static>, LaunchConfig) -> Launched;
+        Image::source => fn(&Image) -> Option<&str>;
+        info::Kernel::max_cluster => fn(&info::Kernel) -> Option<u32>;
+        info::Kernel::is_final => fn(&info::Kernel) -> bool;
+        info::Kernel::signature => fn(&info::Kernel) -> Option<String>;
+
+        Family::<f32>::load_named => fn(&Arc<CudaModule>, &str) -> Result<Family<f32>, Error>;
+        ByType::<f64>::load => fn(&Arc<CudaModule>) -> Result<ByType<f64>, Error>;
+        <ByType<f64> as Listed>::NAME => &str;
+        ImageKind::Lock => ImageKind;
+    }
+
+    fn builder<'a>(builder: &mut CheckedBuilder<'a>, n: &'a u32, x: &'a mut CudaSlice<f32>) {
+        fn derefs<'a>(_: &(impl Debug + DerefMut<Target = LaunchArgs<'a>>)) {}
+        derefs(builder.arg(n).arg(x));
+    }
+
+    variants! {
+        launch_errors: Error;
+        ClusterBounds { blocks: u64, limit: u32 }
+        NeedsCluster {}
+        UncoveredWork { axis: Axis, items: u64, covered: u64 }
+        Overflow { key: &'static str }
+        NoArm { cc: Cc }
+        NotInFamily { name: String, pattern: &'static str }
+    }
+
+    variants! {
+        file_errors: info::Error;
+        NewerLock { version: u32 }
+    }
+
+    const PLAIN_FILE_ERRORS: [info::Error; 2] = [info::Error::UnnamedTarget, info::Error::MergeConflict];
+
+    #[launch_config(cc = ["8.6", "9.0"], work = n, covers_work, block = n.min(256) in 32..=256)]
+    #[launch_config(smem = n % 64 in ..=64, regs = match cc { 9.0.. => 64, _ => 32 })]
+    #[launch_config(allow(unchecked_regs, missing_smem, needs_cooperative, stale_lock, missing_kernel))]
+    #[launch_config(warn(arg_type, arg_order), deny(arg_sign, arg_mut, unchecked_grid))]
+    unsafe fn computed(n: u32);
+
+    #[launch_config(from = "fixtures/locked/family.cu", name = "relu_f*")]
+    unsafe fn family<T: DeviceRepr>(x: &mut [T], n: u32);
+
+    #[launch_config(from = "fixtures/locked/launch-config.lock", name = [f32 => "relu_f32", f64 => "relu_f64"])]
+    unsafe fn by_type<T: DeviceRepr>(x: &mut [T], n: u32);
+
+    #[launch_config(from = "fixtures/locked/types.cu")]
+    #[repr(C)]
+    struct Camera {
+        origin: [f32; 3],
+        fov: f32,
+        frame: u64,
+    }
+}
