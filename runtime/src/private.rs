@@ -10,9 +10,9 @@ pub use crate::kernel::debug;
 pub use crate::launch::{launch, launch_sized, launch_with};
 pub use crate::load::{load, load_embedded, load_listed, load_named};
 pub use crate::plan::{plan, with_arms};
-pub use crate::probe::{Checker, operand};
+pub use crate::probe::*;
 pub use crate::sized::Sizes;
-pub use crate::types::{Argument, BySize, Class, Custom, One, Opaque, OpaqueBuffer, Written};
+pub use crate::types::{Class, *};
 pub use crate::work::{extent, number};
 pub use crate::{Kernel, Listed, Plan, Work};
 pub use cudarc::driver::sys::CUdeviceptr;
@@ -23,9 +23,7 @@ pub use launch_config_arch::check::number::{
     Axes, INVALID, OPAQUE, Op, UNKNOWN, apply, integer, percent, wrap_negative,
 };
 pub use launch_config_arch::check::params::{layout_of, size_fault, total_fault};
-pub use launch_config_arch::check::types::{
-    Fit, Given, Kind, Shape, Taken, best_fit, fit, refuse_if, require_bytes,
-};
+pub use launch_config_arch::check::types::{Kind, *};
 pub use launch_config_arch::check::{
     Attribute, Compiled, Key, Level, Lint, Outcome, Place, Spec, Suffix, Target, Usage, Warn, deny, refuse,
 };
