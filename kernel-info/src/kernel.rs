@@ -174,6 +174,7 @@ impl Kernel {
             counts_clusters: self.counts_clusters,
             has_extern_smem: self.has_extern_smem,
             syncs_grid: self.syncs_grid,
+            ..Compiled::EMPTY
         }
     }
 }

@@ -18,6 +18,8 @@
 
 #![forbid(unsafe_code)]
 
+#[allow(missing_docs)]
+mod assumptions;
 mod bytes;
 #[allow(missing_docs)]
 mod c_type;
@@ -49,6 +51,9 @@ pub use kernel::Kernel;
 #[doc(hidden)]
 #[allow(missing_docs)]
 pub mod internal {
+    pub use crate::assumptions::Assumptions;
+    #[cfg(feature = "prepare")]
+    pub use crate::assumptions::read::{Reading, read_assumptions};
     pub use crate::c_type::{CType, Param, Struct};
     #[cfg(feature = "prepare")]
     pub use crate::debug_info::DebugInfo;

@@ -233,7 +233,7 @@ impl<'a> Parser<'a> {
 }
 
 /// Words, strings and single signs, without comments.
-struct Tokens<'a>(&'a str);
+pub(crate) struct Tokens<'a>(pub(crate) &'a str);
 
 impl<'a> Iterator for Tokens<'a> {
     type Item = &'a str;

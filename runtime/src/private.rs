@@ -25,7 +25,8 @@ pub use launch_config_arch::check::number::{
 pub use launch_config_arch::check::params::{layout_of, size_fault, total_fault};
 pub use launch_config_arch::check::types::{Kind, *};
 pub use launch_config_arch::check::{
-    Attribute, Compiled, Key, Level, Lint, Outcome, Place, Spec, Suffix, Target, Usage, Warn, deny, refuse,
+    Attribute, BlockUse, Compiled, Key, Level, Lint, Outcome, Place, Spec, Suffix, Target, Usage, Warn, deny,
+    refuse,
 };
 pub use std::option::Option::Some;
 pub use std::sync::Arc;

@@ -63,6 +63,8 @@ impl Finding {
             }
             Cause::Mistake(_) | Cause::Fault(_, Fault::Grid(_)) => false,
             Cause::Weakness(Weakness::PartialWarp(_) | Weakness::SmallGrid(_)) => false,
+            // These hold for every member of a family, and no figure of the compiler's plays a part.
+            Cause::Weakness(Weakness::UnusedAxis(_) | Weakness::AssumedBlock(_)) => false,
             _ => true,
         }
     }

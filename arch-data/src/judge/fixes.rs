@@ -5,6 +5,7 @@ use super::review::Review;
 use crate::lints::Lint;
 use crate::model::limits::{MAX_BLOCK, MAX_REGS, MAX_THREADS, WARP};
 use crate::model::occupancy::Occupancy;
+use crate::plan::assumed::BlockUse;
 use crate::plan::case::{Case, Token};
 use crate::plan::key::Key;
 use crate::rules::list::Rule;
@@ -52,10 +53,12 @@ impl Review<'_> {
 }
 
 impl Case<'_> {
-    /// Whether the block is written, and is exactly one warp.
+    /// Whether the block is written, is exactly one warp, and may be all that the kernel is right for.
     pub(crate) const fn is_one_warp(&self) -> bool {
         let token = self.block_token();
-        !token.is_range() && matches!(self.value(token), Some(block) if volume(block) == WARP as u64)
+        !token.is_range()
+            && !self.planned.block_use().is_any()
+            && matches!(self.value(token), Some(block) if volume(block) == WARP as u64)
     }
 
     /// The largest 1-D block that fits.
@@ -126,7 +129,7 @@ impl Search<'_> {
 
     const fn fewer_regs(&self) -> Option<Fix> {
         let regs = largest!(regs from 1, to MAX_REGS, where self.is_gone(REGS, [regs, 1, 1]));
-        // ptxas raises a lower `-maxrregcount` to 24, so the kernel would not follow.
+        // ptxas raises a lower `__maxnreg__` to 24, so the kernel would not follow.
         if some!(regs) < 24 { None } else { self.tried(REGS, [some!(regs), 1, 1]) }
     }
 
@@ -152,6 +155,9 @@ impl Search<'_> {
     /// The change as a fix, if it removes the finding and brings no error that was not there.
     const fn tried(&self, token: Token, value: [u32; 3]) -> Option<Fix> {
         let (mut changed, is_fault) = (self.review.with(token, value), self.finding.rule().is_some());
+        if token.is(self.case.block_token()) && self.may_break_the_kernel(value) {
+            return None;
+        }
         let reaches = match changed.case.worst() {
             Some((_, occupancy)) if occupancy.blocks() > 0 => Some(occupancy),
             _ => None,
@@ -183,6 +189,17 @@ impl Search<'_> {
             return None;
         }
         Some(fix)
+    }
+
+    /// Whether the kernel's own code speaks against changing to this block.
+    const fn may_break_the_kernel(&self, block: [u32; 3]) -> bool {
+        match self.case.planned.block_use() {
+            _ if matches!(self.remedy, Remedy::KernelsBlock(_) | Remedy::PlansBlock(_)) => false,
+            // A block that cannot launch has to change, whatever the kernel was written for.
+            BlockUse::Fixed => self.finding.rule().is_none(),
+            BlockUse::PowerOfTwo => !self.case.block_token().is_range() && !block[0].is_power_of_two(),
+            _ => false,
+        }
     }
 
     /// Whether `left`, which is found once `token` is changed, is a reason not to offer that change.

@@ -5,6 +5,7 @@ use super::levels::Levels;
 use crate::lints::level::Level;
 use crate::lints::{Lint, Weakness};
 use crate::plan::case::{Case, Token};
+use crate::plan::key::Key;
 use crate::plan::site::{Field, Place};
 use crate::plan::target::TargetSet;
 use crate::rules::list::{Fault, Rule, faults};
@@ -117,11 +118,17 @@ impl<'a> Review<'a> {
         {
             return None;
         }
-        self.finding(Hit { what: Cause::Weakness(what), targets, token }, None, Some(lint))
+        self.finding(Hit { what: Cause::Weakness(what), targets, token }, what.details().axis, Some(lint))
     }
 
     pub const fn level_of(&self, lint: Lint) -> Level {
-        self.levels.of(lint, self.case.place())
+        let level = self.levels.of(lint, self.case.place());
+        // A real kernel may need its block, so its occupancy is an error only if the user has asked for that.
+        let is_mild = matches!(lint, Lint::LowOccupancy)
+            && self.case.planned.targets[0].compiled.is_some()
+            && self.levels.written(lint).is_none()
+            && !self.case.spec().has(Key::MinOccupancy);
+        if is_mild { level.at_most(Level::Warn) } else { level }
     }
 
     /// `None` if its lint is allowed.

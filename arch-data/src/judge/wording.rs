@@ -6,6 +6,7 @@ use super::fixes::Fix;
 use super::review::Review;
 use crate::lints::Lint;
 use crate::lints::unchecked_site::add_how_to_check;
+use crate::plan::assumed::BlockUse;
 use crate::plan::case::Token;
 use crate::plan::key::{Form, Key};
 use crate::plan::site::{Field, Place};
@@ -99,6 +100,8 @@ impl Review<'_> {
         if let (Remedy::Accept(_), Some(lint)) = (fix.remedy, finding.lint) {
             let reason = if self.case.is_one_warp() {
                 "the kernel is written for one warp"
+            } else if let BlockUse::Fixed = self.case.planned.block_use() {
+                "the kernel is written for this block"
             } else {
                 "this is deliberate"
             };
@@ -108,7 +111,14 @@ impl Review<'_> {
         say!(text, if is_alternative { "or " } else { "" });
         match fix.remedy {
             Remedy::FewerRegs => {
-                say!(text, "compile the kernel with `-maxrregcount=", fix.value[0], "` and write ")
+                say!(text, "give the kernel `__maxnreg__(", fix.value[0], ")`");
+                // nvcc refuses a kernel that has both.
+                let has_bounds = self.case.planned.targets[0].max_threads(self.case.spec()).is_some();
+                say!(
+                    text,
+                    if has_bounds { " in place of its `__launch_bounds__`" } else { "" },
+                    " and write "
+                )
             }
             Remedy::Add(_, lead) => say!(text, lead),
             _ => {}
@@ -139,13 +149,16 @@ impl Review<'_> {
             }
             _ => say!(text, " fits"),
         }
-        // Many kernels assume their block, and no file says so.
+        // Many kernels assume their block. With `per_block`, the grid does too.
+        let block_use = self.case.planned.block_use();
         if fix.token.is(self.case.block_token())
+            && (!block_use.is_any() || self.case.spec().has(Key::PerBlock))
             && !matches!(fix.remedy, Remedy::KernelsBlock(_) | Remedy::PlansBlock(_))
         {
             say!(text, ", if the kernel allows that block");
         }
         if is_block
+            && !matches!(block_use, BlockUse::PowerOfTwo)
             && matches!(fix.remedy, Remedy::SmallerBlock | Remedy::SmallerBlockForSmem)
             && let Some(threads) = self.case.largest_threads()
         {

@@ -1,55 +1,96 @@
-//! A written block reaches less than 3/4 of the occupancy that a power of two would.
+//! A written block reaches less than 3/4 of the occupancy that a power of two would, or is so small that the GPU
+//! spends its time starting blocks.
 
 use super::low_occupancy;
 use crate::model::cc::Cc;
 use crate::model::occupancy::Occupancy;
+use crate::plan::assumed::BlockUse;
 use crate::plan::case::{Case, Token};
 use crate::plan::key::Key;
 use crate::plan::site::Field;
 use crate::rules::rule::{Details, Hit, Remedy};
 use crate::util::message::Message;
-use crate::util::text::Text;
+use crate::util::text::{Count, Text};
+
+/// With one item a thread, smaller blocks were slow at any occupancy. docs/occupancy.md has the timings.
+const FEWEST_FAST_THREADS: u64 = 128;
 
 pub const TOKENS: &[Token] =
     &[Token::Field(Field::Block), Token::Key(Key::Block), Token::Key(Key::BlockRange)];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Found {
-    cc: Cc,
+    reason: Reason,
     occupancy: Occupancy,
-    best: Occupancy,
     /// Whether `low_occupancy` has something to say about the same launch.
     pub is_low: bool,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Reason {
+    Occupancy { cc: Cc, best: Occupancy },
+    FewThreads(u64),
+}
+
 pub const fn find(case: &Case<'_>) -> Option<Hit<Found>> {
-    if case.spec().has(Key::MinOccupancy) || !case.has(case.block_token()) {
+    let token = case.block_token();
+    if case.spec().has(Key::MinOccupancy)
+        || !case.has(token)
+        || matches!(case.planned.block_use(), BlockUse::Fixed)
+    {
         return None;
     }
     let (worst, occupancy) = some!(case.worst());
+    let reason = some!(first!(better_occupancy(case, worst.cc, &occupancy), few_threads(case)));
+    Hit::at(token, Found { reason, occupancy, is_low: low_occupancy::is_low(case, &occupancy) })
+}
+
+const fn better_occupancy(case: &Case<'_>, cc: Cc, occupancy: &Occupancy) -> Option<Reason> {
     // No block can be better than this by a third, so the search is spared.
     if 4 * occupancy.warps() >= 3 * occupancy.max_warps() {
         return None;
     }
     let best = some!(case.best_occupancy());
-    if 4 * occupancy.warps() * best.max_warps() >= 3 * best.warps() * occupancy.max_warps() {
-        return None;
-    }
-    let is_low = low_occupancy::is_low(case, &occupancy);
-    Hit::at(case.block_token(), Found { cc: worst.cc, occupancy, best, is_low })
+    let is_near = 4 * occupancy.warps() * best.max_warps() >= 3 * best.warps() * occupancy.max_warps();
+    if is_near { None } else { Some(Reason::Occupancy { cc, best }) }
+}
+
+const fn few_threads(case: &Case<'_>) -> Option<Reason> {
+    let threads = some!(case.judged_threads());
+    let is_slow = matches!(case.planned.block_use(), BlockUse::AnyWithOneItem)
+        && threads < FEWEST_FAST_THREADS
+        && some!(case.best_power_of_two()) as u64 >= FEWEST_FAST_THREADS;
+    if is_slow { Some(Reason::FewThreads(threads)) } else { None }
 }
 
 impl Found {
     pub const fn describe(&self, text: &mut Text) {
-        say!(text, "occupancy on cc ", self.cc, " is ", self.occupancy);
-        say!(text, ", but another block reaches ", self.best.printed(), "%");
+        match self.reason {
+            Reason::Occupancy { cc, best } => {
+                say!(text, "occupancy on cc ", cc, " is ", self.occupancy);
+                say!(text, ", but another block reaches ", best.printed(), "%");
+            }
+            Reason::FewThreads(threads) => {
+                say!(text, "a block of ", Count(threads, "thread"), " is slow where a thread does one item")
+            }
+        }
     }
 
     pub const fn details(&self) -> Details {
-        Details::NONE.remedy(Remedy::BestBlock).remedy(Remedy::Accept(self.occupancy.thousandths()))
+        let details = Details::NONE.remedy(Remedy::BestBlock);
+        match self.reason {
+            Reason::Occupancy { .. } => details.remedy(Remedy::Accept(self.occupancy.thousandths())),
+            Reason::FewThreads(_) => details,
+        }
     }
 
     pub const fn add_notes(&self, message: &mut Message) {
-        low_occupancy::add_limits(&self.occupancy, message)
+        match self.reason {
+            Reason::Occupancy { .. } => low_occupancy::add_limits(&self.occupancy, message),
+            Reason::FewThreads(_) => say!(
+                message.note(),
+                "starting so many blocks takes longer than light work does: on an H200, such kernels took up to 2.8 times as long with 64 threads as with 256"
+            ),
+        }
     }
 }

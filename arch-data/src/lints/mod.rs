@@ -11,6 +11,7 @@ mod list;
 pub mod level;
 pub mod unchecked_site;
 
+mod assumed_block;
 mod better_block;
 mod low_occupancy;
 mod missing_smem;
@@ -20,12 +21,13 @@ mod partial_warp;
 mod small_grid;
 mod spills;
 mod unchecked_regs;
+mod unused_axis;
 
 // The words are all that a warning from const evaluation can say. A lint without `in` is one that only the
 // macro can find.
 lints! {
     LowOccupancy low_occupancy Deny "occupancy is under `min_occupancy`" in low_occupancy;
-    BetterBlock better_block Warn "occupancy is under 3/4 of what another block reaches" in better_block;
+    BetterBlock better_block Warn "another block would keep the GPU busier" in better_block;
     PartialWarp partial_warp Warn "the block is no multiple of 32 threads" in partial_warp;
     SmallGrid small_grid Warn "the grid leaves SMs without a block" in small_grid;
     UncheckedSite unchecked_site Warn "this value may not fit, and `PLAN.check` never sees it";
@@ -41,4 +43,9 @@ lints! {
     ArgSign arg_sign Warn "this integer differs in sign from the one that the kernel takes";
     ArgMut arg_mut Warn "the kernel may write to this buffer";
     UncheckedGrid unchecked_grid Warn "the bounds of this grid's y or z are over 65535, and no check sees it";
+    UncheckedArgs unchecked_args Warn "the arguments of this launch are not checked against the kernel";
+    LargeFrom large_from Warn "this large file is read again for each attribute that names it";
+    UnusedAxis unused_axis Warn "the launch spreads over an axis that the kernel never reads" in unused_axis;
+    AssumedBlock assumed_block Warn "the kernel's code may not be right for this block" in assumed_block;
+    UncoveredWork uncovered_work Warn "the grid can leave some of the kernel's work out";
 }

@@ -33,7 +33,7 @@ impl Found {
     pub const fn details(&self) -> Details {
         Details::NONE
             .on(self.cc)
-            .advice("a higher `-maxrregcount` or looser `__launch_bounds__` leaves it more registers")
+            .advice("looser `__launch_bounds__` or a higher `__maxnreg__` leave it more registers")
     }
 
     pub const fn add_notes(&self, message: &mut Message) {

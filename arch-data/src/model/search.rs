@@ -59,6 +59,10 @@ impl BlockSearch {
         self.candidates &= up_to(most) & !up_to(least.saturating_sub(1));
     }
 
+    pub(crate) const fn keep_powers_of_two(&mut self) {
+        self.candidates &= BlockSearch::POWERS_OF_TWO.candidates;
+    }
+
     /// Scores each block on one more GPU, and drops those that cannot launch there.
     #[inline]
     pub const fn score_on(&mut self, arch: &Arch, kernel: Resources, smem_per_thread: u32) {

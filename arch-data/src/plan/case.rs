@@ -1,5 +1,6 @@
 //! One thing to judge: an attribute, or an attribute with one launch site.
 
+use super::assumed::BlockUse;
 use super::extent::Extent;
 use super::key::Key;
 use super::planned::Planned;
@@ -7,7 +8,7 @@ use super::site::{Field, Place, Site};
 use super::spec::{Entry, Spec};
 use super::target::Target;
 use crate::model::occupancy::Occupancy;
-use crate::model::search::BlockSearch;
+use crate::model::search::{BlockSearch, USUAL_THREADS};
 use crate::util::dims::volume;
 
 /// The part of the user's code that a finding points at, and that a fix changes.
@@ -216,7 +217,8 @@ impl<'a> Case<'a> {
         Some(self.planned.worst(threads, some!(self.smem_for(threads))))
     }
 
-    /// The best power of two to change the block to. Among equals, the nearest to the present block.
+    /// The best power of two to change the block to. Among equals, the nearest to the present block; but the nearest
+    /// to 256 where a thread does one item, since small blocks are slow there.
     pub(crate) const fn best_power_of_two(&self) -> Option<u32> {
         let present = volume(some!(self.block()));
         let mut search = BlockSearch::POWERS_OF_TWO;
@@ -229,7 +231,10 @@ impl<'a> Case<'a> {
             per_thread = 0;
         }
         let search = self.planned.search_with(search, or!(self.smem_for(0), 0), per_thread);
-        search.best(min!(present, u32::MAX as u64) as u32)
+        search.best(match self.planned.block_use() {
+            BlockUse::AnyWithOneItem => USUAL_THREADS,
+            _ => min!(present, u32::MAX as u64) as u32,
+        })
     }
 
     /// The occupancy of `best_power_of_two`.

@@ -1,5 +1,7 @@
 //! What the compiler made of a kernel for one target.
 
+use super::assumed::BlockUse;
+
 /// What a compiled kernel needs, as its file or the driver tells it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Compiled {
@@ -23,6 +25,14 @@ pub struct Compiled {
     pub has_extern_smem: bool,
     /// Whether it synchronises its whole grid.
     pub syncs_grid: bool,
+    /// Whether it waits for the kernel before it on the stream, with `griddepcontrol.wait`. `None` also for code
+    /// from before cc 9.0, which cannot.
+    pub waits: Option<bool>,
+    /// Bit 1 is set if it is known never to read `threadIdx.y`, and bit 2 likewise for z.
+    pub unread_threads: u8,
+    /// The same for `blockIdx`.
+    pub unread_blocks: u8,
+    pub block_use: BlockUse,
 }
 
 impl Compiled {
@@ -42,10 +52,14 @@ impl Compiled {
         counts_clusters: false,
         has_extern_smem: false,
         syncs_grid: false,
+        waits: None,
+        unread_threads: 0,
+        unread_blocks: 0,
+        block_use: BlockUse::Unknown,
     };
 
     /// A kernel that needs all that either of the two needs. Each limit on a launch depends on one figure alone,
-    /// so a launch fits this kernel exactly when it fits both.
+    /// so a launch fits this kernel exactly when it fits both. Of what their code assumes, it has only what they share.
     pub fn and(self, other: Compiled) -> Compiled {
         let least = |a: Option<u32>, b| a.into_iter().chain(b).min();
         Compiled {
@@ -63,6 +77,14 @@ impl Compiled {
             counts_clusters: self.counts_clusters || other.counts_clusters,
             has_extern_smem: self.has_extern_smem || other.has_extern_smem,
             syncs_grid: self.syncs_grid || other.syncs_grid,
+            waits: if other.waits == Some(false) {
+                other.waits
+            } else {
+                self.waits.filter(|&waits| !waits || other.waits.is_some())
+            },
+            unread_threads: self.unread_threads & other.unread_threads,
+            unread_blocks: self.unread_blocks & other.unread_blocks,
+            block_use: self.block_use.and(other.block_use),
         }
     }
 }

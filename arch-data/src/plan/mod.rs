@@ -1,5 +1,6 @@
 //! What a launch asks for: keys and their values, targets, and launch sites. Nothing here judges them.
 
+pub mod assumed;
 pub mod case;
 pub mod compiled;
 pub mod extent;

@@ -1,6 +1,7 @@
 //! The keys, the targets, and the block that follows from them: written, required by the kernel, the best of
 //! a range, or chosen.
 
+use super::assumed::BlockUse;
 use super::compiled::Compiled;
 use super::key::Key;
 use super::spec::Spec;
@@ -91,6 +92,27 @@ impl<'a> Planned<'a> {
         matches!(self.targets[0].compiled, Some(Compiled { counts_clusters: true, .. }))
     }
 
+    /// Which blocks the kernel's code is right for, on every target.
+    #[inline]
+    pub const fn block_use(&self) -> BlockUse {
+        let mut shared = None;
+        each!(target in self.targets => {
+            let Some(Compiled { block_use, .. }) = target.compiled else { return BlockUse::Unknown };
+            shared = Some(or!(shared, block_use).and(block_use));
+        });
+        or!(shared, BlockUse::Unknown)
+    }
+
+    /// `Compiled::unread_threads` and `Compiled::unread_blocks`, as far as they hold on every target.
+    pub const fn unread_axes(&self) -> (u8, u8) {
+        let mut unread = (u8::MAX, u8::MAX);
+        each!(target in self.targets => {
+            let Some(compiled) = &target.compiled else { return (0, 0) };
+            unread = (unread.0 & compiled.unread_threads, unread.1 & compiled.unread_blocks);
+        });
+        unread
+    }
+
     /// The occupancy on the worst target.
     pub const fn occupancy(&self) -> Occupancy {
         self.worst(volume(self.block), self.dynamic_smem()).1
@@ -145,6 +167,9 @@ impl<'a> Planned<'a> {
         smem: u64,
         per_thread: u32,
     ) -> BlockSearch {
+        if let BlockUse::PowerOfTwo = self.block_use() {
+            search.keep_powers_of_two();
+        }
         each!(target in self.targets => {
             match target.required_block() {
                 Some([threads, 1, 1]) => search.between(threads, threads),

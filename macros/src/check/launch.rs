@@ -9,7 +9,8 @@ use crate::resolve::num::{Num, Source};
 use crate::resolve::setup::Setup;
 use launch_config_arch::check::number::{Number, UNKNOWN};
 use launch_config_arch::check::{
-    Attribute, Field, Finding, Key, Level, Lint, Passing, Place, Review, Target, Token, Usage, Verdict, WHOLE,
+    Attribute, BlockUse, Field, Finding, Key, Level, Lint, Passing, Place, Review, Target, Token, Usage,
+    Verdict, WHOLE,
 };
 use proc_macro2::Span;
 
@@ -63,10 +64,14 @@ pub struct Denial {
 impl<'a> Check<'a> {
     /// The check of the attribute itself.
     pub fn of(setup: &'a Setup) -> Check<'a> {
+        // The targets of a stale lock have no figures, so the rules cannot tell that there is a `from`.
+        let is_stale = setup.facts.as_ref().is_some_and(|facts| facts.is_stale);
+        let is_mild = is_stale && setup.entry(Key::MinOccupancy).is_none();
+        let mild = is_mild.then_some((Lint::LowOccupancy, Level::Warn));
         Check {
             setup,
             entries: setup.entries.clone(),
-            levels: setup.levels.clone(),
+            levels: mild.into_iter().chain(setup.levels.iter().copied()).collect(),
             cap: setup.cap,
             usage: Usage::NONE,
             site: None,
@@ -170,7 +175,7 @@ impl<'a> Check<'a> {
     }
 
     /// The same for a lint at this token.
-    fn may_warn(&self, lint: Lint, token: Token) -> bool {
+    fn may_warn(&self, lint: Lint, token: Token, review: &Review<'_>) -> bool {
         let is_straight = matches!(self.site, Some((_, Place::Straight)));
         match lint {
             // Where nothing is in doubt, only an operand that is no integer leaves a value unchecked, or a name
@@ -183,12 +188,33 @@ impl<'a> Check<'a> {
             Lint::PartialWarp | Lint::NeedsOptIn if self.site.is_some() => {
                 self.is_named(token) || self.entries.iter().any(Entry::is_named)
             }
+            Lint::UnusedAxis => self.names_an_unread_axis(token, review),
+            Lint::AssumedBlock => {
+                self.is_named(token) && review.case.planned().block_use() == BlockUse::PowerOfTwo
+            }
             _ => self.may_change(token),
         }
     }
 
+    /// Whether a named constant gives the threads or the blocks on an axis that the kernel never reads.
+    fn names_an_unread_axis(&self, token: Token, review: &Review<'_>) -> bool {
+        let (threads, blocks) = review.case.planned().unread_axes();
+        let unread = if token == Token::Field(Field::Grid) { blocks } else { threads };
+        match self.written(token) {
+            // One constant stands for all the axes.
+            Some((_, [])) => unread != 0 && self.is_named(token),
+            Some((_, nums)) => {
+                nums.iter().zip([1, 2, 4]).any(|(num, bit)| num.is_named() && unread & bit != 0)
+            }
+            None => false,
+        }
+    }
+
     fn passing(&self, review: &Review<'_>) -> Passing {
-        if self.entries.iter().any(Entry::is_named) {
+        // `Passing` goes by the threads of a block, and knows nothing of its axes or of the grid's.
+        let axes_matter =
+            [Field::Block, Field::Grid].map(|field| self.names_an_unread_axis(Token::Field(field), review));
+        if self.entries.iter().any(Entry::is_named) || axes_matter.contains(&true) {
             return Passing::default();
         }
         review.passing(&Vec::from_iter(
@@ -242,8 +268,10 @@ impl<'a> Check<'a> {
                 .iter()
                 .copied()
                 .filter(|token| self.tokens.contains(token) && self.written(*token).is_some());
+            let tokens =
+                tokens.filter(|&token| lint != Lint::UnusedAxis || self.names_an_unread_axis(token, review));
             let token = tokens.min_by_key(|&token| !self.is_named(token))?;
-            (review.level_of(lint) == Level::Warn && !is_said && self.may_warn(lint, token))
+            (review.level_of(lint) == Level::Warn && !is_said && self.may_warn(lint, token, review))
                 .then(|| (lint, self.blame(token, None).start))
         };
         Lint::ALL.iter().filter_map(warning).collect()

@@ -88,7 +88,10 @@ fn compiled(compiled: &Compiled) -> TokenStream {
     // The pattern lists every field, so a new one cannot be forgotten here.
     macro_rules! add {
         (numbers: $($number:ident)*; dims: $($dims:ident)*; plain: $($plain:ident)*) => {
-            let Compiled { $($number,)* $($dims,)* $($plain,)* } = *compiled;
+            let Compiled { $($number,)* $($dims,)* $($plain,)* waits, block_use } = *compiled;
+            fields.extend(waits.map(|waits| quote!(waits: __lc::Some(#waits),)));
+            let block_use = (block_use != Compiled::EMPTY.block_use).then(|| variant(block_use));
+            fields.extend(block_use.map(|value| quote!(block_use: __lc::BlockUse::#value,)));
             $(fields.extend($number.map(Literal::u32_unsuffixed).map(|value| quote!($number: __lc::Some(#value),)));)*
             $(fields.extend($dims.map(dims).map(|value| quote!($dims: __lc::Some(#value),)));)*
             $(fields.extend(Some($plain).filter(|&value| value != Compiled::EMPTY.$plain).map(|value| quote!($plain: #value,)));)*
@@ -97,7 +100,7 @@ fn compiled(compiled: &Compiled) -> TokenStream {
     add! {
         numbers: regs barriers max_threads stack_bytes max_cluster;
         dims: required_block required_cluster;
-        plain: static_smem spills is_unlinked needs_cluster counts_clusters has_extern_smem syncs_grid
+        plain: static_smem spills is_unlinked needs_cluster counts_clusters has_extern_smem syncs_grid unread_threads unread_blocks
     }
     quote!(__lc::Compiled { #fields ..__lc::Compiled::EMPTY })
 }
