@@ -1,6 +1,7 @@
 //! Tokens out. Generated code holds data and calls; whatever can be an ordinary function is one, in the runtime.
 //! In that code `__lc` stands for the runtime's `__private` module.
 
+mod arguments;
 pub mod chain;
 pub mod deferred;
 pub mod diagnostics;

@@ -1,9 +1,11 @@
 //! A kernel's signature: its parameters, and the name and generics of its launcher.
 
 use super::diagnostics::{At, Diagnostics};
-use super::step::{peeled_type, primitive_size};
+use super::shape;
+use super::step::peeled_type;
 use super::tokens::replace_roots;
 use launch_config_arch::check::params::{Layout, POINTER};
+use launch_config_arch::check::types::Kind::{Bool, Float, Signed, Unsigned};
 use proc_macro2::Span;
 use quote::quote;
 use std::mem::take;
@@ -138,12 +140,20 @@ impl Param {
     }
 
     pub fn is_number(&self) -> bool {
-        self.value_type().and_then(primitive_size).is_some()
+        self.number_bytes().is_some()
     }
 
     /// `None` where only the compiler knows it.
     pub fn known_layout(&self) -> Option<Layout> {
-        self.value_type().map_or(Some(POINTER), |ty| primitive_size(ty).map(|bytes| (bytes, bytes)))
+        self.value_type().map_or(Some(POINTER), |_| self.number_bytes().map(|bytes| (bytes, bytes)))
+    }
+
+    /// The size of a parameter whose type is spelled as one primitive number.
+    fn number_bytes(&self) -> Option<usize> {
+        let ty = self.value_type().filter(|ty| !matches!(peeled_type(ty), Type::Array(_)))?;
+        let shape = shape::of(ty)?;
+        // A name such as `bf16` may be that of the user's own struct.
+        matches!(shape.kind, Signed | Unsigned | Float | Bool).then_some(shape.size)
     }
 }
 
