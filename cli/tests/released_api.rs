@@ -79,3 +79,49 @@ fn archs_keeps_its_fields() {
         gpus.: name cc sms",
     );
 }
+
+#[test]
+fn inspect_keeps_its_flags_and_the_fields_of_a_lock() {
+    prints(
+        "inspect ../data/version-1.lock --name saxpy --cc 8.6 --min-occupancy 50% --signatures",
+        "kernels.: source signature final max_cluster",
+    );
+}
+
+#[test]
+fn diff_keeps_its_fields_and_its_flag() {
+    prints(
+        "diff kernels.sm_86.cubin linked.cubin",
+        ": passes changes
+        changes.: kernel target status figures regressions",
+    );
+    let help =
+        Command::new(env!("CARGO_BIN_EXE_launch-config")).args(["diff", "--markdown", "--help"]).output();
+    assert!(help.unwrap().status.success());
+}
+
+#[test]
+fn declare_keeps_its_field_and_its_flag() {
+    prints("declare types.cu --manifest-path locked/Cargo.toml", ": code");
+}
+
+#[test]
+#[cfg(unix)]
+fn prepare_keeps_its_fields_and_its_flags() {
+    use std::os::unix::fs::PermissionsExt;
+
+    // An nvcc that compiles nothing is enough for a report.
+    let dir = tempfile::tempdir().unwrap();
+    let nvcc = dir.path().join("nvcc");
+    std::fs::write(&nvcc, "#!/bin/sh\n[ \"$1\" = --version ] && echo 'release 1.0, V1.0.0'").unwrap();
+    std::fs::set_permissions(&nvcc, std::fs::Permissions::from_mode(0o755)).unwrap();
+    let output = Command::new(env!("CARGO_BIN_EXE_launch-config"))
+        .args(["prepare", "--check", "--json", "--manifest-path"])
+        .arg(concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/fixtures/locked/Cargo.toml"))
+        .env("NVCC", nvcc)
+        .output()
+        .unwrap();
+    let report = &serde_json::from_slice::<Value>(&output.stdout).unwrap()["packages"][0];
+    assert_eq!((output.status.code(), report["status"].as_str()), (Some(1), Some("failed")));
+    assert!(report["lock"].is_string() && report["compiled"].is_array() && report["message"].is_string());
+}
