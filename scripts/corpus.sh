@@ -9,7 +9,7 @@ cd "$root"
 
 cargo build --quiet --release --bin launch-config
 mkdir -p "$tools/corpus/published"
-for crate in "candle-kernels 0.11.1" "candle-core 0.11.1" "tract-cuda 0.23.10"; do
+for crate in "candle-kernels 0.11.1" "candle-core 0.11.1" "candle-nn 0.11.1" "tract-cuda 0.23.10"; do
     read -r name version <<<"$crate"
     ln -sfn "$(published_crate "$name" "$version")" "$tools/corpus/published/$name"
 done

@@ -5,12 +5,12 @@ mod structs;
 
 use crate::Answer;
 use crate::attribute::Attribute;
-use crate::package::{Manifest, Package, resolved};
+use crate::package::{Manifest, Package};
 use crate::summary::unreadable;
 use launch_config_arch::Cc;
 use launch_config_arch::check::types::Kind;
 use launch_config_arch::check::{DEFAULT_SMEM, Dims, Key, Level, Lint, Target, volume};
-use launch_config_kernel_info::internal::{CType, Lock, Param, hash_file};
+use launch_config_kernel_info::internal::{CType, Param};
 use launch_config_kernel_info::{Error, Kernel, KernelFile};
 use names::{Names, attribute};
 use serde_json::json;
@@ -21,49 +21,29 @@ use std::path::Path;
 const MAX_WIDTH: usize = 100;
 
 pub fn run(manifest: &Manifest, path: &Path) -> Result<Answer, String> {
-    let prepare = "run `launch-config prepare`";
-    for package in manifest.packages()? {
-        let lock = match Lock::open(&package.lock_path()) {
-            Err(Error::Io(error)) if error.kind() == std::io::ErrorKind::NotFound => continue,
-            lock => lock.map_err(|error| unreadable(&package.lock_path(), error))?,
-        };
-        let places = [resolved(path), resolved(&package.dir.join(path))];
-        let Some(source) =
-            lock.sources().iter().find(|source| places.contains(&resolved(&package.dir.join(&source.path))))
-        else {
-            continue;
-        };
-        if let Some(change) = source
-            .change(Some(package.settings.options(&source.path)), |file| hash_file(&package.dir.join(file)))
-        {
-            return Err(format!("{change} since the lock was written; {prepare}"));
-        }
+    let (package, lock, indexes) = crate::locked::find(manifest, path)?;
+    let (mut items, mut names) = (vec!["use launch_config::launch_config;\n".to_owned()], Names::default());
+    for source in indexes.into_iter().map(|index| &lock.sources()[index]) {
         let read =
             KernelFile::of_lock(&lock, &[source], None).and_then(|file| Ok((file, lock.structs(source)?)));
         let (file, structs) = read.map_err(|error| unreadable(&package.lock_path(), error))?;
 
-        let mut printer = Printer {
-            package: &package,
-            file: &file,
-            from: format!("from = {:?}", source.path),
-            names: Names::default(),
-            structs: BTreeMap::new(),
-        };
+        let from = format!("from = {:?}", source.path);
+        let mut printer = Printer { package: &package, file: &file, from, names, structs: BTreeMap::new() };
         printer.structs = structs
             .iter()
             .map(|record| (record.name.clone(), printer.names.of_struct(&record.name)))
             .collect();
-        let mut items = vec!["use launch_config::launch_config;\n".to_owned()];
         items.extend(structs.iter().map(|record| {
             structs::declaration(record, &structs, &printer.from, &|ty| printer.named(ty, false))
         }));
         for symbol in file.symbols().map_err(|error| error.to_string())? {
             items.push(printer.signature(symbol, &source.ccs).map_err(|error| error.to_string())?);
         }
-        let text = items.join("\n");
-        return Ok(Answer { json: json!({ "code": text }), text, passes: true });
+        names = printer.names;
     }
-    Err(format!("no lock has `{}`; add it to `sources`, and {prepare}", path.display()))
+    let text = items.join("\n");
+    Ok(Answer { json: json!({ "code": text }), text, passes: true })
 }
 
 struct Printer<'a> {

@@ -4,6 +4,7 @@ use crate::Answer;
 use crate::style::{ERROR, cell, paint};
 use crate::summary::{Summary, open, printable, unreadable};
 use launch_config_arch::check::Dims;
+use launch_config_kernel_info::internal::CType;
 use serde_json::{Value, json};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -27,6 +28,9 @@ pub fn run(old: &Path, new: &Path, as_markdown: bool) -> Result<Answer, String> 
 
 pub struct Change {
     kernel: String,
+    /// As in [`Summary`].
+    place: String,
+    source: Option<String>,
     target: String,
     /// "added", "removed" or "changed".
     status: &'static str,
@@ -98,9 +102,59 @@ fn figures(row: &Summary<'_>) -> [(&'static str, Option<String>); 14] {
             "param_types",
             kernel
                 .params()
-                .map(|params| Vec::from_iter(params.iter().map(|param| param.ty.to_string())).join(", ")),
+                .map(|params| Vec::from_iter(params.iter().map(|param| plain(&param.ty))).join(", ")),
         ),
     ]
+}
+
+/// A type as a lock of any version spells it.
+fn plain(ty: &CType) -> String {
+    match ty {
+        CType::Long(kind, bytes) => CType::Number(*kind, *bytes).to_string(),
+        CType::Pointer { is_const, to, .. } => {
+            format!("*{} {}", if *is_const { "const" } else { "mut" }, plain(to))
+        }
+        CType::Array(element, len) => format!("[{}; {len}]", plain(element)),
+        ty => ty.to_string(),
+    }
+}
+
+/// The size and each field of the structs that the kernel takes or points to, at any depth.
+fn struct_parts(row: &Summary<'_>) -> Vec<String> {
+    let mut types = Vec::from_iter(row.kernel.params().unwrap_or_default().iter().map(|param| &param.ty));
+    let (mut parts, mut seen) = (Vec::new(), BTreeSet::new());
+    while let Some(ty) = types.pop() {
+        let CType::Struct(name, size) = ty.innermost() else { continue };
+        let record = row.image.structs().iter().find(|record| record.name == *name);
+        if seen.insert(name) {
+            parts.push(format!("{name} of {size} bytes"));
+            for (offset, field) in record.iter().flat_map(|record| &record.fields) {
+                parts.push(format!("{name}.{}: {} at {offset}", field.name, plain(&field.ty)));
+                types.push(&field.ty);
+            }
+        }
+    }
+    parts
+}
+
+/// The figures that have many parts, each with only the parts that differ.
+fn parts_that_differ(old: &Summary<'_>, new: &Summary<'_>) -> Vec<(&'static str, String, String)> {
+    let assumptions = |row: &Summary<'_>| {
+        Vec::from_iter(row.assumptions().iter().map(|(key, value)| format!("{key} = {value}")))
+    };
+    let only_in = |own: &[String], other: &[String]| {
+        let parts = Vec::from_iter(own.iter().filter(|part| !other.contains(part)).cloned());
+        if parts.is_empty() { "-".into() } else { parts.join("; ") }
+    };
+    let both = [
+        ("structs", struct_parts(old), struct_parts(new)),
+        ("assumptions", assumptions(old), assumptions(new)),
+    ];
+    let known = both.into_iter().filter(|(_, old, new)| !old.is_empty() && !new.is_empty());
+    known
+        .map(|(name, old, new)| (name, only_in(&old, &new), only_in(&new, &old)))
+        .filter(|(_, old, new)| old != new)
+        .collect()
 }
 
 fn changed(old: &Summary<'_>, new: &Summary<'_>) -> Option<Change> {
@@ -114,6 +168,7 @@ fn changed(old: &Summary<'_>, new: &Summary<'_>) -> Option<Change> {
     let about_params = ["signature", "param_types", "param_sizes"];
     let first = about_params.into_iter().find(|name| names.contains(name));
     figures.retain(|(name, ..)| !about_params.contains(name) || Some(*name) == first);
+    figures.extend(parts_that_differ(old, new));
     let regressions = [
         (names.contains("occupancy") && percent(new) < percent(old), "lost occupancy"),
         (
@@ -130,6 +185,8 @@ impl Change {
     fn of(row: &Summary<'_>, status: &'static str) -> Change {
         Change {
             kernel: row.name.clone(),
+            place: row.place.clone(),
+            source: row.image.source().map(String::from),
             target: row.image.to_string(),
             status,
             figures: Vec::new(),
@@ -153,14 +210,19 @@ impl Change {
             [] => String::new(),
             all => format!(" {}", paint(ERROR, format_args!("({})", all.join(", ")))),
         };
-        format!("{} on {}: {}{verdict}\n", printable(&self.kernel), self.target, self.details(printable))
+        format!(
+            "{} on {}: {}{verdict}\n",
+            printable(&(self.kernel.clone() + &self.place)),
+            self.target,
+            self.details(printable)
+        )
     }
 
     pub fn json(&self) -> Value {
         let figures =
             self.figures.iter().map(|(name, old, new)| (name.to_string(), json!({ "old": old, "new": new })));
         let (kernel, target, figures) = (&self.kernel, &self.target, serde_json::Map::from_iter(figures));
-        json!({ "kernel": kernel, "target": target, "status": self.status, "figures": figures, "regressions": self.regressions })
+        json!({ "kernel": kernel, "source": self.source, "target": target, "status": self.status, "figures": figures, "regressions": self.regressions })
     }
 }
 
@@ -175,7 +237,12 @@ fn markdown(changes: &[Change]) -> String {
         } else {
             format!("**{}**", change.regressions.join(", "))
         };
-        format!("| {} | {} | {} | {verdict} |\n", code(&change.kernel), change.target, change.details(code))
+        format!(
+            "| {} | {} | {} | {verdict} |\n",
+            code(&(change.kernel.clone() + &change.place)),
+            change.target,
+            change.details(code)
+        )
     };
     format!(
         "| kernel | target | change | worse |\n|---|---|---|---|\n{}",

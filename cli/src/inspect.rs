@@ -61,6 +61,10 @@ pub fn run(query: &Query) -> Result<Answer, String> {
         "kernel",
     ];
     let mut text = table(headings, rows.iter().map(|row| cells(row, query.signatures)));
+    // All targets of a kernel nearly always assume the same, and then it is said once.
+    let mut assumed = Vec::from_iter(rows.iter().filter_map(assumed));
+    assumed.dedup();
+    text.extend(assumed.first().map(|_| "\n".to_owned()).into_iter().chain(assumed));
     let failures = query.min_occupancy.map_or(Ok(Vec::new()), |minimum| under(minimum, &rows))?;
     text.extend(failures.iter().map(|failure| format!("{}: {failure}\n", paint(ERROR, "error"))));
     Ok(Answer {
@@ -89,8 +93,7 @@ impl Query {
                 );
             }
         }
-        rows.sort_by(|a, b| a.name.cmp(&b.name));
-        Ok(rows)
+        Ok(Summary::sorted(rows))
     }
 }
 
@@ -105,8 +108,9 @@ fn under(minimum: u32, rows: &[Summary<'_>]) -> Result<Vec<String>, String> {
     let low = judged.into_iter().filter(|(_, occupancy)| !occupancy.reaches(minimum));
     let words = |(row, occupancy): (&Summary<'_>, launch_config_arch::Occupancy)| {
         format!(
-            "`{}` reaches {}% on {}, under {}%",
+            "`{}`{} reaches {}% on {}, under {}%",
             printable(&row.name),
+            printable(&row.place),
             occupancy.printed(),
             row.image,
             Percent(minimum)
@@ -135,12 +139,23 @@ fn cells(row: &Summary<'_>, with_signature: bool) -> [String; 11] {
             None => cell(row.best().map(|(block, _)| Dims(block))),
         },
         cell(row.best().map(|(_, occupancy)| format!("{}%", occupancy.printed()))),
-        printable(&kernel.signature().filter(|_| with_signature).unwrap_or_else(|| row.name.clone())),
+        printable(
+            &(kernel.signature().filter(|_| with_signature).unwrap_or_else(|| row.name.clone()) + &row.place),
+        ),
     ]
+}
+
+fn assumed(row: &Summary<'_>) -> Option<String> {
+    let entries = Vec::from_iter(row.assumptions().iter().map(|(key, value)| format!("{key} = {value}")));
+    (!entries.is_empty())
+        .then(|| printable(&format!("{}{}: {}", row.name, row.place, entries.join(", "))) + "\n")
 }
 
 fn json(row: &Summary<'_>) -> Value {
     let kernel = row.kernel;
+    // The lock's strings, numbers and lists are JSON too.
+    let assumptions =
+        row.assumptions().into_iter().map(|(key, value)| (key.into(), value.parse().unwrap_or(Value::Null)));
     json!({
         "name": row.name,
         "symbol": kernel.name(),
@@ -159,6 +174,7 @@ fn json(row: &Summary<'_>) -> Value {
         "stack_bytes": kernel.stack_bytes(),
         "spills": kernel.spills(),
         "param_sizes": kernel.param_sizes(),
+        "assumptions": serde_json::Map::from_iter(assumptions),
         "block": row.best().map(|(block, _)| block),
         "occupancy": row.best().map(|(_, occupancy)| occupancy.percent()),
     })

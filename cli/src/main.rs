@@ -13,6 +13,7 @@ mod diff;
 mod explain;
 mod inspect;
 mod keys;
+mod locked;
 mod number_flags;
 mod package;
 mod prepare;

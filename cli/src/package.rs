@@ -1,10 +1,13 @@
-//! The packages that a command is about, found as Cargo finds them, and their sources.
+//! The packages that a command is about, found as Cargo finds them.
 
 use cargo_metadata::MetadataCommand;
 use clap::Args;
-use launch_config_kernel_info::internal::{FILE_NAME, Settings, TABLE};
+use launch_config_kernel_info::internal::{
+    FILE_NAME, Files, RustString, Settings, Source, TABLE, hash_file, read_lints, read_strings,
+};
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
 
 #[derive(Args)]
 pub struct Manifest {
@@ -19,7 +22,7 @@ pub struct Package {
     pub workspace: PathBuf,
     pub settings: Settings,
     pub dependencies: Vec<cargo_metadata::Dependency>,
-    target_dir: PathBuf,
+    pub target_dir: PathBuf,
 }
 
 const EXAMPLE: &str = "cc = [\"8.0\", \"8.6\"]\nsources = [\"kernels/*.cu\"]";
@@ -56,6 +59,7 @@ impl Manifest {
             let in_manifest = |error: String| format!("in `{}`: {error}", package.manifest_path);
             let manifest =
                 std::fs::read(&package.manifest_path).map_err(|error| in_manifest(error.to_string()))?;
+            read_lints(&manifest).map_err(in_manifest)?;
             packages.extend(Settings::read(&manifest).map_err(in_manifest)?.map(|settings| Package {
                 dir: dir_of(package),
                 workspace: workspace.clone(),
@@ -73,20 +77,74 @@ impl Manifest {
     }
 }
 
-/// A path that does not exist stays as it is. Windows' verbatim prefix is dropped, since nvcc does not take it.
+/// With links resolved. A path that does not exist stays as it is.
 pub fn resolved(path: &Path) -> PathBuf {
     let real = path.canonicalize().unwrap_or_else(|_| path.into());
-    real.to_str().and_then(|text| text.strip_prefix(r"\\?\")).map_or(real.clone(), PathBuf::from)
+    real.to_str().map_or(real.clone(), |text| without_verbatim_prefix(text).into())
+}
+
+/// Windows puts this prefix on a resolved path, and nvcc does not take it.
+fn without_verbatim_prefix(path: &str) -> String {
+    match path.strip_prefix(r"\\?\UNC\") {
+        Some(share) => format!(r"\\{share}"),
+        None => path.strip_prefix(r"\\?\").unwrap_or(path).into(),
+    }
+}
+
+impl Files for Package {
+    fn hash(&self, file: &str) -> Option<String> {
+        hash_file(&self.dir.join(file)).ok()
+    }
+
+    fn strings(&self, file: &str) -> Option<Arc<Vec<RustString>>> {
+        read_strings(&self.dir.join(file)).ok().map(Arc::new)
+    }
 }
 
 impl Package {
+    /// What has changed since this source was compiled, in words.
+    pub fn change_in(&self, source: &Source) -> Option<String> {
+        source.change(Some(&self.settings), self)
+    }
+
+    /// Its files with this extension. As Cargo does, this leaves out hidden folders, the target folder and other
+    /// packages.
+    pub fn files_of_kind(&self, kind: &str) -> Result<BTreeSet<String>, String> {
+        let (mut files, mut folders) = (BTreeSet::new(), vec![self.dir.clone()]);
+        while let Some(dir) = folders.pop() {
+            let unreadable = |error| format!("cannot read `{}`: {error}", dir.display());
+            for entry in dir.read_dir().map_err(unreadable)? {
+                let entry = entry.map_err(unreadable)?;
+                let (path, is_hidden) = (entry.path(), entry.file_name().to_string_lossy().starts_with('.'));
+                let is_foreign = || {
+                    path == self.target_dir
+                        || ["Cargo.toml", "CACHEDIR.TAG"].iter().any(|name| path.join(name).exists())
+                };
+                if entry.file_type().map_err(unreadable)?.is_dir() && !is_hidden && !is_foreign() {
+                    folders.push(path);
+                } else if !is_hidden && path.is_file() && path.extension().is_some_and(|own| own == kind) {
+                    files.insert(self.relative(&path)?);
+                }
+            }
+        }
+        Ok(files)
+    }
+
     pub fn lock_path(&self) -> PathBuf {
         self.dir.join(FILE_NAME)
     }
 
-    /// A path as the lock has it.
+    /// A path as the lock has it. It goes through the links that it is written with, since `cargo package` puts a
+    /// copy of the file in a link's place.
     pub fn relative(&self, path: &Path) -> Result<String, String> {
-        let relative = pathdiff::diff_paths(path, &self.dir).unwrap_or_else(|| path.into());
+        let written = self.dir.join(path);
+        let mut plain = PathBuf::new();
+        for part in written.components() {
+            if part == Component::ParentDir { _ = plain.pop() } else { plain.push(part) }
+        }
+        // A `..` after a link to a folder leads elsewhere than it reads.
+        let plain = if resolved(&plain) == resolved(&written) { plain } else { resolved(&written) };
+        let relative = pathdiff::diff_paths(&plain, &self.dir).unwrap_or(plain);
         let parts = relative
             .components()
             .filter(|part| part.as_os_str() != ".")
@@ -96,61 +154,10 @@ impl Package {
             .ok_or_else(|| format!("`{}` is not Unicode", path.display()))?
             .join("/"))
     }
+}
 
-    /// In the order of the lock.
-    pub fn sources(&self) -> Result<BTreeSet<String>, String> {
-        let mut sources = BTreeSet::new();
-        match &self.settings.sources {
-            Some(globs) => globs.iter().try_for_each(|glob| self.add_matches(glob, &mut sources))?,
-            None => self.add_every_cu(&self.dir, &mut sources)?,
-        }
-        if let Some(unknown) = self.settings.by_source.keys().find(|path| !sources.contains(*path)) {
-            return Err(format!("`{unknown}` has settings of its own, but is not among the `sources`"));
-        } else if let Some(source) =
-            sources.iter().find(|source| self.settings.options(source).ccs.is_empty())
-        {
-            return Err(format!("`{source}` has no target; add `cc = [\"8.6\"]` under `{TABLE}`"));
-        } else if sources.is_empty() {
-            return Err(format!(
-                "`{}` has no `.cu` file; list the files as `sources` under `{TABLE}`",
-                self.dir.display()
-            ));
-        }
-        Ok(sources)
-    }
-
-    fn add_matches(&self, glob: &str, sources: &mut BTreeSet<String>) -> Result<(), String> {
-        // A file's own name may have brackets in it.
-        let pattern = if self.dir.join(glob).is_file() { glob::Pattern::escape(glob) } else { glob.into() };
-        let pattern = format!("{}/{pattern}", glob::Pattern::escape(&self.dir.to_string_lossy()));
-        let paths = glob::glob(&pattern)
-            .map_err(|error| format!("`{glob}` in `sources` is no glob: {}", error.msg))?;
-        let mut paths = paths.collect::<Result<Vec<_>, _>>().map_err(|error| error.to_string())?;
-        paths.retain(|path| {
-            path.is_file() && path.extension().is_some_and(|kind| kind == "cu" || kind == "ptx")
-        });
-        if paths.is_empty() {
-            return Err(format!("`{glob}` in `sources` matches no `.cu` or `.ptx` file"));
-        }
-        paths.iter().try_for_each(|path| self.relative(path).map(|path| _ = sources.insert(path)))
-    }
-
-    /// As Cargo does for a package, this leaves out hidden folders, the target folder and other packages.
-    fn add_every_cu(&self, dir: &Path, sources: &mut BTreeSet<String>) -> Result<(), String> {
-        let unreadable = |error| format!("cannot read `{}`: {error}", dir.display());
-        for entry in dir.read_dir().map_err(unreadable)? {
-            let entry = entry.map_err(unreadable)?;
-            let (path, is_hidden) = (entry.path(), entry.file_name().to_string_lossy().starts_with('.'));
-            let is_foreign = || {
-                path == self.target_dir
-                    || ["Cargo.toml", "CACHEDIR.TAG"].iter().any(|name| path.join(name).exists())
-            };
-            if entry.file_type().map_err(unreadable)?.is_dir() && !is_hidden && !is_foreign() {
-                self.add_every_cu(&path, sources)?;
-            } else if !is_hidden && path.is_file() && path.extension().is_some_and(|kind| kind == "cu") {
-                sources.insert(self.relative(&path)?);
-            }
-        }
-        Ok(())
-    }
+#[test]
+fn a_resolved_windows_path_stays_absolute() {
+    assert_eq!(without_verbatim_prefix(r"\\?\UNC\server\share\k.cu"), r"\\server\share\k.cu");
+    assert_eq!(without_verbatim_prefix(r"\\?\C:\k.cu"), r"C:\k.cu");
 }

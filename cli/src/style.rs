@@ -12,6 +12,10 @@ pub fn paint(style: Style, text: impl Display) -> String {
     format!("{style}{text}{style:#}")
 }
 
+pub fn warn(message: impl Display) {
+    anstream::eprintln!("{}: {message}", paint(WARNING, "warning"));
+}
+
 /// A figure, or a dash where there is none.
 pub fn cell(value: Option<impl Display>) -> String {
     value.map_or("-".into(), |value| value.to_string())

@@ -23,6 +23,8 @@ pub struct Summary<'a> {
     pub kernel: &'a Kernel,
     /// Demangled.
     pub name: String,
+    /// ` in SOURCE` where another source has a kernel of the same name, and else empty.
+    pub place: String,
     /// `None` without a final register count, and for a capability that is not in the table.
     target: Option<Target>,
 }
@@ -31,7 +33,13 @@ impl<'a> Summary<'a> {
     pub fn new(image: &'a Image, kernel: &'a Kernel, target: Option<Target>) -> Summary<'a> {
         let target = target.filter(|_| kernel.regs().is_some() && kernel.is_final());
         let name = kernel.demangled().unwrap_or_else(|| kernel.name().into());
-        Summary { image, kernel, name, target: target.map(|target| target.with(kernel.compiled(target.cc))) }
+        Summary {
+            image,
+            kernel,
+            name,
+            place: String::new(),
+            target: target.map(|target| target.with(kernel.compiled(target.cc))),
+        }
     }
 
     /// By name, and then by target.
@@ -42,8 +50,32 @@ impl<'a> Summary<'a> {
             let target = Target::parse(&image.cc().to_string()).ok();
             all.extend(image.kernels()?.iter().map(|kernel| Summary::new(image, kernel, target)));
         }
-        all.sort_by(|a, b| (&a.name, a.image.cc()).cmp(&(&b.name, b.image.cc())));
-        Ok(all)
+        all.sort_by_key(|row| row.image.cc());
+        Ok(Summary::sorted(all))
+    }
+
+    /// By name and then by source, with a `place` where that is needed.
+    pub fn sorted(mut rows: Vec<Summary<'a>>) -> Vec<Summary<'a>> {
+        rows.sort_by(|a, b| (&a.name, a.image.source()).cmp(&(&b.name, b.image.source())));
+        for namesakes in rows.chunk_by_mut(|a, b| a.name == b.name) {
+            if namesakes.iter().any(|row| row.image.source() != namesakes[0].image.source()) {
+                namesakes
+                    .iter_mut()
+                    .for_each(|row| row.place = format!(" in {}", row.image.source().unwrap_or_default()));
+            }
+        }
+        rows
+    }
+
+    /// What the kernel's code assumes, as the lock spells it.
+    pub fn assumptions(&self) -> Vec<(&'static str, String)> {
+        let waits = self.kernel.compiled(self.image.cc()).waits.filter(|&waits| waits);
+        self.kernel
+            .assumptions()
+            .entries()
+            .into_iter()
+            .chain(waits.map(|_| ("waits", "true".into())))
+            .collect()
     }
 
     fn planned(&self) -> Option<Planned<'_>> {

@@ -138,7 +138,7 @@ impl Folder {
 fn the_compiler_is_looked_for_in_the_order_that_the_manual_gives() {
     let folder = Folder::package("cc = \"8.6\"");
     folder.write("k.cu", KERNEL);
-    let places = ["named", "cuda_path", "cuda_home", "path", "packages/nvidia/cu13"];
+    let places = ["named", "path", "cuda_home", "cuda_path", "packages/nvidia/cu13"];
     let [named, ..] =
         places.map(|place| folder.nvcc(&format!("{place}/bin/nvcc"), &format!("echo from {place}; exit 1")));
     let root = folder.0.path().display();
@@ -147,9 +147,9 @@ fn the_compiler_is_looked_for_in_the_order_that_the_manual_gives() {
         format!("{root}/path/bin:{root}/python:{}", Path::new(env!("CARGO")).parent().unwrap().display());
     let mut env = [
         ("NVCC", named),
-        ("CUDA_PATH", format!("{root}/cuda_path")),
-        ("CUDA_HOME", format!("{root}/cuda_home")),
         ("PATH", path),
+        ("CUDA_HOME", format!("{root}/cuda_home")),
+        ("CUDA_PATH", format!("{root}/cuda_path")),
     ];
     for (index, place) in places.into_iter().enumerate() {
         let (_, printed) =
@@ -303,7 +303,7 @@ fn prepare_compiles_what_has_changed_and_check_says_how() {
 
         folder.write("b.cu", KERNEL);
         folder.expect("prepare", 0, "1 of 2 sources compiled");
-        assert!(folder.read("launch-config.lock").contains(r#"["n", "Count", "i64"]"#));
+        assert!(folder.read("launch-config.lock").contains(r#"["n", "Count", "long64"]"#));
         folder.write("launch-config.lock", "<<<<<<< HEAD\n");
         folder.expect("prepare", 0, "2 of 2 sources compiled");
     }

@@ -12,17 +12,21 @@ pub enum CType {
     Void,
     /// With its bytes.
     Number(Kind, u32),
+    /// A `long`, with its bytes where the lock was written: 4 on Windows, and 8 elsewhere.
+    Long(Kind, u32),
     /// Such as `float4`: the kind and the bytes of a lane, and the lanes.
     Vector(Kind, u32, u32),
     Pointer {
         is_const: bool,
         to: Box<CType>,
+        /// The alignment of the toolkit's vectors, such as 16 for `float4*`. It is 1 for anything else.
+        align: u32,
     },
     Array(Box<CType>, u32),
     /// With its bytes.
-    Struct(String, u32),
+    Struct(String, u64),
     /// A type of which only the bytes are known.
-    Bytes(u32),
+    Bytes(u64),
 }
 
 /// A parameter of a kernel, or a field of a struct.
@@ -38,9 +42,9 @@ pub struct Param {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Struct {
     pub name: String,
-    pub size: u32,
+    pub size: u64,
     /// Each with its offset. Empty for a union, and for a struct with bit-fields.
-    pub fields: Vec<(u32, Param)>,
+    pub fields: Vec<(u64, Param)>,
 }
 
 const NUMBERS: [(&str, Kind, u32); 22] = [
@@ -75,22 +79,54 @@ fn number_name(kind: Kind, bytes: u32) -> Option<&'static str> {
 impl CType {
     /// A number, if there is one of this kind and size.
     pub fn number(kind: Kind, bytes: u32) -> CType {
-        number_name(kind, bytes).map_or(CType::Bytes(bytes), |_| CType::Number(kind, bytes))
+        number_name(kind, bytes).map_or(CType::Bytes(bytes.into()), |_| CType::Number(kind, bytes))
     }
 
-    pub fn size(&self) -> u32 {
+    pub fn size(&self) -> u64 {
         match *self {
             CType::Void => 0,
             CType::Pointer { .. } => 8,
-            CType::Number(_, bytes) | CType::Struct(_, bytes) | CType::Bytes(bytes) => bytes,
-            CType::Vector(_, bytes, lanes) => bytes.saturating_mul(lanes),
-            CType::Array(ref element, len) => element.size().saturating_mul(len),
+            CType::Number(_, bytes) | CType::Long(_, bytes) => bytes.into(),
+            CType::Struct(_, bytes) | CType::Bytes(bytes) => bytes,
+            CType::Vector(_, bytes, lanes) => u64::from(bytes) * u64::from(lanes),
+            CType::Array(ref element, len) => element.size().saturating_mul(len.into()),
         }
+    }
+
+    /// The type itself, or what it finally points to or is an array of.
+    pub fn innermost(&self) -> &CType {
+        match self {
+            CType::Pointer { to: inner, .. } | CType::Array(inner, _) => inner.innermost(),
+            ty => ty,
+        }
+    }
+
+    /// Replaces a `long` in it by what `new` makes of its kind and its bytes.
+    pub fn replace_long(&mut self, new: &dyn Fn(Kind, u32) -> CType) {
+        match self {
+            CType::Pointer { to: inner, .. } | CType::Array(inner, _) => inner.replace_long(new),
+            CType::Long(kind, bytes) => *self = new(*kind, *bytes),
+            _ => {}
+        }
+    }
+
+    /// The bytes that the address in a pointer must be a multiple of. It is 1 where that is not known.
+    pub fn pointee_alignment(&self) -> u32 {
+        let CType::Pointer { to, align, .. } = self else { return 1 };
+        match **to {
+            CType::Number(_, bytes) | CType::Long(_, bytes) | CType::Vector(_, bytes, _) => bytes.max(*align),
+            _ => 1,
+        }
+    }
+
+    /// Whether it is the `CUtensorMap` of `cuda.h`.
+    pub fn is_tensor_map(&self) -> bool {
+        matches!(self, CType::Struct(name, 128) if name == "CUtensorMap_st" || name == "CUtensorMap")
     }
 
     fn shape(&self) -> Shape {
         match *self {
-            CType::Number(kind, bytes) => Shape::number(kind, bytes as usize),
+            CType::Number(kind, bytes) | CType::Long(kind, bytes) => Shape::number(kind, bytes as usize),
             CType::Vector(kind, bytes, lanes) => Shape::number(kind, bytes as usize).times(lanes as usize),
             CType::Array(ref element, len) => element.shape().times(len as usize),
             CType::Pointer { .. } => Shape::number(Kind::EitherSign, 8),
@@ -141,8 +177,13 @@ impl CType {
 
     /// The Rust type for a value or a field.
     pub fn rust_value(&self, named: &dyn Fn(&CType) -> Option<String>) -> String {
+        if self.is_tensor_map() {
+            return "cudarc::driver::sys::CUtensorMap".into();
+        }
         named(self).unwrap_or_else(|| match *self {
             CType::Number(Kind::Signed | Kind::Unsigned | Kind::Float | Kind::Bool, _) => self.to_string(),
+            CType::Long(Kind::Signed, _) => "std::ffi::c_long".into(),
+            CType::Long(..) => "std::ffi::c_ulong".into(),
             CType::Number(Kind::EitherSign, bytes @ 2..) => format!("i{}", bytes * 8),
             CType::Number(_, bytes) => format!("u{}", bytes * 8),
             CType::Vector(kind, bytes, lanes) => {
@@ -171,10 +212,16 @@ impl CType {
         if let Some(&(_, kind, bytes)) = number(text) {
             Some(CType::Number(kind, bytes))
         } else if let Some((mark, to)) = text.strip_prefix('*').and_then(|rest| rest.split_once(' ')) {
+            let aligned = to.strip_prefix("align(").and_then(|rest| rest.split_once(") "));
+            let (align, to) = aligned.unwrap_or(("1", to));
             Some(CType::Pointer {
+                align: align.parse().ok().filter(|align: &u32| align.is_power_of_two())?,
                 is_const: ["mut", "const"].iter().position(|&word| word == mark)? == 1,
                 to: inner(to)?,
             })
+        } else if let Some((sign @ ("" | "u"), bits @ ("32" | "64"))) = text.split_once("long") {
+            let kind = if sign.is_empty() { Kind::Signed } else { Kind::Unsigned };
+            Some(CType::Long(kind, if bits == "32" { 4 } else { 8 }))
         } else if let Some(array) = text.strip_prefix('[') {
             let (element, len) = array.strip_suffix(']')?.rsplit_once("; ")?;
             Some(CType::Array(inner(element)?, len.parse().ok()?))
@@ -200,8 +247,12 @@ impl fmt::Display for CType {
             CType::Void => f.write_str("void"),
             CType::Number(kind, bytes) => f.write_str(number_name(kind, bytes).unwrap_or_default()),
             CType::Vector(kind, bytes, lanes) => write!(f, "{}x{lanes}", CType::Number(kind, bytes)),
-            CType::Pointer { is_const, ref to } => {
-                write!(f, "*{} {to}", if is_const { "const" } else { "mut" })
+            CType::Long(kind, bytes) => {
+                write!(f, "{}long{}", if kind == Kind::Signed { "" } else { "u" }, bytes * 8)
+            }
+            CType::Pointer { is_const, ref to, align } => {
+                let align = if align > 1 { format!("align({align}) ") } else { String::new() };
+                write!(f, "*{} {align}{to}", if is_const { "const" } else { "mut" })
             }
             CType::Array(ref element, len) => write!(f, "[{element}; {len}]"),
             CType::Struct(ref name, bytes) => write!(f, "struct({bytes}) {name}"),

@@ -28,7 +28,12 @@ impl DebugInfo {
         let mut kernels = BTreeMap::new();
         for (symbol, function) in tree.kernels() {
             let params = tree.children(function).filter(|child| child.tag == DW_TAG_formal_parameter);
-            kernels.insert(symbol.into(), params.map(|param| reader.param(param, 0)).collect());
+            let mut params = Vec::from_iter(params.map(|param| reader.param(param, 0)));
+            // A template's argument has lost its typedef, and a `long` there is most likely an `int64_t`.
+            if function.name.contains('<') {
+                params.iter_mut().for_each(|param| param.ty.replace_long(&CType::Number));
+            }
+            kernels.insert(symbol.into(), params);
         }
         DebugInfo { kernels, structs: reader.structs }
     }
@@ -40,11 +45,13 @@ struct Described {
     ty: CType,
     spelled: String,
     is_const: bool,
+    /// As in [`CType::Pointer`].
+    align: u32,
 }
 
 impl Described {
     fn new(ty: CType, spelled: &str) -> Described {
-        Described { ty, spelled: spelled.into(), is_const: false }
+        Described { ty, spelled: spelled.into(), is_const: false, align: 1 }
     }
 }
 
@@ -71,7 +78,7 @@ impl<'a> Reader<'a> {
         if let Some(known) = self.types.get(&offset) {
             return known.clone();
         }
-        let by_size = (Described::new(CType::Bytes(ty.size.unwrap_or(0)), &ty.name), 0);
+        let by_size = (Described::new(CType::Bytes(ty.size.unwrap_or(0).into()), &ty.name), 0);
         // A struct that points to itself finds this. Only a struct has a size before it is read.
         if RECORDS.contains(&ty.tag) {
             self.types.insert(offset, by_size.clone());
@@ -88,23 +95,40 @@ impl<'a> Reader<'a> {
         #[allow(non_upper_case_globals)]
         match entry.tag {
             DW_TAG_unspecified_type => return plain(CType::Void),
-            DW_TAG_base_type => return plain(CType::number(kind_of(entry)?, entry.size?)),
+            DW_TAG_base_type => {
+                let is_long = entry.name.split(' ').filter(|&word| word == "long").count() == 1;
+                return plain(match (kind_of(entry)?, entry.size?) {
+                    (kind @ (Kind::Signed | Kind::Unsigned), bytes @ (4 | 8)) if is_long => {
+                        CType::Long(kind, bytes)
+                    }
+                    (kind, bytes) => CType::number(kind, bytes),
+                });
+            }
             DW_TAG_enumeration_type => return plain(CType::number(Kind::EitherSign, entry.size?)),
-            tag if RECORDS.contains(&tag) => return plain(self.record(entry, depth)?),
+            tag if RECORDS.contains(&tag) => {
+                let ty = self.record(entry, depth)?;
+                let align = vector_alignment(&entry.name, &ty);
+                return Some((Described { align, ..Described::new(ty, &entry.name) }, 0));
+            }
             DW_TAG_subroutine_type => return Some((Described::new(CType::Void, "function"), 0)),
             _ => {}
         }
         let (mut inner, mut height) = self.type_of(entry, depth);
         #[allow(non_upper_case_globals)]
         match entry.tag {
-            DW_TAG_typedef => inner.spelled.clone_from(&entry.name),
+            DW_TAG_typedef => {
+                if has_one_size_everywhere(&entry.name) {
+                    inner.ty.replace_long(&CType::Number);
+                }
+                inner.spelled.clone_from(&entry.name);
+            }
             DW_TAG_const_type if inner.spelled.ends_with('*') => inner.is_const = true,
             DW_TAG_const_type => (inner.is_const, inner.spelled) = (true, format!("const {}", inner.spelled)),
             DW_TAG_volatile_type | DW_TAG_restrict_type => {}
             DW_TAG_pointer_type | DW_TAG_reference_type | DW_TAG_rvalue_reference_type => {
                 let spelled = inner.spelled + if entry.tag == DW_TAG_pointer_type { "*" } else { "&" };
                 inner = Described::new(
-                    CType::Pointer { is_const: inner.is_const, to: inner.ty.into() },
+                    CType::Pointer { is_const: inner.is_const, to: inner.ty.into(), align: inner.align },
                     &spelled,
                 );
             }
@@ -114,7 +138,7 @@ impl<'a> Reader<'a> {
                 );
                 inner.ty = lengths.iter().rfold(inner.ty, |element, &len| CType::Array(element.into(), len));
                 inner.spelled.extend(lengths.iter().map(|len| format!("[{len}]")));
-                height += lengths.len();
+                (inner.align, height) = (1, height + lengths.len());
             }
             _ => return None,
         }
@@ -123,7 +147,7 @@ impl<'a> Reader<'a> {
 
     /// A struct, a class or a union. The toolkit's small floats and vectors are structs too.
     fn record(&mut self, entry: &'a Entry, depth: usize) -> Option<CType> {
-        let size = entry.size.filter(|&size| size > 0)?;
+        let size = entry.size?;
         let small_float = match entry.name.as_str() {
             "__half" => Some(Kind::F16),
             "__nv_bfloat16" => Some(Kind::Bf16),
@@ -135,10 +159,24 @@ impl<'a> Reader<'a> {
             return Some(CType::number(kind, size));
         }
         let mut fields = Vec::new();
-        if entry.tag == DW_TAG_union_type
-            || self.add_fields(entry, 0, depth, &mut fields, &mut { MAX_FIELDS }).is_none()
-        {
+        let is_a_list = self.add_fields(entry, 0, depth, &mut fields, &mut { MAX_FIELDS }).is_some();
+        // The compiler records a size modulo 4 GiB, but offsets and lengths in full.
+        let ends = fields.iter().map(|(offset, field)| offset.saturating_add(field.ty.size()));
+        let lost = ends.max().unwrap_or(0).saturating_sub(size.into()).checked_next_multiple_of(1 << 32)?;
+        let size = Some(lost + u64::from(size)).filter(|&size| size > 0 && size <= i64::MAX as u64)?;
+        if entry.tag == DW_TAG_union_type || !is_a_list {
             fields.clear();
+        }
+        // With `[[no_unique_address]]`, an empty struct lies on top of another field and takes no bytes of its own.
+        let all = fields.clone();
+        fields.retain(|(offset, field)| {
+            let covers = |(start, other): &(u64, Param)| {
+                other != field && (*start..start.saturating_add(other.ty.size())).contains(offset)
+            };
+            !(matches!(field.ty, CType::Struct(_, 1)) && self.is_empty(&field.ty) && all.iter().any(covers))
+        });
+        if entry.name.contains('<') {
+            fields.iter_mut().for_each(|(_, field)| field.ty.replace_long(&CType::Number));
         }
         Some(
             vector(&entry.name, size, &fields)
@@ -146,13 +184,18 @@ impl<'a> Reader<'a> {
         )
     }
 
+    fn is_empty(&self, ty: &CType) -> bool {
+        let CType::Struct(name, _) = ty else { return false };
+        self.structs.iter().any(|record| record.name == *name && record.fields.is_empty())
+    }
+
     /// Adds the fields of a struct and of its bases. `None` where a plain list cannot describe them.
     fn add_fields(
         &mut self,
         entry: &'a Entry,
-        start: u32,
+        start: u64,
         depth: usize,
-        fields: &mut Vec<(u32, Param)>,
+        fields: &mut Vec<(u64, Param)>,
         left: &mut usize,
     ) -> Option<()> {
         let tree = self.tree;
@@ -179,7 +222,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Debug information leaves out a struct's namespace, so two different ones can have one name.
-    fn name_for(&mut self, name: &'a str, size: u32, fields: Vec<(u32, Param)>) -> String {
+    fn name_for(&mut self, name: &'a str, size: u64, fields: Vec<(u64, Param)>) -> String {
         let (structs, namesakes) = (&mut self.structs, self.names.entry(name).or_default());
         if let Some(same) = namesakes
             .iter()
@@ -209,13 +252,35 @@ fn kind_of(number: &Entry) -> Option<Kind> {
 }
 
 /// `float4`, `__half2` and their kin: the name has the count of the fields `x`, `y`, `z` and `w`.
-fn vector(name: &str, size: u32, fields: &[(u32, Param)]) -> Option<CType> {
+fn vector(name: &str, size: u64, fields: &[(u64, Param)]) -> Option<CType> {
     let (lane, lanes) = (&fields.first()?.1.ty, fields.len() as u32);
-    let &CType::Number(kind, bytes) = lane else { return None };
+    let (&CType::Number(kind, bytes) | &CType::Long(kind, bytes)) = lane else { return None };
     let is_regular = fields
         .iter()
         .zip(["x", "y", "z", "w"])
         .all(|((_, field), name)| field.name == name && field.ty == *lane);
     let is_toolkits = !name.starts_with(char::is_uppercase) && name.contains(char::from_digit(lanes, 5)?);
-    (is_regular && is_toolkits && bytes * lanes == size).then_some(CType::Vector(kind, bytes, lanes))
+    (is_regular && is_toolkits && u64::from(bytes * lanes) == size)
+        .then_some(CType::Vector(kind, bytes, lanes))
+}
+
+/// `int64_t`, `size_t` and the like. They are a `long` only on hosts where that has 8 bytes.
+fn has_one_size_everywhere(typedef: &str) -> bool {
+    let name = typedef.trim_start_matches(['_', 'u']);
+    name.contains("64") || ["size_t", "ssize_t", "ptrdiff_t", "intptr_t", "intmax_t"].contains(&name)
+}
+
+/// Debug information has no alignments, so these follow `vector_types.h`, `cuda_fp16.h` and `cuda_bf16.h`. A user's
+/// own struct may look like a vector, and gets 1.
+fn vector_alignment(name: &str, ty: &CType) -> u32 {
+    const LANES: [&str; 9] =
+        ["char", "short", "int", "long", "longlong", "float", "double", "__half", "__nv_bfloat16"];
+    let &CType::Vector(_, bytes, lanes @ (2 | 4)) = ty else { return 1 };
+    let (plain, suffix) =
+        name.rsplit_once('_').filter(|(_, end)| ["16a", "32a"].contains(end)).unwrap_or((name, ""));
+    let lane = plain.strip_prefix('u').unwrap_or(plain).strip_suffix(['2', '4']);
+    match lane.is_some_and(|lane| LANES.contains(&lane)) {
+        true => (bytes * lanes).min(if suffix == "32a" { 32 } else { 16 }),
+        false => 1,
+    }
 }

@@ -16,7 +16,7 @@ pub(crate) struct Entry {
     pub(crate) size: Option<u32>,
     pub(crate) encoding: Option<DwAte>,
     /// Of a field, in its struct.
-    pub(crate) offset: Option<u32>,
+    pub(crate) offset: Option<u64>,
     /// Of an array's elements.
     pub(crate) count: Option<u32>,
     pub(crate) is_bit_field: bool,
@@ -102,7 +102,7 @@ fn entry(
         .operations(unit.encoding())
         .next()
     {
-        Ok(Some(Operation::PlusConstant { value })) => value.try_into().ok(),
+        Ok(Some(Operation::PlusConstant { value })) => Some(value),
         _ => None,
     };
     Entry {
@@ -114,7 +114,7 @@ fn entry(
         } else {
             None
         },
-        offset: number(DW_AT_data_member_location).or_else(computed_offset),
+        offset: number(DW_AT_data_member_location).map(u64::from).or_else(computed_offset),
         count: number(DW_AT_count).or_else(|| number(DW_AT_upper_bound)?.checked_add(1)),
         is_bit_field: raw.attr_value(DW_AT_bit_size).is_some(),
         symbol: text(DW_AT_MIPS_linkage_name).or_else(|| text(DW_AT_linkage_name)),

@@ -63,6 +63,9 @@ pub enum Error {
         /// Its `version`.
         version: u32,
     },
+    /// The file is a lock of version 1, which has only the symbols of its C++ kernels, and the feature `compiled`,
+    /// which can demangle them, is off.
+    NoCppNames,
     /// No kernel has this name.
     #[non_exhaustive]
     UnknownKernel {
@@ -130,8 +133,11 @@ impl Display for Error {
             ),
             Error::MergeConflict => f.write_str("the lock has merge markers in it; run `launch-config prepare` to write it anew"),
             Error::NewerLock { version } => {
-                write!(f, "the lock has version {version}, and this release reads only version 1; update launch-config")
+                write!(f, "the lock has version {version}, and this release reads only versions 1 and 2; update launch-config")
             }
+            Error::NoCppNames => f.write_str(
+                "a lock of version 1 lacks the C++ names of its kernels; run `launch-config prepare`, or turn on the feature `from-file`",
+            ),
             Error::UnnamedTarget => f.write_str("the log does not name its target; give it as `cc`"),
             Error::UnknownKernel { name, cc, near } => {
                 write!(f, "the file has no kernel `{name}`")?;

@@ -1,10 +1,16 @@
 //! The code for one target.
 
-use crate::fatbin::{Entry, Payload};
-use crate::{Error, Kernel, cubin, ptx};
+use crate::c_type::Struct;
+use crate::{Error, Kernel};
 use launch_config_arch::Cc;
 use std::fmt;
-use std::sync::OnceLock;
+use std::sync::Arc;
+#[cfg(feature = "compiled")]
+use {
+    crate::fatbin::{Entry, Payload},
+    crate::{cubin, ptx},
+    std::sync::OnceLock,
+};
 
 /// What an [`Image`] is made of.
 ///
@@ -46,32 +52,41 @@ pub struct Image {
     pub(crate) unit: usize,
     /// In a lock, the path of its source.
     source: Option<String>,
+    structs: Option<Arc<[Struct]>>,
     code: Code,
 }
 
 #[derive(Debug)]
 enum Code {
     Read(Vec<Kernel>),
+    #[cfg(feature = "compiled")]
     Packed(Payload, OnceLock<Result<Vec<Kernel>, Error>>),
 }
 
 impl Image {
     pub(crate) fn new(kind: ImageKind, target: Option<Cc>, kernels: Vec<Kernel>) -> Image {
-        Image { kind, target, unit: 0, source: None, code: Code::Read(kernels) }
+        Image { kind, target, unit: 0, source: None, structs: None, code: Code::Read(kernels) }
     }
 
-    pub(crate) fn locked(unit: usize, source: &str, cc: Cc, kernels: Vec<Kernel>) -> Image {
-        Image { unit, source: Some(source.into()), ..Image::new(ImageKind::Lock, Some(cc), kernels) }
+    pub(crate) fn locked(
+        unit: usize,
+        source: &str,
+        structs: Option<Arc<[Struct]>>,
+        cc: Cc,
+        kernels: Vec<Kernel>,
+    ) -> Image {
+        Image { unit, source: Some(source.into()), structs, ..Image::new(ImageKind::Lock, Some(cc), kernels) }
     }
 
-    /// In a lock, the file that it was compiled from.
+    /// In a lock, what it was compiled from: a file, or a Rust string as `src/blur.rs::BLUR`.
     pub fn source(&self) -> Option<&str> {
         self.source.as_deref()
     }
 
-    pub(crate) fn packed(Entry { is_ptx, cc, unit, payload }: Entry) -> Image {
-        let kind = if is_ptx { ImageKind::Ptx } else { ImageKind::Cubin };
-        Image { kind, target: Some(cc), unit, source: None, code: Code::Packed(payload, OnceLock::new()) }
+    /// In a lock that is read whole, the structs of its source.
+    #[doc(hidden)]
+    pub fn structs(&self) -> &[Struct] {
+        self.structs.as_deref().unwrap_or_default()
     }
 
     /// What it is made of.
@@ -89,9 +104,25 @@ impl Image {
     pub fn kernels(&self) -> Result<&[Kernel], Error> {
         match &self.code {
             Code::Read(kernels) => Ok(kernels),
+            #[cfg(feature = "compiled")]
             Code::Packed(payload, kernels) => {
                 kernels.get_or_init(|| self.unpack(payload)).as_deref().map_err(Error::clone)
             }
+        }
+    }
+}
+
+#[cfg(feature = "compiled")]
+impl Image {
+    pub(crate) fn packed(Entry { is_ptx, cc, unit, payload }: Entry) -> Image {
+        let kind = if is_ptx { ImageKind::Ptx } else { ImageKind::Cubin };
+        Image {
+            kind,
+            target: Some(cc),
+            unit,
+            source: None,
+            structs: None,
+            code: Code::Packed(payload, OnceLock::new()),
         }
     }
 

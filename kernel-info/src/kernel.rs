@@ -1,7 +1,7 @@
 //! The facts about one kernel on one target.
 
+use crate::assumptions::Assumptions;
 use crate::c_type::Param;
-use cpp_demangle::{DemangleOptions, Symbol};
 use launch_config_arch::Cc;
 use launch_config_arch::check::{Compiled, pattern};
 use std::sync::Arc;
@@ -21,6 +21,8 @@ use std::sync::Arc;
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Kernel {
     pub(crate) name: String,
+    /// The demangled name, where a lock has recorded it.
+    pub(crate) cpp_name: Option<String>,
     pub(crate) regs: Option<u32>,
     pub(crate) static_smem: u32,
     pub(crate) barriers: Option<u32>,
@@ -31,13 +33,15 @@ pub struct Kernel {
     pub(crate) spills: Option<bool>,
     pub(crate) spill_bytes: Option<(u32, u32)>,
     pub(crate) param_sizes: Option<Vec<u32>>,
-    /// Only a lock has these.
+    /// Only a lock has these two.
+    pub(crate) assumptions: Assumptions,
     pub(crate) params: Option<Arc<[Param]>>,
     pub(crate) is_unlinked: bool,
     pub(crate) max_cluster: Option<u32>,
     pub(crate) needs_cluster: bool,
     pub(crate) counts_clusters: bool,
-    /// Only PTX tells these two.
+    /// Only PTX tells these three.
+    pub(crate) waits: Option<bool>,
     pub(crate) has_extern_smem: bool,
     pub(crate) syncs_grid: bool,
     /// Whether `static_smem` may still hold the reserved bytes, since the file does not name its target.
@@ -56,12 +60,18 @@ impl Kernel {
 
     /// The name and parameter types of a C++ kernel. `None` for an `extern "C"` one.
     pub fn demangled(&self) -> Option<String> {
-        self.demangle(DemangleOptions::new())
+        #[cfg(feature = "compiled")]
+        if self.cpp_name.is_none() {
+            let symbol = cpp_demangle::Symbol::new(mangled(&self.name)?.as_bytes()).ok()?;
+            return symbol.demangle_with_options(&cpp_demangle::DemangleOptions::new().no_return_type()).ok();
+        }
+        self.cpp_name.clone()
     }
 
-    pub(crate) fn demangle(&self, options: DemangleOptions) -> Option<String> {
-        let mangled = Some(&self.name).filter(|name| name.starts_with("_Z"))?;
-        Symbol::new(mangled.as_bytes()).ok()?.demangle_with_options(&options.no_return_type()).ok()
+    /// Whether the real symbol has hashes that depend on the folder of the build. A lock has zeros in their place.
+    #[doc(hidden)]
+    pub fn has_unknown_symbol(&self) -> bool {
+        has_zeroed_hash(&self.name)
     }
 
     /// Registers a thread. PTX does not say.
@@ -134,7 +144,15 @@ impl Kernel {
     /// The symbol, or the C++ name without the parameter types.
     #[doc(hidden)]
     pub fn short_name(&self) -> String {
-        self.demangle(DemangleOptions::new().no_params()).unwrap_or_else(|| self.name.clone())
+        let Some(mut name) = self.demangled() else { return self.name.clone() };
+        // The parameters are in the last pair of parentheses.
+        let mut depth = 0;
+        let start = name.rfind(|sign| {
+            depth += i32::from(sign == ')') - i32::from(sign == '(');
+            depth == 0
+        });
+        name.truncate(start.filter(|_| name.ends_with(')')).unwrap_or(name.len()));
+        name
     }
 
     /// Whether its symbol or its C++ name, with or without namespaces, matches a pattern with `*`s.
@@ -154,8 +172,14 @@ impl Kernel {
     }
 
     #[doc(hidden)]
+    pub fn assumptions(&self) -> &Assumptions {
+        &self.assumptions
+    }
+
+    #[doc(hidden)]
     pub fn compiled(&self, cc: Cc) -> Compiled {
-        Compiled {
+        self.assumptions.add_to(Compiled {
+            waits: self.waits,
             regs: self.regs,
             static_smem: if self.may_hold_reserve {
                 less_reserve(self.static_smem, cc)
@@ -175,7 +199,7 @@ impl Kernel {
             has_extern_smem: self.has_extern_smem,
             syncs_grid: self.syncs_grid,
             ..Compiled::EMPTY
-        }
+        })
     }
 }
 
@@ -193,4 +217,18 @@ pub(crate) fn threads_of(dims: [u32; 3]) -> u32 {
 pub(crate) fn own_name(name: &str) -> String {
     let name = name.replace("(anonymous namespace)::", "");
     name.split(['<', '(']).next().and_then(|path| path.rsplit([':', ' ']).next()).unwrap_or("").into()
+}
+
+/// The part of a symbol that is a mangled C++ name. With `-rdc`, nvcc puts `__nv_static_`, a length and as many
+/// letters before that of a `static` kernel.
+pub(crate) fn mangled(symbol: &str) -> Option<&str> {
+    let Some(rest) = symbol.strip_prefix("__nv_static_") else {
+        return symbol.starts_with("_Z").then_some(symbol);
+    };
+    let (len, rest) = rest.split_once('_')?;
+    rest.get(len.parse().ok()?..)?.strip_prefix('_').filter(|name| name.starts_with("_Z"))
+}
+
+pub(crate) fn has_zeroed_hash(symbol: &str) -> bool {
+    symbol.starts_with('_') && symbol.contains("_00000000_")
 }

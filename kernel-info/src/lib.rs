@@ -13,16 +13,20 @@
 //! # Ok::<(), launch_config_kernel_info::Error>(())
 //! ```
 //!
-//! It also reads `launch-config.lock`. It depends on `object`, two decompressors, a demangler, a TOML parser, a hash
-//! and a stripper of colour codes, and on `launch-config-arch` for compute capabilities. It starts no process.
+//! It also reads `launch-config.lock`, which takes only a TOML parser and a hash. The other readers are the default
+//! feature `compiled`, which adds `object`, two decompressors and a demangler. It starts no process.
 
 #![forbid(unsafe_code)]
+// The readers of compiled files are the only users of some constructors.
+#![cfg_attr(not(feature = "compiled"), allow(dead_code))]
 
 #[allow(missing_docs)]
 mod assumptions;
+#[cfg(feature = "compiled")]
 mod bytes;
 #[allow(missing_docs)]
 mod c_type;
+#[cfg(feature = "compiled")]
 mod cubin;
 #[cfg(feature = "prepare")]
 #[allow(missing_docs)]
@@ -30,15 +34,21 @@ mod debug_info;
 #[cfg(feature = "prepare")]
 mod dwarf;
 mod error;
+#[cfg(feature = "compiled")]
 mod fatbin;
 mod file;
+#[cfg(feature = "compiled")]
 mod host;
 mod image;
 mod kernel;
 #[allow(missing_docs)]
 mod lock;
+#[cfg(feature = "compiled")]
 mod log;
 mod lookup;
+#[cfg(feature = "compiled")]
+mod open;
+#[cfg(feature = "compiled")]
 mod ptx;
 mod text;
 
@@ -57,9 +67,13 @@ pub mod internal {
     pub use crate::c_type::{CType, Param, Struct};
     #[cfg(feature = "prepare")]
     pub use crate::debug_info::DebugInfo;
-    pub use crate::lock::settings::{Compiler, Options, Settings, TABLE};
-    pub use crate::lock::source::{Source, hash_file};
+    pub use crate::lock::settings::{Compiler, Options, Ptx, Settings, TABLE, read_lints};
+    pub use crate::lock::source::{Files, Skipped, Source, hash_file};
+    pub use crate::lock::strings::{
+        PACKAGE_DIR, Piece, RustString, kernel_names, read_strings, split_source,
+    };
     #[cfg(feature = "prepare")]
     pub use crate::lock::write::{Build, Prepared, lock_text};
     pub use crate::lock::{FILE_NAME, Lock};
+    pub use crate::text::hash;
 }

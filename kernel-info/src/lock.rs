@@ -3,14 +3,17 @@
 //! Cargo builds macros without optimisation, and parsing the TOML of thousands of kernels would then take seconds.
 //! So opening a lock only cuts it at its table headers, and a table is parsed when it is asked for.
 
+#[cfg(feature = "prepare")]
+mod params;
 mod read;
 pub(crate) mod settings;
 pub(crate) mod source;
+pub(crate) mod strings;
 #[cfg(feature = "prepare")]
 pub(crate) mod write;
 
 use crate::c_type::Struct;
-use crate::kernel::own_name;
+use crate::kernel::{mangled, own_name};
 use crate::{Error, Kernel, text};
 use source::{END, HEADER, VERSION};
 use std::path::Path;
@@ -18,12 +21,13 @@ use std::path::Path;
 pub use source::Source;
 
 pub const FILE_NAME: &str = "launch-config.lock";
-/// That is some hundred thousand kernels.
+/// Enough for some hundred thousand kernels.
 const MAX_BYTES: u64 = 1 << 30;
 
 #[derive(Debug)]
 pub struct Lock {
     text: String,
+    version: u32,
     sources: Vec<Source>,
 }
 
@@ -54,9 +58,9 @@ impl Lock {
             }
             start += line.len() + 1;
         }
-        match read::version(&text[..headers.first().map_or(text.len(), |&(start, _)| start)])? {
-            VERSION => {}
-            version => return Err(Error::NewerLock { version }),
+        let version = read::version(&text[..headers.first().map_or(text.len(), |&(start, _)| start)])?;
+        if version > VERSION {
+            return Err(Error::NewerLock { version });
         }
         if headers.last().is_none_or(|&(_, header)| header != END) {
             return Err(read::damaged(format_args!("it does not end in `{END}`")));
@@ -75,7 +79,12 @@ impl Lock {
             sources.last_mut().into_iter().for_each(|source| source.span.end = end);
         }
         sources.iter_mut().for_each(|source| source.kernels.sort_by(|a, b| a.0.cmp(&b.0)));
-        Ok(Lock { text, sources })
+        Ok(Lock { text, version, sources })
+    }
+
+    /// Whether it has the version that `prepare` writes.
+    pub fn is_of_this_version(&self) -> bool {
+        self.version == VERSION
     }
 
     pub fn sources(&self) -> &[Source] {
@@ -102,12 +111,19 @@ impl Lock {
         let (name, mut by_target) = (name.unwrap_or("*"), vec![Vec::new(); source.ccs.len()]);
         let (own_name, start) = (own_name(name), name.split('*').next().unwrap_or_default());
         let letters = own_name.split('*').max_by_key(|part| part.len()).unwrap_or_default();
-        let may_be_it = |symbol: &str| match symbol.as_bytes() {
-            [b'_', b'Z', ..] => symbol.contains(letters) || symbol.starts_with(start),
-            _ => start.len() < name.len() && symbol.starts_with(start),
+        let may_be_it = |symbol: &str| match mangled(symbol) {
+            Some(_) => symbol.contains(letters) || symbol.starts_with(start),
+            None => start.len() < name.len() && symbol.starts_with(start),
         };
         let candidates = exact.unwrap_or(&source.kernels);
-        for (_, body) in candidates.iter().filter(|(symbol, _)| exact.is_some() || may_be_it(symbol)) {
+        for (symbol, body) in candidates.iter().filter(|(symbol, _)| exact.is_some() || may_be_it(symbol)) {
+            if !cfg!(feature = "compiled")
+                && self.version == 1
+                && exact.is_none()
+                && mangled(symbol).is_some()
+            {
+                return Err(Error::NoCppNames);
+            }
             let on_each = read::kernel(&self.text[body.clone()], &source.ccs)?;
             by_target.iter_mut().zip(on_each).for_each(|(kernels, kernel)| kernels.extend(kernel));
         }

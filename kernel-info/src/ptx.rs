@@ -40,7 +40,10 @@ pub(crate) fn read(text: &str) -> Result<(Cc, Vec<Kernel>), Error> {
         is_extern = token == ".extern";
     }
     let cc = cc.ok_or_else(|| damaged("it has no `.target` with a capability"))?;
-    Ok((cc, entries.into_iter().map(|kernel| module.finish(kernel)).collect::<Result<_, Error>>()?))
+    // A kernel surely never waits only if the instruction is nowhere, and nothing is linked in.
+    let may_wait = cc.major() < 9 || text.contains("griddepcontrol.wait") || text.contains(".extern .func");
+    let finish = |kernel| module.finish(Kernel { waits: (!may_wait).then_some(false), ..kernel });
+    Ok((cc, entries.into_iter().map(finish).collect::<Result<_, Error>>()?))
 }
 
 struct Variable<'a> {

@@ -1,6 +1,7 @@
-//! Text as editors and shells save it.
+//! Text as editors and shells save it, and its hash.
 
 use std::borrow::Cow;
+use twox_hash::XxHash64;
 
 /// Reads UTF-8, or UTF-16 as PowerShell writes it, with or without a byte order mark.
 pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
@@ -20,4 +21,9 @@ pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
 pub(crate) fn is_binary(text: &str) -> bool {
     let is_odd = |c: &char| c.is_ascii_control() && !c.is_ascii_whitespace() && *c != '\x1b';
     text.chars().filter(is_odd).count() > text.chars().count() / 32
+}
+
+/// XXH64, in hexadecimal.
+pub fn hash(bytes: &[u8]) -> String {
+    format!("{:016x}", XxHash64::oneshot(0, bytes))
 }

@@ -208,8 +208,8 @@ fn a_lock_that_cannot_be_used_gives_one_clear_error() {
             "the lock is cut short or damaged: it does not end in `[end]`",
         ),
         (
-            good.replace("version = 1", "version = 2"),
-            "the lock has version 2, and this release reads only version 1; update launch-config",
+            good.replace("\nversion = ", "\nversion = 1"),
+            "and this release reads only versions 1 and 2; update launch-config",
         ),
         (
             good.replace("kernels/saxpy.cu", "kernels/other.cu"),

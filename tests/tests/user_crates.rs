@@ -41,7 +41,7 @@ fn a_renamed_crate_works_and_from_needs_its_feature() {
     "#;
     let dependency = format!("gpu = {{ package = \"launch-config\", path = {:?} }}", root().join("runtime"));
     let user = UserCrate::with_dependencies("renamed", source, &dependency);
-    assert_eq!(user.headlines(), ["`from` needs the `from-file` feature of launch-config"]);
+    assert_eq!(user.headlines(), ["`from` needs the `lock` feature of launch-config"]);
 }
 
 #[test]

@@ -14,9 +14,9 @@ pub fn declaration(
     let keys = Vec::from_iter(
         [from.into()].into_iter().chain((name != record.name).then(|| format!("name = {:?}", record.name))),
     );
-    let (own_alignment, mut lines, mut end) = (struct_alignment(record, all, 0), Vec::new(), 0_u32);
+    let (own_alignment, mut lines, mut end) = (struct_alignment(record, all, 0), Vec::new(), 0_u64);
     // C++ can align a member more strictly than its Rust type is aligned, and the gap then has to be written.
-    let pad_to = |offset: u32, alignment: u32, end: u32, lines: &mut Vec<String>| {
+    let pad_to = |offset: u64, alignment: u64, end: u64, lines: &mut Vec<String>| {
         if end.next_multiple_of(alignment.min(own_alignment.unwrap_or(1))) < offset {
             lines.push(format!("    pub _padding{}: [u8; {}],\n", lines.len(), offset - end));
         }
@@ -25,11 +25,11 @@ pub fn declaration(
     for (name, (offset, field)) in field_names.into_iter().zip(&record.fields) {
         pad_to(*offset, alignment(&field.ty, all, 0), end, &mut lines);
         lines.push(format!("    pub {name}: {},\n", field.ty.rust_value(named)));
-        end = offset.saturating_add(field.ty.size()).min(1 << 31);
+        end = offset.saturating_add(field.ty.size()).min(1 << 62);
     }
     match record.fields.as_slice() {
         [] => lines.push(format!("    pub bytes: [u8; {}],\n", record.size)),
-        _ => pad_to(record.size, u32::MAX, end, &mut lines),
+        _ => pad_to(record.size, u64::MAX, end, &mut lines),
     }
     let repr = if own_alignment.is_some() { "C" } else { "C, packed" };
     format!(
@@ -40,9 +40,9 @@ pub fn declaration(
 }
 
 /// That of the Rust type.
-fn alignment(ty: &CType, all: &[Struct], depth: usize) -> u32 {
+fn alignment(ty: &CType, all: &[Struct], depth: usize) -> u64 {
     match ty {
-        CType::Number(_, bytes) | CType::Vector(_, bytes, _) => *bytes,
+        CType::Number(_, bytes) | CType::Long(_, bytes) | CType::Vector(_, bytes, _) => (*bytes).into(),
         CType::Pointer { .. } => ty.size(),
         CType::Array(element, _) => alignment(element, all, depth),
         // Only a damaged lock has a struct inside itself.
@@ -56,8 +56,8 @@ fn alignment(ty: &CType, all: &[Struct], depth: usize) -> u32 {
 }
 
 /// `None` for a struct that must be packed.
-fn struct_alignment(record: &Struct, all: &[Struct], depth: usize) -> Option<u32> {
-    let of_field = |(offset, field): &(u32, Param)| {
+fn struct_alignment(record: &Struct, all: &[Struct], depth: usize) -> Option<u64> {
+    let of_field = |(offset, field): &(u64, Param)| {
         Some(alignment(&field.ty, all, depth))
             .filter(|&alignment| offset.is_multiple_of(alignment) && record.size.is_multiple_of(alignment))
     };

@@ -7,21 +7,38 @@ use std::process::Command;
 
 const NO_GPU_NEEDED: &str = "no GPU is needed";
 
+/// The order is cudaforge's. bindgen_cuda looks only on the path.
 pub fn nvcc() -> Result<PathBuf, String> {
     if let Some(named) = env::var_os("NVCC").filter(|named| !named.is_empty()) {
         let found = which::which(&named)
             .map_err(|_| format!("`NVCC` is `{}`, which is no program", named.display()))?;
         return std::path::absolute(found).map_err(|error| error.to_string());
     }
-    let in_toolkit = |root: PathBuf| {
-        Some(resolved(&root).join(format!("bin/nvcc{EXE_SUFFIX}"))).filter(|path| path.is_file())
-    };
-    let found = named_toolkits().find_map(in_toolkit).or_else(|| which::which("nvcc").ok());
-    found.or_else(|| other_toolkits().into_iter().find_map(in_toolkit)).ok_or_else(|| {
+    program("nvcc").ok_or_else(|| {
         format!(
-            "cannot find nvcc in `NVCC`, `CUDA_PATH`, `CUDA_HOME`, the path or pip's packages\n  = help: install the CUDA toolkit, or run `pip install nvidia-cuda-nvcc nvidia-cuda-runtime nvidia-cuda-cccl`; {NO_GPU_NEEDED}"
+            "cannot find nvcc in `NVCC`, the path, `CUDA_HOME`, `CUDA_PATH` or pip's packages\n  = help: install the CUDA toolkit, or run `pip install nvidia-cuda-nvcc nvidia-cuda-runtime nvidia-cuda-cccl`; {NO_GPU_NEEDED}"
         )
     })
+}
+
+/// The one in the toolkit of `compiler` comes first, since it can read whatever PTX that makes.
+pub fn ptxas(compiler: &Path) -> Result<PathBuf, String> {
+    let mut own = root_of(compiler).into_iter().flat_map(|root| [root.with_file_name("cuda_nvcc"), root]);
+    own.find_map(|root| in_toolkit(&root, "ptxas")).or_else(|| program("ptxas")).ok_or_else(|| {
+        format!(
+            "cannot find ptxas, which gives the figures of PTX; NVRTC cannot assemble PTX by itself\n  = help: install the CUDA toolkit, or run `pip install nvidia-cuda-nvcc` (for CUDA 12, `nvidia-cuda-nvcc-cu12`); {NO_GPU_NEEDED}\n  = help: if you load a cubin, set `ptx = false`"
+        )
+    })
+}
+
+fn program(name: &str) -> Option<PathBuf> {
+    let on_the_path = which::which(name).ok().and_then(|found| std::path::absolute(found).ok());
+    let found = on_the_path.or_else(|| named_toolkits().find_map(|root| in_toolkit(&root, name)));
+    found.or_else(|| other_toolkits().iter().find_map(|root| in_toolkit(root, name)))
+}
+
+fn in_toolkit(root: &Path, name: &str) -> Option<PathBuf> {
+    Some(resolved(root).join(format!("bin/{name}{EXE_SUFFIX}"))).filter(|path| path.is_file())
 }
 
 /// The library, and the folders of the toolkit's headers.
@@ -35,7 +52,7 @@ pub fn nvrtc() -> Result<(PathBuf, Vec<PathBuf>), String> {
     let in_roots = |roots: &[PathBuf]| {
         roots
             .iter()
-            .flat_map(|root| ["lib64", "lib", "bin", "bin/x64"].map(|dir| root.join(dir)))
+            .flat_map(|root| ["lib64", "lib", "bin", "bin/x64", "bin/x86_64"].map(|dir| root.join(dir)))
             .find_map(|dir| nvrtc_in(&dir))
     };
     let library =
@@ -46,24 +63,43 @@ pub fn nvrtc() -> Result<(PathBuf, Vec<PathBuf>), String> {
         });
     let library = library.ok_or_else(|| {
         format!(
-            "cannot find NVRTC in `CUDA_PATH`, `CUDA_HOME`, the library path or pip's packages\n  = help: install the CUDA toolkit, or run `pip install nvidia-cuda-nvrtc nvidia-cuda-runtime nvidia-cuda-cccl`; {NO_GPU_NEEDED}"
+            "cannot find NVRTC in `CUDA_HOME`, `CUDA_PATH`, the library path or pip's packages\n  = help: install the CUDA toolkit, or run `pip install nvidia-cuda-nvrtc nvidia-cuda-runtime nvidia-cuda-cccl`; {NO_GPU_NEEDED}"
         )
     })?;
-    let mut includes = root_of(&library).into_iter().chain(roots).map(|root| resolved(&root).join("include"));
-    let include = includes.find(|dir| dir.join("cuda_fp16.h").is_file());
-    Ok((
-        resolved(&library),
-        include.into_iter().flat_map(|dir| [dir.join("cccl"), dir]).filter(|dir| dir.is_dir()).collect(),
-    ))
+    Ok((resolved(&library), includes(root_of(&library).into_iter().chain(roots))))
+}
+
+/// The folders of the first toolkit that has headers. pip spreads CUDA 12 over a folder for each package.
+fn includes(roots: impl Iterator<Item = PathBuf>) -> Vec<PathBuf> {
+    let mut roots = roots.flat_map(|root| [resolved(&root), resolved(&root).with_file_name("cuda_runtime")]);
+    let Some(root) = roots.find(|root| root.join("include/cuda_fp16.h").is_file()) else { return Vec::new() };
+    let mut folders = vec![root.join("include/cccl"), root.join("include")];
+    if root.ends_with("cuda_runtime") {
+        folders
+            .extend(["cuda_nvcc", "cuda_cccl"].map(|package| root.with_file_name(package).join("include")));
+    }
+    folders.retain(|dir| dir.is_dir());
+    folders
+}
+
+/// The library that NVRTC of this version loads. A folder can have others, such as `libnvrtc-builtins.alt.so`.
+pub fn nvrtc_builtins(library: &Path, major: i32, minor: i32) -> PathBuf {
+    library.with_file_name(match cfg!(windows) {
+        true => format!("nvrtc-builtins64_{major}{minor}.dll"),
+        false => format!("libnvrtc-builtins.so.{major}.{minor}"),
+    })
 }
 
 /// The toolkit that has this program or library.
 pub fn root_of(file: &Path) -> Option<PathBuf> {
-    resolved(file).ancestors().nth(2).map(PathBuf::from)
+    let file = resolved(file);
+    let is_in_a_subfolder =
+        ["bin/x64", "bin/x86_64"].iter().any(|dir| file.with_file_name("").ends_with(dir));
+    file.ancestors().nth(2 + usize::from(is_in_a_subfolder)).map(PathBuf::from)
 }
 
 fn named_toolkits() -> impl Iterator<Item = PathBuf> {
-    ["CUDA_PATH", "CUDA_HOME"]
+    ["CUDA_HOME", "CUDA_PATH"]
         .into_iter()
         .filter_map(env::var_os)
         .filter(|root| !root.is_empty())

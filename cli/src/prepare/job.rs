@@ -1,45 +1,108 @@
 //! One run of a compiler.
 
+use super::flags;
+use super::unit::Unit;
 use launch_config_arch::Cc;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 /// Debug information leaves out a `__grid_constant__` parameter that the kernel does not use. The qualifier is no
 /// part of the type, so the build for types drops it.
 pub const PRELUDE_FOR_TYPES: &str = "#undef __grid_constant__\n#define __grid_constant__\n";
 
+#[derive(Clone, Copy)]
+pub enum Goal {
+    Cubin(Cc),
+    /// For this target, or else for the compiler's default.
+    Ptx(Option<Cc>),
+    /// A cubin with debug information, whose figures are not the real ones.
+    Types(Cc),
+}
+
 pub struct Job<'a> {
-    /// The package's folder, which the source's path and the flags start from.
-    pub dir: &'a Path,
-    pub source: &'a str,
-    pub cc: Cc,
-    pub flags: &'a [String],
-    /// Whether this is the build with debug information, whose figures are not the real ones.
-    pub is_for_types: bool,
+    pub unit: &'a Unit,
+    pub goal: Goal,
+    /// The targets of the lock that the result is for.
+    pub ccs: &'a [Cc],
 }
 
 impl Job<'_> {
-    /// The build for types leaves out the options for ptxas, which refuses to optimise it.
-    pub fn flags(&self) -> Vec<String> {
-        let (mut kept, mut flags) = (Vec::new(), self.flags.iter());
-        while let Some(flag) = flags.next() {
-            match ["-Xptxas", "--ptxas-options"].iter().find_map(|name| flag.strip_prefix(name)) {
-                Some("") if self.is_for_types => _ = flags.next(),
-                Some(_) if self.is_for_types => {}
-                _ => kept.push(flag.clone()),
-            }
-        }
-        kept
+    pub fn is_for_types(&self) -> bool {
+        matches!(self.goal, Goal::Types(_))
     }
 
-    pub fn arch(&self) -> String {
-        format!("-arch=sm_{}", self.cc.to_string().replace('.', ""))
+    /// The target, and the source's flags. Optimising a debug build loses its types, and a driver takes no options
+    /// for ptxas.
+    pub fn flags(&self) -> Vec<String> {
+        let (arch, dropped): (_, &[_]) = match self.goal {
+            Goal::Cubin(cc) => (Some(arch("sm", cc)), &[]),
+            Goal::Ptx(cc) => (cc.map(|cc| arch("compute", cc)), &["-Xptxas", "--ptxas-options"]),
+            Goal::Types(cc) => (Some(arch("sm", cc)), &["-Xptxas", "--ptxas-options", "-dopt", "--dopt"]),
+        };
+        arch.into_iter().chain(flags::without(&self.unit.options.flags, dropped, &[])).collect()
     }
+}
+
+pub fn arch(prefix: &str, cc: Cc) -> String {
+    format!("-arch={prefix}_{}", cc.to_string().replace('.', ""))
 }
 
 #[derive(Default)]
 pub struct Output {
+    /// Empty where the goal is PTX.
     pub cubin: Vec<u8>,
     pub ptx: Vec<u8>,
     /// What the source includes, at any depth. A relative path starts at the package's folder.
     pub headers: Vec<PathBuf>,
+}
+
+/// Each has what the compiler printed.
+pub enum Failure {
+    /// The compiler has found a mistake in the code.
+    Code(String),
+    /// Any other cause, such as a flag that the compiler does not know.
+    Other(String),
+}
+
+impl From<std::io::Error> for Failure {
+    fn from(error: std::io::Error) -> Failure {
+        Failure::Other(error.to_string())
+    }
+}
+
+impl From<String> for Failure {
+    fn from(message: String) -> Failure {
+        Failure::Other(message)
+    }
+}
+
+/// Runs nvcc or ptxas, with its own temporary files in `scratch`.
+pub fn run(command: &mut Command, scratch: &Path) -> Result<(), Failure> {
+    let output = command.envs(["TMPDIR", "TMP", "TEMP"].map(|name| (name, scratch))).output();
+    let output = output.map_err(|error| {
+        Failure::Other(format!("cannot run `{}`: {error}", command.get_program().display()))
+    })?;
+    let printed = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+    let blames_the_setup =
+        ["nvcc fatal", "Unsupported .version", "is not defined for option", "higher than default SM"];
+    match output.status.code() {
+        Some(0) => Ok(()),
+        Some(_)
+            if printed.contains("error") && !blames_the_setup.iter().any(|words| printed.contains(words)) =>
+        {
+            Err(Failure::Code(printed))
+        }
+        _ => Err(Failure::Other(printed)),
+    }
+}
+
+/// The version that nvcc or ptxas prints, such as "13.5.37".
+pub fn version_of(program: &Path) -> Result<String, String> {
+    let output = Command::new(program).arg("--version").output();
+    let printed = output.map_err(|error| format!("cannot run `{}`: {error}", program.display()))?.stdout;
+    let version = String::from_utf8_lossy(&printed)
+        .split_once(", V")
+        .and_then(|(_, rest)| rest.split_whitespace().next().map(String::from));
+    version
+        .ok_or_else(|| format!("`{}` does not tell its version as NVIDIA's compilers do", program.display()))
 }

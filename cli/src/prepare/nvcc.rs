@@ -1,96 +1,109 @@
 //! Runs nvcc.
 
-use super::find;
-use super::job::{Job, Output, PRELUDE_FOR_TYPES};
+use super::job::{self, Failure, Goal, Job, Output, PRELUDE_FOR_TYPES};
+use super::unit::TEXT_NAME;
+use super::{find, flags};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 const OUTPUT_FLAGS: [&str; 8] =
     ["-o", "--output-file", "-ptx", "--ptx", "-fatbin", "--fatbin", "-c", "--compile"];
+/// A build's own list of headers is of no use here, and `prepare` asks for one itself.
+const HEADER_LIST_VALUES: [&str; 4] = ["-MF", "--dependency-output", "-MT", "--dependency-target-name"];
+const HEADER_LIST_FLAGS: [&str; 4] =
+    ["-MD", "--generate-dependencies-with-compile", "-MMD", "--generate-nonsystem-dependencies-with-compile"];
 
 pub struct Nvcc {
-    program: PathBuf,
-    /// Such as "nvcc 13.5.37".
+    pub program: PathBuf,
     pub version: String,
-    /// Where the toolkit's own headers are.
-    pub root: Option<PathBuf>,
 }
 
 impl Nvcc {
     pub fn find() -> Result<Nvcc, String> {
         let program = find::nvcc()?;
-        let output = Command::new(&program).arg("--version").output();
-        let printed = output.map_err(|error| format!("cannot run `{}`: {error}", program.display()))?.stdout;
-        let version = String::from_utf8_lossy(&printed)
-            .split_once(", V")
-            .and_then(|(_, rest)| Some(format!("nvcc {}", rest.split_whitespace().next()?)));
-        let version = version
-            .ok_or_else(|| format!("`{}` does not tell its version as nvcc does", program.display()))?;
-        Ok(Nvcc { root: find::root_of(&program), program, version })
+        Ok(Nvcc { version: job::version_of(&program)?, program })
     }
 
-    /// The error is what the compiler printed.
-    pub fn compile(&self, job: &Job<'_>) -> Result<Output, String> {
-        // nvcc hands its arguments on through a shell of its own, which would act on these.
-        let mut texts = job.flags.iter().map(String::as_str).chain([job.source]);
-        if let Some(text) = texts
-            .find(|text| text.contains(['$', '`']))
-            .or(Some(job.source).filter(|path| path.contains('"')))
-        {
-            return Err(format!(
-                "nvcc would give `{text}` to a shell, so it cannot have a `$`, a backtick or a quote in it"
-            ));
-        }
-        if let Some(flag) =
-            job.flags.iter().find(|flag| OUTPUT_FLAGS.contains(&flag.split('=').next().unwrap_or_default()))
-        {
-            return Err(format!(
-                "`{flag}` chooses the output, as `prepare` itself must; leave it out of `flags`"
-            ));
-        }
-        let scratch =
-            tempfile::tempdir().map_err(|error| format!("cannot make a temporary folder: {error}"))?;
-        self.compile_in(scratch.path(), job)
-            .map_err(|error| format!("cannot run `{}`: {error}", self.program.display()))?
-    }
-
-    fn compile_in(&self, scratch: &Path, job: &Job<'_>) -> std::io::Result<Result<Output, String>> {
-        let [cubin, rules, prelude] = ["out.cubin", "out.d", "prelude.h"].map(|name| scratch.join(name));
-        let (mut command, is_ptx) = (Command::new(&self.program), job.source.ends_with(".ptx"));
-        command.current_dir(job.dir).args(["-cubin", &job.arch(), "-o"]).arg(&cubin).args(job.flags());
-        if job.is_for_types {
+    pub fn compile(&self, job: &Job<'_>, scratch: &Path) -> Result<Output, Failure> {
+        refuse_flags(job)?;
+        let [made, rule, prelude] = ["out", "out.d", "prelude.h"].map(|name| scratch.join(name));
+        let (unit, mut command) = (job.unit, Command::new(&self.program));
+        command.args([if let Goal::Ptx(_) = job.goal { "-ptx" } else { "-cubin" }, "-o"]).arg(&made);
+        command.args(flags::without(&job.flags(), &HEADER_LIST_VALUES, &HEADER_LIST_FLAGS));
+        if job.is_for_types() {
             fs::write(&prelude, PRELUDE_FOR_TYPES)?;
             command.args(["-G", "-w", "-include"]).arg(prelude);
-        } else if !is_ptx {
-            command
-                .args(["-MMD", "-MF"])
-                .arg(&rules)
-                .args(["-MT", "out", "--keep", "--keep-dir"])
-                .arg(scratch);
+        } else if !unit.is_ptx() {
+            command.args(["-MD", "-MF"]).arg(&rule).args(["-MT", "out", "--keep", "--keep-dir"]).arg(scratch);
         }
-        let result = command
-            .arg(if job.source.starts_with('-') { format!("./{}", job.source) } else { job.source.into() })
-            .output()?;
-        if !result.status.success() {
-            return Ok(Err(String::from_utf8_lossy(&[result.stdout, result.stderr].concat()).into()));
-        }
-        let mut output = Output { cubin: fs::read(cubin)?, ..Output::default() };
-        if is_ptx {
-            output.ptx = fs::read(job.dir.join(job.source))?;
-        } else if !job.is_for_types {
-            let mut kept = scratch.read_dir()?.flatten().map(|entry| entry.path());
-            output.ptx = fs::read(
-                kept.find(|path| path.extension().is_some_and(|kind| kind == "ptx")).unwrap_or_default(),
-            )?;
-            output.headers = prerequisites(&String::from_utf8_lossy(&fs::read(rules)?));
-        }
-        Ok(Ok(output))
+        let text_file = scratch.join(format!("{TEXT_NAME}.cu"));
+        match &unit.text {
+            Some(text) => {
+                fs::write(&text_file, &text.code)?;
+                command.args(unit.folder().map(|folder| format!("-I{}", folder.display()))).arg(&text_file)
+            }
+            None if unit.path.ends_with(".cuh") => command.args(["-x", "cu", &format!("./{}", unit.path)]),
+            None => command.arg(if unit.path.starts_with('-') {
+                format!("./{}", unit.path)
+            } else {
+                unit.path.clone()
+            }),
+        };
+        job::run(&mut command, scratch).map_err(|failure| match (failure, &unit.text) {
+            (Failure::Code(printed), Some(text)) => {
+                Failure::Code(text.with_origins(&printed, &text_file.to_string_lossy()))
+            }
+            (failure, _) => failure,
+        })?;
+
+        let (cubin, ptx) = match job.goal {
+            Goal::Types(_) => return Ok(Output { cubin: fs::read(made)?, ..Output::default() }),
+            Goal::Cubin(_) if unit.is_ptx() => {
+                return Ok(Output {
+                    cubin: fs::read(made)?,
+                    ptx: fs::read(&unit.path)?,
+                    headers: Vec::new(),
+                });
+            }
+            Goal::Cubin(_) => {
+                let mut kept = scratch.read_dir()?.flatten().map(|entry| entry.path());
+                (
+                    fs::read(made)?,
+                    kept.find(|path| path.extension().is_some_and(|kind| kind == "ptx")).unwrap_or_default(),
+                )
+            }
+            Goal::Ptx(_) => (Vec::new(), made),
+        };
+        let mut headers = prerequisites(&String::from_utf8_lossy(&fs::read(rule)?));
+        // A `#line` puts its name in the list too, whether or not there is such a file.
+        headers.retain(|header| header.is_file() && !header.starts_with(scratch));
+        Ok(Output { cubin, ptx: fs::read(ptx)?, headers })
     }
 }
 
-/// Reads the Makefile rule that nvcc writes: the source on its first line, and then a header on each.
-fn prerequisites(rule: &str) -> Vec<PathBuf> {
-    let paths = rule.lines().skip(1).map(|line| line.trim_end_matches('\\').trim().replace("\\ ", " "));
-    paths.filter(|path| !path.is_empty()).map(PathBuf::from).collect()
+fn refuse_flags(job: &Job<'_>) -> Result<(), String> {
+    let (flags, file) = (&job.unit.options.flags, job.unit.file().and_then(Path::to_str));
+    // nvcc hands its arguments on through a shell of its own, which would act on these.
+    let mut texts = flags.iter().map(String::as_str).chain(file);
+    if let Some(text) =
+        texts.find(|text| text.contains(['$', '`'])).or(file.filter(|path| path.contains('"')))
+    {
+        return Err(format!(
+            "nvcc would give `{text}` to a shell, so it cannot have a `$`, a backtick or a quote in it"
+        ));
+    }
+    match flags.iter().find(|flag| OUTPUT_FLAGS.contains(&flag.split('=').next().unwrap_or_default())) {
+        Some(flag) => {
+            Err(format!("`{flag}` chooses the output, as `prepare` itself must; leave it out of `flags`"))
+        }
+        None => Ok(()),
+    }
+}
+
+/// Reads the Makefile rule that nvcc writes: the source on its first line, and then a header on each. With `-MP`,
+/// other rules follow it.
+fn prerequisites(rules: &str) -> Vec<PathBuf> {
+    let lines = rules.lines().zip(rules.lines().skip(1)).take_while(|(before, _)| before.ends_with('\\'));
+    lines.map(|(_, line)| line.trim_end_matches('\\').trim().replace("\\ ", " ").into()).collect()
 }

@@ -1,13 +1,15 @@
 //! Calls NVRTC, which makes machine code with no GPU and no driver. The signatures follow `nvrtc.h`.
 
-use super::find;
-use super::job::{Job, Output, PRELUDE_FOR_TYPES};
-use crate::package::resolved;
+use super::job::{Failure, Job, Output, PRELUDE_FOR_TYPES};
+use super::unit::TEXT_NAME;
+use super::{find, headers};
 use libloading::Library;
-use std::collections::BTreeSet;
 use std::ffi::{CStr, CString, c_char, c_int, c_void};
 use std::fs;
 use std::path::{Path, PathBuf};
+
+/// `NVRTC_ERROR_COMPILATION`.
+const MISTAKE_IN_THE_CODE: c_int = 6;
 
 type Program = *mut c_void;
 type Strings = *const *const c_char;
@@ -16,7 +18,8 @@ pub struct Nvrtc {
     library: Library,
     /// NVRTC loads this by name, and would not find it in a folder that the loader does not search.
     _builtins: Option<Library>,
-    /// Such as "nvrtc 13.5".
+    pub path: PathBuf,
+    /// Such as "13.5".
     pub version: String,
     /// The folders of the toolkit's headers, which NVRTC does not know by itself.
     pub includes: Vec<PathBuf>,
@@ -39,43 +42,48 @@ impl Nvrtc {
             unsafe { Library::new(path) }
                 .map_err(|error| format!("cannot load `{}`: {error}", path.display()))
         };
-        let beside = path.with_file_name("").read_dir().into_iter().flatten().flatten();
-        let builtins =
-            beside.map(|entry| entry.path()).filter(|path| path.to_string_lossy().contains("nvrtc-builtins"));
-        let (_builtins, library) = (builtins.filter_map(|path| open(&path).ok()).next(), open(&path)?);
-        let (mut major, mut minor) = (0, 0);
+        let (library, mut major, mut minor) = (open(&path)?, 0, 0);
         call!(library, "nvrtcVersion"(&mut major => *mut c_int, &mut minor => *mut c_int))?;
-        Ok(Nvrtc { library, _builtins, version: format!("nvrtc {major}.{minor}"), includes })
+        let _builtins = open(&find::nvrtc_builtins(&path, major, minor)).ok();
+        Ok(Nvrtc { library, _builtins, path, version: format!("{major}.{minor}"), includes })
     }
 
-    /// The error is what the compiler printed. Relative paths in the flags start at the current folder.
-    pub fn compile(&self, job: &Job<'_>) -> Result<Output, String> {
-        let path = job.dir.join(job.source);
-        let text = fs::read(&path).map_err(|error| error.to_string())?;
-        let prelude = if job.is_for_types { PRELUDE_FOR_TYPES } else { "" };
-        let c_string = |bytes: Vec<u8>| {
-            CString::new(bytes).map_err(|_| "a NUL cannot be given to NVRTC; is the file UTF-16?".to_owned())
+    /// Relative paths start at the current folder.
+    pub fn compile(&self, job: &Job<'_>) -> Result<Output, Failure> {
+        let (unit, prelude) = (job.unit, if job.is_for_types() { PRELUDE_FOR_TYPES } else { "" });
+        let (name, text) = match &unit.text {
+            Some(text) => (TEXT_NAME, text.code.clone().into_bytes()),
+            None => (unit.path.as_str(), fs::read(&unit.path)?),
         };
-        let source = c_string(
-            [prelude.as_bytes(), text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&text)].concat(),
-        )?;
+        // A C string in Rust may be written with its own NUL.
+        let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&text);
+        let source = CString::new([prelude.as_bytes(), text.strip_suffix(b"\0").unwrap_or(text)].concat());
+        let source = source.map_err(|_| {
+            Failure::Code("error: a NUL cannot be given to NVRTC; is the file UTF-16?".into())
+        })?;
 
-        let mut options = [vec![job.arch()], job.flags()].concat();
-        let folders = self.includes.iter().cloned().chain([path.with_file_name("")]);
-        options.extend(folders.map(|dir| format!("-I{}", dir.display())));
-        options.extend(job.is_for_types.then(|| "-G".into()));
-        let options =
-            options.into_iter().map(|option| c_string(option.into())).collect::<Result<Vec<_>, _>>()?;
+        let mut options = job.flags();
+        options.extend(
+            self.includes.iter().cloned().chain(unit.folder()).map(|dir| format!("-I{}", dir.display())),
+        );
+        options.extend(job.is_for_types().then(|| "-G".into()));
+        let c_string = |text: String| CString::new(text).map_err(|_| "a flag has a NUL in it".to_owned());
+        let options = options.into_iter().map(c_string).collect::<Result<Vec<_>, _>>()?;
 
-        let (mut program, name, none): (Program, _, Strings) =
-            (std::ptr::null_mut(), c_string(job.source.into())?, std::ptr::null());
-        call!(self.library, "nvrtcCreateProgram"(&mut program => *mut Program, source.as_ptr() => *const c_char, name.as_ptr() => *const c_char, 0 => c_int, none => Strings, none => Strings))?;
+        let (mut program, c_name, none): (Program, _, Strings) =
+            (std::ptr::null_mut(), c_string(name.into())?, std::ptr::null());
+        call!(self.library, "nvrtcCreateProgram"(&mut program => *mut Program, source.as_ptr() => *const c_char, c_name.as_ptr() => *const c_char, 0 => c_int, none => Strings, none => Strings))?;
         let built = self.build(program, &options);
         call!(self.library, "nvrtcDestroyProgram"(&mut program => *mut Program))?;
-        built.map(|output| Output { headers: included(&path, job), ..output })
+        match (built, &unit.text) {
+            (Err(Failure::Code(printed)), Some(text)) => {
+                Err(Failure::Code(text.with_origins(&printed, name)))
+            }
+            (built, _) => built.map(|output| Output { headers: headers::included(unit).headers, ..output }),
+        }
     }
 
-    fn build(&self, program: Program, options: &[CString]) -> Result<Output, String> {
+    fn build(&self, program: Program, options: &[CString]) -> Result<Output, Failure> {
         macro_rules! fetch {
             ($size:literal, $get:literal) => {{
                 let mut size = 0;
@@ -97,39 +105,12 @@ impl Nvrtc {
             }),
             code => {
                 let log = fetch!("nvrtcGetProgramLogSize", "nvrtcGetProgramLog");
-                Err(format!(
-                    "{}(NVRTC's error {code})",
-                    CStr::from_bytes_until_nul(&log).unwrap_or_default().to_string_lossy()
-                ))
+                let printed = CStr::from_bytes_until_nul(&log).unwrap_or_default().to_string_lossy();
+                Err(match code {
+                    MISTAKE_IN_THE_CODE => Failure::Code(printed.into()),
+                    _ => Failure::Other(format!("{printed}(NVRTC's error {code})")),
+                })
             }
         }
     }
-}
-
-/// NVRTC does not tell what it has read, so this follows every `#include` line, whatever `#if` it is under.
-fn included(source: &Path, job: &Job<'_>) -> Vec<PathBuf> {
-    let values = |names: &'static [&str]| {
-        let value = move |(index, flag): (usize, &String)| {
-            let rest = names.iter().find_map(|name| flag.strip_prefix(name))?.trim_start_matches(['=', ' ']);
-            Some(job.dir.join(if rest.is_empty() { job.flags.get(index + 1)? } else { rest }))
-        };
-        job.flags.iter().enumerate().filter_map(value)
-    };
-    let folders = Vec::from_iter(values(&["-I", "--include-path"]).chain([source.with_file_name("")]));
-    let (mut found, mut to_read) =
-        (BTreeSet::new(), Vec::from_iter(values(&["--pre-include", "-include"]).chain([source.into()])));
-    while let Some(file) = to_read.pop().map(|file| resolved(&file)) {
-        let Some(text) = fs::read(&file).ok().filter(|_| found.insert(file.clone())) else { continue };
-        for line in String::from_utf8_lossy(&text).trim_start_matches('\u{feff}').lines() {
-            let directive = line
-                .trim_start()
-                .strip_prefix('#')
-                .and_then(|rest| rest.trim_start().strip_prefix("include"));
-            let Some(name) = directive.and_then(|rest| rest.split(['"', '<', '>']).nth(1)) else { continue };
-            let places = [file.with_file_name("")].into_iter().chain(folders.iter().cloned());
-            to_read.extend(places.map(|dir| dir.join(name)).find(|path| path.is_file()));
-        }
-    }
-    found.remove(&resolved(source));
-    found.into_iter().collect()
 }

@@ -1,6 +1,7 @@
 //! Parses the tables of a lock, each from the lines after its header.
 
-use super::source::Source;
+use super::source::{Skipped, Source};
+use crate::assumptions::Assumptions;
 use crate::c_type::{Param, Struct};
 use crate::{Error, Kernel};
 use launch_config_arch::Cc;
@@ -13,6 +14,10 @@ type Value<'a> = Spanned<DeValue<'a>>;
 
 pub(super) fn damaged(detail: impl Display) -> Error {
     Error::damaged("lock", detail)
+}
+
+fn bad_value(key: &str) -> Error {
+    damaged(format_args!("`{key}` has a value that it cannot have"))
 }
 
 /// A table whose keys are taken out one by one, so that one that is left can be reported.
@@ -28,9 +33,7 @@ impl<'a> Table<'a> {
         key: &str,
         read: impl FnOnce(&Value<'a>) -> Option<T>,
     ) -> Result<Option<T>, Error> {
-        let read = |value| {
-            read(&value).ok_or_else(|| damaged(format_args!("`{key}` has a value that it cannot have")))
-        };
+        let read = |value| read(&value).ok_or_else(|| bad_value(key));
         self.0.remove(key).map(read).transpose()
     }
 
@@ -54,9 +57,17 @@ fn string(value: &Value<'_>) -> Option<String> {
     value.get_ref().as_str().map(String::from)
 }
 
-fn number(value: &Value<'_>) -> Option<u32> {
+fn large_number(value: &Value<'_>) -> Option<u64> {
     let integer = value.get_ref().as_integer()?;
-    u32::from_str_radix(integer.as_str(), integer.radix()).ok()
+    u64::from_str_radix(integer.as_str(), integer.radix()).ok()
+}
+
+fn number(value: &Value<'_>) -> Option<u32> {
+    large_number(value)?.try_into().ok()
+}
+
+fn cc(value: &Value<'_>) -> Option<Cc> {
+    Cc::parse(value.get_ref().as_str()?)
 }
 
 fn list<T>(value: &Value<'_>, read: impl Fn(&Value<'_>) -> Option<T>) -> Option<Vec<T>> {
@@ -79,12 +90,14 @@ pub(super) fn version(text: &str) -> Result<u32, Error> {
 pub(super) fn source(text: &str, span: Range<usize>) -> Result<Source, Error> {
     let mut table = Table::parse(text)?;
     let file = |pair: &Value<'_>| <[String; 2]>::try_from(list(pair, string)?).ok().map(Into::into);
+    let kernels = table.optional("kernels", |names| list(names, string))?.unwrap_or_default();
     let source = Source {
+        skipped: table.optional("skipped", string)?.map(|why| Skipped { why, kernels }),
+        ptx: table.optional("ptx", cc)?,
+        is_included: table.flag("included")?,
         path: table.required("path", string)?,
         compiler: table.required("compiler", string)?,
-        ccs: table.required("cc", |ccs| {
-            list(ccs, |cc| Cc::parse(cc.get_ref().as_str()?)).filter(|ccs| (1..64).contains(&ccs.len()))
-        })?,
+        ccs: table.required("cc", |ccs| list(ccs, cc).filter(|ccs| (1..64).contains(&ccs.len())))?,
         settings: table.required("settings", string)?,
         files: table.required("files", |files| list(files, file))?,
         span,
@@ -104,13 +117,25 @@ pub(super) fn symbol(text: &str) -> Result<String, Error> {
 pub(super) fn kernel(text: &str, ccs: &[Cc]) -> Result<Vec<Option<Kernel>>, Error> {
     let mut table = Table::parse(text)?;
     let mut common = Kernel::named(table.required("name", string)?);
+    common.cpp_name = table.optional("cpp", string)?;
     let params =
         table.optional("params", |params| list(params, |parts| param(parts.get_ref().as_array()?)))?;
     common.param_sizes = Some(match &params {
-        Some(params) => params.iter().map(|param| param.ty.size()).collect(),
+        Some(params) => params.iter().map(|param| param.ty.size().try_into().unwrap_or(u32::MAX)).collect(),
         None => table.required("sizes", |sizes| list(sizes, number))?,
     });
     common.params = params.map(Into::into);
+    let text = |value: &Value<'_>| string(value).or_else(|| Some(number(value)?.to_string()));
+    let elements = |key| {
+        let value = table.0.remove(key)?;
+        // No key takes four elements, so these are refused.
+        Some(
+            list(&value, text)
+                .or_else(|| Some(vec![string(&value)?]))
+                .unwrap_or_else(|| vec![String::new(); 4]),
+        )
+    };
+    common.assumptions = Assumptions::parse(elements).map_err(bad_value)?;
     let on_target = |cc: &Cc| {
         let figures = table.optional(&format!("sm_{}", cc.to_string().replace('.', "")), |value| {
             value.get_ref().as_table().cloned()
@@ -137,6 +162,7 @@ fn with_figures(mut table: Table<'_>, common: Kernel) -> Result<Kernel, Error> {
         counts_clusters: table.flag("counts_clusters")?,
         has_extern_smem: table.flag("extern_smem")?,
         syncs_grid: table.flag("syncs_grid")?,
+        waits: table.optional("waits", |value| value.get_ref().as_bool())?,
         ..common
     };
     table.finish(kernel)
@@ -146,11 +172,11 @@ pub(super) fn record(text: &str) -> Result<Struct, Error> {
     let mut table = Table::parse(text)?;
     let field = |parts: &Value<'_>| {
         let (offset, rest) = parts.get_ref().as_array()?.split_first()?;
-        number(offset).zip(param(rest))
+        large_number(offset).zip(param(rest))
     };
     let record = Struct {
         name: table.required("name", string)?,
-        size: table.required("size", number)?,
+        size: table.required("size", large_number)?,
         fields: table.required("fields", |fields| list(fields, field))?,
     };
     table.finish(record)

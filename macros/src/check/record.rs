@@ -11,7 +11,7 @@ use syn::{Field, ItemStruct, Member};
 pub struct Pair<'a> {
     pub member: Member,
     pub field: &'a Field,
-    pub offset: u32,
+    pub offset: u64,
     pub typed: &'a Typed,
 }
 

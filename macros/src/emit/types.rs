@@ -85,7 +85,7 @@ pub fn record(
     name: &Ident,
     pairs: &[Pair<'_>],
     unpaired: Unpaired,
-    size: u32,
+    size: u64,
     levels: &Levels,
     lc: &TokenStream,
 ) -> TokenStream {

@@ -219,10 +219,11 @@ fn parse_value(key: KeyInfo, span: Span, input: ParseStream<'_>) -> Result<Optio
         && let Ok(TokenTree::Group(list)) = input.fork().parse()
         && list.delimiter() == Delimiter::Bracket
     {
-        let list = Expr::Verbatim(input.parse::<TokenTree>().into_iter().collect());
-        let expected =
-            "expected a name for each type, as in `name = [f32 => \"add_f32\", f64 => \"add_f64\"]`";
-        return type_list(&list).map(|_| Some(list)).ok_or((start, expected.into()));
+        let list = input.parse::<TokenTree>().into_iter().collect::<TokenStream>();
+        let expected = "expected a list of names, or a name for each type as in `name = [f32 => \"add_f32\", f64 => \"add_f64\"]`";
+        let list = syn::parse2(list.clone()).unwrap_or(Expr::Verbatim(list));
+        let is_a_list = name_list(&list).is_some() || type_list(&list).is_some();
+        return if is_a_list { Ok(Some(list)) } else { Err((start, expected.into())) };
     }
     expression(input)
         .map(Some)
@@ -240,6 +241,12 @@ fn parse_range(key: KeyInfo, keyword: Span, input: ParseStream<'_>) -> Result<Op
         }
         (_, range) => Ok(range),
     }
+}
+
+/// The entries of `name = ["add_f32", "add_f64"]`.
+pub fn name_list(value: &Expr) -> Option<Vec<&Expr>> {
+    let Expr::Array(list) = peeled(value) else { return None };
+    Some(Vec::from_iter(&list.elems)).filter(|names| !names.is_empty())
 }
 
 /// The entries of `name = [f32 => "add_f32", …]`.

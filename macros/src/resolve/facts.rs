@@ -1,26 +1,29 @@
 //! What `from` has found out about a kernel, or about a family of them.
 
 // Without the feature nothing fills these in.
-#![cfg_attr(not(feature = "from-file"), allow(dead_code))]
+#![allow(dead_code)]
 
 use crate::parse::diagnostics::At;
+use launch_config_arch::Cc;
 use launch_config_arch::check::types::Taken;
-use launch_config_arch::check::{Lint, Target};
+use launch_config_arch::check::{Lint, Share, Target};
 use std::path::PathBuf;
 
 #[derive(Default)]
 pub struct Facts {
-    /// Each with all that any member needs on it.
+    /// For each target, the worst figures of any kernel in the family.
     pub targets: Vec<Target>,
     /// For each name that was asked for, its kernel's symbol. A pattern stands for itself.
     pub symbols: Vec<String>,
     pub members: Vec<Member>,
-    /// Whether the name is a pattern.
+    /// Whether the name is a pattern or a list of names.
     pub is_family: bool,
     /// The file, if the driver can load it.
     pub module: Option<PathBuf>,
     /// The compiler and its version, where the facts are from a lock.
     pub compiler: Option<String>,
+    /// The target of the PTX, where the lock says that one PTX is shipped for all of `targets`.
+    pub ptx: Option<Cc>,
     /// Whether the lock is out of date. Its facts then choose the block as before, but refuse nothing.
     pub is_stale: bool,
     pub lints: Vec<(Lint, At, String)>,
@@ -32,11 +35,17 @@ pub struct Member {
     pub name: String,
     /// Which of the names that were asked for has found it.
     pub asked: usize,
-    /// Those that have it.
+    /// Whether the real symbol depends on the folder of the build, so that `symbol` cannot be loaded.
+    pub has_unknown_symbol: bool,
+    /// The targets that have this kernel.
     pub targets: Vec<Target>,
     pub param_sizes: Option<Vec<u32>>,
     /// Only a lock has types.
     pub params: Option<Vec<Typed>>,
+    /// For each axis, the items that the kernel's own test covers, over the C++ names of its parameters.
+    pub work: [Option<(String, Share)>; 3],
+    /// For each axis, whether the kernel loops over its work in steps of the whole grid.
+    pub strides: [Option<bool>; 3],
 }
 
 /// A parameter of a kernel, or a field of its struct.
@@ -52,13 +61,17 @@ pub struct Typed {
     pub rust: String,
     /// For a pointer, the Rust type of its buffer's elements.
     pub element: Option<String>,
+    /// For a pointer, the bytes that its address must be a multiple of, where the lock is sure: 16 for `float4*`.
+    pub pointee_align: Option<u32>,
+    /// Whether it is a `CUtensorMap`, by value.
+    pub is_tensor_map: bool,
 }
 
 /// A struct in a lock.
 pub struct Layout {
-    pub size: u32,
+    pub size: u64,
     /// Each with its offset. Empty where the lock knows only the size.
-    pub fields: Vec<(u32, Typed)>,
+    pub fields: Vec<(u64, Typed)>,
 }
 
 impl Facts {

@@ -1,10 +1,14 @@
-//! Takes the place of `from.rs` where the feature `from-file` is off.
+//! Takes the place of `from.rs` where the feature `lock` is off.
+
+// Each function has the signature of the real one.
+#![allow(clippy::ptr_arg)]
 
 use super::facts::{Facts, Layout};
 use super::string::Input;
 use crate::parse::attr::Attr;
 use crate::parse::diagnostics::{At, Diagnostics};
-use launch_config_arch::check::Target;
+use launch_config_arch::check::{Level, Lint, Target};
+use proc_macro2::Span;
 use syn::{Expr, Ident};
 
 pub fn kernels(
@@ -18,7 +22,6 @@ pub fn kernels(
     layout(from, attr, item, inputs, out).and(None)
 }
 
-#[allow(clippy::ptr_arg)] // It has the signature of the real one.
 pub fn layout(
     from: &Expr,
     _: &Attr,
@@ -26,6 +29,40 @@ pub fn layout(
     _: &mut Vec<Input>,
     out: &mut Diagnostics,
 ) -> Option<Result<Layout, String>> {
-    out.error(At::of(from), "`from` needs the `from-file` feature of launch-config");
+    out.error(At::of(from), "`from` needs the `lock` feature of launch-config");
     None
+}
+
+#[allow(dead_code)]
+pub fn lookup(
+    _: Option<&Expr>,
+    names: &[(String, At)],
+    _: &mut Vec<Input>,
+    out: &mut Diagnostics,
+) -> Option<Facts> {
+    out.error(names.first()?.1, "`args!` needs the `lock` feature of launch-config");
+    None
+}
+
+#[allow(dead_code)]
+pub fn lacks(_: &Expr, _: &str) -> bool {
+    false
+}
+
+/// There is no TOML parser here. A look at the lines is enough to keep `lints` from being ignored in silence.
+pub fn package_levels(_: &mut Vec<Input>, out: &mut Diagnostics) -> Vec<(Lint, Level)> {
+    let dir = std::path::PathBuf::from(std::env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default());
+    let manifest = std::fs::read_to_string(dir.join("Cargo.toml")).unwrap_or_default();
+    let mut is_in_the_table = false;
+    for line in manifest.lines().map(str::trim) {
+        if line.starts_with('[') {
+            is_in_the_table = line.starts_with("[package.metadata.launch-config]");
+        }
+        if line.starts_with(if is_in_the_table { "lints" } else { "[package.metadata.launch-config.lints]" })
+        {
+            out.error(Span::call_site(), "`lints` in `Cargo.toml` needs the `lock` feature of launch-config");
+            break;
+        }
+    }
+    Vec::new()
 }

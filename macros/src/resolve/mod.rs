@@ -3,7 +3,7 @@
 
 pub mod entry;
 pub mod facts;
-#[cfg_attr(not(feature = "from-file"), path = "from_without_the_feature.rs")]
+#[cfg_attr(not(feature = "lock"), path = "from_without_the_feature.rs")]
 pub mod from;
 pub mod inherit;
 mod name;

@@ -1,20 +1,21 @@
-//! `name`: one symbol, a pattern, or a symbol for each type.
+//! `name`: one symbol, a pattern, a list of those, or a symbol for each type.
 
 use super::names::Leaf;
 use super::string;
 use super::values::Folder;
-use crate::parse::attr::{Attr, type_list};
+use crate::parse::attr::{Attr, name_list, type_list};
 use crate::parse::diagnostics::{At, Diagnostics};
 use crate::parse::step::peeled;
-use syn::{Expr, Lit, Type};
+use launch_config_arch::check::pattern;
+use syn::{Expr, ExprLit, Lit, LitStr, Type};
 
 #[derive(Clone, Default)]
 pub struct Name {
     /// The value, where it is one valid name.
     pub leaf: Option<Leaf>,
-    /// Its text, where the macro can read that and it has a `*`.
+    /// Its text, where the macro can read that and it has a `*`. A list of names makes one pattern.
     pub pattern: Option<String>,
-    /// The entries, where it is a list.
+    /// The entries, where it has a name for each type.
     pub list: Vec<(Type, Expr)>,
 }
 
@@ -25,6 +26,27 @@ impl Name {
             list.retain(|(_, name)| is_valid(name, out));
             return Name { list, ..Name::default() };
         }
+        if let Some(list) = name_list(value) {
+            let mut names = Vec::new();
+            for name in list {
+                if is_valid(name, out) {
+                    names.extend(string::read(
+                        name,
+                        "a list of names takes strings that the macro can read",
+                        &mut Vec::new(),
+                        out,
+                    ));
+                }
+            }
+            let pattern = names.join(pattern::OR);
+            let literal =
+                ExprLit { attrs: Vec::new(), lit: Lit::Str(LitStr::new(&pattern, At::of(value).start)) };
+            return Name {
+                leaf: Some(folder.leaf(&Expr::Lit(literal), 0)),
+                pattern: Some(pattern),
+                list: Vec::new(),
+            };
+        }
         let text = string::read(value, "", &mut Vec::new(), &mut Diagnostics::default());
         let leaf = is_valid(value, out).then(|| folder.leaf(value, setting.depth));
         Name { leaf, pattern: text.filter(|text| text.contains('*')), list: Vec::new() }
@@ -33,8 +55,8 @@ impl Name {
 
 fn is_valid(name: &Expr, out: &mut Diagnostics) -> bool {
     let fault = match peeled(name) {
-        Expr::Lit(syn::ExprLit { lit: Lit::Str(name), .. }) if name.value().is_empty() => "`name` is empty",
-        Expr::Lit(syn::ExprLit { lit: Lit::Str(name), .. }) if name.value().contains('\0') => {
+        Expr::Lit(ExprLit { lit: Lit::Str(name), .. }) if name.value().is_empty() => "`name` is empty",
+        Expr::Lit(ExprLit { lit: Lit::Str(name), .. }) if name.value().contains('\0') => {
             "`name` has a NUL in it, and no symbol does"
         }
         Expr::Lit(literal) if !matches!(literal.lit, Lit::Str(_)) => "`name` takes a string",

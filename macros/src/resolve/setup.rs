@@ -16,6 +16,9 @@ use std::ops::RangeInclusive;
 use std::rc::Rc;
 use syn::Ident;
 
+/// A file of this size adds some milliseconds to each attribute that names it.
+const LARGE_FILE_BYTES: u64 = 4 << 20;
+
 #[derive(Clone)]
 pub struct Setup {
     /// Empty after an error.
@@ -62,7 +65,8 @@ impl Setup {
             Some(facts) => targets.clone_from(&facts.targets),
             None => {}
         }
-        let levels = Levels::new(&attr.levels, cap);
+        let own_levels = levels_in_package(&attr.levels, &mut inputs, out);
+        let levels = Levels::new(&own_levels, cap);
         facts
             .iter()
             .flat_map(|facts| &facts.lints)
@@ -75,7 +79,7 @@ impl Setup {
             targets,
             targets_at: own_key.and_then(|key| key.value.as_ref()).map_or(item.span().into(), At::of),
             entries,
-            levels: attr.levels.clone(),
+            levels: own_levels,
             cap: if attr.is_broken || out.errors() > errors { Level::Allow } else { cap },
             krate,
             name,
@@ -115,6 +119,35 @@ impl Setup {
         self.arms = arms;
     }
 
+    /// The lints about `from` that concern only a kernel's signature.
+    #[allow(dead_code)]
+    pub fn lint_signature(&self, attr: &Attr, out: &mut Diagnostics) {
+        let (Some(facts), Some(from)) = (&self.facts, attr.get("from")) else { return };
+        let (levels, at) = (self.lint_levels(), from.value.as_ref().map_or(from.span.into(), At::of));
+        let bytes = |input: &Input| {
+            if let Input::File(path) = input { Some(path.metadata().ok()?.len()) } else { None }
+        };
+        let largest = self.inputs.iter().filter(|_| from.depth == 0).filter_map(bytes).max().unwrap_or(0);
+        if largest > LARGE_FILE_BYTES {
+            let help = "write `from` once, on a module around the signatures";
+            let message = format!(
+                "the compiler reads this file of {} MiB again for each signature that names it",
+                largest >> 20
+            );
+            out.lint(&levels, Lint::LargeFrom, at, format_args!("{message}\n  = help: {help}"));
+        }
+        if let Some(member) =
+            facts.trusted().iter().find(|member| member.has_unknown_symbol && !facts.is_family)
+        {
+            let help = "make it `extern \"C\"`, not `static`, and take it out of any anonymous namespace";
+            let message = format!(
+                "the symbol of `{}` depends on the folder of the build, so `load` cannot find it",
+                member.name
+            );
+            out.lint(&levels, Lint::MissingKernel, at, format_args!("{message}\n  = help: {help}"));
+        }
+    }
+
     /// What the rules judge: each arm of `match cc` by itself, or else the whole.
     pub fn cases(&self) -> Vec<&Setup> {
         if self.arms.is_empty() { vec![self] } else { self.arms.iter().map(|(_, arm)| arm).collect() }
@@ -147,6 +180,18 @@ impl Setup {
         let entries = self.cases().into_iter().flat_map(|case| &case.entries);
         entries.flat_map(Entry::leaves).chain(name).any(|leaf| !leaf.is_early())
     }
+}
+
+/// These levels, and the package's for the lints that they leave out.
+pub fn levels_in_package(
+    own: &[(Lint, Level)],
+    inputs: &mut Vec<Input>,
+    out: &mut Diagnostics,
+) -> Vec<(Lint, Level)> {
+    let mut levels = from::package_levels(inputs, out);
+    levels.retain(|(lint, _)| own.iter().all(|(other, _)| other != lint));
+    levels.extend(own);
+    levels
 }
 
 /// The highest level that the environment lets a lint have.

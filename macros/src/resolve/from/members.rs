@@ -1,5 +1,6 @@
 //! From a name or a pattern to the kernels that it stands for.
 
+use super::abi;
 use crate::resolve::facts::{Facts, Member, Typed};
 use launch_config_arch::Cc;
 use launch_config_arch::check::{Dims, Target};
@@ -14,11 +15,19 @@ pub struct Found {
     pub is_family: bool,
     /// The message of `missing_kernel`.
     pub missing: Option<String>,
+    /// The structs that the members take or point to.
+    pub structs: Vec<String>,
 }
 
 /// For a kernel that may be newer than the lock.
 pub fn unknown(name: &str) -> Found {
-    Found { symbol: name.into(), members: Vec::new(), is_family: name.contains('*'), missing: None }
+    Found {
+        symbol: name.into(),
+        members: Vec::new(),
+        is_family: name.contains('*'),
+        missing: None,
+        structs: Vec::new(),
+    }
 }
 
 /// No `ccs` stands for all that the file has.
@@ -44,19 +53,27 @@ pub fn find(file: &KernelFile, name: &str, ccs: &[Cc]) -> Result<Found, Error> {
     };
     // Where a lock gives a kernel other parameters on another target, each form is a member of its own.
     let mut by_name = BTreeMap::<_, Vec<Member>>::new();
+    let mut structs = Vec::new();
     for (target, kernel) in found {
+        for param in kernel.params().unwrap_or_default() {
+            if let CType::Struct(name, _) = param.ty.innermost()
+                && !structs.contains(name)
+            {
+                structs.push(name.clone());
+            }
+        }
         let (forms, new) =
             (by_name.entry(if is_family { kernel.name() } else { "" }).or_default(), member(kernel));
         let index = forms.iter().position(|form| form.params == new.params).unwrap_or(forms.len());
         forms.extend((index == forms.len()).then_some(new));
         let member = &mut forms[index];
-        member.param_sizes = member.param_sizes.take().or_else(|| kernel.param_sizes().map(Vec::from));
+        member.param_sizes = member.param_sizes.take().or_else(|| param_sizes(kernel));
         member.targets.push(target);
     }
     let missing = missing(&Vec::from_iter(by_name.values()), &expected);
     let members = Vec::from_iter(by_name.into_values().flatten());
     let symbol = members.first().filter(|_| !is_family).map_or(name, |only| &only.symbol).into();
-    Ok(Found { symbol, missing, members, is_family })
+    Ok(Found { symbol, missing, members, is_family, structs })
 }
 
 fn member(kernel: &Kernel) -> Member {
@@ -64,22 +81,44 @@ fn member(kernel: &Kernel) -> Member {
         symbol: kernel.name().into(),
         name: kernel.short_name(),
         asked: 0,
+        work: kernel.assumptions().work.clone(),
+        strides: kernel.assumptions().strides(),
+        has_unknown_symbol: kernel.has_unknown_symbol(),
         targets: Vec::new(),
         param_sizes: None,
         params: kernel.params().map(|params| params.iter().map(|param| typed(param, false)).collect()),
     }
 }
 
+fn param_sizes(kernel: &Kernel) -> Option<Vec<u32>> {
+    let mut sizes = Vec::from(kernel.param_sizes()?);
+    for (size, param) in sizes.iter_mut().zip(kernel.params().unwrap_or_default()) {
+        if let CType::Long(_, bytes) = abi::on_the_target(&param.ty) {
+            *size = bytes;
+        }
+    }
+    Some(sizes)
+}
+
 pub fn typed(param: &Param, is_field: bool) -> Typed {
     let named = |ty: &CType| {
         if let CType::Struct(name, _) = ty { Some(name.clone()) } else { ty.small_float().map(String::from) }
     };
-    let (is_writable, element) = (param.ty.is_writable(), param.ty.rust_element(&named));
+    let ty = abi::on_the_target(&param.ty);
     let (taken, rust) = match is_field {
-        true => (param.ty.as_field(), param.ty.rust_value(&named)),
-        false => (param.ty.as_param(), param.ty.rust_param(&|ty, _| named(ty))),
+        true => (ty.as_field(), ty.rust_value(&named)),
+        false => (ty.as_param(), ty.rust_param(&|ty, _| named(ty))),
     };
-    Typed { name: param.name.clone(), declared: param.to_string(), taken, is_writable, rust, element }
+    Typed {
+        name: param.name.clone(),
+        declared: param.to_string(),
+        taken,
+        is_writable: ty.is_writable(),
+        rust,
+        element: ty.rust_element(&named),
+        pointee_align: Some(ty.pointee_alignment()).filter(|&align| align > 1),
+        is_tensor_map: ty.is_tensor_map(),
+    }
 }
 
 /// `members` has the forms of each kernel.
@@ -121,6 +160,16 @@ pub fn add(facts: &mut Facts, found: Found) {
     if facts.members.len() > 1 {
         facts.targets.sort_by_key(|target| target.cc);
     }
+}
+
+/// Makes what several names have found the family of one pattern. A kernel that two of them find counts once.
+pub fn make_one_family(facts: &mut Facts, pattern: String) {
+    let mut first_finder = BTreeMap::new();
+    facts
+        .members
+        .retain(|member| *first_finder.entry(member.symbol.clone()).or_insert(member.asked) == member.asked);
+    facts.members.iter_mut().for_each(|member| member.asked = 0);
+    (facts.symbols, facts.is_family) = (vec![pattern], true);
 }
 
 /// One block is chosen for all members, so they cannot require different ones.
