@@ -2,6 +2,7 @@
 
 #![allow(missing_docs)]
 
+use crate::Error;
 use cudarc::driver::sys::{self, CUdeviceptr, CUpointer_attribute};
 use cudarc::driver::{
     CudaSlice, CudaStream, CudaView, CudaViewMut, DevicePtr, DevicePtrMut, DeviceRepr, DriverError,
@@ -12,15 +13,50 @@ use std::ffi::c_void;
 use std::marker::PhantomData;
 use std::mem::ManuallyDrop;
 
-/// What the caller has passed. A launcher lists these as `dyn`, which compiles faster than a closure that
-/// orders them; the optimiser sees through both.
-pub trait Source {
-    /// Called only once the launch has passed its checks, since it makes the stream wait.
-    fn order<'a>(&'a mut self, stream: &'a CudaStream) -> Arg<'a>;
+/// What the caller has passed. Arguments of every kind have this one type, which compiles faster than a list of
+/// `dyn`; the optimiser sees through both.
+#[derive(Debug)]
+pub struct Source<'a> {
+    /// The value, or the buffer.
+    data: *mut (),
+    /// `None` for a value.
+    order: Option<Order>,
+    /// The bytes that a pointer must be a multiple of.
+    align: u32,
+    borrowed: PhantomData<&'a ()>,
+}
+
+/// Makes the stream wait for a buffer, and gives its pointer. The buffer must outlive the result.
+type Order = unsafe fn(*mut (), &CudaStream) -> Arg<'_>;
+
+impl<'a> Source<'a> {
+    #[inline(always)]
+    fn new<T>(data: *const T, order: Option<Order>) -> Self {
+        Source { data: data.cast_mut().cast(), order, align: 1, borrowed: PhantomData }
+    }
+
+    #[inline(always)]
+    pub fn aligned(self, align: u32) -> Self {
+        Source { align, ..self }
+    }
+
+    /// Called only once the launch has passed its other checks, since it makes the stream wait. `index` is the
+    /// parameter's, for the error.
+    #[inline(always)]
+    pub(crate) fn order(self, stream: &'a CudaStream, index: usize) -> Result<Arg<'a>, Error> {
+        let Some(order) = self.order else { return Ok(Arg::Value(self.data.cast())) };
+        // SAFETY: `order` was made for the type of `data`, which is borrowed for `'a`.
+        match unsafe { order(self.data, stream) } {
+            Arg::Pointer(address, ..) if address % u64::from(self.align) != 0 => {
+                Err(Error::Misaligned { index, address, align: self.align })
+            }
+            arg => Ok(arg),
+        }
+    }
 }
 
 #[derive(Debug)]
-pub enum Arg<'a> {
+pub(crate) enum Arg<'a> {
     Value(*const c_void),
     /// The stream has waited for the buffer.
     Pointer(CUdeviceptr, ManuallyDrop<Option<SyncOnDrop<'a>>>, Memory),
@@ -28,7 +64,7 @@ pub enum Arg<'a> {
 
 /// Where a buffer lives, as far as its type tells.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Memory {
+pub(crate) enum Memory {
     Device,
     Unified,
     /// The type is `dyn`, or not cudarc's.
@@ -38,7 +74,7 @@ pub enum Memory {
 impl Memory {
     /// Stable Rust cannot compare a type that has lifetimes in any other way. The optimiser works this out.
     #[inline(always)]
-    fn of<T, B: ?Sized>() -> Memory {
+    fn of<T, B>() -> Memory {
         let is_one_of = |names: [&str; 3]| names.contains(&type_name::<B>());
         if is_one_of([type_name::<CudaSlice<T>>(), type_name::<CudaView<T>>(), type_name::<CudaViewMut<T>>()])
         {
@@ -63,6 +99,16 @@ impl<'a> Arg<'a> {
         Arg::Pointer(pointer, ManuallyDrop::new(Some(guard)), memory)
     }
 
+    /// An `Order` is a plain function pointer, which cannot name the lifetime of its buffer.
+    ///
+    /// # Safety
+    /// The buffer and the stream must outlive the result.
+    #[inline(always)]
+    unsafe fn unbounded<'b>(self) -> Arg<'b> {
+        // SAFETY: only the lifetime changes.
+        unsafe { std::mem::transmute(self) }
+    }
+
     /// Where the driver reads the argument's bytes. A pointer is copied to `slot`: while the driver sees no
     /// address inside an `Arg`, the optimiser knows each one's kind.
     #[inline(always)]
@@ -76,8 +122,9 @@ impl<'a> Arg<'a> {
         }
     }
 
-    /// What is left of `record` in a context that does not order its streams. The host waits for the event of
-    /// unified memory before it reads, so cudarc's builder records that one in any context.
+    /// Takes the place of `record` in a context that does not order its streams. The host waits for the event of
+    /// unified memory before it reads, so cudarc's builder records that event in any context. Where the buffer's
+    /// type does not tell its kind, the driver is asked.
     #[inline(always)]
     pub(crate) fn record_for_the_host(&mut self) -> Result<(), DriverError> {
         let Arg::Pointer(pointer, guard, memory) = self else { return Ok(()) };
@@ -112,65 +159,71 @@ fn is_unified(pointer: CUdeviceptr) -> Result<bool, DriverError> {
     Ok(answer != 0)
 }
 
-#[derive(Debug)]
-pub struct Value<'a>(*const c_void, PhantomData<&'a ()>);
-
-#[derive(Debug)]
-pub struct Read<'a, T, B: ?Sized>(Option<&'a B>, PhantomData<*const T>);
-
-#[derive(Debug)]
-pub struct Write<'a, T, B: ?Sized>(Option<&'a mut B>, PhantomData<*const T>);
-
-impl Source for Value<'_> {
-    #[inline(always)]
-    fn order<'a>(&'a mut self, _: &'a CudaStream) -> Arg<'a> {
-        Arg::Value(self.0)
-    }
-}
-
-impl<T, B: DevicePtr<T> + ?Sized> Source for Read<'_, T, B> {
-    #[inline(always)]
-    fn order<'a>(&'a mut self, stream: &'a CudaStream) -> Arg<'a> {
-        self.0.map_or(Arg::NULL, |buffer| Arg::ordered(buffer.device_ptr(stream), Memory::of::<T, B>()))
-    }
-}
-
-impl<T, B: DevicePtrMut<T> + ?Sized> Source for Write<'_, T, B> {
-    #[inline(always)]
-    fn order<'a>(&'a mut self, stream: &'a CudaStream) -> Arg<'a> {
-        self.0
-            .as_mut()
-            .map_or(Arg::NULL, |buffer| Arg::ordered(buffer.device_ptr_mut(stream), Memory::of::<T, B>()))
-    }
-}
-
 #[inline(always)]
-pub fn value<T: DeviceRepr>(value: &T) -> Value<'_> {
-    Value(std::ptr::from_ref(value).cast(), PhantomData)
+pub fn value<T: DeviceRepr>(value: &T) -> Source<'_> {
+    Source::new(value, None)
+}
+
+/// cudarc's `CUtensorMap` is no `DeviceRepr`, and this crate cannot name it: cudarc has it only from CUDA 12.
+#[inline(always)]
+pub fn tensor_map<T>(map: &T) -> Source<'_> {
+    Source::new(map, None)
 }
 
 /// `T` only keeps the user's import of it in use.
 #[inline(always)]
-pub fn pointer<T: ?Sized>(pointer: &CUdeviceptr) -> Value<'_> {
-    value(pointer)
+pub fn pointer<T: ?Sized>(pointer: &CUdeviceptr) -> Source<'_> {
+    #[inline(always)]
+    unsafe fn order(data: *mut (), _: &CudaStream) -> Arg<'_> {
+        // SAFETY: `data` is the reference below.
+        Arg::Pointer(unsafe { *data.cast() }, ManuallyDrop::new(None), Memory::Device)
+    }
+    Source::new(pointer, Some(order))
 }
 
 #[inline(always)]
-pub fn read<T, B: DevicePtr<T>>(buffer: &B) -> Read<'_, T, B> {
-    Read(Some(buffer), PhantomData)
+pub fn read<T, B: DevicePtr<T>>(buffer: &B) -> Source<'_> {
+    #[inline(always)]
+    unsafe fn order<T, B: DevicePtr<T>>(data: *mut (), stream: &CudaStream) -> Arg<'_> {
+        // SAFETY: `data` is the reference below, and the caller keeps the result within its lifetime.
+        unsafe { Arg::ordered((*data.cast::<B>()).device_ptr(stream), Memory::of::<T, B>()).unbounded() }
+    }
+    Source::new(buffer, Some(order::<T, B>))
 }
 
 #[inline(always)]
-pub fn read_or_null<T, B: DevicePtr<T> + ?Sized>(buffer: Option<&B>) -> Read<'_, T, B> {
-    Read(buffer, PhantomData)
+pub fn write<T, B: DevicePtrMut<T>>(buffer: &mut B) -> Source<'_> {
+    #[inline(always)]
+    unsafe fn order<T, B: DevicePtrMut<T>>(data: *mut (), stream: &CudaStream) -> Arg<'_> {
+        // SAFETY: as in `read`.
+        unsafe { Arg::ordered((*data.cast::<B>()).device_ptr_mut(stream), Memory::of::<T, B>()).unbounded() }
+    }
+    Source::new(std::ptr::from_mut(buffer), Some(order::<T, B>))
 }
 
 #[inline(always)]
-pub fn write<T, B: DevicePtrMut<T>>(buffer: &mut B) -> Write<'_, T, B> {
-    Write(Some(buffer), PhantomData)
+pub fn read_or_null<'a, T>(buffer: &'a Option<&dyn DevicePtr<T>>) -> Source<'a> {
+    #[inline(always)]
+    unsafe fn order<T>(data: *mut (), stream: &CudaStream) -> Arg<'_> {
+        // SAFETY: as in `read`.
+        unsafe {
+            Arg::ordered((*data.cast::<&dyn DevicePtr<T>>()).device_ptr(stream), Memory::Unknown).unbounded()
+        }
+    }
+    buffer.as_ref().map_or(pointer::<T>(&0), |buffer| Source::new(buffer, Some(order::<T>)))
 }
 
 #[inline(always)]
-pub fn write_or_null<T, B: DevicePtrMut<T> + ?Sized>(buffer: Option<&mut B>) -> Write<'_, T, B> {
-    Write(buffer, PhantomData)
+pub fn write_or_null<'a, T>(buffer: &'a mut Option<&mut dyn DevicePtrMut<T>>) -> Source<'a> {
+    #[inline(always)]
+    unsafe fn order<T>(data: *mut (), stream: &CudaStream) -> Arg<'_> {
+        // SAFETY: as in `read`.
+        unsafe {
+            Arg::ordered((*data.cast::<&mut dyn DevicePtrMut<T>>()).device_ptr_mut(stream), Memory::Unknown)
+                .unbounded()
+        }
+    }
+    buffer
+        .as_mut()
+        .map_or(pointer::<T>(&0), |buffer| Source::new(std::ptr::from_mut(buffer), Some(order::<T>)))
 }

@@ -1,35 +1,41 @@
 //! From a plan and a function to a `Kernel`: every query and setting that a launch must not make.
 
-use crate::device::{DESCRIBING, Device, OCCUPANCY, opted_in};
-use crate::driver::{self, Clusters};
+use crate::device::{Device, attribute_of, opted_in};
+use crate::driver::{self, Extended};
+use crate::judge::{Judge, Kept, refuse};
 use crate::kernel::{Bound, Mode};
-use crate::{Error, Kernel, Plan};
+use crate::{Error, Kernel, Plan, params};
+use cudarc::driver::CudaFunction;
 use cudarc::driver::sys::CUfunction_attribute as Attribute;
-use cudarc::driver::{CudaFunction, DriverError};
-use launch_config_arch::check::params::{self, Layout};
-use launch_config_arch::check::{
-    DEFAULT_SMEM, Fault, Key, PORTABLE_CLUSTER, Passing, Planned, Shortcut, faults, volume,
-};
+use launch_config_arch::check::params::{Layout, count_fault, size_fault, total_fault};
+use launch_config_arch::check::{DEFAULT_SMEM, Key, PORTABLE_CLUSTER, Passing, Planned, Shortcut, volume};
 use std::sync::{Arc, Mutex, PoisonError};
 
-/// Binds a launcher, whose signature has these parameters.
+/// Binds a launcher, whose signature has these parameters. `is_count_proved` says that the kernel's file or lock
+/// has as many.
 #[doc(hidden)]
-pub fn bind<T, const N: usize>(
+pub fn bind<T>(
     plan: Plan,
     function: CudaFunction,
-    params: [Layout; N],
+    layouts: &[Layout],
+    is_count_proved: bool,
     wrap: fn(Kernel) -> T,
 ) -> Result<T, Error> {
-    bind_signature(&plan, function, &params).map(wrap)
+    bind_signature(&plan, function, layouts, is_count_proved).map(wrap)
 }
 
-fn bind_signature(plan: &Plan, function: CudaFunction, params: &[Layout]) -> Result<Kernel, Error> {
+fn bind_signature(
+    plan: &Plan,
+    function: CudaFunction,
+    layouts: &[Layout],
+    is_count_proved: bool,
+) -> Result<Kernel, Error> {
     let (plan, device) = &inspect(plan, &function)?;
-    refuse(plan.planned.on(&device.target).missing_cluster())?;
-    refuse(params::total_fault(&[device.target], params))?;
-    if let Some(sizes) = driver::param_sizes(&function).map_err(Error::driver(driver::LISTING))? {
-        refuse(params::count_fault(params.len(), sizes.len()))?;
-        refuse((0..sizes.len()).find_map(|index| params::size_fault(index, params[index].0, sizes[index])))?;
+    Judge::new(&function, device, &plan.planned, None).kind()?;
+    refuse(total_fault(&[device.target], layouts))?;
+    if let Some(sizes) = params::sizes(&function, layouts.len(), is_count_proved)? {
+        refuse(count_fault(layouts.len(), sizes.len()))?;
+        refuse((0..sizes.len()).find_map(|index| size_fault(index, layouts[index].0, sizes[index])))?;
     }
     prepare(plan, function, *device)
 }
@@ -58,15 +64,9 @@ impl Plan {
     }
 }
 
-fn refuse(fault: Option<impl Into<Fault>>) -> Result<(), Error> {
-    fault.map_or(Ok(()), |fault| Err(fault.into().into()))
-}
-
 /// The function's device, and the plan for it.
 fn inspect(plan: &Plan, function: &CudaFunction) -> Result<(Plan, Device), Error> {
-    let describe = |plan: Plan| {
-        Ok((plan, Device::of(function, Some(&plan.planned)).map_err(Error::driver(DESCRIBING))?))
-    };
+    let describe = |plan: Plan| Ok((plan, Device::of(function, Some(&plan.planned))?));
     let (plan, device) = describe(*plan)?;
     if plan.has_arms() { describe(plan.arm_for(device.target.cc)?) } else { Ok((plan, device)) }
 }
@@ -77,14 +77,19 @@ fn prepare(plan: &Plan, function: CudaFunction, device: Device) -> Result<Kernel
     let (smallest, largest) = planned.block_bounds();
     refuse(planned.fault(smallest, planned.spec().dynamic_smem(volume(smallest)).0))?;
     refuse(planned.cluster_fault())?;
-    let mode = mode(&planned, &device)?;
+    let mode = mode(&function, &planned)?;
 
-    let smem_limit = configure(&function, &planned, largest, plan.opts_in)
-        .map_err(Error::driver("set the kernel's shared memory"))?;
-    let fault = planned.fault(planned.block(), planned.dynamic_smem());
+    let smem_limit = configure(&function, &planned, largest, plan.opts_in)?;
+    if let Some((cluster, calls)) = planned.cluster().zip(Extended::get())
+        && volume(cluster) > PORTABLE_CLUSTER.into()
+    {
+        calls.allow_non_portable(&function).map_err(Error::driver("allow a large cluster"))?;
+    }
+    let (config, fault) = (plan.config_for([1; 3]), planned.fault(planned.block(), planned.dynamic_smem()));
     let resident = match fault {
         Some(_) => 0,
-        None => resident_blocks(plan, &function, &device, mode)?,
+        None => Judge::new(&function, &device, &planned, None)
+            .resident(planned.block(), config.shared_mem_bytes)?,
     };
     let tiling = planned.tiling(planned.block()).resident(resident, device.sms);
     let shortcut = if fault.is_none() { Shortcut::new(&tiling) } else { Shortcut::default() };
@@ -95,7 +100,6 @@ fn prepare(plan: &Plan, function: CudaFunction, device: Device) -> Result<Kernel
         && device.target.required_block().is_none()
         && planned.cluster().is_none()
         && !tiling.needs_residency();
-    let config = plan.config_for([1; 3]);
     Ok(Kernel(Arc::new(Bound {
         plan: *plan,
         function,
@@ -107,8 +111,7 @@ fn prepare(plan: &Plan, function: CudaFunction, device: Device) -> Result<Kernel
         passing,
         ranges_fit,
         fault,
-        resident,
-        smem_limit,
+        kept: Kept { smem_limit, resident },
     })))
 }
 
@@ -123,21 +126,33 @@ fn passing(planned: &Planned<'_>, smem_limit: u32) -> Passing {
     }
 }
 
-fn mode(planned: &Planned<'_>, device: &Device) -> Result<Mode, Error> {
-    let cooperative = planned.spec().has(Key::Cooperative);
-    if cooperative {
-        device.require_cooperative()?;
-    }
+fn mode(function: &CudaFunction, planned: &Planned<'_>) -> Result<Mode, Error> {
+    let (spec, mut attributes) = (planned.spec(), Vec::new());
+    let is_cooperative = spec.has(Key::Cooperative);
     // A grid that counts clusters has them compiled in, and takes no attribute for them.
-    match (planned.spec().dims(Key::Cluster).filter(|_| !planned.counts_clusters()), Clusters::get()) {
-        (Some(cluster), Some(calls)) => Ok(Mode::Cluster { cluster, cooperative, calls }),
-        (Some(_), None) => Err(Error::Unsupported {
+    let cluster = spec.dims(Key::Cluster).filter(|_| !planned.counts_clusters());
+    attributes.extend(cluster.map(driver::Attribute::cluster));
+    if spec.has(Key::Dependent) && !is_cooperative && can_wait(function)? {
+        attributes.push(driver::Attribute::DEPENDENT);
+    }
+    match Extended::get() {
+        Some(calls) if !attributes.is_empty() => {
+            attributes.extend(is_cooperative.then_some(driver::Attribute::COOPERATIVE));
+            Ok(Mode::Extended(calls.launch, attributes.into()))
+        }
+        None if cluster.is_some() => Err(Error::Unsupported {
             key: "cluster",
             needs: "`cuLaunchKernelEx`, from the driver of CUDA 11.8",
         }),
-        (None, _) if cooperative => Ok(Mode::Cooperative),
-        (None, _) => Ok(Mode::Plain),
+        _ if is_cooperative => Ok(Mode::Cooperative),
+        _ => Ok(Mode::Plain),
     }
+}
+
+/// Whether the function's code can have `griddepcontrol.wait`. Its virtual architecture tells: PTX for an older GPU
+/// has no wait, even once the driver has compiled it for 9.0. Code for 9.0 loads on no older device.
+fn can_wait(function: &CudaFunction) -> Result<bool, Error> {
+    Ok(attribute_of(function, Attribute::CU_FUNC_ATTRIBUTE_PTX_VERSION)? >= 90)
 }
 
 /// Sets the carveout and opts in. Returns the dynamic shared bytes that a launch may then have.
@@ -146,11 +161,15 @@ fn configure(
     planned: &Planned<'_>,
     largest: [u32; 3],
     opts_in: bool,
-) -> Result<u32, DriverError> {
+) -> Result<u32, Error> {
+    let set = |attribute, value: u32| {
+        function
+            .set_attribute(attribute, value as i32)
+            .map_err(Error::driver("set the kernel's shared memory"))
+    };
     let (spec, target) = (planned.spec(), &planned.targets()[0]);
     if let Some(percent) = spec.get(Key::Carveout).filter(|_| !target.arch.carveouts_kib().is_empty()) {
-        function
-            .set_attribute(Attribute::CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT, percent as i32)?;
+        set(Attribute::CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT, percent)?;
     }
     let static_smem = target.static_smem(spec);
     let room = target.arch.smem_per_block_optin().saturating_sub(static_smem);
@@ -167,31 +186,7 @@ fn configure(
     static RAISING: Mutex<()> = Mutex::new(());
     let _raising = RAISING.lock().unwrap_or_else(PoisonError::into_inner);
     if opted_in(function)? < wanted {
-        function.set_attribute(Attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, wanted as i32)?;
+        set(Attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, wanted)?;
     }
     Ok(wanted)
-}
-
-/// The plan's blocks that the device holds at once. Where the driver would refuse more, it is asked too.
-fn resident_blocks(plan: &Plan, function: &CudaFunction, device: &Device, mode: Mode) -> Result<u64, Error> {
-    let failed = Error::driver(OCCUPANCY);
-    let planned = plan.planned.on(&device.target);
-    let by_model = planned.occupancy().blocks() as u64 * device.sms as u64;
-    let by_driver = match (planned.cluster().zip(Clusters::get()), mode) {
-        (None, Mode::Plain | Mode::Cluster { .. }) => by_model,
-        (None, Mode::Cooperative) => device.resident_blocks(function, plan.config_for([1; 3]))?,
-        // The cluster is written, or compiled into the kernel.
-        (Some((cluster, calls)), _) => {
-            let (blocks, config) = (volume(cluster), plan.config_for(cluster));
-            if blocks > PORTABLE_CLUSTER.into() {
-                calls.allow_non_portable(function).map_err(Error::driver("allow a large cluster"))?;
-            }
-            let limit = calls.max_size(function, config).map_err(failed)?;
-            if blocks > limit.into() {
-                return Err(Fault::from(faults::ClusterTooLarge { blocks, limit }).into());
-            }
-            calls.max_active(function, config).map_err(failed)? as u64 * blocks
-        }
-    };
-    Ok(by_model.min(by_driver))
 }

@@ -1,13 +1,14 @@
 //! cudarc's launch builder, with errors that name their cause.
 
 use crate::device::Device;
-use crate::error::is_sticky;
+use crate::error::{EARLIER_CALL, is_sticky};
 use crate::pushed::Pushed;
 use crate::{Error, check, driver};
 use cudarc::driver::sys::CUevent_flags;
 use cudarc::driver::{
     CudaEvent, CudaFunction, CudaStream, DriverError, LaunchArgs, LaunchConfig, PushKernelArg,
 };
+use launch_config_arch::check::{Key, Spec};
 use std::ops::{Deref, DerefMut};
 
 /// Gives a stream `checked_builder`, which takes the place of cudarc's `launch_builder`.
@@ -34,23 +35,20 @@ mod sealed {
 }
 
 impl CheckedLaunch for CudaStream {
-    #[inline]
+    #[inline(always)]
     fn checked_builder<'a>(&'a self, function: &'a CudaFunction) -> CheckedBuilder<'a> {
-        CheckedBuilder {
-            args: self.launch_builder(function),
-            stream: self,
-            function,
-            pushed: Pushed::default(),
-        }
+        CheckedBuilder { args: self.launch_builder(function), stream: self, function, pushed: Pushed::new() }
     }
 }
 
 /// cudarc's [`LaunchArgs`], whose launch fails with an [`Error`] that names the cause and a fix.
 ///
-/// It asks the driver nothing until a launch is refused. With debug assertions, it first compares the count and
-/// the sizes of the arguments with the kernel's, which needs a driver of CUDA 12.4.
+/// It refuses too few arguments, and one that is smaller than its parameter. With debug assertions it also refuses
+/// too many, and one that is larger. That needs a driver of CUDA 12.4, which is asked once for each function.
+/// The config is judged only after the driver has refused it.
 ///
-/// It derefs to cudarc's builder, so helpers that take one keep working:
+/// It derefs to cudarc's builder, so helpers that take one keep working. What a helper pushes is counted, but its
+/// size is not known. A helper that also launches goes around every check.
 ///
 /// ```no_run
 /// # use cudarc::driver::{CudaFunction, CudaStream, LaunchArgs, PushKernelArg};
@@ -103,8 +101,9 @@ impl CheckedBuilder<'_> {
     /// # Safety
     /// As for [`LaunchArgs::launch`].
     #[inline(always)]
+    #[track_caller]
     pub unsafe fn launch(&mut self, config: LaunchConfig) -> Result<Events, Error> {
-        self.pushed.compare(&self.args, self.function)?;
+        self.before_launch()?;
         // SAFETY: the caller's promise.
         unsafe { self.args.launch(config) }
             .map_err(|source| refusal(self.stream, self.function, config, false, source))
@@ -118,11 +117,20 @@ impl CheckedBuilder<'_> {
     /// # Safety
     /// As for [`LaunchArgs::launch`].
     #[inline(always)]
+    #[track_caller]
     pub unsafe fn launch_cooperative(&mut self, config: LaunchConfig) -> Result<Events, Error> {
-        self.pushed.compare(&self.args, self.function)?;
+        self.before_launch()?;
         // SAFETY: the caller's promise.
         unsafe { self.args.launch_cooperative(config) }
             .map_err(|source| refusal(self.stream, self.function, config, true, source))
+    }
+
+    #[inline(always)]
+    #[track_caller]
+    fn before_launch(&self) -> Result<(), Error> {
+        // cudarc's launch would return a stored error as its own.
+        self.stream.context().check_err().map_err(Error::driver(EARLIER_CALL))?;
+        self.pushed.compare(&self.args, self.function)
     }
 }
 
@@ -135,21 +143,20 @@ fn refusal(
     is_cooperative: bool,
     source: DriverError,
 ) -> Error {
-    let device = Device::of(function, None).ok();
-    let verdict = device.iter().filter(|_| !is_sticky(source)).try_for_each(|device| {
-        device.require_context_of(stream)?;
-        check::judge(function, device, config, is_cooperative)
-    });
+    let (kernel, mut spec) = (driver::function_name(function), Spec::EMPTY);
+    if is_cooperative {
+        spec.set(Key::Cooperative, 1);
+    }
+    let error = match (!is_sticky(source)).then(|| Device::of(function, None)) {
+        Some(Ok(device)) => device.require_context_of(stream).err().unwrap_or_else(|| {
+            let error = check::judge(function, &device, spec, config).refusal(kernel, config, source);
+            check::with_fixes(error, &device, config)
+        }),
+        _ => Error::launch(kernel, config, format!("device {}", stream.context().ordinal()), source, None),
+    };
     // Asking about the function has made its context current, and cudarc's launch leaves the stream's.
     _ = stream.context().bind_to_thread();
-    match verdict {
-        Ok(()) | Err(Error::Driver { .. }) => {
-            let device = device
-                .map_or_else(|| format!("device {}", stream.context().ordinal()), |device| device.describe());
-            Error::launch(driver::function_name(function), config, device, source)
-        }
-        Err(cause) => cause,
-    }
+    error
 }
 
 impl<'a> Deref for CheckedBuilder<'a> {
@@ -161,7 +168,9 @@ impl<'a> Deref for CheckedBuilder<'a> {
 }
 
 impl<'a> DerefMut for CheckedBuilder<'a> {
+    #[inline(always)]
     fn deref_mut(&mut self) -> &mut LaunchArgs<'a> {
+        self.pushed.lend();
         &mut self.args
     }
 }

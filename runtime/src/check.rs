@@ -1,15 +1,18 @@
 //! Judges a launch against a real function and its device, with no attribute.
 
 use crate::Error;
-use crate::device::{DESCRIBING, Device, OCCUPANCY, opted_in};
-use crate::driver::Clusters;
+use crate::device::Device;
+use crate::judge::Judge;
 use cudarc::driver::{CudaFunction, LaunchConfig};
-use launch_config_arch::check::{Fault, Key, Planned, Spec, explain_at_run_time, faults, volume};
+use launch_config_arch::check::{Planned, Spec, explain_at_run_time};
 
 /// Checks a launch against the real function and its device, and hands it back unchanged.
 ///
 /// It asks the driver some twenty questions each time, and makes the function's context current. For a hot
 /// path, use [`CheckedLaunch`](crate::CheckedLaunch) or [`Kernel::check`](crate::Kernel::check).
+///
+/// The driver does not tell all about a kernel with `__block_size__`. So a wrong block for one passes here, as does
+/// a grid that is not whole clusters.
 ///
 /// ```no_run
 /// # use cudarc::driver::{CudaFunction, LaunchConfig};
@@ -22,45 +25,26 @@ use launch_config_arch::check::{Fault, Key, Planned, Spec, explain_at_run_time, 
 /// # Errors
 /// A launch that the driver would refuse, with its cause and a fix; or a failed driver call.
 pub fn check(function: &CudaFunction, config: LaunchConfig) -> Result<LaunchConfig, Error> {
-    let device = Device::of(function, None).map_err(Error::driver(DESCRIBING))?;
-    judge(function, &device, config, false).map(|()| config)
+    let device = Device::of(function, None)?;
+    let judge = judge(function, &device, Spec::EMPTY, config);
+    let verdict = judge.kind().and_then(|()| judge.config(config, None));
+    verdict.map(|()| config).map_err(|error| with_fixes(error, &device, config))
 }
 
-pub(crate) fn judge(
-    function: &CudaFunction,
-    device: &Device,
+/// The judge of a launch that has no attribute.
+pub(crate) fn judge<'a>(
+    function: &'a CudaFunction,
+    device: &'a Device,
+    spec: Spec,
     config: LaunchConfig,
-    is_cooperative: bool,
-) -> Result<(), Error> {
-    let (block, bytes, grid) = (config.block_dim.into(), config.shared_mem_bytes, config.grid_dim.into());
-    let refuse = |fault: Fault| {
-        let words = explain_at_run_time(fault, &device.target, block, bytes, grid);
-        Error::worded(fault, Some(words.as_str().into()))
-    };
-    let mut spec = Spec::EMPTY;
-    if is_cooperative {
-        device.require_cooperative()?;
-        spec.set(Key::Cooperative, 1);
-    }
-    let planned = Planned::with_known_block(std::slice::from_ref(&device.target), spec, block);
-    planned.check(block, bytes).map_err(refuse)?;
-    let limit = opted_in(function).map_err(Error::driver(DESCRIBING))?;
-    if bytes > limit {
-        return Err(refuse(faults::NotOptedIn { bytes, limit }.into()));
-    }
-    planned.missing_cluster().map_or(Ok(()), |fault| Err(refuse(fault)))?;
+) -> Judge<'a> {
+    Judge::new(function, device, &Planned::with_known_block(&[], spec, config.block_dim.into()), None)
+}
 
-    let mut tiling = planned.tiling(block);
-    if is_cooperative {
-        tiling = tiling.resident(device.resident_blocks(function, config)?, device.sms);
-    }
-    tiling.check(grid, None).map_err(|fault| refuse(fault.into()))?;
-    if let Some((cluster, calls)) = planned.cluster().zip(Clusters::get()) {
-        let (blocks, limit) =
-            (volume(cluster), calls.max_size(function, config).map_err(Error::driver(OCCUPANCY))?);
-        if blocks > limit.into() {
-            return Err(refuse(faults::ClusterTooLarge { blocks, limit }.into()));
-        }
-    }
-    Ok(())
+/// The same error, in words that offer changes to the config or the kernel in place of keys.
+#[cold]
+pub(crate) fn with_fixes(error: Error, device: &Device, config: LaunchConfig) -> Error {
+    let Some((fault, _)) = error.fault() else { return error };
+    let (block, bytes, grid) = (config.block_dim.into(), config.shared_mem_bytes, config.grid_dim.into());
+    Error::worded(fault, Some(explain_at_run_time(fault, &device.target, block, bytes, grid).as_str().into()))
 }

@@ -1,14 +1,14 @@
 //! What the driver says about a function and the device that it was loaded on.
 
 use crate::Error;
-use crate::driver::Clusters;
+use crate::driver::Extended;
+use crate::error::EARLIER_CALL;
 use cudarc::driver::sys::{self, CUdevice_attribute as DeviceAttribute};
-use cudarc::driver::{CudaFunction, CudaStream, DriverError, LaunchConfig, result};
+use cudarc::driver::{CudaFunction, CudaStream, DriverError, result};
 use launch_config_arch::Cc;
-use launch_config_arch::check::{Compiled, MAX_THREADS, Planned, Reported, Spec, Target, volume};
+use launch_config_arch::check::{Compiled, MAX_THREADS, Planned, Reported, Spec, Target};
 
-pub(crate) const DESCRIBING: &str = "describe the kernel and its device";
-pub(crate) const OCCUPANCY: &str = "work out the kernel's occupancy";
+const DESCRIBING: &str = "describe the kernel and its device";
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Device {
@@ -18,13 +18,19 @@ pub(crate) struct Device {
     pub(crate) handle: sys::CUdevice,
     /// The address of the function's `CUcontext`, kept only to compare.
     pub(crate) context: usize,
+    /// Whether the kernel's file has added what the driver does not tell.
+    pub(crate) is_from_a_file: bool,
 }
 
 impl Device {
     /// Leaves the function's context current.
-    pub(crate) fn of(function: &CudaFunction, planned: Option<&Planned<'_>>) -> Result<Device, DriverError> {
+    pub(crate) fn of(function: &CudaFunction, planned: Option<&Planned<'_>>) -> Result<Device, Error> {
         // A `CudaFunction` does not show its context, but asking it anything makes that context current.
-        let regs = unsigned(function.num_regs()?);
+        let regs = attribute_of(function, sys::CUfunction_attribute::CU_FUNC_ATTRIBUTE_NUM_REGS)?;
+        Device::ask(function, regs, planned).map_err(Error::driver(DESCRIBING))
+    }
+
+    fn ask(function: &CudaFunction, regs: u32, planned: Option<&Planned<'_>>) -> Result<Device, DriverError> {
         let context = result::ctx::get_current()?.map_or(0, |context| context.addr());
         let (handle, cc) = current()?;
 
@@ -45,17 +51,20 @@ impl Device {
 
         // The driver tells neither barriers, a required block nor all about clusters, but the kernel's file may have.
         let from_file = planned.and_then(|planned| planned.compiled_for(cc)).unwrap_or_default();
-        let from_source = planned.and_then(|planned| planned.compiled_up_to(cc)).unwrap_or_default();
-        let clusters = Clusters::get().filter(|_| cc.has_clusters());
+        let from_source = planned.and_then(|planned| planned.compiled_up_to(cc));
+        let (is_from_a_file, from_source) = (from_source.is_some(), from_source.unwrap_or_default());
+        let clusters = Extended::get().filter(|_| cc.has_clusters());
         let mut compiled = Compiled {
             regs: Some(regs),
             static_smem: unsigned(function.shared_size_bytes()?),
             barriers: from_file.barriers,
-            required_block: from_file.required_block,
+            required_block: from_file
+                .required_block
+                .or(from_source.required_block.filter(|_| from_source.counts_clusters)),
             required_cluster: clusters
-                .map_or(Ok(None), |clusters| clusters.required(function))?
+                .map_or(Ok(None), |clusters| clusters.required_cluster(function))?
                 .or(from_source.required_cluster.filter(|_| from_source.counts_clusters)),
-            needs_cluster: clusters.map_or(Ok(false), |clusters| clusters.are_needed(function))?,
+            needs_cluster: clusters.map_or(Ok(false), |clusters| clusters.needs_cluster(function))?,
             max_cluster: from_source.max_cluster,
             counts_clusters: from_source.counts_clusters,
             ..Compiled::default()
@@ -75,6 +84,7 @@ impl Device {
             sms: get(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?,
             handle,
             context,
+            is_from_a_file,
         })
     }
 
@@ -87,17 +97,6 @@ impl Device {
             }),
             _ => Ok(()),
         }
-    }
-
-    /// The blocks of this launch that the device holds at once, as the driver counts them.
-    pub(crate) fn resident_blocks(
-        &self,
-        function: &CudaFunction,
-        config: LaunchConfig,
-    ) -> Result<u64, Error> {
-        let (threads, smem) = (volume(config.block_dim.into()) as u32, config.shared_mem_bytes as usize);
-        let blocks = function.occupancy_max_active_blocks_per_multiprocessor(threads, smem, None);
-        Ok(u64::from(blocks.map_err(Error::driver(OCCUPANCY))?) * u64::from(self.sms))
     }
 
     #[inline(always)]
@@ -147,8 +146,18 @@ pub(crate) fn unsigned(count: i32) -> u32 {
 }
 
 /// The dynamic shared bytes that the function can be launched with.
-pub(crate) fn opted_in(function: &CudaFunction) -> Result<u32, DriverError> {
-    function
-        .get_attribute(sys::CUfunction_attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES)
-        .map(unsigned)
+pub(crate) fn opted_in(function: &CudaFunction) -> Result<u32, Error> {
+    attribute_of(function, sys::CUfunction_attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES)
+}
+
+pub(crate) fn attribute_of(
+    function: &CudaFunction,
+    attribute: sys::CUfunction_attribute,
+) -> Result<u32, Error> {
+    // cudarc first returns any error that it has stored in the context. The same call then succeeds.
+    function.get_attribute(attribute).map(unsigned).map_err(|source| {
+        Error::driver(if function.get_attribute(attribute).is_ok() { EARLIER_CALL } else { DESCRIBING })(
+            source,
+        )
+    })
 }

@@ -3,42 +3,46 @@
 //! cudarc panics at a missing symbol, and this crate cannot see its version features. So these are
 //! looked up in the library that cudarc has loaded. Signatures and layouts follow `cuda.h`.
 
-use cudarc::driver::sys::{CUfunction, CUresult, CUstream};
-use cudarc::driver::{CudaFunction, DriverError, LaunchConfig};
+use crate::handles;
+use cudarc::driver::sys::{CUfunction, CUmodule, CUresult, CUstream};
+use cudarc::driver::{CudaFunction, CudaModule, DriverError, LaunchConfig};
 use libloading::Library;
 use std::ffi::{CStr, c_char, c_int, c_void};
 use std::marker::PhantomData;
 use std::sync::LazyLock;
 
 pub(crate) type LaunchEx =
-    unsafe extern "C" fn(&ClusterConfig, CUfunction, *mut *mut c_void, *mut *mut c_void) -> CUresult;
-type ClusterQuery = unsafe extern "C" fn(&mut c_int, CUfunction, &ClusterConfig) -> CUresult;
+    unsafe extern "C" fn(&ExtendedConfig, CUfunction, *mut *mut c_void, *mut *mut c_void) -> CUresult;
+type ClusterQuery = unsafe extern "C" fn(&mut c_int, CUfunction, &ExtendedConfig) -> CUresult;
 
-/// The calls for clusters, from CUDA 11.8.
+/// The calls for launches with attributes, such as a cluster. From CUDA 11.8.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Clusters {
+pub(crate) struct Extended {
     pub(crate) launch: LaunchEx,
     max_size: ClusterQuery,
     max_active: ClusterQuery,
-    // cudarc has these two, but not the attribute numbers for clusters.
+    // cudarc has these two, but not the newer attributes.
     get_attribute: unsafe extern "C" fn(&mut c_int, c_int, CUfunction) -> CUresult,
     set_attribute: unsafe extern "C" fn(CUfunction, c_int, c_int) -> CUresult,
 }
 
 #[derive(Default)]
 struct Optional {
-    clusters: Option<Clusters>,
+    extended: Option<Extended>,
     /// From CUDA 12.4.
     param_info: Option<unsafe extern "C" fn(CUfunction, usize, &mut usize, &mut usize) -> CUresult>,
     /// From CUDA 13.2.
     param_count: Option<unsafe extern "C" fn(CUfunction, &mut usize) -> CUresult>,
     /// From CUDA 12.3.
     name: Option<unsafe extern "C" fn(&mut *const c_char, CUfunction) -> CUresult>,
+    /// These two are from CUDA 12.4.
+    function_count: Option<unsafe extern "C" fn(&mut u32, CUmodule) -> CUresult>,
+    functions: Option<unsafe extern "C" fn(*mut CUfunction, u32, CUmodule) -> CUresult>,
     /// Keeps the pointers above valid.
     _library: Option<Library>,
 }
 
-/// Only touched once there is a `CudaFunction`, so the driver is loaded by then.
+/// Only touched once there is a module, so the driver is loaded by then.
 static OPTIONAL: LazyLock<Optional> = LazyLock::new(|| {
     let Some(library) = loaded_driver() else { return Optional::default() };
     macro_rules! symbol {
@@ -47,8 +51,8 @@ static OPTIONAL: LazyLock<Optional> = LazyLock::new(|| {
             unsafe { library.get($name) }.ok().map(|symbol| *symbol)
         };
     }
-    let clusters = || {
-        Some(Clusters {
+    let extended = || {
+        Some(Extended {
             launch: symbol!("cuLaunchKernelEx")?,
             max_size: symbol!("cuOccupancyMaxPotentialClusterSize")?,
             max_active: symbol!("cuOccupancyMaxActiveClusters")?,
@@ -57,10 +61,12 @@ static OPTIONAL: LazyLock<Optional> = LazyLock::new(|| {
         })
     };
     Optional {
-        clusters: clusters(),
+        extended: extended(),
         param_info: symbol!("cuFuncGetParamInfo"),
         param_count: symbol!("cuFuncGetParamCount"),
         name: symbol!("cuFuncGetName"),
+        function_count: symbol!("cuModuleGetFunctionCount"),
+        functions: symbol!("cuModuleEnumerateFunctions"),
         _library: Some(library),
     }
 });
@@ -81,26 +87,26 @@ fn loaded_driver() -> Option<Library> {
     libloading::os::windows::Library::open_already_loaded("nvcuda.dll").ok().map(Library::from)
 }
 
-pub(crate) const LISTING: &str = "list the kernel's parameters";
-
-/// The sizes of a function's parameters, where the driver can tell.
-pub(crate) fn param_sizes(function: &CudaFunction) -> Result<Option<Vec<usize>>, DriverError> {
-    let Some(param_info) = OPTIONAL.param_info else { return Ok(None) };
-    // Without a count, only a call that fails tells the end, and compute-sanitizer reports every such call.
-    let (mut sizes, mut count) = (Vec::new(), usize::MAX);
+/// The count of a function's parameters, where the driver can tell.
+pub(crate) fn param_count(function: &CudaFunction) -> Result<Option<usize>, DriverError> {
+    let (Some(param_count), mut count) = (OPTIONAL.param_count, 0) else { return Ok(None) };
     // SAFETY: `function` keeps its handle alive.
-    match OPTIONAL.param_count.map(|param_count| unsafe { param_count(function.cu_function(), &mut count) }) {
-        None | Some(CUresult::CUDA_SUCCESS) => {}
-        Some(CUresult::CUDA_ERROR_NOT_SUPPORTED) => return Ok(None),
-        Some(error) => return Err(DriverError(error)),
+    match unsafe { param_count(handles::of_function(function), &mut count) } {
+        CUresult::CUDA_ERROR_NOT_SUPPORTED => Ok(None),
+        status => status.result().map(|()| Some(count)),
     }
-    while sizes.len() < count {
+}
+
+/// The sizes of a function's parameters, up to `most` of them, where the driver can tell.
+pub(crate) fn param_sizes(function: &CudaFunction, most: usize) -> Result<Option<Vec<usize>>, DriverError> {
+    let (Some(param_info), mut sizes) = (OPTIONAL.param_info, Vec::new()) else { return Ok(None) };
+    while sizes.len() < most {
         let (mut offset, mut size) = (0, 0);
         // SAFETY: `function` keeps its handle alive.
-        match unsafe { param_info(function.cu_function(), sizes.len(), &mut offset, &mut size) } {
+        match unsafe { param_info(handles::of_function(function), sizes.len(), &mut offset, &mut size) } {
             CUresult::CUDA_SUCCESS => sizes.push(size),
             // The index is past the last parameter.
-            CUresult::CUDA_ERROR_INVALID_VALUE if count == usize::MAX => break,
+            CUresult::CUDA_ERROR_INVALID_VALUE => break,
             CUresult::CUDA_ERROR_NOT_SUPPORTED => return Ok(None),
             error => return Err(DriverError(error)),
         }
@@ -108,76 +114,114 @@ pub(crate) fn param_sizes(function: &CudaFunction) -> Result<Option<Vec<usize>>,
     Ok(Some(sizes))
 }
 
-/// For error messages.
-pub(crate) fn function_name(function: &CudaFunction) -> String {
-    known_name(function).unwrap_or_else(|| "a kernel of unknown name".into())
+// Values of `CUsharedMemoryMode`. The last one is the first of two that allow oversized shared memory.
+pub(crate) const DEFAULT_SMEM_MODE: u32 = 0;
+pub(crate) const PORTABLE_SMEM: u32 = 1;
+pub(crate) const OVERSIZED_SMEM: u32 = 3;
+
+/// The function's shared-memory mode. The call fails on a driver without modes, so make it only to explain or
+/// to overrule a refusal.
+pub(crate) fn smem_mode(function: &CudaFunction) -> u32 {
+    const SHARED_MEMORY_MODE: c_int = 17;
+    let mode = Extended::get().and_then(|calls| calls.attribute(function, SHARED_MEMORY_MODE).ok());
+    mode.unwrap_or(DEFAULT_SMEM_MODE)
 }
 
-fn known_name(function: &CudaFunction) -> Option<String> {
-    let (get_name, mut name) = (OPTIONAL.name?, std::ptr::null());
+/// For error messages.
+pub(crate) fn function_name(function: &CudaFunction) -> String {
     // SAFETY: `function` keeps its handle alive.
-    unsafe { get_name(&mut name, function.cu_function()) }.result().ok()?;
+    unsafe { name_of(handles::of_function(function)) }.unwrap_or_else(|| "a kernel of unknown name".into())
+}
+
+/// The symbols of a module's kernels, where the driver can tell.
+pub(crate) fn function_names(module: &CudaModule) -> Option<Vec<String>> {
+    let (handle, mut count) = (handles::of_module(module)?, 0);
+    // SAFETY: `module` keeps its handle alive.
+    unsafe { OPTIONAL.function_count?(&mut count, handle) }.result().ok()?;
+    let mut functions = vec![std::ptr::null_mut(); count as usize];
+    if count > 0 {
+        // SAFETY: the same, and `functions` has room for `count` handles.
+        unsafe { OPTIONAL.functions?(functions.as_mut_ptr(), count, handle) }.result().ok()?;
+    }
+    // SAFETY: a module keeps its functions alive.
+    functions.into_iter().map(|function| unsafe { name_of(function) }).collect()
+}
+
+/// # Safety
+/// The function's module must be loaded.
+unsafe fn name_of(function: CUfunction) -> Option<String> {
+    let (get_name, mut name) = (OPTIONAL.name?, std::ptr::null());
+    // SAFETY: the caller's promise.
+    unsafe { get_name(&mut name, function) }.result().ok()?;
     // SAFETY: the driver's string ends in a NUL and lives as long as the module.
     (!name.is_null()).then(|| unsafe { CStr::from_ptr(name) }.to_string_lossy().into_owned())
 }
 
-impl Clusters {
-    pub(crate) fn get() -> Option<Clusters> {
-        OPTIONAL.clusters
+impl Extended {
+    pub(crate) fn get() -> Option<Extended> {
+        OPTIONAL.extended
+    }
+
+    fn attribute(&self, function: &CudaFunction, attribute: c_int) -> Result<u32, DriverError> {
+        let mut answer = 0;
+        // SAFETY: `function` keeps its handle alive.
+        unsafe { (self.get_attribute)(&mut answer, attribute, handles::of_function(function)) }.result()?;
+        Ok(answer.max(0).unsigned_abs())
     }
 
     /// The cluster of `__cluster_dims__`.
-    pub(crate) fn required(&self, function: &CudaFunction) -> Result<Option<[u32; 3]>, DriverError> {
+    pub(crate) fn required_cluster(&self, function: &CudaFunction) -> Result<Option<[u32; 3]>, DriverError> {
         const REQUIRED_CLUSTER_DIMS: [c_int; 3] = [11, 12, 13];
         let mut dims = [0; 3];
         for (size, attribute) in dims.iter_mut().zip(REQUIRED_CLUSTER_DIMS) {
-            // SAFETY: `function` keeps its handle alive.
-            unsafe { (self.get_attribute)(size, attribute, function.cu_function()) }.result()?;
+            *size = self.attribute(function, attribute)?;
         }
-        Ok(dims.iter().all(|&size| size > 0).then(|| dims.map(c_int::unsigned_abs)))
+        Ok(dims.iter().all(|&size| size > 0).then_some(dims))
     }
 
-    /// Whether it cannot be launched without a cluster.
-    pub(crate) fn are_needed(&self, function: &CudaFunction) -> Result<bool, DriverError> {
+    /// Whether the kernel cannot be launched without a cluster.
+    pub(crate) fn needs_cluster(&self, function: &CudaFunction) -> Result<bool, DriverError> {
         const CLUSTER_SIZE_MUST_BE_SET: c_int = 10;
-        let mut answer = 0;
-        // SAFETY: `function` keeps its handle alive.
-        unsafe { (self.get_attribute)(&mut answer, CLUSTER_SIZE_MUST_BE_SET, function.cu_function()) }
-            .result()?;
-        Ok(answer != 0)
+        Ok(self.attribute(function, CLUSTER_SIZE_MUST_BE_SET)? != 0)
     }
 
     pub(crate) fn allow_non_portable(&self, function: &CudaFunction) -> Result<(), DriverError> {
         const NON_PORTABLE_CLUSTER_SIZE_ALLOWED: c_int = 14;
         // SAFETY: `function` keeps its handle alive.
-        unsafe { (self.set_attribute)(function.cu_function(), NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 1) }.result()
+        unsafe { (self.set_attribute)(handles::of_function(function), NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 1) }
+            .result()
     }
 
-    pub(crate) fn max_size(&self, function: &CudaFunction, config: LaunchConfig) -> Result<u32, DriverError> {
-        ask(self.max_size, function, &ClusterConfig::new(config, std::ptr::null_mut(), &[]))
+    /// The most blocks that a cluster can have.
+    pub(crate) fn max_cluster(
+        &self,
+        function: &CudaFunction,
+        config: LaunchConfig,
+    ) -> Result<u32, DriverError> {
+        ask(self.max_size, function, &ExtendedConfig::new(config, std::ptr::null_mut(), &[]))
     }
 
     /// The clusters that the device holds at once. The grid of `config` is one cluster.
-    pub(crate) fn max_active(
+    pub(crate) fn max_active_clusters(
         &self,
         function: &CudaFunction,
         config: LaunchConfig,
     ) -> Result<u32, DriverError> {
         let attributes = [Attribute::cluster(config.grid_dim.into())];
-        ask(self.max_active, function, &ClusterConfig::new(config, std::ptr::null_mut(), &attributes))
+        ask(self.max_active, function, &ExtendedConfig::new(config, std::ptr::null_mut(), &attributes))
     }
 }
 
-fn ask(query: ClusterQuery, function: &CudaFunction, config: &ClusterConfig) -> Result<u32, DriverError> {
+fn ask(query: ClusterQuery, function: &CudaFunction, config: &ExtendedConfig) -> Result<u32, DriverError> {
     let mut answer = 0;
     // SAFETY: `function` keeps its handle alive, and a null stream stands for the current context.
-    unsafe { query(&mut answer, function.cu_function(), config) }.result()?;
+    unsafe { query(&mut answer, handles::of_function(function), config) }.result()?;
     Ok(answer.max(0).unsigned_abs())
 }
 
 /// `CUlaunchConfig`.
 #[repr(C)]
-pub(crate) struct ClusterConfig<'a> {
+pub(crate) struct ExtendedConfig<'a> {
     grid: [u32; 3],
     block: [u32; 3],
     smem_bytes: u32,
@@ -187,9 +231,9 @@ pub(crate) struct ClusterConfig<'a> {
     borrowed: PhantomData<&'a [Attribute]>,
 }
 
-impl<'a> ClusterConfig<'a> {
+impl<'a> ExtendedConfig<'a> {
     pub(crate) fn new(config: LaunchConfig, stream: CUstream, attributes: &'a [Attribute]) -> Self {
-        ClusterConfig {
+        ExtendedConfig {
             grid: config.grid_dim.into(),
             block: config.block_dim.into(),
             smem_bytes: config.shared_mem_bytes,
@@ -202,6 +246,7 @@ impl<'a> ClusterConfig<'a> {
 }
 
 /// `CUlaunchAttribute`: an id, padding, and a union of 64 bytes.
+#[derive(Clone, Copy, Debug)]
 #[repr(C, align(8))]
 pub(crate) struct Attribute {
     id: u32,
@@ -211,6 +256,8 @@ pub(crate) struct Attribute {
 
 impl Attribute {
     pub(crate) const COOPERATIVE: Attribute = Attribute::new(2, [1, 0, 0]);
+    /// `CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION`.
+    pub(crate) const DEPENDENT: Attribute = Attribute::new(6, [1, 0, 0]);
 
     pub(crate) const fn cluster(dims: [u32; 3]) -> Attribute {
         Attribute::new(4, dims)

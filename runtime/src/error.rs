@@ -8,6 +8,9 @@ use std::fmt::{self, Debug, Display};
 /// What an error says beyond its fields.
 pub(crate) type Words = Option<Box<str>>;
 
+/// The action for an error that cudarc could not return at the time, as in a `Drop`, and has stored in the context.
+pub(crate) const EARLIER_CALL: &str = "carry out an earlier call, whose error cudarc had stored";
+
 macro_rules! define_error {
     ($($(#[$doc:meta])* $name:ident { $($(#[$field_doc:meta])* $field:ident: $type:ty,)* })*) => {
         /// Why a launch was refused. Its words are those of the same error at compile time.
@@ -35,11 +38,13 @@ macro_rules! define_error {
                 /// Its parts, each with its value.
                 values: Vec<(&'static str, String)>,
             },
-            /// The arithmetic for a `block` or an `smem` from the arguments has no result that could be a size.
+            /// An expression in `work`, `block` or `smem` has no result that could be a size.
             #[non_exhaustive]
             Overflow {
                 /// The key.
                 key: &'static str,
+                #[doc(hidden)]
+                part: Option<&'static str>,
             },
             /// No arm of a `match cc` is for the real device.
             #[non_exhaustive]
@@ -62,6 +67,16 @@ macro_rules! define_error {
                 kernel_device: usize,
                 /// The ordinal of the stream's device.
                 stream_device: usize,
+            },
+            /// A buffer or a pointer is not aligned for what the kernel reads through it.
+            #[non_exhaustive]
+            Misaligned {
+                /// The parameter's place in the signature, from 0.
+                index: usize,
+                /// The address on the device.
+                address: u64,
+                /// The bytes that the address must be a multiple of.
+                align: u32,
             },
             /// The device or the driver lacks something that a key needs.
             #[non_exhaustive]
@@ -96,6 +111,8 @@ macro_rules! define_error {
                 device: String,
                 /// The driver's error.
                 source: DriverError,
+                #[doc(hidden)]
+                likely_cause: Option<&'static str>,
             },
             /// Another call to the driver failed.
             #[non_exhaustive]
@@ -119,7 +136,7 @@ macro_rules! define_error {
                 unreachable!("the variants are made from the same list as the faults")
             }
 
-            fn fault(&self) -> Option<(Fault, &Words)> {
+            pub(crate) fn fault(&self) -> Option<(Fault, &Words)> {
                 match *self {
                     $(Error::$name { $($field,)* ref words } => Some((faults::$name { $($field),* }.into(), words)),)*
                     _ => None,
@@ -148,10 +165,16 @@ impl From<DriverError> for Error {
 }
 
 impl Error {
-    pub(crate) fn launch(kernel: String, config: LaunchConfig, device: String, source: DriverError) -> Error {
+    pub(crate) fn launch(
+        kernel: String,
+        config: LaunchConfig,
+        device: String,
+        source: DriverError,
+        likely_cause: Option<&'static str>,
+    ) -> Error {
         let (grid, block, smem_bytes) =
             (config.grid_dim.into(), config.block_dim.into(), config.shared_mem_bytes);
-        Error::Launch { kernel, grid, block, smem_bytes, device, source }
+        Error::Launch { kernel, grid, block, smem_bytes, device, source, likely_cause }
     }
 
     /// For `map_err`. `action` completes "the driver failed to".
@@ -160,10 +183,10 @@ impl Error {
     }
 }
 
-/// Whether it tells of a kernel that failed while it ran. The driver then returns it from every call in the
-/// context. The numbers are those of `CUresult`, of which cudarc names some only for newer versions.
+/// Whether the error is that of a kernel that failed while it ran, which the driver then returns from every call
+/// in the context. The numbers are those of `CUresult`, of which cudarc names some only for newer versions.
 pub(crate) fn is_sticky(error: DriverError) -> bool {
-    matches!(error.0 as u32, 214 | 220 | 700 | 702 | 710 | 714..=719 | 721)
+    matches!(error.0 as u32, 214 | 220 | 226 | 700 | 702 | 710 | 714..=719 | 721 | 810 | 911)
 }
 
 #[doc(hidden)]
@@ -186,7 +209,10 @@ impl Display for Error {
                 f,
                 "the stream is from another context (on device {stream_device}) than the kernel (on device {kernel_device})"
             ),
-            Error::Overflow { key } => {
+            Error::Overflow { key, part: Some(part) } => {
+                write!(f, "with these arguments, `{part}` in `{key}` is out of range or divides by zero")
+            }
+            Error::Overflow { key, part: None } => {
                 write!(f, "with these arguments, `{key}` overflows, is negative or divides by zero")
             }
             Error::NoArm { cc } => write!(f, "`match cc` has no arm for this device, which is cc {cc}"),
@@ -198,21 +224,33 @@ impl Display for Error {
                 )
             }
             Error::Unsupported { key, needs } => write!(f, "`{key}` needs {needs}"),
+            Error::Misaligned { index, address, align } => write!(
+                f,
+                "parameter {} is at {address:#x}, but the kernel needs an address that is a multiple of {align}",
+                index + 1
+            ),
+            Error::Load { source, .. } | Error::Launch { source, .. } | Error::Driver { source, .. }
+                if is_sticky(*source) =>
+            {
+                write!(
+                    f,
+                    "an earlier kernel has failed, and its context can launch nothing more; `CUDA_LAUNCH_BLOCKING=1` or compute-sanitizer shows which ({:?})",
+                    source.0
+                )
+            }
             Error::Load { kernel, source, cause } => {
                 failed(f, format_args!("load the kernel `{}`", kernel.escape_debug()), cause, source)
             }
-            Error::Launch { source, .. } if is_sticky(*source) => write!(
-                f,
-                "an earlier kernel has failed, and its context can launch nothing more; `CUDA_LAUNCH_BLOCKING=1` or compute-sanitizer shows which ({:?})",
-                source.0
-            ),
-            Error::Launch { kernel, grid, block, smem_bytes, device, source } => write!(
-                f,
-                "the driver refused to launch `{kernel}` with grid {}, block {} and {smem_bytes} dynamic shared bytes on {device} ({:?})",
-                Dims(*grid),
-                Dims(*block),
-                source.0
-            ),
+            Error::Launch { kernel, grid, block, smem_bytes, device, source, likely_cause } => {
+                write!(
+                    f,
+                    "the driver refused to launch `{kernel}` with grid {}, block {} and {smem_bytes} dynamic shared bytes on {device} ({:?})",
+                    Dims(*grid),
+                    Dims(*block),
+                    source.0
+                )?;
+                likely_cause.iter().try_for_each(|cause| write!(f, "\n  = note: {cause}"))
+            }
             Error::Driver { action, source, cause } => failed(f, action, cause, source),
             _ => match self.fault() {
                 Some((_, Some(words))) => f.write_str(words),
@@ -229,9 +267,9 @@ fn failed(
     cause: &Words,
     source: &DriverError,
 ) -> fmt::Result {
-    write!(f, "the driver failed to {action}")?;
-    cause.iter().try_for_each(|cause| write!(f, ": {cause}"))?;
-    write!(f, " ({:?})", source.0)
+    let cause = cause.as_ref().map_or(String::new(), |cause| format!(": {cause}"));
+    let (headline, notes) = cause.split_at(cause.find('\n').unwrap_or(cause.len()));
+    write!(f, "the driver failed to {action}{headline} ({:?}){notes}", source.0)
 }
 
 impl std::error::Error for Error {

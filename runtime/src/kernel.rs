@@ -1,11 +1,12 @@
 //! A plan on a real function and device.
 
-use crate::device::{Device, opted_in};
-use crate::driver::{self, Clusters};
+use crate::device::Device;
+use crate::driver::{self, Attribute, LaunchEx};
+use crate::judge::{Judge, Kept};
 use crate::{Error, Plan, Waves, Work};
 use cudarc::driver::{CudaFunction, LaunchConfig};
 use launch_config_arch::Occupancy;
-use launch_config_arch::check::{Extent, Fault, Passing, Planned, Report, Shortcut, Tiling, faults, volume};
+use launch_config_arch::check::{Extent, Fault, Passing, Planned, Report, Shortcut, Tiling};
 use std::fmt;
 use std::sync::Arc;
 
@@ -44,18 +45,15 @@ pub(crate) struct Bound {
     pub(crate) ranges_fit: bool,
     /// Why the launch that a plan with ranges stands for cannot run here, though a smaller one can.
     pub(crate) fault: Option<Fault>,
-    /// The plan's blocks that the device holds at once.
-    pub(crate) resident: u64,
-    /// The dynamic shared bytes that the function is known to take.
-    pub(crate) smem_limit: u32,
+    pub(crate) kept: Kept,
 }
 
 /// The driver call that launches the kernel.
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub(crate) enum Mode {
     Plain,
     Cooperative,
-    Cluster { cluster: [u32; 3], cooperative: bool, calls: Clusters },
+    Extended(LaunchEx, Box<[Attribute]>),
 }
 
 impl Kernel {
@@ -108,7 +106,7 @@ impl Kernel {
     /// # Errors
     /// As [`Plan::config`].
     pub fn waves(&self, work: impl Work) -> Result<Waves, Error> {
-        Ok(Waves::new(self.0.tiling.blocks_of(self.config(work)?.grid_dim.into()), self.0.resident))
+        Ok(Waves::new(self.0.tiling.blocks_of(self.config(work)?.grid_dim.into()), self.0.kept.resident))
     }
 }
 
@@ -136,29 +134,11 @@ impl Bound {
 
     #[cold]
     fn check_by_the_rules(&self, config: LaunchConfig, work: Option<Extent>) -> Result<(), Error> {
-        let tiling = self.tiling_of(config.block_dim.into(), config.shared_mem_bytes)?;
-        Ok(tiling.check(config.grid_dim.into(), work).map_err(Fault::Grid)?)
+        self.judge().config(config, work)
     }
 
-    /// Checks a block and its bytes against the real device, and gives the tiling for them.
-    pub(crate) fn tiling_of(&self, block: [u32; 3], bytes: u32) -> Result<Tiling, Error> {
-        let planned = self.planned();
-        planned.check(block, bytes)?;
-        if bytes > self.smem_limit {
-            // Only a launch that would be refused asks whether someone else has opted in since.
-            let limit = opted_in(&self.function).map_err(Error::driver("describe the kernel"))?;
-            if bytes > limit {
-                return Err(Fault::from(faults::NotOptedIn { bytes, limit }).into());
-            }
-        }
-        let mut tiling = planned.tiling(block);
-        if tiling.needs_residency() {
-            let is_planned = (block.into(), bytes) == (self.config.block_dim, self.config.shared_mem_bytes);
-            let by_model =
-                || planned.worst(volume(block), bytes.into()).1.blocks() as u64 * self.device.sms as u64;
-            tiling = tiling.resident(if is_planned { self.resident } else { by_model() }, self.device.sms);
-        }
-        Ok(tiling)
+    pub(crate) fn judge(&self) -> Judge<'_> {
+        Judge::new(&self.function, &self.device, &self.plan.planned, Some(&self.kept))
     }
 
     /// For error messages. It may ask the driver.

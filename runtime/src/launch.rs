@@ -1,12 +1,14 @@
-//! The launch itself: no query, no allocation, and the stream ordering of cudarc's builder.
+//! The launch itself, which allocates nothing and orders streams as cudarc's builder does.
 
 #![allow(missing_docs)]
 
 use crate::args::{Arg, Source};
-use crate::driver::{Attribute, ClusterConfig};
+use crate::driver::ExtendedConfig;
+use crate::error::{EARLIER_CALL, is_sticky};
+use crate::judge::Judge;
 use crate::kernel::{Bound, Mode};
 use crate::sized::Sizes;
-use crate::{Error, Kernel, Work};
+use crate::{Error, Kernel, Work, handles};
 use cudarc::driver::{CudaStream, DriverError, LaunchConfig, result};
 use launch_config_arch::check::number::Number;
 use launch_config_arch::check::{Extent, Fault, faults};
@@ -21,7 +23,7 @@ pub unsafe fn launch<const N: usize>(
     kernel: &Kernel,
     stream: &CudaStream,
     work: impl Work,
-    args: [&mut dyn Source; N],
+    args: [Source<'_>; N],
 ) -> Result<(), Error> {
     let bound = &*kernel.0;
     bound.device.require_context_of(stream)?;
@@ -46,7 +48,7 @@ pub unsafe fn launch_sized<const N: usize>(
     stream: &CudaStream,
     work: impl Work,
     sizes: Sizes,
-    args: [&mut dyn Source; N],
+    args: [Source<'_>; N],
 ) -> Result<(), Error> {
     let (bound, work) = (&*kernel.0, work.extent());
     bound.device.require_context_of(stream)?;
@@ -69,7 +71,7 @@ pub unsafe fn launch_with<const N: usize>(
     stream: &CudaStream,
     config: LaunchConfig,
     work: Option<Extent>,
-    args: [&mut dyn Source; N],
+    args: [Source<'_>; N],
 ) -> Result<(), Error> {
     let bound = &*kernel.0;
     bound.device.require_context_of(stream)?;
@@ -96,15 +98,15 @@ impl Bound {
         &self,
         stream: &CudaStream,
         config: LaunchConfig,
-        sources: [&mut dyn Source; N],
+        sources: [Source<'_>; N],
     ) -> Result<(), Error> {
         let context = stream.context();
         let mut args = [Arg::NULL; N];
-        for (arg, source) in args.iter_mut().zip(sources) {
-            *arg = source.order(stream);
+        for (index, (arg, source)) in args.iter_mut().zip(sources).enumerate() {
+            *arg = source.order(stream, index)?;
         }
-        // cudarc has parked any failed wait in the context, and this call returns it.
-        context.bind_to_thread().map_err(Error::driver(ORDERING))?;
+        // This returns any error that cudarc has stored in the context, such as that of a failed wait just now.
+        context.bind_to_thread().map_err(Error::driver(EARLIER_CALL))?;
         let (mut slots, mut addresses) = ([0; N], [std::ptr::null_mut(); N]);
         for ((arg, slot), address) in args.iter().zip(&mut slots).zip(&mut addresses) {
             *address = arg.address(slot);
@@ -114,7 +116,7 @@ impl Bound {
         launched.map_err(|source| self.refused(config, source))?;
         if context.is_managing_stream_synchronization() {
             args.iter_mut().for_each(Arg::record);
-            // A failure to record is parked in the same way.
+            // cudarc stores a failure to record in the same way.
             context.check_err().map_err(Error::driver(ORDERING))?;
         } else {
             for arg in &mut args {
@@ -133,11 +135,11 @@ impl Bound {
         config: LaunchConfig,
         args: &mut [*mut c_void],
     ) -> Result<(), DriverError> {
-        let (function, stream) = (self.function.cu_function(), stream.cu_stream());
+        let (function, stream) = (handles::of_function(&self.function), stream.cu_stream());
         let LaunchConfig { grid_dim, block_dim, shared_mem_bytes } = config;
         // SAFETY: the function and the stream are alive and of one context; the rest is the caller's promise.
         unsafe {
-            match self.mode {
+            match &self.mode {
                 Mode::Plain => {
                     result::launch_kernel(function, grid_dim, block_dim, shared_mem_bytes, stream, args)
                 }
@@ -149,11 +151,9 @@ impl Bound {
                     stream,
                     args,
                 ),
-                Mode::Cluster { cluster, cooperative, calls } => {
-                    let attributes = [Attribute::cluster(cluster), Attribute::COOPERATIVE];
-                    let config =
-                        ClusterConfig::new(config, stream, &attributes[..1 + usize::from(cooperative)]);
-                    (calls.launch)(&config, function, args.as_mut_ptr(), std::ptr::null_mut()).result()
+                Mode::Extended(launch, attributes) => {
+                    let config = ExtendedConfig::new(config, stream, attributes);
+                    launch(&config, function, args.as_mut_ptr(), std::ptr::null_mut()).result()
                 }
             }
         }
@@ -161,6 +161,13 @@ impl Bound {
 
     #[cold]
     fn refused(&self, config: LaunchConfig, source: DriverError) -> Error {
-        Error::launch(self.name(), config, self.device.describe(), source)
+        if is_sticky(source) {
+            return Error::launch(self.name(), config, self.device.describe(), source, None);
+        }
+        Judge::new(&self.function, &self.device, &self.plan.planned, None).refusal(
+            self.name(),
+            config,
+            source,
+        )
     }
 }

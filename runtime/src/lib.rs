@@ -20,8 +20,8 @@
 //! attribute has proved, a [`Kernel`] is a plan bound to a real function and device, and [`arch`] is the
 //! occupancy model.
 //!
-//! Three things need no attribute, and judge by the real device: [`CheckedLaunch`] takes the place of cudarc's
-//! `launch_builder`, [`check`] tests a config, and [`load_module`] explains why a module does not load.
+//! Some things need no attribute, and judge by the real device: [`CheckedLaunch`] takes the place of cudarc's
+//! `launch_builder`, [`check`] tests a config, and [`load_module`] and [`load_function`] explain what does not load.
 //!
 //! This crate picks neither cudarc's CUDA version nor its loading mode. Its one feature, `from-file`,
 //! turns on the `from` key, which checks a kernel's registers and parameter types against its source.
@@ -32,18 +32,22 @@ mod args;
 mod bind;
 mod builder;
 mod check;
-mod compared;
 mod device;
 mod driver;
 mod error;
+mod exact;
+mod handles;
+mod judge;
 mod kernel;
 mod launch;
 mod load;
 mod module;
+mod params;
 mod plan;
 mod probe;
 mod pushed;
 mod sized;
+mod symbols;
 mod types;
 mod waves;
 mod work;
@@ -60,7 +64,7 @@ pub use kernel::Kernel;
 pub use launch_config_arch as arch;
 pub use launch_config_macros::launch_config;
 pub use load::Listed;
-pub use module::load_module;
+pub use module::{load_function, load_module};
 pub use plan::Plan;
 pub use waves::Waves;
 pub use work::Work;

@@ -1,9 +1,8 @@
 //! From a module, or from the bytes of one, to a launcher's function.
 
-use crate::module::cause;
+use crate::module::{cause, load_function};
 use crate::{Error, Plan};
-use cudarc::driver::sys::CUresult;
-use cudarc::driver::{CudaContext, CudaFunction, CudaModule, DriverError};
+use cudarc::driver::{CudaContext, CudaFunction, CudaModule};
 use cudarc::nvrtc::Ptx;
 use launch_config_arch::check::pattern;
 use std::sync::{Arc, Mutex, PoisonError, Weak};
@@ -55,7 +54,7 @@ pub fn load<T>(
     plan: Plan,
     new: fn(CudaFunction) -> Result<T, Error>,
 ) -> Result<T, Error> {
-    new(function(module, plan.name)?)
+    new(load_function(module, plan.name)?)
 }
 
 /// `symbols` are the members of the family whose symbols the pattern does not match: the C++ kernels.
@@ -70,7 +69,7 @@ pub fn load_named<T>(
     if !pattern::matches(pattern, name) && !symbols.contains(&name) {
         return Err(Error::NotInFamily { name: name.into(), pattern });
     }
-    new(function(module, name)?)
+    new(load_function(module, name)?)
 }
 
 /// A launcher whose type is among those that its attribute lists, as in `name = [f32 => "add_f32"]`.
@@ -106,15 +105,5 @@ pub fn load_listed<T: Listed>(
     module: &Arc<CudaModule>,
     new: fn(CudaFunction) -> Result<T, Error>,
 ) -> Result<T, Error> {
-    new(function(module, T::NAME)?)
-}
-
-fn function(module: &Arc<CudaModule>, name: &str) -> Result<CudaFunction, Error> {
-    // cudarc panics at a NUL in the name, and no kernel has one.
-    let function = match name.contains('\0') {
-        true => Err(DriverError(CUresult::CUDA_ERROR_NOT_FOUND)),
-        false => module.load_function(name),
-    };
-    // With lazy loading, the driver looks at a module's code only now.
-    function.map_err(|source| Error::Load { kernel: name.into(), source, cause: cause(source, &[]) })
+    new(load_function(module, T::NAME)?)
 }

@@ -1,15 +1,18 @@
-//! Loads a module, and says why the driver has refused one.
+//! Loads a module or one of its kernels, and says why the driver has refused.
 
 use crate::error::Words;
-use crate::{Error, device};
-use cudarc::driver::{CudaContext, CudaModule, DriverError, sys};
+use crate::{Error, device, driver, symbols};
+use cudarc::driver::sys::{self, CUjit_option, CUresult};
+use cudarc::driver::{CudaContext, CudaFunction, CudaModule, DriverError, result};
 use cudarc::nvrtc::Ptx;
 use launch_config_arch::Cc;
-use std::io::{Read, Write};
+use std::ffi::CStr;
 use std::sync::Arc;
 
 /// PTX names its version and its target before anything else but comments.
 const HEAD_BYTES: usize = 4096;
+/// The driver cuts a longer log short.
+const LOG_BYTES: usize = 8192;
 
 /// Loads a module as [`CudaContext::load_module`] does, and explains a refusal.
 ///
@@ -22,47 +25,84 @@ const HEAD_BYTES: usize = 4096;
 ///
 /// # Errors
 /// [`Error::Driver`]. For PTX that is newer than the driver, its message has both versions and what to do. For a
-/// module without code for the device, it has the target to compile for.
+/// module without code for the device, it has the target to compile for. For PTX with a mistake in it, it has
+/// the driver's log.
 pub fn load_module(context: &Arc<CudaContext>, ptx: Ptx) -> Result<Arc<CudaModule>, Error> {
-    let head = head(&ptx);
-    context.load_module(ptx).map_err(|source| Error::Driver {
+    context.load_module(ptx.clone()).map_err(|source| Error::Driver {
         action: "load the module",
         source,
-        cause: cause(source, &head),
+        cause: cause(source, &image(&ptx).unwrap_or_default()),
     })
 }
 
-/// The first bytes of a module. `Ptx` tells its kind only in its `Debug` output, and `to_src` panics for some.
-fn head(ptx: &Ptx) -> Vec<u8> {
-    let mut shown = [0; 5 * HEAD_BYTES];
-    // It stops when the buffer is full.
-    _ = write!(&mut shown[..], "{ptx:?}");
-    let shown = String::from_utf8_lossy(&shown);
-    match shown.strip_prefix("Ptx(").and_then(|rest| rest.split_once('(')) {
-        Some(("Src", text)) => {
-            text.trim_start_matches('"').replace("\\n", "\n").replace("\\r", "\r").replace("\\t", "\t").into()
-        }
-        Some(("File", path)) => {
-            let path = path.trim_end_matches(['\0', ')']).trim_matches('"').replace("\\\\", "\\");
-            let mut head = Vec::new();
-            _ = std::fs::File::open(path)
-                .and_then(|file| file.take(HEAD_BYTES as u64).read_to_end(&mut head));
-            head
-        }
-        Some((_, bytes)) => {
-            bytes.trim_start_matches('[').split(", ").map_while(|byte| byte.parse().ok()).collect()
-        }
-        None => Vec::new(),
+/// Finds a kernel as [`CudaModule::load_function`] does, and explains a failure.
+///
+/// ```no_run
+/// # fn run(module: std::sync::Arc<cudarc::driver::CudaModule>) -> Result<(), launch_config::Error> {
+/// let function = launch_config::load_function(&module, "saxpy")?;
+/// # Ok(()) }
+/// ```
+///
+/// # Errors
+/// [`Error::Load`], with the name. For a missing kernel, a driver of CUDA 12.4 or later adds the nearest names in
+/// the module, and the C++ symbol that is likely meant.
+pub fn load_function(module: &Arc<CudaModule>, name: &str) -> Result<CudaFunction, Error> {
+    const NOT_FOUND: DriverError = DriverError(CUresult::CUDA_ERROR_NOT_FOUND);
+    // cudarc panics at a NUL in the name, and no kernel has one.
+    let function = if name.contains('\0') { Err(NOT_FOUND) } else { module.load_function(name) };
+    function.map_err(|source| {
+        let cause = match source {
+            NOT_FOUND => Some(symbols::missing(name, driver::function_names(module).as_deref()).into()),
+            // With lazy loading, the driver looks at a module's code only now.
+            _ => cause(source, &[]),
+        };
+        Error::Load { kernel: name.into(), source, cause }
+    })
+}
+
+/// The bytes of a module. `Ptx` tells its kind only in its `Debug` output, and `to_src` panics for some kinds.
+fn image(ptx: &Ptx) -> Option<Vec<u8>> {
+    if let Some(compiled) = ptx.as_bytes() {
+        return Some(compiled.into());
+    }
+    match format!("{ptx:?}").strip_prefix("Ptx(")?.strip_suffix("))")?.split_once('(')? {
+        ("Src", _) => Some(ptx.to_src().into()),
+        ("File", path) => std::fs::read(path.trim_matches('"').replace("\\\\", "\\")).ok(),
+        (_, bytes) => bytes.trim_matches(['[', ']']).split(", ").map(|byte| byte.parse().ok()).collect(),
     }
 }
 
-/// Why the driver has refused code that starts with `head`, which is empty where the code is not at hand.
+/// Loads the module once more, for the errors of the driver's compiler: cudarc's own call asks for no log.
+fn log(image: &[u8]) -> Option<String> {
+    // Only PTX is sure to be whole, since a NUL ends it.
+    let ptx = [str::from_utf8(image).ok().filter(|ptx| !ptx.is_empty())?, "\0"].concat();
+    let (mut log, mut module) = (vec![0_u8; LOG_BYTES], std::ptr::null_mut());
+    let mut options =
+        [CUjit_option::CU_JIT_ERROR_LOG_BUFFER, CUjit_option::CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES];
+    let mut values = [log.as_mut_ptr().cast(), std::ptr::without_provenance_mut(LOG_BYTES - 1)];
+    // SAFETY: both arrays have two elements, and `log` has the bytes that the second names. Nothing else has `module`.
+    unsafe {
+        let status = sys::cuModuleLoadDataEx(
+            &mut module,
+            ptx.as_ptr().cast(),
+            2,
+            options.as_mut_ptr(),
+            values.as_mut_ptr(),
+        );
+        _ = status.result().and_then(|()| result::module::unload(module));
+    }
+    let log = CStr::from_bytes_until_nul(&log).ok()?.to_string_lossy();
+    let notes = String::from_iter(log.trim().lines().map(|line| format!("\n  = note: {line}")));
+    (!notes.is_empty()).then(|| format!("the PTX does not compile{notes}"))
+}
+
+/// Why the driver has refused a module. `image` is empty where the code is not at hand.
 #[cold]
-pub(crate) fn cause(error: DriverError, head: &[u8]) -> Words {
+pub(crate) fn cause(error: DriverError, image: &[u8]) -> Words {
     const NO_BINARY_FOR_GPU: u32 = 209;
     const INVALID_PTX: u32 = 218;
     const UNSUPPORTED_PTX_VERSION: u32 = 222;
-    let text = String::from_utf8_lossy(&head[..head.len().min(HEAD_BYTES)]);
+    let text = String::from_utf8_lossy(&image[..image.len().min(HEAD_BYTES)]);
     let directive = |name| {
         text.lines().find_map(|line| {
             line.trim().strip_prefix(name)?.split([' ', '\t', ',']).find(|word| !word.is_empty())
@@ -83,7 +123,7 @@ pub(crate) fn cause(error: DriverError, head: &[u8]) -> Words {
                     format!("the PTX is for cc {built}, which does not run")
                 }
                 _ if code == NO_BINARY_FOR_GPU => "there is no code that runs".into(),
-                _ => return None,
+                _ => return log(image).map(Into::into),
             };
             format!("{what} on {}; compile it with `-arch=sm_{}`", device::describe(handle, cc), cc.sm())
         }

@@ -2,9 +2,8 @@
 
 #![allow(missing_docs)]
 
-pub use crate::args::{pointer, read, read_or_null, value, write, write_or_null};
+pub use crate::args::{pointer, read, read_or_null, tensor_map, value, write, write_or_null};
 pub use crate::bind::bind;
-pub use crate::compared::Compared;
 pub use crate::error::unmet;
 pub use crate::kernel::debug;
 pub use crate::launch::{launch, launch_sized, launch_with};
@@ -19,9 +18,7 @@ pub use cudarc::driver::sys::CUdeviceptr;
 pub use cudarc::driver::{
     CudaContext, CudaFunction, CudaModule, CudaStream, DevicePtr, DevicePtrMut, DeviceRepr, LaunchConfig,
 };
-pub use launch_config_arch::check::number::{
-    Axes, INVALID, OPAQUE, Op, UNKNOWN, apply, integer, percent, wrap_negative,
-};
+pub use launch_config_arch::check::number::{Axes, INVALID, OPAQUE, Op, UNKNOWN, apply, integer, percent};
 pub use launch_config_arch::check::params::{layout_of, size_fault, total_fault};
 pub use launch_config_arch::check::types::{Kind, *};
 pub use launch_config_arch::check::{
@@ -30,6 +27,10 @@ pub use launch_config_arch::check::{
 };
 pub use std::option::Option::Some;
 pub use std::sync::Arc;
+
+pub mod exact {
+    pub use crate::exact::{Failure, Pair, Unchanged};
+}
 
 /// Stand-ins for a name that may be a generic parameter, which a `const` item cannot see.
 pub type Triple = (i128, i128, i128);

@@ -52,15 +52,16 @@ impl Bound {
         let mut planned = self.planned();
         if let Some(block) = sizes.block {
             if block.sizes.into_iter().any(|size| is_marker(size) || size < 0) {
-                return Err(Error::Overflow { key: "block" });
+                return Err(Error::Overflow { key: "block", part: None });
             }
             planned = planned.with_block(block)?;
         }
         if let Some(bytes) = sizes.smem {
-            planned = planned.with_smem(bytes.try_into().map_err(|_| Error::Overflow { key: "smem" })?)?;
+            planned = planned
+                .with_smem(bytes.try_into().map_err(|_| Error::Overflow { key: "smem", part: None })?)?;
         }
         let (block, bytes) = (planned.block(), u32::try_from(planned.dynamic_smem()).unwrap_or(u32::MAX));
-        let grid = self.tiling_of(block, bytes)?.grid(work).map_err(Fault::Grid)?;
+        let grid = self.judge().tiling(block, bytes)?.grid(work).map_err(Fault::Grid)?;
         Ok(Some(LaunchConfig { grid_dim: grid.into(), block_dim: block.into(), shared_mem_bytes: bytes }))
     }
 }

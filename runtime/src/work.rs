@@ -21,7 +21,7 @@ use launch_config_arch::check::number::{INVALID, Number};
 )]
 pub trait Work: sealed::Axes {}
 
-mod sealed {
+pub(crate) mod sealed {
     use super::{Extent, Number};
 
     pub trait Axes {
@@ -33,6 +33,8 @@ mod sealed {
         fn number(self) -> Number;
     }
 }
+
+pub(crate) use sealed::Integer;
 
 macro_rules! work {
     ($([$($generics:ident),*] $type:ty, $pattern:pat => $($axis:ident)+;)*) => {$(
@@ -48,7 +50,13 @@ macro_rules! work {
     )*};
 }
 
+/// Calls another macro with every integer type.
 macro_rules! integers {
+    ($each:ident) => { $each!(u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize); };
+}
+pub(crate) use integers;
+
+macro_rules! amounts {
     ($($int:ty)*) => {$(
         impl sealed::Integer for $int {
             #[inline]
@@ -61,7 +69,26 @@ macro_rules! integers {
     )*};
 }
 
-integers!(u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize);
+integers!(amounts);
+
+#[diagnostic::do_not_recommend]
+impl<T: Integer + Copy> Integer for &T {
+    #[inline]
+    fn number(self) -> Number {
+        T::number(*self)
+    }
+}
+
+#[doc(hidden)]
+#[diagnostic::do_not_recommend]
+impl Work for Extent {}
+
+impl sealed::Axes for Extent {
+    #[inline]
+    fn extent(self) -> Extent {
+        self
+    }
+}
 
 work! {
     [X, Y] (X, Y), (x, y) => x y;

@@ -2,17 +2,45 @@
 
 #![cfg(target_os = "linux")]
 
-use cuda_double::Function;
-use launch_config::{Error, launch_config};
+use cuda_double::{Function, status};
+use cudarc::driver::{LaunchConfig, PushKernelArg};
+use launch_config::{CheckedLaunch, Error, launch_config};
 use launch_config_tests::{Rig, load_double_without};
 
 #[launch_config(cc = "9.0")]
 unsafe fn plain(n: u32);
 
+#[launch_config(from = "fixtures/locked/types.cu")]
+unsafe fn saxpy(a: f32, x: &[f32], y: &mut [f32], n: i32);
+
+/// Loads `plain` twice and launches it twice through the builder. Returns how many calls have failed.
+fn failed_calls() -> usize {
+    let rig = Rig::new("9.0", [Function::new("plain", &[4])]);
+    let ((), calls) = rig.calls(|| {
+        for _ in 0..2 {
+            let plain = Plain::load(&rig.module).unwrap();
+            let mut builder = rig.stream.checked_builder(plain.kernel().function());
+            // SAFETY: the double runs no kernel.
+            unsafe { builder.arg(&7_u32).launch(LaunchConfig::for_num_elems(1)) }.unwrap();
+        }
+    });
+    calls.iter().filter(|call| call.status != status::SUCCESS).count()
+}
+
 #[test]
-fn the_parameters_are_counted_up_to_the_first_that_is_not_there() {
+fn only_an_unknown_count_takes_a_call_that_fails() {
     load_double_without(&["cuFuncGetParamCount"]);
-    assert!(Plain::load(&Rig::new("9.0", [Function::new("plain", &[4])]).module).is_ok());
-    let error = Plain::load(&Rig::new("9.0", [Function::new("plain", &[4, 8])]).module).unwrap_err();
-    assert!(matches!(error, Error::ParamCount { declared: 1, expected: 2, .. }), "{error}");
+    let load = |sizes: &[usize]| Plain::load(&Rig::new("9.0", [Function::new("plain", sizes)]).module);
+    assert_eq!(failed_calls(), 1);
+    assert!(matches!(load(&[4, 8]), Err(Error::ParamCount { declared: 1, expected: 2, .. })));
+
+    let rig = Rig::new("8.6", [Function::new("saxpy", &[4, 8, 8, 4])]);
+    let (locked, calls) = rig.calls(|| Saxpy::load(&rig.module));
+    assert!(locked.is_ok() && calls.iter().all(|call| call.status == status::SUCCESS), "{calls:?}");
+
+    // SAFETY: this is the only test of the process.
+    unsafe { std::env::set_var("LAUNCH_CONFIG_COUNT_PARAMS", "0") };
+    assert_eq!(failed_calls(), 0);
+    assert!(matches!(load(&[8]), Err(Error::ParamSize { .. })), "sizes are still compared");
+    assert!(matches!(load(&[]), Err(Error::ParamCount { .. })), "and so is a count that is too high");
 }

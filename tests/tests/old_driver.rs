@@ -14,7 +14,13 @@ unsafe fn clustered(n: u32);
 
 #[test]
 fn only_cluster_fails_and_it_says_why() {
-    load_double_without(&["cuLaunchKernelEx", "cuFuncGetParamInfo", "cuFuncGetParamCount", "cuFuncGetName"]);
+    load_double_without(&[
+        "cuLaunchKernelEx",
+        "cuFuncGetParamInfo",
+        "cuFuncGetParamCount",
+        "cuFuncGetName",
+        "cuModuleGetFunctionCount",
+    ]);
 
     let rig = Rig::new("9.0", [Function::new("plain", &[4])]);
     let (plain, calls) = rig.calls(|| Plain::load(&rig.module).unwrap());
@@ -23,4 +29,6 @@ fn only_cluster_fails_and_it_says_why() {
     assert_eq!(rig.launch(|| unsafe { plain.launch(&rig.stream, 1, 7) }).args, [[7, 0, 0, 0]]);
     let error = Clustered::load(&rig.module).unwrap_err();
     assert_eq!(error.to_string(), "`cluster` needs `cuLaunchKernelEx`, from the driver of CUDA 11.8");
+    let message = launch_config::load_function(&rig.module, "plan").unwrap_err().to_string();
+    assert!(message.contains("`plan`") && message.ends_with("only with `extern \"C\"`"), "{message}");
 }

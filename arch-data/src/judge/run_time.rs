@@ -8,6 +8,7 @@ use crate::plan::key::Key;
 use crate::plan::site::{Field, Place, Site};
 use crate::plan::target::Target;
 use crate::rules::list::{Fault, faults::*};
+use crate::util::dims::volume;
 use crate::util::message::Message;
 
 /// The fault of a launch on a real device, with the fixes that hold there.
@@ -55,7 +56,14 @@ pub fn explain_at_run_time(
                 say!(message.help(), "`shared_mem_bytes: ", x, "` is the most that fits")
             }
             Token::Key(Key::Regs) => {
-                say!(message.help(), "the block fits if the kernel is compiled with `-maxrregcount=", x, "`")
+                say!(
+                    message.help(),
+                    "the block fits if the kernel is declared with `__launch_bounds__(",
+                    volume(block),
+                    ")` or `__maxnreg__(",
+                    x,
+                    ")`"
+                )
             }
             _ => {}
         }

@@ -173,7 +173,7 @@ impl<'a> Case<'a> {
     /// The block that is judged, if it is known. For a range, its best member.
     pub(crate) const fn block(&self) -> Option<[u32; 3]> {
         match &self.site {
-            Some(site) => site.slot(Field::Block).known(),
+            Some(site) => Some(self.planned.running_block(some!(site.slot(Field::Block).known()))),
             None if self.spec().dims(Key::Block).is_some() || self.spec().knows_kernel() => {
                 Some(self.planned.block)
             }

@@ -87,6 +87,8 @@ keys! {
     Cluster "cluster" Axes 1..=ANY, "2" "Blocks a cluster", only on signatures: NOT_CARRIED;
     NonPortableCluster "non_portable_cluster" Flag 1..=1, "true" "Allow a cluster of more than 8 blocks",
         only on signatures: NOT_CARRIED;
+    Dependent "dependent" Flag 1..=1, "true" "The kernel may start before the one ahead of it has ended",
+        only on signatures: NOT_CARRIED;
 }
 
 impl Key {

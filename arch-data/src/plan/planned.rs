@@ -29,7 +29,7 @@ impl<'a> Planned<'a> {
         let targets = if targets.is_empty() { STAND_IN } else { targets };
         let mut planned = Planned { targets, spec, block: [1; 3] };
         planned.block = match (spec.dims(Key::Block), spec.dims(Key::BlockRange)) {
-            (Some(block), _) => block,
+            (Some(block), _) => planned.running_block(block),
             (None, Some([least, most, _])) => [planned.best_of_range(least, most), 1, 1],
             (None, None) => or!(targets[0].required_block(), [planned.chosen_threads(), 1, 1]),
         };
@@ -111,6 +111,16 @@ impl<'a> Planned<'a> {
             unread = (unread.0 & compiled.unread_threads, unread.1 & compiled.unread_blocks);
         });
         unread
+    }
+
+    /// The block that runs. A kernel with `__block_size__` may be launched with a block of 1, and then runs its own.
+    /// Source: "Blocks as Clusters" in the CUDA Programming Guide.
+    #[inline]
+    pub const fn running_block(&self, block: [u32; 3]) -> [u32; 3] {
+        match self.targets[0].required_block() {
+            Some(required) if self.counts_clusters() && volume(block) == 1 => required,
+            _ => block,
+        }
     }
 
     /// The occupancy on the worst target.

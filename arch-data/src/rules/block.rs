@@ -151,6 +151,7 @@ pub const fn fits(case: &Case<'_>) -> Option<Hit<BlockFault>> {
 /// Whether the block can launch on every target. No written `block` is compared with it.
 #[inline]
 pub const fn on_targets(planned: &Planned<'_>, block: [u32; 3]) -> Option<Hit<BlockFault>> {
+    let block = planned.running_block(block);
     let threads = volume(block);
     let shape_fault = match threads > MAX_THREADS as u64 {
         true => Some(TooManyThreads { threads, limit: MAX_THREADS }),
@@ -165,12 +166,13 @@ pub const fn on_targets(planned: &Planned<'_>, block: [u32; 3]) -> Option<Hit<Bl
 /// Whether the block can launch, and is one that the attribute allows.
 #[inline]
 pub const fn as_planned(planned: &Planned<'_>, block: [u32; 3]) -> Option<Hit<BlockFault>> {
+    let block = planned.running_block(block);
     first!(
         on_targets(planned, block),
         Hit::everywhere(
             planned.targets,
             match planned.spec.dims(Key::Block) {
-                Some(planned) if same_dims(block, planned) => None,
+                Some(written) if same_dims(block, planned.running_block(written)) => None,
                 Some(planned) => Some(BlockMismatch { block, planned }),
                 None => range_fault(&planned.spec, volume(block) as i128),
             }

@@ -1,7 +1,7 @@
 //! The list of the rules, and of the subjects that their faults belong to.
 
 use super::rule::{Details, Hit};
-use super::{block, budget, cluster, grid, memory, params};
+use super::{block, budget, cluster, dependent, grid, memory, params};
 use crate::plan::case::Case;
 use crate::util::message::Message;
 use crate::util::text::Text;
@@ -38,6 +38,7 @@ rules! {
     Block: Block from block::fits;
     Smem: Memory from memory::fits;
     Cluster: Cluster from cluster::fits;
+    Dependent: Dependent from dependent::waits;
     Grid: Grid from grid::fits;
 }
 
@@ -105,6 +106,7 @@ subjects! {
     Block: block::BlockFault, block_faults;
     Memory: memory::MemoryFault, memory_faults;
     Cluster: cluster::ClusterFault, cluster_faults;
+    Dependent: dependent::DependentFault, dependent_faults;
     Budget: budget::BudgetFault, budget_faults;
     Param: params::ParamFault, param_faults;
 }

@@ -7,6 +7,7 @@ pub mod rule;
 pub mod block;
 pub mod budget;
 pub mod cluster;
+pub mod dependent;
 pub mod grid;
 mod launch;
 pub mod list;

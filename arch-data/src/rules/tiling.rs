@@ -48,6 +48,7 @@ impl Planned<'_> {
 
     #[inline]
     pub const fn tiling(&self, block: [u32; 3]) -> Tiling {
+        let block = self.running_block(block);
         let (per_block, per_thread) = (self.spec.dims(Key::PerBlock), self.spec.dims(Key::PerThread));
         let mut cluster = or!(self.cluster(), [1; 3]);
         let mut tile = [1; 3];
@@ -97,6 +98,11 @@ impl Tiling {
     /// On a device whose `sms` hold `blocks` blocks at once.
     pub const fn resident(self, blocks: u64, sms: u32) -> Tiling {
         Tiling { resident: Some((blocks / self.blocks_per_cell, sms)), ..self }
+    }
+
+    /// The same, but a grid need not be whole clusters.
+    pub const fn with_any_grid(self) -> Tiling {
+        Tiling { cluster: [1; 3], ..self }
     }
 
     /// The blocks that this grid launches.

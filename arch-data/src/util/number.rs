@@ -28,6 +28,9 @@ pub enum Op {
     Div,
     Rem,
     Shl,
+    /// `<<` on a value whose type is not known. Rust drops the bits that leave the type, so a result past 31 bits
+    /// is `OPAQUE`.
+    ShlOfAnyType,
     Shr,
     And,
     /// `a & !b`. A `!` alone depends on its type.
@@ -53,15 +56,10 @@ pub const fn apply(op: Op, a: Number, b: Number) -> Number {
         return min!(a, b);
     }
     match exactly(op, a, b) {
+        Some(result) if matches!(op, Op::ShlOfAnyType) && result.unsigned_abs() >> 31 != 0 => OPAQUE,
         Some(result) if !is_marker(result) => result,
         _ => INVALID,
     }
-}
-
-/// A cast that changes only a negative number, as `as usize` does. `x < len as usize` relies on that.
-#[inline]
-pub const fn wrap_negative(cast: Op, number: Number, bits: Number) -> Number {
-    if number < 0 && matches!(cast, Op::AsUnsigned) { apply(cast, number, bits) } else { number }
 }
 
 #[inline]
@@ -74,7 +72,7 @@ const fn exactly(op: Op, a: i128, b: i128) -> Option<i128> {
         Op::Mul => a.checked_mul(b),
         Op::Div => a.checked_div(b),
         Op::Rem => a.checked_rem(b),
-        Op::Shl => a.checked_mul(some!(2i128.checked_pow(small))),
+        Op::Shl | Op::ShlOfAnyType => a.checked_mul(some!(2i128.checked_pow(small))),
         Op::Shr => a.checked_shr(small),
         Op::And => Some(a & b),
         Op::AndNot => Some(a & !b),

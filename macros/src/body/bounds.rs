@@ -96,7 +96,7 @@ impl Bounds {
                 None if self.is_signed || other.is_signed => return Bounds::between(None, with(op, b, c)),
                 None => (None, None),
             },
-            Op::Or | Op::Xor | Op::Pow => (None, None),
+            Op::Or | Op::Xor | Op::Pow | Op::ShlOfAnyType => (None, None),
         };
         Bounds::between(least.or(known(0)), most)
     }

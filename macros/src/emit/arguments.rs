@@ -1,8 +1,11 @@
 //! A kernel's parameters: what the caller passes, and what the kernel receives.
 
 use crate::parse::signature::{Kind, Param};
+use crate::parse::step::peeled_type;
+use crate::resolve::facts::Typed;
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
+use syn::Type;
 
 impl Param {
     /// What the caller passes.
@@ -20,19 +23,27 @@ impl Param {
         }
     }
 
-    /// What the kernel receives, as a `Source`.
-    pub fn argument(&self, lc: &TokenStream) -> TokenStream {
+    /// What the kernel receives, as a `Source`. `typed` is this parameter in each kernel that a lock describes.
+    pub fn argument(&self, typed: &[&Typed], lc: &TokenStream) -> TokenStream {
         let name = &self.name;
-        match &self.kind {
+        let source = match &self.kind {
+            Kind::Value(ty) if is_tensor_map(ty) || typed.iter().any(|typed| typed.is_tensor_map) => {
+                quote!(#lc::tensor_map(&#name))
+            }
             // With the type spelt out, a missing `DeviceRepr` is an error at the user's type.
             Kind::Value(ty) => quote!(#lc::value::<#ty>(&#name)),
             Kind::Pointer(pointee) => quote!(#lc::pointer::<#pointee>(&#name)),
             Kind::Buffer { is_mut, is_optional, .. } => match (is_optional, is_mut) {
                 (false, false) => quote!(#lc::read(#name)),
                 (false, true) => quote!(#lc::write(#name)),
-                (true, false) => quote!(#lc::read_or_null(#name)),
-                (true, true) => quote!(#lc::write_or_null(#name)),
+                (true, false) => quote!(#lc::read_or_null(&#name)),
+                (true, true) => quote!(#lc::write_or_null(&mut { #name })),
             },
+        };
+        // In a family, an address is refused only if no member could take it.
+        match typed.iter().map(|typed| typed.pointee_align).min().flatten() {
+            Some(align @ 2..) if self.value_type().is_none() => quote!(#source.aligned(#align)),
+            _ => source,
         }
     }
 
@@ -44,5 +55,18 @@ impl Param {
             }
             (None, ty) => quote!(#lc::layout_of::<#ty>()),
         }
+    }
+}
+
+/// Whether the type is spelled as cudarc's `CUtensorMap`, or as an array of them.
+fn is_tensor_map(ty: &Type) -> bool {
+    match peeled_type(ty) {
+        Type::Array(array) => is_tensor_map(&array.elem),
+        Type::Path(path) => path
+            .path
+            .segments
+            .last()
+            .is_some_and(|last| last.ident == "CUtensorMap" || last.ident == "CUtensorMap_st"),
+        _ => false,
     }
 }

@@ -3,37 +3,38 @@
 use super::exact::{Exact, Role};
 use crate::parse::signature::Param;
 use crate::parse::step::{elements, is_comparison, peeled};
-use crate::parse::tokens::roots;
-use proc_macro2::{Span, TokenStream};
+use crate::parse::tokens::{mentions, roots};
+use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
-use syn::visit_mut::VisitMut;
-use syn::{BinOp, Expr, Ident};
+use syn::{BinOp, Expr};
 
-/// An expression whose type is `Work`.
+/// An expression whose type is `Extent`. It may return an error.
 pub fn work(axes: &[Expr], params: &[Param], lc: &TokenStream) -> TokenStream {
-    with_axes(axes.iter(), &Exact { params, lc, role: Role::Work })
+    let mut exact = Exact::new(params, Role::Work);
+    let work = match axes {
+        [axis] => exact.amount(axis, &quote!(#lc::extent)),
+        _ => {
+            let elems = axes.iter().cloned().collect();
+            let tuple = syn::ExprTuple { attrs: Vec::new(), paren_token: Default::default(), elems };
+            exact.amount(&Expr::Tuple(tuple), &quote!(#lc::extent))
+        }
+    };
+    in_scope(&exact, if exact.can_fail { quote!(__failure.work(#work)?) } else { work }, lc)
 }
 
 /// An expression whose type is `Sizes`, from the expressions before `in`.
 pub fn sizes([block, smem]: [Option<&Expr>; 2], params: &[Param], lc: &TokenStream) -> TokenStream {
-    let exact = Exact { params, lc, role: Role::Size };
-    let optional = |convert, value: Option<TokenStream>| {
-        value.map_or(quote!(::core::option::Option::None), |value| quote!(#lc::Some(#lc::#convert(#value))))
+    let size = |expr: Option<&Expr>, convert, key| {
+        let (Some(expr), mut exact) = (expr, Exact::new(params, Role::Size)) else {
+            return quote!(::core::option::Option::None);
+        };
+        let size = exact.amount(expr, &quote!(#lc::#convert));
+        let size = in_scope(&exact, if exact.can_fail { quote!(__failure.#key(#size)) } else { size }, lc);
+        quote!(#lc::Some(#size))
     };
-    let block = optional(
-        quote!(extent),
-        block.map(|block| with_axes(elements(block).unwrap_or(vec![block]).into_iter(), &exact)),
-    );
-    let smem = optional(quote!(number), smem.map(|smem| with_axes([smem].into_iter(), &exact)));
+    let (block, smem) =
+        (size(block, quote!(extent), quote!(block)), size(smem, quote!(number), quote!(smem)));
     quote!(#lc::Sizes { block: #block, smem: #smem })
-}
-
-fn with_axes<'a>(axes: impl Iterator<Item = &'a Expr>, exact: &Exact<'_>) -> TokenStream {
-    let axes = axes.map(|axis| exact.integer(axis).unwrap_or_else(|| axis.to_token_stream()));
-    match Vec::from_iter(axes).as_slice() {
-        [axis] => axis.clone(),
-        axes => quote!((#(#axes),*)),
-    }
 }
 
 /// Statements that return an error unless each condition holds.
@@ -52,22 +53,21 @@ pub fn requires(conditions: &Expr, params: &[Param], lc: &TokenStream) -> TokenS
 /// The error shows both sides of a comparison, and each number among the parameters that it uses.
 fn guard(condition: &Expr, params: &[Param], lc: &TokenStream) -> TokenStream {
     let text = |expr: &Expr| expr.to_token_stream().to_string();
-    let [left, right] = ["left", "right"].map(|name| Ident::new(name, Span::mixed_site()));
-    let (mut shown, mut covered) = (Vec::new(), Vec::new());
-    let mut exact = condition.clone();
-    Exact { params, lc, role: Role::Condition }.visit_expr_mut(&mut exact);
-    let (sides, test) = match (condition, &exact) {
-        (Expr::Binary(binary), Expr::Binary(exact)) if is_comparison(binary.op) => {
-            for (side, value) in [(&binary.left, &left), (&binary.right, &right)] {
+    let (mut exact, mut shown, mut covered) = (Exact::new(params, Role::Condition), Vec::new(), Vec::new());
+    let (sides, test) = match condition {
+        Expr::Binary(binary) if is_comparison(binary.op) => {
+            for (side, value) in [(&binary.left, quote!(&__0)), (&binary.right, quote!(&__1))] {
                 if !matches!(peeled(side), Expr::Lit(_)) {
-                    shown.push((text(side), quote!(#value)));
+                    shown.push((text(side), value));
                 }
                 covered.push(text(if let Expr::Cast(cast) = peeled(side) { &cast.expr } else { side }));
             }
-            let (first, op, second) = (&exact.left, exact.op, &exact.right);
-            (quote!(let (#left, #right) = (&(#first), &(#second));), quote!(*#left #op *#right))
+            exact.comparison(binary, false)
         }
-        _ => (quote!(), quote!({ #exact })),
+        _ => {
+            let test = exact.condition(condition);
+            (quote!(), quote!({ #test }))
+        }
     };
     let used = roots(condition.to_token_stream());
     for Param { name, .. } in params.iter().filter(|param| param.is_number()) {
@@ -76,10 +76,17 @@ fn guard(condition: &Expr, params: &[Param], lc: &TokenStream) -> TokenStream {
         }
     }
     let (condition, (parts, values)): (_, (Vec<_>, Vec<_>)) = (text(condition), shown.into_iter().unzip());
-    quote!({
-        #sides
-        if let false = #test {
-            return ::core::result::Result::Err(#lc::unmet(#condition, &[#((#parts, #values)),*]));
-        }
-    })
+    let test = if exact.can_fail { quote!(__failure.condition(#test, #condition)?) } else { test };
+    let unmet = quote!(::core::result::Result::Err(#lc::unmet(#condition, &[#((#parts, #values)),*])));
+    let guard = in_scope(&exact, quote!(#sides if let false = #test { return #unmet; }), lc);
+    quote!({ #guard })
+}
+
+/// Gives rewritten code the names that it uses.
+fn in_scope(exact: &Exact<'_>, code: TokenStream, lc: &TokenStream) -> TokenStream {
+    if !mentions(code.clone(), "__exact") {
+        return code;
+    }
+    let failure = exact.can_fail.then(|| quote!(let __failure = __exact::Failure::new();));
+    quote!({ use #lc::exact::{self as __exact, Unchanged as _}; #failure #code })
 }

@@ -1,17 +1,21 @@
 //! A kernel's signature becomes a struct that launches it.
+//!
+//! Each name that generated code binds starts with `__`. Hygiene would not help: in a pattern, a name means the
+//! user's constant wherever there is one.
 
 use super::deferred::Checks;
 use super::launcher_docs::{KERNEL, LAUNCH, LAUNCH_WITH, LOAD, LOAD_EMBEDDED, LOAD_NAMED, NEW, PLAN};
 use super::{guards, hover, plan};
 use crate::parse::signature::{Kernel, Param};
 use crate::parse::tokens::conditions;
+use crate::resolve::facts::Member;
 use crate::resolve::names::Around;
 use crate::resolve::setup::Setup;
 use launch_config_arch::check::{Key, pattern};
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
-use syn::{Attribute, Expr, GenericParam, Ident, Type, Visibility};
+use syn::{Attribute, Expr, GenericParam, Type, Visibility};
 
 pub struct Launcher<'a> {
     pub kernel: &'a Kernel,
@@ -46,10 +50,13 @@ impl Launcher<'_> {
             (!types.is_empty()).then(|| quote!(::core::marker::PhantomData<fn() -> (#(*const #types,)*)>));
         let marker = (!types.is_empty()).then(|| quote!(::core::marker::PhantomData));
         // Each `?` or closure here adds a tenth to the time that the compiler spends on a launcher.
-        let wrap = marker.as_ref().map_or(quote!(Self), |marker| quote!(|kernel| Self(kernel, #marker)));
+        let wrap = marker.as_ref().map_or(quote!(Self), |marker| quote!(|__kernel| Self(__kernel, #marker)));
         let (late_checks, plan) = (std::mem::take(&mut checks.statements), plan::plan(setup, &symbol, false));
         let checks = checks.under(&conditions);
         let layouts = params.iter().map(|param| param.layout(lc));
+        let members = self.members();
+        let is_count_proved =
+            !members.is_empty() && members.iter().all(|member| member.param_sizes.is_some());
         let (loaders, launchers, is_listed) = (self.loaders(lc), self.launchers(lc), self.is_listed(lc));
         let list = self.list(lc).into_iter().map(|item| quote!(#shared #item));
         quote! {
@@ -62,8 +69,8 @@ impl Launcher<'_> {
                 pub const PLAN: #lc::Plan = { #late_checks #plan };
 
                 #[doc = #NEW]
-                pub fn new(function: #lc::CudaFunction) -> #lc::Result<Self> #is_listed {
-                    #lc::bind(Self::PLAN, function, [#(#layouts),*], #wrap)
+                pub fn new(__function: #lc::CudaFunction) -> #lc::Result<Self> #is_listed {
+                    #lc::bind(Self::PLAN, __function, &[#(#layouts),*], #is_count_proved, #wrap)
                 }
 
                 #[doc = #KERNEL]
@@ -80,12 +87,17 @@ impl Launcher<'_> {
 
             #shared
             impl #impl_generics ::core::fmt::Debug for #ident #type_generics #where_clause {
-                fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result { #lc::debug(#name, &self.0, f) }
+                fn fmt(&self, __f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result { #lc::debug(#name, &self.0, __f) }
             }
 
             #(#list)*
             #checks
         }
+    }
+
+    /// The kernels that the signature has been compared with.
+    fn members(&self) -> &[Member] {
+        self.setup.facts.as_ref().map_or(&[], |facts| facts.trusted())
     }
 
     /// The bound that keeps a type that is not listed from making a launcher.
@@ -118,18 +130,18 @@ impl Launcher<'_> {
         let mut loaders = TokenStream::new();
         if self.has_load {
             let load = match is_listed {
-                Some(_) => quote!(#lc::load_listed(module, Self::new)),
-                None => quote!(#lc::load(module, Self::PLAN, Self::new)),
+                Some(_) => quote!(#lc::load_listed(__module, Self::new)),
+                None => quote!(#lc::load(__module, Self::PLAN, Self::new)),
             };
             loaders.extend(quote! {
                 #[doc = #LOAD]
-                pub fn load(module: &#lc::Arc<#lc::CudaModule>) -> #lc::Result<Self> #is_listed { #load }
+                pub fn load(__module: &#lc::Arc<#lc::CudaModule>) -> #lc::Result<Self> #is_listed { #load }
             });
             loaders.extend(self.embedded.as_ref().map(|bytes| {
                 quote! {
                     #[doc = #LOAD_EMBEDDED]
-                    pub fn load_embedded(context: &#lc::Arc<#lc::CudaContext>) -> #lc::Result<Self> #is_listed {
-                        #lc::load_embedded(context, #bytes, Self::load)
+                    pub fn load_embedded(__context: &#lc::Arc<#lc::CudaContext>) -> #lc::Result<Self> #is_listed {
+                        #lc::load_embedded(__context, #bytes, Self::load)
                     }
                 }
             }));
@@ -141,8 +153,8 @@ impl Launcher<'_> {
             let symbols = symbols.filter(|symbol| !pattern::matches(pattern, symbol));
             loaders.extend(quote! {
                 #[doc = #LOAD_NAMED]
-                pub fn load_named(module: &#lc::Arc<#lc::CudaModule>, name: &str) -> #lc::Result<Self> {
-                    #lc::load_named(module, name, #pattern, &[#(#symbols),*], Self::new)
+                pub fn load_named(__module: &#lc::Arc<#lc::CudaModule>, __name: &str) -> #lc::Result<Self> {
+                    #lc::load_named(__module, __name, #pattern, &[#(#symbols),*], Self::new)
                 }
             });
         }
@@ -153,44 +165,44 @@ impl Launcher<'_> {
         let params = &self.kernel.params;
         let requires = self.requires.map(|conditions| guards::requires(conditions, params, lc));
         let written_work = self.work.map(|axes| guards::work(axes, params, lc));
-        // These must not clash with the kernel's own parameters.
-        let [stream, work, config] =
-            ["stream", "work", "config"].map(|name| Ident::new(name, Span::mixed_site()));
         let declared = TokenStream::from_iter(params.iter().map(|param| param.declaration(lc)));
-        let args = params.iter().map(|param| param.argument(lc));
-        let args = quote!([#(&mut #args),*]);
+        let typed = |index| {
+            Vec::from_iter(self.members().iter().filter_map(|member| member.params.as_ref()?.get(index)))
+        };
+        let args = params.iter().enumerate().map(|(index, param)| param.argument(&typed(index), lc));
+        let args = quote!([#(#args),*]);
         let allow = quote!(#[allow(clippy::too_many_arguments, clippy::used_underscore_binding)]);
         let generic_values =
             params.iter().filter_map(Param::value_type).filter(|ty| self.around.is_generic(ty));
         let bounds = quote!(where #(#generic_values: #lc::DeviceRepr),*);
 
-        let work_param = self.work.is_none().then(|| quote!(#work: impl #lc::Work,));
-        let work_value = written_work.clone().unwrap_or_else(|| quote!(#work));
+        let work_param = self.work.is_none().then(|| quote!(__work: impl #lc::Work,));
+        let work_value = written_work.clone().unwrap_or_else(|| quote!(__work));
         let launch = match self.computed {
-            [None, None] => quote!(#lc::launch(&self.0, #stream, #work_value, #args)),
+            [None, None] => quote!(#lc::launch(&self.0, __stream, #work_value, #args)),
             computed => {
                 let sizes = guards::sizes(computed, params, lc);
-                quote!(#lc::launch_sized(&self.0, #stream, #work_value, #sizes, #args))
+                quote!(#lc::launch_sized(&self.0, __stream, #work_value, #sizes, #args))
             }
         };
         let needs_work = |case: &&Setup| case.entry(Key::Index).or(case.entry(Key::CoversWork)).is_some();
         let checked_work = match (&written_work, self.setup.cases().into_iter().find(needs_work)) {
-            (Some(work), Some(_)) => quote!(::core::option::Option::Some(#lc::extent(#work))),
+            (Some(work), Some(_)) => quote!(::core::option::Option::Some(#work)),
             _ => quote!(::core::option::Option::None),
         };
         quote! {
             #[doc = #LAUNCH]
             #allow
-            pub unsafe fn launch(&self, #stream: &#lc::CudaStream, #work_param #declared) -> #lc::Result<()> #bounds {
+            pub unsafe fn launch(&self, __stream: &#lc::CudaStream, #work_param #declared) -> #lc::Result<()> #bounds {
                 #requires
                 unsafe { #launch }
             }
 
             #[doc = #LAUNCH_WITH]
             #allow
-            pub unsafe fn launch_with(&self, #stream: &#lc::CudaStream, #config: #lc::LaunchConfig, #declared) -> #lc::Result<()> #bounds {
+            pub unsafe fn launch_with(&self, __stream: &#lc::CudaStream, __config: #lc::LaunchConfig, #declared) -> #lc::Result<()> #bounds {
                 #requires
-                unsafe { #lc::launch_with(&self.0, #stream, #config, #checked_work, #args) }
+                unsafe { #lc::launch_with(&self.0, __stream, __config, #checked_work, #args) }
             }
         }
     }

@@ -12,6 +12,7 @@ pub mod insert;
 pub mod launcher;
 mod launcher_docs;
 mod numbers;
+mod operation;
 pub mod params;
 pub mod plan;
 pub mod types;

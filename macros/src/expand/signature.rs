@@ -3,6 +3,7 @@
 use super::shared::Shared;
 use crate::check::{launch, params};
 use crate::emit::launcher::Launcher;
+use crate::parse::attr::name_list;
 use crate::parse::diagnostics::Diagnostics;
 use crate::parse::signature::Kernel;
 use crate::resolve::inherit::Context;
@@ -32,6 +33,7 @@ pub fn expand(
         crate::parse::arms::refuse_at_run_time(attr, &mut found);
     }
     let mut setup = Setup::new(attr, &kernel.ident, &folder, &mut found);
+    setup.lint_signature(attr, &mut found);
     let work = attr.value("work").map(|work| Work::new(work, &kernel.params, &folder, &mut found));
     work.iter().filter_map(|work| work.entry.clone()).for_each(|entry| setup.add(entry));
     if let (Some(flag), None) = (setup.entry(Key::CoversWork), attr.get("work")) {
@@ -47,6 +49,7 @@ pub fn expand(
 
     let has_load = match &setup.facts {
         Some(facts) => !facts.is_family || facts.is_stale || !listed.is_empty(),
+        None if attr.value("name").and_then(name_list).is_some() => false,
         None => around.generics.is_empty() || attr.get("name").is_some(),
     };
     let launcher = Launcher {

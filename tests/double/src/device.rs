@@ -24,6 +24,10 @@ pub struct Device {
     pub calls: Vec<Call>,
     /// Makes the call with this index in `calls` fail.
     pub fail_at: Option<(usize, Status)>,
+    /// The error of a kernel that has failed, which every later call in the context returns.
+    pub sticky: Option<Status>,
+    /// Handles to give out, from the last, before new ones. A real driver reuses those that it has freed.
+    pub next_handles: Vec<usize>,
     /// The bytes of each module that was loaded.
     pub images: Vec<Vec<u8>>,
     pub(crate) objects: BTreeMap<usize, Object>,
@@ -55,12 +59,29 @@ pub struct Function {
     pub required_block: Option<[u32; 3]>,
     pub required_cluster: Option<[u32; 3]>,
     pub needs_cluster: bool,
-    /// Whether a grid counts clusters.
+    /// Whether it has `__block_size__`. Its grid then counts clusters, and a block of 1 stands for its own.
     pub counts_clusters: bool,
     pub param_sizes: Vec<usize>,
     pub opted_in_smem: Option<u32>,
     pub carveout: Option<i32>,
     pub allows_large_clusters: bool,
+    /// A `CUsharedMemoryMode`.
+    pub smem_mode: u32,
+    /// As in `compute_75`. `None` stands for the device's own.
+    pub virtual_arch: Option<u32>,
+    pub effect: Effect,
+}
+
+/// What a launch of a kernel does. A number is added to the `u64` that its first parameter points to.
+#[derive(Clone, Copy, Debug, Default)]
+#[allow(missing_docs)]
+pub enum Effect {
+    #[default]
+    Nothing,
+    AddsThreads,
+    /// The last 8 bytes of its last parameter, or all if there are fewer.
+    AddsLastWord,
+    Traps,
 }
 
 /// One call to the driver.
@@ -68,6 +89,7 @@ pub struct Function {
 #[allow(missing_docs)]
 pub struct Call {
     pub name: &'static str,
+    pub status: Status,
     pub stream: usize,
     pub event: usize,
     /// For a launch that the driver accepted.
@@ -84,6 +106,7 @@ pub struct Launch {
     pub smem: u32,
     pub cluster: Option<[u32; 3]>,
     pub is_cooperative: bool,
+    pub is_dependent: bool,
     pub args: Vec<Vec<u8>>,
 }
 
@@ -98,8 +121,17 @@ impl Function {
         }
     }
 
-    pub(crate) fn dynamic_smem_limit(&self) -> u32 {
+    /// Its `CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES`.
+    pub(crate) fn opt_in(&self) -> u32 {
         self.opted_in_smem.unwrap_or((48 * 1024_u32).saturating_sub(self.static_smem))
+    }
+
+    pub(crate) fn dynamic_smem_limit(&self, limits: &Limits) -> u32 {
+        match self.smem_mode {
+            0 => self.opt_in(),
+            1 => (48 * 1024_u32).saturating_sub(self.static_smem),
+            _ => limits.smem_per_block_optin - self.static_smem,
+        }
     }
 }
 
@@ -118,6 +150,8 @@ impl Device {
             functions: Vec::new(),
             calls: Vec::new(),
             fail_at: None,
+            sticky: None,
+            next_handles: Vec::new(),
             images: Vec::new(),
             objects: BTreeMap::new(),
             references: 0,
@@ -143,6 +177,9 @@ impl Device {
         if let Some((_, failure)) = self.fail_at.take_if(|(index, _)| *index == self.calls.len() - 1) {
             return Err(failure);
         }
+        // A program can still find its context, and let go of it.
+        let is_spared = name.starts_with("cuDevice") || name.ends_with("Current");
+        self.sticky.filter(|_| !is_spared).map_or(Ok(()), Err)?;
         require(
             self.capturing.is_none() || !NOT_WHILE_CAPTURING.contains(&name),
             status::STREAM_CAPTURE_UNSUPPORTED,
@@ -156,7 +193,7 @@ impl Device {
     /// Handles are unique in the process, and far enough apart to be addresses.
     pub(crate) fn create(&mut self, object: Object) -> usize {
         static NEXT: AtomicUsize = AtomicUsize::new(1);
-        let handle = NEXT.fetch_add(1, Ordering::Relaxed) << 32;
+        let handle = self.next_handles.pop().unwrap_or_else(|| NEXT.fetch_add(1, Ordering::Relaxed) << 32);
         self.objects.insert(handle, object);
         handle
     }

@@ -1,6 +1,6 @@
 //! The three ways to launch, and what each refuses.
 
-use crate::{Device, Launch, Status, call, does_nothing, require, status};
+use crate::{Device, Effect, Launch, Status, call, does_nothing, require, status, stream};
 
 /// `CUlaunchConfig`.
 #[repr(C)]
@@ -23,6 +23,10 @@ struct Attribute {
 
 const COOPERATIVE: u32 = 2;
 const CLUSTER_DIMENSION: u32 = 4;
+const PROGRAMMATIC_STREAM_SERIALIZATION: u32 = 6;
+
+/// An H200, which has 132 SMs, took a cooperative grid of 1,056 blocks of 128 in clusters of 2, and no more.
+const CLUSTERED_BLOCKS_PER_SM: u32 = 8;
 
 type Args = *const *const u8;
 
@@ -52,24 +56,43 @@ fn cluster_limit(device: &mut Device, function: usize) -> Result<u32, Status> {
 
 /// The blocks that the device holds at once.
 fn resident(device: &mut Device, function: usize, config: &Config) -> Result<u64, Status> {
-    let (limits, sms) = (device.limits, device.sms);
-    Ok(u64::from(
-        limits.blocks_per_sm(device.function(function)?, volume(config.block) as u32, config.smem) * sms,
-    ))
+    let (limits, sms, function) = (device.limits, device.sms, device.function(function)?);
+    let is_clustered = config.attribute(CLUSTER_DIMENSION).or(function.required_cluster).is_some();
+    let blocks = limits.blocks_per_sm(function, volume(config.block) as u32, config.smem);
+    Ok(u64::from(if is_clustered { blocks.min(CLUSTERED_BLOCKS_PER_SM) } else { blocks } * sms))
+}
+
+fn run(device: &mut Device, effect: Effect, threads: u64, args: &[Vec<u8>]) -> Result<(), Status> {
+    let word = |bytes: &[u8]| bytes.iter().rev().take(8).fold(0, |word, &byte| word << 8 | u64::from(byte));
+    let number = match (effect, args.last()) {
+        (Effect::AddsThreads, _) => threads,
+        (Effect::AddsLastWord, Some(last)) => word(last),
+        (Effect::Traps, _) => {
+            device.sticky = Some(status::LAUNCH_FAILED);
+            return Ok(());
+        }
+        _ => return Ok(()),
+    };
+    let total = stream::memory(device, word(&args[0]) as usize, 8)?;
+    total.copy_from_slice(&(word(total) + number).to_le_bytes());
+    Ok(())
 }
 
 fn launch(name: &'static str, handle: usize, config: &Config, is_cooperative: bool, args: Args) -> Status {
     call(name, |device| {
         let Config { grid, block, smem, .. } = *config;
-        let (function, threads) = (device.function(handle)?.clone(), volume(block));
+        let function = device.function(handle)?.clone();
+        let running =
+            function.required_block.filter(|_| function.counts_clusters && block == [1; 3]).unwrap_or(block);
+        let threads = volume(running);
         device.on_stream(config.stream)?;
         require(
             within(grid, [i32::MAX as u32, 65535, 65535]) && within(block, [1024, 1024, 64]),
             status::INVALID_VALUE,
         )?;
         require(threads <= function.launch_bounds.unwrap_or(1024).into(), status::INVALID_VALUE)?;
-        require(function.required_block.is_none_or(|required| required == block), status::INVALID_VALUE)?;
-        require(smem <= function.dynamic_smem_limit(), status::INVALID_VALUE)?;
+        require(function.required_block.is_none_or(|required| required == running), status::INVALID_VALUE)?;
+        require(smem <= function.dynamic_smem_limit(&device.limits), status::INVALID_VALUE)?;
         require(
             threads <= device.limits.threads_with_regs(&function).into(),
             status::LAUNCH_OUT_OF_RESOURCES,
@@ -94,9 +117,15 @@ fn launch(name: &'static str, handle: usize, config: &Config, is_cooperative: bo
         let read = |(index, &size)| unsafe { std::slice::from_raw_parts(*args.add(index), size) }.to_vec();
         let (kernel, args) = (
             function.name.to_string_lossy().into(),
-            function.param_sizes.iter().enumerate().map(read).collect(),
+            Vec::from_iter(function.param_sizes.iter().enumerate().map(read)),
         );
-        device.this_call().launch = Some(Launch { kernel, grid, block, smem, cluster, is_cooperative, args });
+        let blocks_per_cell =
+            function.required_cluster.filter(|_| function.counts_clusters).map_or(1, volume);
+        run(device, function.effect, volume(grid).saturating_mul(blocks_per_cell * threads), &args)?;
+        let is_dependent =
+            config.attribute(PROGRAMMATIC_STREAM_SERIALIZATION).is_some_and(|[flag, ..]| flag != 0);
+        device.this_call().launch =
+            Some(Launch { kernel, grid, block, smem, cluster, is_cooperative, is_dependent, args });
         Ok(())
     })
 }
@@ -141,12 +170,10 @@ extern "C" fn cuOccupancyMaxPotentialClusterSize(
     _config: &Config,
 ) -> Status {
     call("cuOccupancyMaxPotentialClusterSize", |device| {
-        let limit = cluster_limit(device, function)?;
-        *size = device
-            .function(function)?
-            .required_cluster
-            .map_or(limit, |required| limit.min(volume(required) as u32));
-        Ok(())
+        // An H200's driver fails for a kernel that leaves its cluster open, and for one whose cluster is too large.
+        let (limit, function) = (cluster_limit(device, function)?, device.function(function)?);
+        *size = function.required_cluster.map_or(limit, |required| volume(required) as u32);
+        require(!function.needs_cluster && *size <= limit, status::INVALID_CLUSTER_SIZE)
     })
 }
 

@@ -1,5 +1,6 @@
 //! A driver double: a library that real cudarc loads as `libcuda.so`. It records calls and argument
-//! bytes, refuses what `cuda.h` says that a driver refuses, and fails on demand. It runs no kernel.
+//! bytes, refuses what `cuda.h` says that a driver refuses and what an H200's did, and fails on demand. It runs no
+//! kernel, but can be told the [`Effect`] of one.
 //!
 //! Each test plugs in a device of its own, so tests can share the process. The limits come from NVIDIA's
 //! table, and the occupancy and the kernels from code of its own, so that it can disagree with the product.
@@ -15,7 +16,7 @@ mod module;
 mod stream;
 mod unsupported;
 
-pub use device::{Call, Device, Function, Launch};
+pub use device::{Call, Device, Effect, Function, Launch};
 pub use limits::Limits;
 
 use std::cell::Cell;
@@ -44,6 +45,7 @@ pub mod status {
     pub const NOT_FOUND: Status = 500;
     pub const ILLEGAL_ADDRESS: Status = 700;
     pub const LAUNCH_OUT_OF_RESOURCES: Status = 701;
+    pub const LAUNCH_FAILED: Status = 719;
     pub const COOPERATIVE_LAUNCH_TOO_LARGE: Status = 720;
     pub const NOT_SUPPORTED: Status = 801;
     pub const STREAM_CAPTURE_UNSUPPORTED: Status = 900;
@@ -89,7 +91,9 @@ fn call_on(
 ) -> Status {
     let mut devices = DRIVER.devices.lock().unwrap_or_else(PoisonError::into_inner);
     let Some(device) = devices.get_mut(ordinal) else { return status::INVALID_DEVICE };
-    device.enter(name).and_then(|()| body(device)).err().unwrap_or(status::SUCCESS)
+    let status = device.enter(name).and_then(|()| body(device)).err().unwrap_or(status::SUCCESS);
+    device.this_call().status = status;
+    status
 }
 
 fn require(condition: bool, otherwise: Status) -> Result<(), Status> {

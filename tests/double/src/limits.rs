@@ -49,7 +49,7 @@ impl Limits {
     }
 
     pub(crate) fn blocks_per_sm(&self, function: &Function, threads: u32, dynamic_smem: u32) -> u32 {
-        if threads > self.threads_with_regs(function) || dynamic_smem > function.dynamic_smem_limit() {
+        if threads > self.threads_with_regs(function) || dynamic_smem > function.dynamic_smem_limit(self) {
             return 0;
         }
         let by_regs = self.regs_per_sm / self.sub_partitions / warp_regs(function) * self.sub_partitions;

@@ -21,7 +21,7 @@ fn order(name: &'static str, stream: usize, event: usize) -> Status {
     })
 }
 
-fn memory(device: &mut Device, address: usize, len: usize) -> Result<&mut [u8], Status> {
+pub(crate) fn memory(device: &mut Device, address: usize, len: usize) -> Result<&mut [u8], Status> {
     match device.objects.range_mut(..=address).next_back() {
         Some((start, Object::Memory(bytes))) => {
             bytes.get_mut(address - start..address - start + len).ok_or(status::INVALID_VALUE)

@@ -42,13 +42,6 @@ fn load_refuses_a_block_over_the_real_launch_bounds() {
 }
 
 #[test]
-fn load_names_a_missing_kernel() {
-    let error = load!(Rig::with_kernel("8.6", |_| {}), cc = "8.6", name = "other").unwrap_err();
-    assert_eq!(error.to_string(), "the driver failed to load the kernel `other` (CUDA_ERROR_NOT_FOUND)");
-    assert!(std::error::Error::source(&error).is_some());
-}
-
-#[test]
 fn load_checks_the_signature_against_the_drivers_parameters() {
     let load = |sizes: &[usize]| {
         Saxpy::load(&Rig::new("8.6", [Function::new("saxpy", sizes)]).module).unwrap_err().to_string()

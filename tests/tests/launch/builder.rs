@@ -13,13 +13,13 @@ fn launch(rig: &Rig, config: LaunchConfig, is_cooperative: bool) -> Result<(), E
 }
 
 #[test]
-fn a_good_launch_makes_the_calls_of_cudarcs_builder() {
+fn after_the_first_a_good_launch_makes_the_calls_of_cudarcs_builder() {
     let rig = Rig::new("8.6", [saxpy_function()]);
     let (stream, function, x, mut y) =
         (rig.context.new_stream().unwrap(), rig.function("saxpy"), buffer(&rig), buffer(&rig));
     macro_rules! calls {
         ($builder:ident, $launch:ident) => {{
-            let (result, mut calls) = rig.calls(|| unsafe {
+            let (result, calls) = rig.calls(|| unsafe {
                 stream
                     .$builder(&function)
                     .arg(&2.0_f32)
@@ -30,11 +30,11 @@ fn a_good_launch_makes_the_calls_of_cudarcs_builder() {
                     .is_ok()
             });
             assert!(result);
-            // Tests have debug assertions, with which the arguments are compared first.
-            calls.retain(|call| !(cfg!(debug_assertions) && call.name.starts_with("cuFuncGetParam")));
             calls
         }};
     }
+    let first = calls!(checked_builder, launch);
+    assert_eq!(first.iter().filter(|call| call.name.starts_with("cuFuncGetParam")).count(), 5);
     assert_eq!(calls!(checked_builder, launch), calls!(launch_builder, launch));
     assert_eq!(calls!(checked_builder, launch_cooperative), calls!(launch_builder, launch_cooperative));
 }
@@ -56,7 +56,13 @@ fn refusals() -> Vec<(&'static str, Change, LaunchConfig, bool, &'static str)> {
             false,
             "help: `block_dim: (128, 1, 1)` fits",
         ),
-        ("Registers", |k| k.regs = 72, config(1, 1024, 0), false, "compiled with `-maxrregcount=64`"),
+        (
+            "Registers",
+            |k| k.regs = 72,
+            config(1, 1024, 0),
+            false,
+            "`__launch_bounds__(1024)` or `__maxnreg__(64)`",
+        ),
         ("SharedMemory", any, config(1, 256, 232_449), false, "help: `shared_mem_bytes: 232448` is the most"),
         ("NotOptedIn", any, config(1, 256, 65_664), false, "MAX_DYNAMIC_SHARED_SIZE_BYTES` to 65664"),
         ("EmptyGrid", any, config(0, 256, 0), false, "help: skip the launch"),
@@ -107,7 +113,7 @@ fn a_refused_launch_names_its_cause_and_a_fix() {
         let error = launch(&rig, config, is_cooperative).unwrap_err();
         assert!(format!("{error:?}").starts_with(&format!("{variant} {{")), "{variant}: {error:?}");
         assert!(error.to_string().contains(words), "{variant}: {error}");
-        if !is_cooperative && variant != "Launch" {
+        if !is_cooperative && !["Launch", "PartialCluster"].contains(&variant) {
             assert_eq!(launch_config::check(&rig.function("k"), config).unwrap_err(), error);
         }
     }
@@ -147,6 +153,7 @@ fn a_failed_call_during_a_refusal_still_gives_an_error_and_no_launch() {
 #[test]
 fn an_earlier_kernels_fault_is_not_blamed_on_the_config() {
     let rig = Rig::with_kernel("8.6", |_| {});
+    launch(&rig, config(1, 256, 0), false).unwrap();
     let (_, calls) = rig.calls(|| launch(&rig, config(1, 256, 0), false));
     rig.device(|device| {
         device.fail_at = Some((device.calls.len() + calls.len() - 1, status::ILLEGAL_ADDRESS))
@@ -163,8 +170,7 @@ fn an_earlier_kernels_fault_is_not_blamed_on_the_config() {
 }
 
 #[test]
-#[cfg(debug_assertions)]
-fn with_debug_assertions_the_arguments_are_compared_first() {
+fn the_arguments_are_compared_first() {
     #[repr(C)]
     struct Short(u16);
     unsafe impl DeviceRepr for Short {}
@@ -197,10 +203,29 @@ fn with_debug_assertions_the_arguments_are_compared_first() {
     assert_eq!(verdict!(&2.0_f32, &x, &tensor), Ok(()));
     assert!(matches!(verdict!(&2.0_f32, &x, &x), Err(Error::ParamCount { declared: 3, expected: 4, .. })));
     assert!(matches!(
-        verdict!(&2.0_f64, &x, &x, &7_u32),
-        Err(Error::ParamSize { index: 0, declared: 8, expected: 4, .. })
+        verdict!(&2.0_f32, &x, &7_u32, &7_u32),
+        Err(Error::ParamSize { index: 2, declared: 4, .. })
     ));
-    assert!(matches!(verdict!(&2.0_f32, &x, &x, &x), Err(Error::ParamSize { index: 3, declared: 8, .. })));
+    // Only cudarc's `Debug` output tells how many arguments these are. This fails if that output changes.
+    assert!(matches!(verdict!(&2.0_f32, &tensor), Err(Error::ParamCount { declared: 3, .. })));
+    let spare = [
+        verdict!(&2.0_f32, &x, &x, &7_usize),
+        verdict!(&2.0_f32, &x, &x, &x),
+        verdict!(&2.0_f32, &x, &x, &7_u32, &0_u8),
+    ];
+    if cfg!(debug_assertions) {
+        use Error::{ParamCount, ParamSize};
+        assert!(matches!(
+            spare,
+            [
+                Err(ParamSize { index: 3, declared: 8, .. }),
+                Err(ParamSize { .. }),
+                Err(ParamCount { declared: 5, .. })
+            ]
+        ));
+    } else {
+        assert_eq!(spare, [Ok(()), Ok(()), Ok(())]);
+    }
     assert!(matches!(
         verdict!(&2.0_f32, &x, &x, &Short(1)),
         Err(Error::ParamSize { index: 3, declared: 2, .. })
@@ -211,6 +236,10 @@ fn with_debug_assertions_the_arguments_are_compared_first() {
     builder.arg(&2.0_f32);
     let plain: &mut LaunchArgs<'_> = &mut builder;
     plain.arg(&x).arg(&x);
+    assert!(matches!(
+        unsafe { builder.launch(config(1, 256, 0)) },
+        Err(Error::ParamCount { declared: 3, .. })
+    ));
     assert!(unsafe { builder.arg(&7_u32).launch(config(1, 256, 0)) }.is_ok());
 }
 
@@ -225,4 +254,33 @@ fn a_kernel_judges_by_its_own_device_where_a_plan_asks_every_target() {
     assert_eq!(kernel.check(tile).unwrap().shared_mem_bytes, 200_000);
     assert_eq!(launch_config::check(kernel.function(), tile).unwrap().shared_mem_bytes, 200_000);
     assert!(matches!(kernel.check(config(1, 256, 200_001)), Err(Error::NotOptedIn { .. })));
+}
+
+#[test]
+fn a_shared_memory_mode_takes_the_place_of_the_opt_in() {
+    // 1 requires a portable size, and 2 allows any that the opt-in could.
+    let rig = Rig::with_kernel("9.0", |k| k.smem_mode = 2);
+    let (large, k) = (config(1, 256, 100_000), load!(rig, cc = "9.0").unwrap());
+    assert!(launch_config::check(&rig.function("k"), large).is_ok());
+    assert_eq!(rig.launch(|| unsafe { k.launch_with(&rig.stream, large) }).smem, 100_000);
+    assert!(matches!(k.kernel().check(config(1, 256, 300_000)), Err(Error::SharedMemory { .. })));
+
+    for opted_in_smem in [None, Some(200_000)] {
+        let rig = Rig::with_kernel("9.0", |k| (k.smem_mode, k.opted_in_smem) = (1, opted_in_smem));
+        let message = launch(&rig, large, false).unwrap_err().to_string();
+        assert!(message.contains("`CU_FUNC_ATTRIBUTE_SHARED_MEMORY_MODE` may not allow"), "{message}");
+    }
+}
+
+#[test]
+fn a_function_is_not_taken_for_one_of_a_module_that_is_gone() {
+    let rig = Rig::with_kernel("8.6", |_| {});
+    for (sizes, is_right) in [(vec![4], true), (vec![4, 4], false)] {
+        rig.device(|device| device.functions[0].param_sizes = sizes);
+        rig.device(|device| device.next_handles = vec![0xF000, 0xF100]);
+        let function = rig.context.load_module(".version 7.0".into()).unwrap().load_function("k").unwrap();
+        assert_eq!(function.cu_function().addr(), 0xF000);
+        let launched = unsafe { rig.stream.checked_builder(&function).arg(&7_u32).launch(config(1, 256, 0)) };
+        assert_eq!(launched.is_ok(), is_right);
+    }
 }

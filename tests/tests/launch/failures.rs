@@ -3,7 +3,7 @@
 use crate::*;
 use cuda_double::status;
 use cudarc::driver::{CudaStream, DriverError, sys};
-use launch_config::Error;
+use launch_config::{CheckedLaunch, Error};
 
 type Action = fn(&Rig, &CudaStream, &mut CudaSlice<f32>) -> Result<(), Error>;
 
@@ -34,9 +34,10 @@ fn run(cc: &str, action: Action, failing_call: Option<usize>) -> (Result<(), Err
 
 #[test]
 fn every_failed_call_comes_back_as_an_error_and_nothing_leaks() {
-    let actions: [(&[&str], Action); 4] = [
+    let actions: [(&[&str], Action); 5] = [
         (&["6.1", "8.6", "12.0"], action!(grid_stride)),
         (&["7.0", "9.0"], action!(smem = 90_000, carveout = 100)),
+        (&["8.6", "9.0"], action!(dependent)),
         (&["7.5", "10.0"], action!(cooperative)),
         (&["9.0", "10.0"], action!(cluster = 16, non_portable_cluster)),
     ];
@@ -63,6 +64,43 @@ fn a_refused_launch_names_the_kernel_its_configuration_and_the_device() {
     let error = unsafe { load!(rig, cc = "8.6", smem = 16).unwrap().launch(&rig.stream, 1000) }.unwrap_err();
     assert_eq!(
         error.to_string(),
-        "the driver refused to launch `k` with grid 4, block 256 and 16 dynamic shared bytes on Driver Double, cc 8.6 (CUDA_ERROR_INVALID_VALUE)"
+        "the driver refused to launch `k` with grid 4, block 256 and 16 dynamic shared bytes on Driver Double, cc 8.6 (CUDA_ERROR_INVALID_VALUE)
+  = note: the kernel may be compiled for another block, with `__block_size__` or `.reqntid`"
     );
+}
+
+/// The errors of each way to launch or check `k`, with `before` run ahead of each.
+fn messages(before: impl Fn(&Rig)) -> [String; 4] {
+    let rig = Rig::with_kernel("8.6", |_| {});
+    let (k, function, one) = (load!(rig, cc = "8.6").unwrap(), rig.function("k"), config(1, 256, 0));
+    let ways: [&dyn Fn() -> Result<(), Error>; 4] = [
+        &|| unsafe { k.launch(&rig.stream, 1) },
+        &|| unsafe { rig.stream.checked_builder(&function).launch(one) }.map(drop),
+        &|| launch_config::check(&function, one).map(drop),
+        &|| k.kernel().check(config(1, 256, 60_000)).map(drop),
+    ];
+    ways.map(|way| {
+        before(&rig);
+        way().unwrap_err().to_string()
+    })
+}
+
+#[test]
+fn after_a_kernel_has_failed_every_error_says_so() {
+    for sticky in [226, status::ILLEGAL_ADDRESS, status::LAUNCH_FAILED, 810, 911] {
+        for message in messages(|rig| rig.device(|device| device.sticky = Some(sticky))) {
+            assert!(message.starts_with("an earlier kernel has failed"), "{sticky}: {message}");
+        }
+    }
+}
+
+#[test]
+fn an_error_that_cudarc_had_stored_is_not_blamed_on_the_launch() {
+    let stored = DriverError(sys::CUresult::CUDA_ERROR_INVALID_VALUE);
+    for message in messages(|rig| rig.context.record_err::<()>(Err(stored))) {
+        assert_eq!(
+            message,
+            "the driver failed to carry out an earlier call, whose error cudarc had stored (CUDA_ERROR_INVALID_VALUE)"
+        );
+    }
 }

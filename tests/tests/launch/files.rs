@@ -84,11 +84,19 @@ fn a_grid_counts_clusters_where_the_kernel_says_so() {
     #[launch_config(from = "fixtures/clusters.ptx")]
     unsafe fn counts_clusters(y: &mut [f32]);
 
+    assert!(CountsClusters::PLAN.check(config(3, 1, 0)).is_ok());
+    assert!(Exact::PLAN.check(config(3, 1, 0)).is_err(), "a block of 1 needs `__block_size__`");
     assert_eq!(CountsClusters::PLAN.config(1024).unwrap().grid_dim, (4, 1, 1));
     for rig in [Rig::new("9.0", []), Rig::new("12.0", [])] {
         let (k, mut y) = (CountsClusters::load_embedded(&rig.context).unwrap(), buffer(&rig));
         assert_eq!(rig.launch(|| unsafe { k.launch(&rig.stream, 1024, &mut y) }).grid, [4, 1, 1]);
         assert_eq!(rig.launch(|| unsafe { k.launch(&rig.stream, 513, &mut y) }).grid, [3, 1, 1]);
         assert_eq!(k.kernel().waves(1024).unwrap().blocks(), 8);
+        assert_eq!(
+            rig.launch(|| unsafe { k.launch_with(&rig.stream, config(3, 1, 0), &mut y) }).block,
+            [1; 3]
+        );
+        let refusal = rig.refusal(|| unsafe { k.launch_with(&rig.stream, config(3, 64, 0), &mut y) });
+        assert_eq!(refusal, "the block is 64, but the kernel requires 128");
     }
 }

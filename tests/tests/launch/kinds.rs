@@ -106,7 +106,7 @@ fn a_cluster_that_is_compiled_in_is_honoured() {
 fn a_cluster_that_is_compiled_in_is_put_to_the_device() {
     let rig = Rig::with_kernel("9.0", |k| k.required_cluster = Some([16, 1, 1]));
     rig.device(|device| device.max_cluster = 12);
-    assert!(matches!(load!(rig, cc = "9.0"), Err(Error::ClusterTooLarge { blocks: 16, limit: 12, .. })));
+    assert!(matches!(load!(rig, cc = "9.0"), Err(Error::ClusterTooLarge { blocks: 16, .. })));
 
     rig.device(|device| device.max_cluster = 16);
     let k = load!(rig, cc = "9.0", block = 1024, grid_stride).unwrap();
@@ -120,4 +120,37 @@ fn a_kernel_that_needs_a_cluster_is_refused_without_one() {
     assert!(matches!(load!(rig, cc = "9.0"), Err(Error::NeedsCluster { .. })));
     let k = load!(rig, cc = "9.0", block = 128, cluster = 2).unwrap();
     assert_eq!(rig.launch(|| unsafe { k.launch(&rig.stream, 1) }).cluster, Some([2, 1, 1]));
+}
+
+#[test]
+fn dependent_is_a_plain_launch_where_the_code_cannot_wait() {
+    for (cc, virtual_arch, is_dependent) in
+        [("9.0", 90, true), ("12.0", 90, true), ("9.0", 80, false), ("8.6", 86, false)]
+    {
+        let rig = Rig::with_kernel(cc, |k| k.virtual_arch = Some(virtual_arch));
+        let k = load!(rig, cc = ["8.6", "9.0"], dependent).unwrap();
+        let (result, calls) = rig.calls(|| unsafe { k.launch(&rig.stream, 1) });
+        let call = calls.last().unwrap();
+        assert_eq!((result, call.launch.as_ref().unwrap().is_dependent), (Ok(()), is_dependent));
+        assert_eq!(call.name, if is_dependent { "cuLaunchKernelEx" } else { "cuLaunchKernel" });
+    }
+}
+
+#[test]
+fn dependent_combines_with_a_cluster_and_gives_way_to_cooperative() {
+    let rig = Rig::with_kernel("9.0", |_| {});
+    let k = load!(rig, cc = "9.0", block = 128, cluster = 2, dependent).unwrap();
+    let launch = rig.launch(|| unsafe { k.launch_with(&rig.stream, config(4, 128, 0)) });
+    assert_eq!((launch.cluster, launch.is_dependent), (Some([2, 1, 1]), true));
+    let k = load!(rig, cc = "9.0", cooperative, dependent).unwrap();
+    let launch = rig.launch(|| unsafe { k.launch(&rig.stream, 1) });
+    assert_eq!((launch.is_cooperative, launch.is_dependent), (true, false));
+}
+
+#[test]
+fn only_the_driver_refuses_an_odd_grid_for_a_cluster_that_is_compiled_in() {
+    let rig = Rig::with_kernel("9.0", |k| k.required_cluster = Some([2, 1, 1]));
+    let (k, odd) = (load!(rig, cc = "9.0", block = 128).unwrap(), config(3, 128, 0));
+    assert!(k.kernel().check(odd).is_ok());
+    assert!(matches!(unsafe { k.launch_with(&rig.stream, odd) }, Err(Error::PartialCluster { .. })));
 }

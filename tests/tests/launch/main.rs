@@ -7,6 +7,7 @@
 mod arguments;
 mod binding;
 mod builder;
+mod exact;
 mod failures;
 mod families;
 mod files;

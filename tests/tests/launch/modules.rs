@@ -3,7 +3,7 @@
 use crate::*;
 use cuda_double::status;
 use cudarc::nvrtc::Ptx;
-use launch_config::load_module;
+use launch_config::{Error, load_function, load_module};
 use launch_config_tests::fixture;
 
 #[launch_config(from = "fixtures/kernels.ptx", name = "saxpy")]
@@ -79,4 +79,51 @@ fn a_failed_call_during_the_explanation_leaves_the_drivers_own_error() {
         rig.device(|device| device.fail_at = Some((device.calls.len() + index, status::UNKNOWN)));
         assert!(load().ends_with("(CUDA_ERROR_INVALID_PTX)"), "call {index}");
     }
+}
+
+#[test]
+fn ptx_with_a_mistake_gives_the_drivers_log() {
+    let (rig, dir) = (Rig::new("8.6", []), tempfile::tempdir().unwrap());
+    // The mistake is far past the part that tells the version.
+    let text = format!(".version 7.0\r\n.target sm_75\r\n{}no_such_instruction;", "// café\r\n".repeat(5000));
+    let path = dir.path().join("a café.ptx");
+    std::fs::write(&path, &text).unwrap();
+    for ptx in [Ptx::from_file(path), Ptx::from_binary(format!("{text}\0").into()), Ptx::from_src(text)] {
+        assert_eq!(
+            load_module(&rig.context, ptx).unwrap_err().to_string(),
+            "the driver failed to load the module: the PTX does not compile (CUDA_ERROR_INVALID_PTX)
+  = note: ptxas application ptx input, line 5003; error   : Not a name of any known instruction: 'no_such_instruction'
+  = note: ptxas fatal   : Ptx assembly aborted due to errors"
+        );
+    }
+    assert_eq!(rig.leaks(), 0);
+}
+
+#[test]
+fn a_missing_kernel_is_named_with_those_that_may_be_meant() {
+    let symbols =
+        ["affine_f32", "affine_f64", "_Z5saxpyfPKfPfj", "_ZN2v14fillIiEEvPT_S1_", "_Z7fill_upPf", "gather"];
+    let rig = Rig::new("8.6", symbols.map(|symbol| Function::new(symbol, &[])));
+    let cpp = |symbol| {
+        format!("help: C++ has given it the symbol `{symbol}`; load that, or declare it `extern \"C\"`")
+    };
+    for (name, help) in [
+        ("affine_f16", "help: did you mean `affine_f32` or `affine_f64`?".to_string()),
+        ("gather_u8", "help: did you mean `gather`?".into()),
+        ("saxpy", cpp("_Z5saxpyfPKfPfj")),
+        ("v1::fill<int>", cpp("_ZN2v14fillIiEEvPT_S1_")),
+        ("fill", cpp("_ZN2v14fillIiEEvPT_S1_") + "\n  = help: did you mean `_Z7fill_upPf`?"),
+        ("unknown", "note: it has `affine_f32`, `affine_f64`, `_Z5saxpyfPKfPfj` and 3 more".into()),
+    ] {
+        let error = load_function(&rig.module, name).unwrap_err();
+        assert_eq!(
+            error.to_string(),
+            format!(
+                "the driver failed to load the kernel `{name}`: the module has no kernel of that name (CUDA_ERROR_NOT_FOUND)\n  = {help}"
+            )
+        );
+        assert!(matches!(error, Error::Load { kernel, .. } if kernel == name));
+    }
+    assert_eq!(Saxpy::load(&rig.module).unwrap_err(), load_function(&rig.module, "saxpy").unwrap_err());
+    assert!(load_function(&rig.module, "gather").is_ok() && load_function(&rig.module, "gather\0").is_err());
 }

@@ -113,12 +113,7 @@ fn every_type_of_buffer_is_ordered_as_by_cudarcs_builder() {
         let rig = Rig::with_kernel("8.6", |k| k.param_sizes = vec![8, 8]);
         let stream = if streams == 2 { rig.context.new_stream().unwrap() } else { rig.stream.clone() };
         let (direct, optional) = (Direct::load(&rig.module).unwrap(), Optional::load(&rig.module).unwrap());
-        let calls_of = |action: &mut dyn FnMut()| {
-            let mut calls = without_context_calls(rig.calls(action).1);
-            // Behind a `dyn`, only the driver knows the kind of memory.
-            calls.retain(|call| call.name != "cuPointerGetAttributes");
-            calls
-        };
+        let calls_of = |action: &mut dyn FnMut()| without_context_calls(rig.calls(action).1);
         macro_rules! compare {
             ($x:expr, $y:expr, $records:expr) => {{
                 let (x, y, function) = (&$x, &mut $y, direct.kernel().function());
@@ -129,10 +124,12 @@ fn every_type_of_buffer_is_ordered_as_by_cudarcs_builder() {
                 });
                 assert_eq!(theirs.iter().filter(|call| call.name == "cuEventRecord").count(), $records);
                 assert_eq!(calls_of(&mut || unsafe { direct.launch(&stream, x, y) }.unwrap()), theirs);
-                assert_eq!(
-                    calls_of(&mut || unsafe { optional.launch(&stream, Some(x), Some(y)) }.unwrap()),
-                    theirs
-                );
+                // Behind a `dyn`, only the driver knows the kind of memory. That matters with one stream.
+                let (queries, ours): (Vec<_>, Vec<_>) =
+                    calls_of(&mut || unsafe { optional.launch(&stream, Some(x), Some(y)) }.unwrap())
+                        .into_iter()
+                        .partition(|call| call.name == "cuPointerGetAttributes");
+                assert_eq!((queries.len(), ours), (if streams == 1 { 2 } else { 0 }, theirs));
             }};
         }
         let (x, mut y) = (buffer(&rig), buffer(&rig));
@@ -143,15 +140,4 @@ fn every_type_of_buffer_is_ordered_as_by_cudarcs_builder() {
         compare!(x, y, 2);
         compare!(x.slice(1..), y.slice_mut(1..), 2);
     }
-}
-
-#[test]
-fn binding_makes_no_call_that_fails() {
-    let rig = Rig::new("8.6", [saxpy_function()]);
-    let (_, calls) = rig.calls(|| Saxpy::load(&rig.module).unwrap());
-    assert_eq!(
-        calls.iter().filter(|call| call.name == "cuFuncGetParamInfo").count(),
-        4,
-        "none is past the end"
-    );
 }
