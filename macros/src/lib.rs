@@ -1,4 +1,4 @@
-//! The attribute of `launch-config`, which is the crate to depend on. Tokens in, tokens out.
+//! The macros of `launch-config`, which is the crate to depend on. Tokens in, tokens out.
 //!
 //! The stages are `parse`, `resolve`, `body`, `check` and `emit`, and each uses only those before it. `expand`
 //! takes an item through them. This crate holds no rule of its own about GPUs, and starts no process.
@@ -50,7 +50,7 @@ use proc_macro::TokenStream;
 /// | `smem = 2048`, or `..=4096`; `smem_per_thread = 4`, `carveout = 50` | dynamic shared memory |
 /// | `block = cols in 32..=1024`, `smem = match cc { 9.0.. => 4096, _ => 0 }` | a value from the arguments, or for each target |
 /// | `work = n`, `per_thread = 4`, `per_block = 1`, `grid_stride` | how the grid is computed |
-/// | `cooperative`, `cluster = 2`, `non_portable_cluster` | the kind of launch |
+/// | `cooperative`, `cluster = 2`, `non_portable_cluster`, `dependent` | the kind of launch |
 /// | `index = i32`, `requires = x.len() >= n`, `covers_work` | checks before each launch |
 /// | `min_occupancy = 50`, `allow(…)`, `warn(…)`, `deny(…)` | how strict to be |
 /// | `crate = path` | where this crate is, if renamed |
@@ -61,4 +61,35 @@ use proc_macro::TokenStream;
 #[proc_macro_attribute]
 pub fn launch_config(args: TokenStream, item: TokenStream) -> TokenStream {
     expand::expand(args.into(), item.into()).into()
+}
+
+/// Pushes a kernel's arguments onto any builder, and checks them against the kernel at compile time.
+///
+/// ```no_run
+/// # use cudarc::driver::*;
+/// use launch_config::args;
+///
+/// # fn run(stream: &CudaStream, f: &CudaFunction, x: &CudaSlice<f32>, y: &mut CudaSlice<f32>, n: usize) {
+/// let mut builder = stream.launch_builder(f);
+/// // The same as `builder.arg(&2.0_f32).arg(x).arg(y).arg(&count)`.
+/// let count = n as i32;
+/// # #[cfg(any())]
+/// args!(builder, saxpy(&2.0_f32, x, y, &count));
+/// # }
+/// ```
+///
+/// The builder is anything with an `arg` method, and the result is what the last `arg` returns. The kernel comes
+/// from the package's `launch-config.lock`, which needs the feature `lock`.
+///
+/// | write | for |
+/// |---|---|
+/// | `"relu_*"(x, &n)`, `["erf", "gelu_*"](x, &n)` | a family; each argument must fit some member |
+/// | `crop(src = a, dst = b, width = &w, height = &h)` | labels, which must be the kernel's names |
+/// | `gather(x, ..)`, `gather(.., &n)` | only the first or the last arguments |
+/// | `fill(y, &0_u32), from = "kernels/fill.cu", allow(arg_type)` | one source or another file, and lint levels |
+///
+/// Each operand is one argument. One with your own `PushKernelArg` counts, but its type is not checked.
+#[proc_macro]
+pub fn args(input: TokenStream) -> TokenStream {
+    expand::args::expand(input.into()).into()
 }

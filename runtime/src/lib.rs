@@ -42,6 +42,7 @@ mod kernel;
 mod launch;
 mod load;
 mod module;
+mod operand;
 mod params;
 mod plan;
 mod probe;
@@ -62,7 +63,7 @@ pub use error::Error;
 pub use kernel::Kernel;
 #[doc(inline)]
 pub use launch_config_arch as arch;
-pub use launch_config_macros::launch_config;
+pub use launch_config_macros::{args, launch_config};
 pub use load::Listed;
 pub use module::{load_function, load_module};
 pub use plan::Plan;

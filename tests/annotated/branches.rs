@@ -30,7 +30,8 @@ fn arms(hopper: bool, n: u32) {
     let block_dim = if hopper { (64, 32, 1) } else { (16, 16, 1) }; //~ error `(64, 32, 1)` 2048 threads
     let _ = LaunchConfig { block_dim, ..BASE };
 
-    let _ = LaunchConfig { block_dim: (if n > 1024 { 1024 } else { n }, 1, 1), ..BASE }; //~ warning `(if n > 1024 { 1024 } else { n }, 1, 1)` run-time value
+    let _ = LaunchConfig { block_dim: (if n > 1024 { 1024 } else { n }, 1, 1), ..BASE };
+    let _ = LaunchConfig { block_dim: (if hopper { 1024 } else { n }, 1, 1), ..BASE }; //~ warning `(if hopper { 1024 } else { n }, 1, 1)` run-time value
 }
 
 #[launch_config(cc = "8.6", regs = 32)]

@@ -59,12 +59,6 @@ mod launches {
         Ok(())
     }
 
-    #[launch_config(warn(arg_type))]
-    unsafe fn as_a_warning(s: &CudaStream, k: &CudaFunction, t: &Tensor) -> Outcome {
-        unsafe { s.launch_builder(k).arg(&t.1).arg(&t.0).arg(&t.0).arg(&t.1).launch(PLAN.config(1)?) }?; //~ warning `&` argument 1 has another type, but the kernel takes `real a`
-        Ok(())
-    }
-
     unsafe fn too_few(s: &CudaStream, k: &CudaFunction, x: &CudaSlice<f32>) -> Outcome {
         unsafe { s.launch_builder(k).arg(&2.0_f32).arg(x).arg(x).launch(PLAN.config(1)?) }?; //~ error `launch` the launch has 3 arguments, but the kernel takes 4
         Ok(())
@@ -72,11 +66,6 @@ mod launches {
 
     unsafe fn too_few_and_inferred(s: &CudaStream, k: &CudaFunction, t: &Tensor) -> Outcome {
         unsafe { s.launch_builder(k).arg(&2.0_f32).arg(&t.0).arg(&t.0).launch(PLAN.config(1)?) }?; //~ error `launch` the launch has 3 arguments, but the kernel takes 4
-        Ok(())
-    }
-
-    unsafe fn one_pushes_two(s: &CudaStream, k: &CudaFunction, x: &CudaSlice<f32>, t: &mut Tensor) -> Outcome {
-        unsafe { s.launch_builder(k).arg(&2.0_f32).arg(x).arg(t).launch(PLAN.config(1)?) }?;
         Ok(())
     }
 
@@ -115,8 +104,8 @@ mod launches {
     }
 
     unsafe fn two_builders_may_be_two_kernels(s: &CudaStream, k: &CudaFunction, other: &CudaFunction) -> Outcome {
-        unsafe { s.launch_builder(other).launch(PLAN.config(1)?) }?;
-        unsafe { s.launch_builder(k).launch(PLAN.config(1)?) }?;
+        unsafe { s.launch_builder(other).launch(PLAN.config(1)?) }?; //~ warning `launch_builder` the function has several builders
+        unsafe { s.launch_builder(k).launch(PLAN.config(1)?) }?; //~ warning `launch_builder` help: push them with `launch_config::args!(builder, saxpy(&a, x, y, &n))`
         Ok(())
     }
 

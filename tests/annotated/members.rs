@@ -37,7 +37,7 @@ impl Ops {
     fn launches_nothing(&self) {}
 
     #[launch_config(regs = 32)]
-    fn promises_a_launch(&self) {} //~ error `promises_a_launch` has no launch to check
+    fn promises_a_launch(&self) {} //~ warning `promises_a_launch` no launch is found here, so nothing is checked
 }
 
 #[launch_config(cc = "8.6", regs = REGS)]
@@ -86,7 +86,7 @@ fn outer() {
     }
 }
 
-#[launch_config(cc = "8.6")] //~ error `#[launch_config(cc = "8.6")]` has no launch to check
+#[launch_config(cc = "8.6")] //~ warning `#[launch_config(cc = "8.6")]` no launch is found here
 impl Ops {
     fn idle() {}
 }

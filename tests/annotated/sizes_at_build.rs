@@ -28,6 +28,15 @@ pub mod launches {
         unsafe { any_copy(s, k, x, 0) };
     }
 
+    #[derive(Clone, Copy)]
+    pub struct Camera(pub [f32; 4]);
+    unsafe impl DeviceRepr for Camera {}
+
+    #[launch_config(allow(unchecked_site))]
+    pub fn a_struct(builder: &mut LaunchArgs<'static>, camera: &'static Camera) {
+        launch_config::args!(builder, render(camera, ..)); //~ error `camera` this is 16 bytes, and the kernel takes 24
+    }
+
     pub fn instances(s: &CudaStream, k: CudaFunction, x: &CudaSlice<f32>) {
         unsafe { (chain(s, &k, 1.0_f32, x), chain(s, &k, 1.0_f64, x), only_for_some_types(s, &k, 1.0_f64, x)) };
         let _ = (Generic::<f32>::new(k.clone()), Generic::<f64>::new(k));

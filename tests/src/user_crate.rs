@@ -134,6 +134,7 @@ impl Diagnostic {
         let column = |name: &str| text[name].as_u64().map_or(0, |column| column as usize - 1);
         let words = match words.strip_prefix("use of deprecated ") {
             Some(rest) => rest.split_once("`: ")?.1,
+            None if words.ends_with("that must be used") => message["children"][0]["message"].as_str()?,
             None => words.trim_start_matches("evaluation panicked: "),
         };
         Some(Diagnostic {

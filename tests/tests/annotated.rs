@@ -111,6 +111,16 @@ fn a_builders_arguments_have_the_kernels_types() {
 }
 
 #[test]
+fn every_launch_is_checked_or_gets_a_warning() {
+    agrees("verdicts", "check");
+}
+
+#[test]
+fn args_checks_any_builder_against_its_kernel() {
+    agrees("args", "check");
+}
+
+#[test]
 fn cargo_build_judges_an_unknown_type_by_its_size() {
     agrees("sizes_at_build", "build");
 }

@@ -9,7 +9,7 @@
 use fastrand::Rng;
 use launch_config_tests::{UserCrate, double_path, root};
 
-const BODIES: usize = 300;
+const BODIES: usize = 500;
 
 const PRELUDE: &str = r#"#![allow(unused)]
 use cudarc::driver::{LaunchConfig as Config, *};
@@ -18,6 +18,8 @@ const TWO: std::num::NonZeroU32 = std::num::NonZeroU32::new(2).unwrap();
 macro_rules! ensure { ($c:expr) => { if !$c { return None; } } }
 macro_rules! dispatch { ($value:expr, $name:ident, $body:block) => {{ const $name: u32 = $value; $body }} }
 fn helper(config: LaunchConfig) -> LaunchConfig { config }
+macro_rules! write_to { ($config:ident, $value:expr) => { $config = $value } }
+fn submit(s: &CudaStream, k: &CudaFunction, config: LaunchConfig, push: impl FnOnce(&mut LaunchArgs)) -> bool { let mut b = s.launch_builder(k); push(&mut b); unsafe { b.launch(config) }.is_ok() }
 trait Set { fn set(&mut self, config: LaunchConfig); }
 impl Set for LaunchConfig { fn set(&mut self, config: LaunchConfig) { *self = config } }
 "#;
@@ -30,7 +32,7 @@ const FIELDS: [(&str, &str, &str, [u32; 4]); 3] = [
 ];
 
 /// Statements that may declare `V` or `v`, and an expression for the number `#`. `N` is a constant with it.
-const VALUES: [(&str, &str); 7] = [
+const VALUES: [(&str, &str); 13] = [
     ("", "#"),
     ("", "N"),
     ("let v = #;", "v"),
@@ -38,10 +40,16 @@ const VALUES: [(&str, &str); 7] = [
     ("", "(N * 2) / TWO"),
     ("let v = n.min(#);", "v"),
     ("let v = # + n - n;", "v"),
+    ("let v = # + n - n; if v > # { return None; }", "v"),
+    ("let v = # + n - n; ensure!(v <= N);", "v"),
+    ("let v = # + n - n; if n < 9 && v > 64 { return None; }", "v"),
+    ("let v = n.min(8) - n.min(8) + 2; assert!(v < 64); let v = # + v - v;", "v"),
+    ("", "((u32::MAX << 31 >> 31) * #)"),
+    ("", "((((n | N) & N) as i32).min(#) as u32)"),
 ];
 
 /// Statements that leave `c` with the field `FIELD`, whose `PART` is `@`.
-const BUILDS: [&str; 12] = [
+const BUILDS: [&str; 14] = [
     "let c = LaunchConfig { FIELD, ..BASE };",
     "let mut c = EMPTY; c = LaunchConfig { FIELD, ..BASE };",
     "let mut c = EMPTY; if n > 9 { c = LaunchConfig { FIELD, ..BASE } } else { c = LaunchConfig { ..BASE } }",
@@ -52,6 +60,8 @@ const BUILDS: [&str; 12] = [
     "let mut c = LaunchConfig { ..BASE }; c.set(Config { FIELD, ..BASE });",
     "let b = LaunchConfig { FIELD, ..BASE }; let mut c = b; c.grid_dim.0 = n;",
     "let b = LaunchConfig { FIELD, ..BASE }; let c = if n > 9 { b } else { LaunchConfig { ..BASE } };",
+    "let (b, d) = (LaunchConfig { FIELD, ..BASE }, LaunchConfig { ..BASE }); let c = if TEST { b } else { d };",
+    "let mut c = LaunchConfig { ..BASE }; let b = helper(LaunchConfig { FIELD, ..BASE }); write_to!(c, b);",
     "let c = helper(LaunchConfig { FIELD, ..BASE });",
     "let c = dispatch!(#, D, { let mut c = LaunchConfig { ..BASE }; c.PART = D; c });",
 ];
@@ -69,7 +79,18 @@ const GUARDS: [&str; 9] = [
     "if major < 7 { return None; } REST",
 ];
 
-const LAUNCHES: [&str; 4] = [
+/// `RUN(c)` launches `c`, and notes in `out` whether the driver has taken it.
+const LAUNCHES: [&str; 14] = [
+    "out.push(submit(s, k, c, |_| {}));",
+    "let Ok(_) = launch_config::check(k, c) else { return None }; RUN(c)",
+    "if launch_config::check(k, c).is_ok() { RUN(c) }",
+    "let d = launch_config::check(k, c).unwrap_or(BASE); RUN(d)",
+    "if n < 9 && launch_config::check(k, c).is_err() { return None; } RUN(c)",
+    "if launch_config::check(k, c).is_err() { RUN(c) }",
+    "let verdict = launch_config::check(k, c); RUN(c)",
+    "ATTR[cfg(any())] launch_config::check(k, c).ok()?; RUN(c)",
+    "let text = format!(\"{:?}\", launch_config::check(k, c)); RUN(c)",
+    "let c_per_stream = helper(c); RUN(c_per_stream)",
     "out.push(unsafe { s.launch_builder(k).launch(c) }.is_ok());",
     "let _ = PLAN.check(c); out.push(unsafe { s.launch_builder(k).launch(c) }.is_ok());",
     "for _ in 0..2 { out.push(unsafe { s.launch_builder(k).launch(c) }.is_ok()); }",
@@ -90,7 +111,12 @@ fn body(index: usize, random: &mut Rng) -> String {
     let statements = [("EMPTY", empty), ("FIELD", field), ("PART", part), ("TEST", test), ("@", value)]
         .into_iter()
         .fold(format!("{declaration} {statements}"), |text, (name, code)| text.replace(name, code))
-        .replace('#', &number.to_string());
+        .replace('#', &number.to_string())
+        .replace("ATTR[", "#[");
+    let statements = ["c", "d", "c_per_stream"].into_iter().fold(statements, |text, config| {
+        let launch = format!("out.push(unsafe {{ s.launch_builder(k).launch({config}) }}.is_ok());");
+        text.replace(&format!("RUN({config})"), &launch)
+    });
     format!(
         "pub mod m{index} {{ use super::*; const N: u32 = {number}; ATTRIBUTE pub fn f(s: &CudaStream, k: &CudaFunction, n: u32, major: i32, out: &mut Vec<bool>) -> Option<()> {{ {statements} None }} }}\n"
     )
@@ -99,7 +125,8 @@ fn body(index: usize, random: &mut Rng) -> String {
 /// Whether the double accepts every launch of each body.
 fn run(bodies: &[String]) -> Vec<bool> {
     let dependencies = format!(
-        "launch-config-tests.path = {:?}\ncuda-double.path = {:?}",
+        "launch-config.path = {:?}\nlaunch-config-tests.path = {:?}\ncuda-double.path = {:?}",
+        root().join("runtime"),
         root().join("tests"),
         root().join("tests/double")
     );

@@ -6,7 +6,7 @@ use std::io::{BufRead, BufReader, Read, Write};
 use std::process::{Child, ChildStdout, Stdio};
 
 const SOURCE: &str = r#"use cudarc::driver::LaunchConfig;
-use launch_config::{Plan, launch_config};
+use launch_config::{Plan, args, launch_config};
 
 #[launch_config(cc = ["8.6", "9.0"], regs = 64, smem = 2048)]
 pub unsafe fn saxpy(a: f32, x: &[f32], y: &mut [f32], n: u32);
@@ -21,6 +21,7 @@ pub const ELEMENTWISE: Plan;
 pub fn blur(n: u32) -> LaunchConfig {
     let config = LaunchConfig::for_num_elems(n);
     config.grid_dim;
+    let _ = LaunchConfig { shared_mem_bytes: n, block_dim: (256, 1, 1), ..config };
     config
 }
 
@@ -31,6 +32,17 @@ pub fn half_typed(n: u32) {
 
 #[launch_config(from = "kernel.log", block = 1024, min_occupancy = 0)]
 pub unsafe fn reverse();
+
+pub fn pushes(b: &mut cudarc::driver::LaunchArgs<'_>, size: Size) {
+    args!(b, wipe(&0_u64, &1_f32));
+    args!(b, wipe(&0_u64, &size.));
+    args!(b, wipe(&0_u64, &size.wi));
+    args!(b, wipe_t);
+}
+
+pub struct Size {
+    width: i32,
+}
 
 pub fn uses(_: Saxpy, _: Reverse) {
     let _ = (ELEMENTWISE, TOO_LARGE, blur(1));
@@ -137,13 +149,23 @@ fn rust_analyzer_shows_errors_hovers_and_completions() {
     let user = UserCrate::new("edited", SOURCE);
     let log = std::fs::read_to_string(fixture("kernels.sm_86.log")).unwrap();
     user.write("kernel.log", &log);
+    for name in ["launches.cu", "launch-config.lock"] {
+        user.write(name, std::fs::read(fixture("launches").join(name)).unwrap());
+    }
+    let manifest = std::fs::read_to_string(user.dir.join("Cargo.toml")).unwrap();
+    user.write("Cargo.toml", manifest + "[package.metadata.launch-config]\ncc = \"7.5 8.6\"\n");
     let mut editor = Editor::open(&user);
 
     // It underlines the first token of what rustc underlines.
     let expected = [
-        ("32", "a block of 2048 threads is over the limit of 1024".to_string()),
+        ("&", "argument 2 is `f32`, but the kernel takes `int n`".to_string()),
+        ("32", "a block of 2048 threads is over the limit of 1024".into()),
         ("LaunchConfig", "1024 threads need 73728 registers, but a block on cc 8.6 can have 65536".into()),
         ("reg", "unknown key `reg`; did you mean `regs`?".into()),
+        (
+            "wipe_t",
+            "expected a builder and a call of a kernel, as in `args!(builder, saxpy(&a, x, y, &n))`".into(),
+        ),
     ];
     assert_eq!(editor.errors(), expected);
 
@@ -165,7 +187,13 @@ fn rust_analyzer_shows_errors_hovers_and_completions() {
         assert!(parts.iter().all(|part| hover.contains(part)), "{hover}");
     }
 
-    for (place, label) in [("    config.", "shared_mem_bytes"), ("PLAN.", "with_block")] {
+    for (place, label) in [
+        ("\n    config.", "shared_mem_bytes"),
+        ("PLAN.", "with_block"),
+        ("f32));\n    args!(b, wipe(&0_u64, &size.", "width"),
+        ("size.wi", "width"),
+        ("wipe_t", "wipe_twice"),
+    ] {
         let completions = editor.after("textDocument/completion", place);
         assert!(
             completions["items"]

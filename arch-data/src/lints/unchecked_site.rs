@@ -1,6 +1,7 @@
 //! A launch that compile time cannot prove and that no run-time check sees. The macro finds these, since it
 //! alone reads the body. A fault that a branch may keep from the launch is reported under this lint too.
 
+use super::Lint;
 use crate::model::limits::{Axis, MAX_GRID};
 use crate::plan::case::Token;
 use crate::plan::site::Field;
@@ -9,11 +10,11 @@ use crate::util::message::Message;
 pub const TOKENS: &[Token] =
     &[Token::Field(Field::Block), Token::Field(Field::Smem), Token::Field(Field::Grid)];
 
-/// Adds the two ways out. `lead` starts the sentence of the first.
+/// Adds the ways out that silence a warning about any value. `lead` starts the sentence of the first.
 #[rustfmt::skip] // A message reads best on one line.
 pub const fn add_how_to_check(message: &mut Message, lead: &str) {
-    say!(message.help(), lead, "pass the finished config through `PLAN.check(config)?`");
-    say!(message.help(), "to judge it by the real device and function, use `checked_builder` or `launch_config::check`");
+    say!(message.help(), lead, "pass the finished config through `launch_config::check(&function, config)?`, which asks the real device");
+    say!(message.help(), "or through `PLAN.check(config)?`; the attribute puts `PLAN` in scope, with its keys and targets");
 }
 
 /// Why the macro could not check a launch.
@@ -25,8 +26,22 @@ pub enum Unchecked {
     ChangedLater,
     /// Only run time knows this axis of the grid, and nothing bounds it. Its lint is `unchecked_grid`.
     GridAxis(Axis),
-    /// A builder's arguments do not stand in a straight line before its launch.
+    /// The attribute is on something in which no launch is found.
+    NoLaunch,
+    /// A builder is handed on, and no config with it.
+    NoConfig,
+    /// A builder's arguments do not stand in a straight line before its launch. This and the next five are
+    /// `unchecked_args`.
     LostChain,
+    SeveralBuilders,
+    /// The builder comes from a helper or a parameter.
+    ForeignBuilder,
+    /// A builder is given `.arg`s beside an `args!` that has them all.
+    BesideArgs,
+    /// A config goes to a helper, and the function has no builder.
+    HandedOn,
+    /// A member of an annotated module pushes arguments, and nothing names its kernel.
+    NoKernel,
     /// A config from a helper or a parameter is launched.
     BuiltElsewhere,
     /// The site is in a macro whose arguments are not expressions.
@@ -36,24 +51,49 @@ pub enum Unchecked {
 }
 
 impl Unchecked {
+    /// It follows "the block may differ from `block = 256`".
+    pub const ONLY_PLAN_KNOWS: &str = ", which its check does not know of\n  = help: pass the finished config through \
+        `PLAN.check(config)?`; the attribute puts `PLAN` in scope, with its keys and targets";
+
+    pub const fn lint(self) -> Lint {
+        use Unchecked::*;
+        match self {
+            GridAxis(_) => Lint::UncheckedGrid,
+            LostChain | SeveralBuilders | ForeignBuilder | BesideArgs | HandedOn | NoKernel => {
+                Lint::UncheckedArgs
+            }
+            _ => Lint::UncheckedSite,
+        }
+    }
+
     #[rustfmt::skip] // A message reads best on one line.
     pub const fn message(self) -> Message {
+        use Unchecked::*;
         let mut message = Message::new();
         let t = message.line();
         match self {
-            Unchecked::RunTimeValue(field) => say!(t, "`", field.name(), "` is a run-time value that `PLAN.check` never sees"),
-            Unchecked::ChangedLater => say!(t, "the config is changed after it is built, and `PLAN.check` never sees the result"),
-            Unchecked::GridAxis(axis) => say!(t, "grid ", axis, " is a run-time value that nothing keeps within the limit of ", MAX_GRID[axis as usize]),
-            Unchecked::LostChain => say!(t, "the builder's arguments cannot be followed past here, so their types are not checked"),
-            Unchecked::BuiltElsewhere => say!(t, "this config is built elsewhere, and `PLAN.check` never sees it"),
-            Unchecked::Unreadable => say!(t, "this launch is inside a macro whose arguments are not expressions, so it is not checked"),
-            Unchecked::Unexpanded => say!(t, "this launch is inside a macro, where an attribute around the macro cannot check it"),
+            RunTimeValue(field) => say!(t, "`", field.name(), "` is a run-time value that no check sees"),
+            ChangedLater => say!(t, "the config is changed after it is built, and no check sees the result"),
+            GridAxis(axis) => say!(t, "grid ", axis, " is a run-time value that nothing keeps within the limit of ", MAX_GRID[axis as usize]),
+            BuiltElsewhere => say!(t, "this config is built elsewhere, and no check sees it"),
+            Unreadable => say!(t, "this launch is inside a macro whose arguments are not expressions, so it is not checked"),
+            Unexpanded => say!(t, "this launch is inside a macro, where an attribute around the macro cannot check it"),
+            NoLaunch => say!(t, "no launch is found here, so nothing is checked"),
+            NoConfig => say!(t, "the config that this builder is launched with is not found, so it is not checked"),
+            LostChain => say!(t, "the builder's arguments cannot be followed past here, so their types are not checked"),
+            SeveralBuilders => say!(t, "the function has several builders, so this one's kernel is not known and its arguments are not checked"),
+            ForeignBuilder => say!(t, "this builder is started elsewhere, so its arguments are not checked"),
+            BesideArgs => say!(t, "this builder is given arguments outside its `args!`, so their count is not checked"),
+            HandedOn => say!(t, "this call may launch the config, with arguments that are not checked"),
+            NoKernel => say!(t, "nothing names the kernel of this function, so its arguments are not checked"),
         }
         match self {
-            Unchecked::Unexpanded => say!(message.help(), "put the attribute on the function inside the macro"),
-            Unchecked::LostChain => say!(message.help(), "call each `.arg` in a straight line before the launch, or use `checked_builder`"),
-            Unchecked::GridAxis(_) => add_how_to_check(&mut message, "put the long axis on x, bound it with `min`, or "),
-            _ => add_how_to_check(&mut message, ""),
+            Unexpanded => say!(message.help(), "put the attribute on the function inside the macro"),
+            NoLaunch | NoConfig => say!(message.help(), "put the attribute on the function that builds the `LaunchConfig`"),
+            NoKernel => say!(message.help(), "push them with `launch_config::args!(builder, kernel(…))`"),
+            GridAxis(_) => say!(message.help(), "put the long axis on x, bound it with `min`, or launch with `checked_builder`"),
+            RunTimeValue(_) | ChangedLater | BuiltElsewhere | Unreadable => add_how_to_check(&mut message, "launch with `checked_builder`, or "),
+            _ => {}
         }
         message
     }

@@ -49,6 +49,11 @@ impl Shape {
         self.size > self.lane || self.size > 8
     }
 
+    /// Whether it is one number of a type that Rust has too.
+    pub const fn is_number(&self) -> bool {
+        self.size == self.lane && (self.is_integer() || matches!(self.kind, Kind::Float | Kind::Bool))
+    }
+
     const fn is_integer(&self) -> bool {
         matches!(self.kind, Kind::Signed | Kind::Unsigned | Kind::EitherSign)
     }
@@ -82,11 +87,21 @@ pub enum Fit {
 
 const POINTER_BYTES: usize = 8;
 
+impl Given {
+    const fn bytes(self) -> usize {
+        if let Given::Value(value) = self { value.size } else { POINTER_BYTES }
+    }
+}
+
+impl Taken {
+    pub const fn bytes(self) -> usize {
+        if let Taken::Value(value) = self { value.size } else { POINTER_BYTES }
+    }
+}
+
 pub const fn fit(given: Given, taken: Taken) -> Fit {
-    let given_bytes = if let Given::Value(value) = given { value.size } else { POINTER_BYTES };
-    let taken_bytes = if let Taken::Value(value) = taken { value.size } else { POINTER_BYTES };
     let is_right = match (given, taken) {
-        _ if given_bytes != taken_bytes => return Fit::OtherSize,
+        _ if given.bytes() != taken.bytes() => return Fit::OtherSize,
         (Given::Value(given), Taken::Value(taken)) => return numbers(given, taken),
         (_, Taken::Value(taken)) => matches!(taken.kind, Kind::Other),
         // A 64-bit integer is how an address or a null is passed.
@@ -131,6 +146,14 @@ const fn holds(element: Shape, pointee: Shape) -> bool {
     match (element.kind, pointee.kind) {
         _ if is_untyped => true,
         (Kind::Unsigned, _) if element.lane == 1 => true,
+        // Three floats do not tile a `float4`.
+        _ if element.is_aggregate()
+            && pointee.size > pointee.lane
+            && !element.size.is_multiple_of(pointee.size)
+            && !pointee.size.is_multiple_of(element.size) =>
+        {
+            false
+        }
         // A struct may be several of the kernel's numbers, as a point is three floats.
         (Kind::Other, _)
             if element.is_aggregate()
@@ -144,10 +167,35 @@ const fn holds(element: Shape, pointee: Shape) -> bool {
     }
 }
 
-/// Stops the build, with the macro's own words, if `is_wrong`.
+/// The note with both sizes. It is empty where they are the same.
+#[rustfmt::skip] // A message reads best on one line.
+pub const fn sizes(given: Given, taken: Taken) -> Text {
+    let mut note = Text::new();
+    match (given, taken) {
+        _ if given.bytes() != taken.bytes() =>
+            say!(&mut note, "\n  = note: this is ", given.bytes(), " bytes, and the kernel takes ", taken.bytes()),
+        (Given::Buffer(element), Taken::Pointer(pointee)) if element.size != pointee.size =>
+            say!(&mut note, "\n  = note: each element is ", element.size, " bytes, and the kernel's are ", pointee.size),
+        _ => {}
+    }
+    note
+}
+
+/// Stops the build, with the macro's own words, if the fit is one of those that are `refused`.
 #[track_caller]
-pub const fn refuse_if(is_wrong: bool, message: &str) {
-    assert!(!is_wrong, "{}", message);
+pub const fn refuse_fit(given: Given, taken: Taken, refused: &[Fit], message: &str, help: &str) {
+    each!(&outcome in refused => {
+        if fit(given, taken) as u8 == outcome as u8 {
+            let mut text = Text::new();
+            say!(&mut text, message, sizes(given, taken).as_str(), help);
+            refuse_with(text.as_str());
+        }
+    });
+}
+
+#[track_caller]
+pub const fn refuse_with(message: &str) {
+    panic!("{}", message);
 }
 
 /// Stops the build if a field's offset or a struct's size is not the kernel's. The words go around Rust's figure.

@@ -21,13 +21,15 @@ pub struct Bounds {
     most: Option<Num>,
     /// Whether a signed type is written for it, or for a value that it is computed from.
     is_signed: bool,
+    /// A named constant is taken to be one.
+    pub is_power_of_two: bool,
 }
 
 impl Bounds {
     const ANY: Bounds = Bounds::between(None, None);
 
     const fn between(least: Option<Num>, most: Option<Num>) -> Bounds {
-        Bounds { least, most, is_signed: false }
+        Bounds { least, most, is_signed: false, is_power_of_two: false }
     }
 
     pub fn unsigned(at: At) -> Bounds {
@@ -37,7 +39,10 @@ impl Bounds {
     pub fn exactly(num: Num) -> Bounds {
         match num.number() {
             number if !num.is_named() && (number < 0 || is_marker(number)) => Bounds::ANY,
-            _ => Bounds::between(Some(num.clone()), Some(num)),
+            number => Bounds {
+                is_power_of_two: num.is_named() || number.count_ones() == 1,
+                ..Bounds::between(Some(num.clone()), Some(num))
+            },
         }
     }
 
@@ -61,7 +66,22 @@ impl Bounds {
     /// The bounds of `self op other`.
     pub fn apply(&self, op: Op, other: &Bounds, at: At) -> Bounds {
         let is_signed = op == Op::AsSigned || (op != Op::AsUnsigned && (self.is_signed || other.is_signed));
-        Bounds { is_signed, ..self.ends(op, other, at) }
+        let is_power_of_two = match op {
+            Op::NextPowerOfTwo => true,
+            Op::Shl | Op::Shr | Op::Pow | Op::AsSigned | Op::AsUnsigned => self.is_power_of_two,
+            Op::Min | Op::Max | Op::Mul | Op::Div => self.is_power_of_two && other.is_power_of_two,
+            _ => false,
+        };
+        Bounds { is_signed, is_power_of_two, ..self.ends(op, other, at) }
+    }
+
+    /// The bounds of the same value, once it is known to be at most (`Op::Min`) or at least (`Op::Max`) `limit`.
+    pub fn within(&self, op: Op, limit: &Bounds, at: At) -> Bounds {
+        let Bounds { least, most, .. } = self.ends(op, limit, at);
+        match op {
+            Op::Min => Bounds { most, ..self.clone() },
+            _ => Bounds { least, ..self.clone() },
+        }
     }
 
     fn ends(&self, op: Op, other: &Bounds, at: At) -> Bounds {
@@ -96,7 +116,7 @@ impl Bounds {
                 None if self.is_signed || other.is_signed => return Bounds::between(None, with(op, b, c)),
                 None => (None, None),
             },
-            Op::Or | Op::Xor | Op::Pow | Op::ShlOfAnyType => (None, None),
+            _ => (None, None),
         };
         Bounds::between(least.or(known(0)), most)
     }
@@ -114,8 +134,10 @@ impl Bounds {
     fn cast(&self, op: Op, bits: Number, at: At) -> Bounds {
         let ty = IntType { is_signed: op == Op::AsSigned, bits: bits.clamp(8, 128) as u32 };
         match (&self.least, &self.most) {
+            // A named bound may be past the type's end. An unsigned value then only wraps to a smaller one.
             (Some(_), Some(most))
-                if (most.is_named() && ty.bits >= 32) || (0..=ty.max()).contains(&most.number()) =>
+                if (most.is_named() && ty.bits >= 32 && !ty.is_signed)
+                    || (0..=ty.max()).contains(&most.number()) =>
             {
                 self.clone()
             }

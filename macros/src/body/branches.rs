@@ -1,30 +1,40 @@
 //! Reads an `if` or a `match`: the value of each arm, and what the choice depends on.
 
-use super::state::{Choice, Flow, Path};
-use super::value::{Condition, Fork, Value};
+use super::conditions::proofs;
+use super::state::{Choice, Path};
+use super::value::{Condition, Fork, Proof, Value};
 use super::walk::Walk;
 use crate::parse::pattern::binds_mutably;
+use crate::parse::tokens::is_cfg;
 use std::mem;
 use syn::{Expr, ExprIf, ExprMatch};
 
-/// An arm that has been read.
-pub(super) type Arm = (Value, Fork, Path);
+/// An arm that has been read, with what it shows that the arm is taken.
+pub(super) type Arm = (Value, Fork, Path, Vec<Proof>);
 
 impl Walk<'_> {
-    pub(super) fn branch(&mut self, choice: &Choice, read: impl FnOnce(&mut Self) -> Value) -> Arm {
+    pub(super) fn branch(
+        &mut self,
+        choice: &Choice,
+        shown: Vec<Proof>,
+        read: impl FnOnce(&mut Self) -> Value,
+    ) -> Arm {
         let fork = Fork { depth: self.position.branches.len(), condition: choice.condition };
         self.position.branches.push(choice.condition);
         self.guards.branches.push(choice.tested.clone());
         self.guards.all.extend(choice.tested.iter().cloned());
         let known = self.found.sites.len();
         let (value, flow) = self.path_of(|walk| {
+            let value = walk.scoped(|walk| {
+                walk.learn(&shown);
+                read(walk)
+            });
             // A config from before the branch gets out of it only if this arm is taken.
-            let value = read(walk);
             walk.copied(&value, known, true)
         });
         self.guards.branches.pop();
         self.position.branches.truncate(fork.depth);
-        (value, fork, flow)
+        (value, fork, flow, shown)
     }
 
     /// Evaluates what a branch depends on.
@@ -41,17 +51,18 @@ impl Walk<'_> {
     }
 
     pub(super) fn if_else(&mut self, branch: &ExprIf) -> Value {
-        let before = self.flow.clone();
         // What an `if let` binds is in scope in the first arm only.
-        let (choice, first) = self.scoped(|walk| {
-            let (choice, _) = walk.choice(&branch.cond);
-            let first = walk.branch(&choice, |walk| walk.block(&branch.then_branch));
-            (choice, first)
+        let (choice, first, fails) = self.scoped(|walk| {
+            let (choice, test) = walk.choice(&branch.cond);
+            let [holds, fails] = proofs(&test);
+            let first = walk.branch(&choice, holds, |walk| walk.block(&branch.then_branch));
+            (choice, first, fails)
         });
         let leaves = matches!(first.0, Value::Never);
         let otherwise = branch.else_branch.as_ref().map(|(_, otherwise)| otherwise);
-        let second = self.branch(&choice, |walk| otherwise.map_or(Value::RunTime, |arm| walk.eval(arm)));
-        let value = self.merge(&before, vec![first, second]);
+        let second =
+            self.branch(&choice, fails, |walk| otherwise.map_or(Value::RunTime, |arm| walk.eval(arm)));
+        let value = self.merge(vec![first, second]);
         // The rest of the block is its `else`. Most functions start with a run-time guard, which says nothing
         // about their constants.
         if otherwise.is_none() && leaves && choice.condition != Condition::RunTime {
@@ -61,50 +72,53 @@ impl Walk<'_> {
     }
 
     pub(super) fn match_arms(&mut self, branch: &ExprMatch) -> Value {
-        let before = self.flow.clone();
         let (choice, matched) = self.choice(&branch.expr);
         if branch.arms.iter().any(|arm| binds_mutably(&arm.pat, true)) {
             self.change(&branch.expr, None);
         }
-        let arms = branch.arms.iter().map(|arm| self.arm(arm, choice.clone(), &matched)).collect();
-        self.merge(&before, arms)
+        let mut passed_over = Vec::new();
+        let arms = branch.arms.iter().map(|arm| self.arm(arm, choice.clone(), &matched, &mut passed_over));
+        let arms = arms.collect();
+        self.merge(arms)
     }
 
-    fn arm(&mut self, arm: &syn::Arm, mut choice: Choice, matched: &Value) -> Arm {
+    /// `passed_over` is what it shows that no earlier arm is taken.
+    fn arm(
+        &mut self,
+        arm: &syn::Arm,
+        mut choice: Choice,
+        matched: &Value,
+        passed_over: &mut Vec<Proof>,
+    ) -> Arm {
         self.scoped(|walk| {
+            let [mut shown, fails] = proofs(&walk.matches(&arm.pat, matched));
+            shown.extend_from_slice(passed_over);
+            passed_over.extend(fails.into_iter().filter(|_| !arm.attrs.iter().any(is_cfg)));
             // An arm sees only some of the values that are matched, so it does not get them.
-            let value = if let Value::Config(_) | Value::Plan = matched {
-                matched.clone()
-            } else {
-                Value::Holding(matched.sites())
+            let value = match matched {
+                Value::Config(_) | Value::Verdict(..) | Value::Plan => matched.clone(),
+                _ => Value::Holding(matched.sites()),
             };
             walk.bind(&arm.pat, value);
             if let syn::Pat::Guard(guarded) = &arm.pat {
-                let (own, _) = walk.choice(&guarded.guard);
+                let (own, test) = walk.perhaps(|walk| walk.choice(&guarded.guard));
+                shown.append(&mut proofs(&test)[0]);
                 choice = Choice {
                     condition: choice.condition.max(own.condition),
                     tested: &choice.tested | &own.tested,
                 };
             }
-            walk.branch(&choice, |walk| walk.under(&arm.attrs, |walk| walk.eval(&arm.body)))
+            walk.branch(&choice, shown, |walk| walk.under(&arm.attrs, |walk| walk.eval(&arm.body)))
         })
     }
 
-    /// The value of the whole branch. `before` is the flow from before its condition.
-    fn merge(&mut self, before: &Flow, arms: Vec<Arm>) -> Value {
-        let (mut values, mut paths, count) = (Vec::new(), Vec::new(), arms.len());
-        for (value, fork, flow) in arms.into_iter().filter(|(value, ..)| !matches!(value, Value::Never)) {
-            values.push((value, fork));
-            paths.push(flow);
+    /// The value of the whole branch. If only one arm carries on, the code after it knows what that arm knows.
+    fn merge(&mut self, mut arms: Vec<Arm>) -> Value {
+        arms.retain(|(value, ..)| !matches!(value, Value::Never));
+        self.join(&Vec::from_iter(arms.iter().map(|(_, _, path, _)| path)));
+        if let [(.., shown)] = arms.as_slice() {
+            self.learn(shown);
         }
-        let was_checked = |flow: &Flow, site| flow.get(&site).is_some_and(|state| state.is_checked);
-        // A check in the condition stops nothing if every arm carries on.
-        let in_vain = |&site: &usize| {
-            paths.len() == count && was_checked(&self.flow, site) && !was_checked(before, site)
-        };
-        let checked_in_vain = Vec::from_iter(self.flow.keys().copied().filter(in_vain));
-        self.join(&paths);
-        checked_in_vain.into_iter().for_each(|site| self.flow.entry(site).or_default().is_checked = false);
-        Value::arms(values)
+        Value::arms(Vec::from_iter(arms.into_iter().map(|(value, fork, ..)| (value, fork))))
     }
 }

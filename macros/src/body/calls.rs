@@ -1,11 +1,13 @@
 //! Reads calls: those that compute, check or launch a config, and all others, through which a config escapes.
 
 use super::changes::place_name;
+use super::conditions::test;
 use super::configs::field_named;
 use super::scope::PLAN;
-use super::site::{ALL_PARTS, Origin, Written, parts_of};
-use super::value::Value;
-use super::walk::{Walk, unwrapped};
+use super::site::{ALL_PARTS, Checker, Origin, Written, parts_of};
+use super::value::{Condition, Fork, Proof, Value};
+use super::walk::Walk;
+use crate::parse::argument::written_type;
 use crate::parse::diagnostics::At;
 use crate::parse::step::{self, IntType, peeled};
 use crate::parse::tokens;
@@ -14,27 +16,11 @@ use launch_config_arch::check::Field;
 use launch_config_arch::check::number::Op;
 use quote::ToTokens;
 use std::rc::Rc;
-use syn::punctuated::Punctuated;
-use syn::{Expr, ExprCall, ExprMethodCall, Token};
+use syn::{Expr, ExprCall, ExprMethodCall, Lit};
 
 /// All that a `Plan` can be asked. Any other method shows that `PLAN` is the user's own.
 const PLAN_METHODS: [&str; 9] =
     ["block", "occupancy", "config", "with_block", "with_smem", "check", "bind", "clone", "to_string"];
-/// Methods of a `Result` that carry on whatever it holds.
-const IGNORING: [&str; 12] = [
-    "ok",
-    "err",
-    "is_ok",
-    "is_err",
-    "map",
-    "map_err",
-    "inspect_err",
-    "context",
-    "with_context",
-    "unwrap_or",
-    "unwrap_or_else",
-    "unwrap_or_default",
-];
 /// Methods that change nothing in a `mut` variable.
 const READING: [&str; 8] = ["len", "iter", "into_iter", "is_some", "is_none", "is_empty", "as_ref", "map"];
 
@@ -55,12 +41,14 @@ impl Walk<'_> {
                 &[function, grid, block, smem, stream, args],
             ) => {
                 [function, stream, args].into_iter().for_each(|arg| drop(self.eval(arg)));
-                return self.raw_launch([block, smem, grid]);
+                return self.raw_launch([block, smem, grid], args);
             }
-            ([.., "drop"], [value]) => return self.discard(value).map(&mut |_| Value::RunTime),
+            ([.., "drop"], [value]) => return self.receiver(value).map(&mut |_| Value::RunTime),
+            ([.., "load_function"], [_, name]) => self.loads(name),
             _ => {}
         }
-        let args = self.arguments(&call.args);
+        let builders = self.found.builders.len();
+        let args = Vec::from_iter(call.args.iter().map(|arg| self.argument(arg)));
         if let (Some(origin), [items]) =
             (function.and_then(|path| self.for_num_elems_of(path)), args.as_slice())
         {
@@ -68,8 +56,11 @@ impl Walk<'_> {
         }
         self.eval(&call.func);
         match (names.as_slice(), args.as_slice()) {
-            ([.., "Plan" | "Kernel" | "launch_config", "check"], [_, config]) => {
-                self.checked(&call.args[1], config, at)
+            ([.., "Plan" | "Kernel", "check"], [_, config]) => {
+                self.checked(&call.args[1], config, Checker::Plan, at)
+            }
+            ([.., "launch_config", "check"], [_, config]) => {
+                self.checked(&call.args[1], config, Checker::Device, at)
             }
             ([ty, "from"], [number @ (Value::Num(_) | Value::Bounded(..))])
                 if IntType::named(ty).is_some() =>
@@ -77,24 +68,38 @@ impl Walk<'_> {
                 number.clone()
             }
             (["Ok" | "Some"], [value]) => Value::Holding(value.sites()),
-            _ => self.hand_over(&args),
+            _ => self.hand_over(&args, builders, at),
         }
     }
 
-    fn arguments(&mut self, args: &Punctuated<Expr, Token![,]>) -> Vec<Value> {
-        let read = |arg| {
-            let value = self.eval(arg);
-            self.tests(arg, &value);
-            value
-        };
-        args.iter().map(read).collect()
+    /// Evaluates what is compared, or handed to code that may compare it.
+    pub(super) fn argument(&mut self, arg: &Expr) -> Value {
+        let value = self.eval(arg);
+        self.tests(arg, &value);
+        value
     }
 
-    fn hand_over(&mut self, values: &[Value]) -> Value {
+    fn loads(&mut self, name: &Expr) {
+        if let Expr::Lit(syn::ExprLit { lit: Lit::Str(name), .. }) = peeled(name) {
+            self.found.loads.push((name.clone(), self.position.clone()));
+        }
+    }
+
+    /// A call that is not followed may launch its configs with its builders. Those from the index `first` on were
+    /// found inside the call, as in a closure.
+    fn hand_over(&mut self, values: &[Value], first: usize, at: At) -> Value {
+        let given = values
+            .iter()
+            .filter_map(|value| if let Value::Builder(index) = value { Some(*index) } else { None });
+        let builders = Vec::from_iter(given.chain(first..self.found.builders.len()));
         for value in values {
             self.escape(value);
+            builders.iter().for_each(|&builder| self.pair(builder, value));
             for site in self.held(value) {
                 self.found.sites[site].uses.last_mut().into_iter().for_each(|last| last.may_come_back = true);
+                if builders.is_empty() && self.found.handed_on.is_none() {
+                    self.found.handed_on = Some((at, self.position.clone()));
+                }
             }
         }
         Value::RunTime
@@ -102,77 +107,72 @@ impl Walk<'_> {
 
     pub(super) fn method_call(&mut self, call: &ExprMethodCall) -> Value {
         let (method, at) = (call.method.to_string(), At::of(call));
-        let receiver = if method.starts_with("unwrap_or") {
-            self.discard(&call.receiver)
-        } else {
-            self.eval(&call.receiver)
-        };
-        let args = self.arguments(&call.args);
+        let receiver = self.receiver(&call.receiver);
+        let builders = self.found.builders.len();
+        let args = Vec::from_iter(call.args.iter().map(|arg| self.argument(arg)));
+        if let Some(value) = self.verdict_method(&method, &receiver, &args, at) {
+            return value;
+        }
         let is_own_plan =
             matches!(receiver, Value::Plan) && place_name(&call.receiver).is_some_and(|name| name == PLAN);
         self.found.plan_may_be_the_users |= is_own_plan && !PLAN_METHODS.contains(&method.as_str());
-        // A plan from elsewhere shows only by its name.
-        let is_named = |words: &[&str]| match peeled(&call.receiver) {
-            Expr::Path(path) => has_word(path, words),
-            Expr::Field(field) => has_word(&field.member, words),
-            Expr::MethodCall(call) => has_word(&call.method, words),
-            _ => false,
-        };
-        let is_plan =
-            || matches!(receiver, Value::Plan | Value::Constant(..)) || is_named(&["plan", "plans"]);
+        // The compiler is asked later whether a constant is a plan.
+        let maybe_plan =
+            if let Value::Constant(leaf, at) = &receiver { Some((leaf.clone(), *at)) } else { None };
+        let is_plan = matches!(receiver, Value::Plan) || maybe_plan.is_some();
         match (method.as_str(), args.as_slice()) {
-            ("check", [config]) if is_plan() || is_named(&["kernel"]) => {
+            ("check", [config]) if is_plan => {
                 self.found.plan_checks += usize::from(is_own_plan);
-                if let Value::Constant(leaf, at) = &receiver {
-                    config
-                        .sites()
-                        .into_iter()
-                        .for_each(|site| self.found.sites[site].checker = Some((leaf.clone(), *at)));
-                }
-                self.checked(&call.args[0], config, at)
+                config
+                    .sites()
+                    .into_iter()
+                    .for_each(|site| self.found.sites[site].maybe_plan = maybe_plan.clone());
+                self.checked(&call.args[0], config, Checker::Plan, at)
             }
             ("launch_with", [_, config, rest @ ..]) => {
                 config.sites().into_iter().for_each(|site| self.found.sites[site].is_launched = true);
-                self.meets_a_check(config);
-                self.hand_over(rest)
+                self.meets_a_check(config, Checker::Plan);
+                self.hand_over(rest, builders, at)
             }
-            ("launch_builder", [_]) => Value::Builder { is_checked: false },
-            ("checked_builder", [_]) => Value::Builder { is_checked: true },
-            ("arg" | "record_kernel_launch", [_]) if matches!(receiver, Value::Builder { .. }) => receiver,
-            ("launch" | "launch_cooperative", [config]) if self.in_unsafe && !is_a_stream(&call.args[0]) => {
+            ("launch_builder" | "checked_builder", [_]) => {
+                Value::Builder(self.add_builder(call.method.span().into(), true, method == "checked_builder"))
+            }
+            ("record_kernel_launch", [_]) => receiver,
+            // A string goes to a `Command`, and to no kernel.
+            ("arg", [_]) if !matches!(&call.args[0], Expr::Lit(syn::ExprLit { lit: Lit::Str(_), .. })) => {
+                self.escape(&args[0]);
+                let builder = self.builder(&call.receiver, &receiver);
+                self.push(builder, &call.receiver, &call.args[0])
+            }
+            ("launch" | "launch_cooperative", [config]) if self.may_launch(&receiver, &call.args[0]) => {
                 self.found.launches[usize::from(method != "launch")] += 1;
-                let is_parameter =
-                    place_name(&call.args[0]).is_some_and(|name| self.found.parameters.contains(&name));
-                self.found.launched_parameters += usize::from(is_parameter);
-                match receiver {
-                    Value::Builder { is_checked: true } => self.meets_a_check(config),
-                    Value::Builder { .. } => self.launch(&call.args[0], config),
-                    // Any type can have a `launch`, so a constant that it is given need not be a config.
-                    _ => {
-                        let hide = |value: &Value| {
-                            if let Value::Constant(..) = value { Value::RunTime } else { value.clone() }
-                        };
-                        self.launch(&call.args[0], &config.map(&mut { hide }))
-                    }
-                }
+                self.launch_with_builder(call, &receiver, config)
+            }
+            ("load_function", [_]) => {
+                self.loads(&call.args[0]);
                 Value::RunTime
             }
-            ("config", [_]) if is_plan() => {
+            ("config", [_]) if is_plan => {
                 let is_own = !self.declares_plan()
                     && tokens::roots(call.receiver.to_token_stream())
                         .first()
                         .is_some_and(|root| root == PLAN);
-                Value::Config(self.add_unseen(if is_own { Origin::Computed } else { Origin::Followed }, at))
+                let site = self.add_unseen(if is_own { Origin::Computed } else { Origin::Followed }, at);
+                self.found.sites[site].maybe_plan = maybe_plan;
+                Value::Config(site)
             }
+            ("kernel", []) => Value::Plan,
             ("block", []) if matches!(receiver, Value::Plan) => Value::Planned,
-            ("with_block" | "with_smem", [_]) if is_plan() => Value::Plan,
-            ("bind", [_]) if is_plan() => {
-                self.found.opts_in = true;
+            ("with_block" | "with_smem", [_]) if is_plan => Value::Plan,
+            ("bind", [_]) if is_plan => {
+                self.found.opt_ins += 1;
                 Value::Plan
             }
-            ("unwrap" | "expect" | "map_err" | "context" | "with_context" | "clone", _) => {
-                unwrapped(receiver)
-            }
+            ("unwrap" | "expect", _) => self.accept(receiver),
+            ("map_err" | "inspect_err" | "context" | "with_context" | "clone", _) => match receiver {
+                Value::Verdict(..) => receiver,
+                _ => receiver.unwrapped(),
+            },
             ("into", []) if matches!(receiver, Value::Num(_) | Value::Bounded(..) | Value::Tuple(..)) => {
                 receiver
             }
@@ -192,56 +192,121 @@ impl Walk<'_> {
                     self.change(&call.receiver, None);
                 } else {
                     self.tests(&call.receiver, &receiver);
+                    self.lose(&receiver, Some(call.method.span().into()));
                     self.escape(&receiver);
                 }
-                self.hand_over(&args)
+                let builder = matches!(receiver, Value::Builder(_)).then_some(receiver);
+                self.hand_over(&Vec::from_iter(args.into_iter().chain(builder)), builders, at)
             }
         }
     }
 
-    /// Evaluates an expression whose value is thrown away. A check in it then stops nothing.
-    pub(super) fn discard(&mut self, expr: &Expr) -> Value {
-        let (before, value) = (is_a_verdict(expr).then(|| self.flow.clone()), self.eval(expr));
-        before.into_iter().for_each(|before| self.flow = before);
-        value
+    /// The methods of a check's `Result` that look at its verdict, or fall back on something else.
+    fn verdict_method(&mut self, method: &str, receiver: &Value, args: &[Value], at: At) -> Option<Value> {
+        let Value::Verdict(passed, site) = receiver else { return None };
+        Some(match (method, args) {
+            ("ok", []) => receiver.clone(),
+            ("is_ok" | "is_some", []) => test(self.ask(passed), false),
+            ("is_err" | "is_none", []) => test(self.ask(passed), true),
+            ("unwrap_or", [other]) => {
+                self.ask(passed);
+                let fork = Fork { depth: self.position.branches.len(), condition: Condition::RunTime };
+                Value::arms([(Value::Config(*site), fork), (self.or_foreign(other, at), fork)])
+            }
+            _ => {
+                if method.split('_').any(|word| word == "or") {
+                    self.ask(passed);
+                }
+                return None;
+            }
+        })
     }
 
-    fn meets_a_check(&mut self, config: &Value) {
+    fn meets_a_check(&mut self, config: &Value, checker: Checker) {
         self.used(config, ALL_PARTS, false);
-        config.sites().into_iter().for_each(|site| self.found.sites[site].has_met_a_check = true);
+        for site in config.sites() {
+            let site = &mut self.found.sites[site];
+            site.checked_by = site.checked_by.max(Some(checker));
+        }
     }
 
-    /// A check whose verdict counts for what follows. Returns the config that it hands back.
-    fn checked(&mut self, expr: &Expr, config: &Value, at: At) -> Value {
+    /// A check shows nothing until the code acts on the verdict that this returns.
+    fn checked(&mut self, expr: &Expr, config: &Value, checker: Checker, at: At) -> Value {
         let config =
             if let Value::Constant(..) = config { config.clone() } else { self.config_at(expr, config) };
-        self.meets_a_check(&config);
-        config.sites().into_iter().for_each(|site| self.flow.entry(site).or_default().is_checked = true);
-        Value::Config(self.add_unseen(Origin::Followed, at))
+        self.meets_a_check(&config, checker);
+        let (given, result) = (self.held(&config), self.add_unseen(Origin::Followed, at));
+        let passed = |&site: &usize| {
+            let given = &self.found.sites[site];
+            Proof::Passed { site, changes: given.changes, usage: given.uses.len() - 1 }
+        };
+        let verdict = Value::Verdict(given.iter().map(passed).collect(), result);
+        self.found.sites[result].checked_from = given;
+        verdict
     }
 
-    /// cudarc's builder launches `config`.
-    fn launch(&mut self, expr: &Expr, config: &Value) {
-        let at = At::of(expr);
+    /// Any type can have a `launch`. That of a launcher with no parameters is given only a stream.
+    fn may_launch(&self, receiver: &Value, arg: &Expr) -> bool {
+        let ty = written_type(arg, &|name| self.scopes.type_of(name));
+        let is_stream = matches!(peeled(arg), Expr::Reference(_))
+            || ty.is_some_and(|ty| tokens::mentions(ty.to_token_stream(), "CudaStream"));
+        (self.in_unsafe || matches!(receiver, Value::Builder(_))) && !is_stream
+    }
+
+    fn launch_with_builder(&mut self, call: &ExprMethodCall, receiver: &Value, config: &Value) -> Value {
+        let (index, expr) = (self.builder(&call.receiver, receiver), &call.args[0]);
+        let is_parameter = place_name(expr).is_some_and(|name| self.found.parameters.contains(&name));
+        self.found.launched_parameters += usize::from(is_parameter);
+        let builder = &mut self.found.builders[index];
+        builder.launch_at.get_or_insert(call.method.span().into());
+        let config = match (builder.is_checked, builder.is_own || !builder.calls.is_empty()) {
+            (true, _) => {
+                let config = self.launched(expr, config);
+                self.meets_a_check(&config, Checker::Builder);
+                config
+            }
+            (_, true) => self.launch(expr, config),
+            // This may be no builder, so a constant that it is given need not be a config.
+            _ => {
+                let hide = |value: &Value| {
+                    if let Value::Constant(..) = value { Value::RunTime } else { value.clone() }
+                };
+                self.launch(expr, &config.map(&mut { hide }))
+            }
+        };
+        self.pair(index, &config);
+        Value::RunTime
+    }
+
+    /// The sites of a value that is launched, and so is surely a config.
+    fn launched(&mut self, expr: &Expr, config: &Value) -> Value {
         let config = config.map(&mut |config| match config {
             Value::Constant(..) => {
-                let base = Written { value: config.clone(), at, names: self.names_in(expr) };
+                let base = Written { value: config.clone(), at: At::of(expr), names: self.names_in(expr) };
                 let fields = Field::ALL.map(|field| self.inherited(&base, field));
                 Value::Config(self.add(Origin::Guessed, fields))
             }
             _ => config.clone(),
         });
-        let config = self.config_at(expr, &config);
+        self.config_at(expr, &config)
+    }
+
+    /// `config` is launched, and the launch checks nothing.
+    fn launch(&mut self, expr: &Expr, config: &Value) -> Value {
+        let config = self.launched(expr, config);
         self.escape(&config);
         for site in self.held(&config) {
             if !self.state(site).is_checked {
-                self.found.sites[site].launched_unchecked_at.get_or_insert(at);
+                self.found.sites[site].launched_unchecked_at.get_or_insert(At::of(expr));
             }
         }
+        config
     }
 
     /// `launch_kernel`, which takes a config's fields one by one. They are in the order of `Field::ALL`.
-    fn raw_launch(&mut self, args: [&Expr; 3]) -> Value {
+    fn raw_launch(&mut self, args: [&Expr; 3], params: &Expr) -> Value {
+        let builder = self.add_builder(At::of(params), false, false);
+        self.found.builders[builder].launch_at = Some(At::of(params));
         let fields = Field::ALL.map(|field| match peeled(args[field as usize]) {
             Expr::Field(access) if field_named(&access.member) == Some(field) => {
                 let config = self.eval(&access.base);
@@ -256,27 +321,4 @@ impl Walk<'_> {
         self.add(Origin::Guessed, fields);
         Value::RunTime
     }
-}
-
-/// Whether it is the `Result` of a check, or something made from that which stops nothing.
-fn is_a_verdict(expr: &Expr) -> bool {
-    match peeled(expr) {
-        Expr::MethodCall(call) if IGNORING.iter().any(|method| call.method == method) => {
-            is_a_verdict(&call.receiver)
-        }
-        Expr::MethodCall(call) => call.method == "check",
-        Expr::Call(call) => matches!(peeled(&call.func), Expr::Path(path) if has_word(path, &["check"])),
-        _ => false,
-    }
-}
-
-/// A launcher's `launch` can have a stream for its only argument.
-fn is_a_stream(arg: &Expr) -> bool {
-    matches!(peeled(arg), Expr::Reference(_)) || place_name(arg).is_some_and(|name| name.ends_with("stream"))
-}
-
-/// Whether one of `words` is a whole word of a name such as `tile_plan`.
-fn has_word(node: &impl ToTokens, words: &[&str]) -> bool {
-    let name = node.to_token_stream().to_string().to_lowercase();
-    name.split(|c: char| !c.is_alphabetic()).any(|word| words.contains(&word))
 }

@@ -72,7 +72,7 @@ impl Walk<'_> {
     pub(super) fn assign(&mut self, place: &Expr, right: &Expr) {
         let at = At::of(right);
         if let Expr::Infer(_) = place {
-            return drop(self.discard(right));
+            return drop(self.eval(right));
         }
         let (value, tested) = self.testing(|walk| walk.initial_value(true, at, |walk| walk.eval(right)));
         if let Expr::Path(_) = place {
@@ -90,7 +90,13 @@ impl Walk<'_> {
             return;
         }
         match self.scopes.binding(&place.to_token_stream().to_string()).map(|binding| binding.clone()) {
-            Some(Value::Plan | Value::Builder { .. }) => {}
+            Some(Value::Plan) => {}
+            Some(old @ Value::Builder(index)) => {
+                let is_checked =
+                    matches!(written.value, Value::Builder(new) if self.found.builders[new].is_checked);
+                self.found.builders[index].is_checked &= is_checked;
+                self.lose(&old, Some(written.at));
+            }
             Some(old) => {
                 let new = match old.sites().is_empty() {
                     true => written.value,
@@ -152,7 +158,8 @@ impl Walk<'_> {
             (state.overwritten, site.overwritten, site.is_mild) =
                 (state.overwritten | parts, site.overwritten | parts, true);
             if field != Some(Field::Grid) {
-                (site.changed_at, site.has_met_a_check, state.is_checked) = (Some(at), false, false);
+                (site.changed_at, site.checked_by, state.is_checked) = (Some(at), None, false);
+                site.changes += 1;
             }
         }
         if field == Some(Field::Grid) && !value.sites().is_empty() {

@@ -1,7 +1,7 @@
 //! Reads the code that builds a `LaunchConfig`, or takes fields from one.
 
 use super::site::{ALL_PARTS, Origin, Written, parts_of};
-use super::value::Value;
+use super::value::{Value, Variant};
 use super::walk::Walk;
 use crate::parse::diagnostics::At;
 use crate::parse::step;
@@ -108,12 +108,7 @@ impl Walk<'_> {
         }
         let &Value::Config(index) = config else { return Value::RunTime };
         let Written { value, at, .. } = &self.found.sites[index].fields[field as usize];
-        let is_run_time = || {
-            value
-                .variants(field.axes(), *at, None)
-                .iter()
-                .any(|variant| variant.axes.iter().any(Num::is_run_time))
-        };
+        let is_run_time = || value.variants(field.axes(), *at, None).iter().any(Variant::is_run_time);
         if self.state(index).is_checked && is_run_time() { Value::Planned } else { value.clone() }
     }
 

@@ -29,7 +29,10 @@ impl Walk<'_> {
 
     /// Reads one of several paths, and leaves the flow as it is for the others.
     pub(super) fn path_of<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> (T, Path) {
+        self.paths += 1;
+        let outer = mem::replace(&mut self.path, self.paths);
         let (mut others, known, result) = (self.flow.clone(), self.found.sites.len(), read(self));
+        self.path = outer;
         let (sites, gone) = (self.found.sites.len(), State { is_replaced: true, ..State::default() });
         others.extend((known..sites).filter(|&site| !self.is_from_before(site)).map(|site| (site, gone)));
         (result, Path { flow: mem::replace(&mut self.flow, others), sites })
@@ -41,7 +44,7 @@ impl Walk<'_> {
     }
 
     /// Goes on after paths that have met again.
-    pub(super) fn join(&mut self, paths: &[Path]) {
+    pub(super) fn join(&mut self, paths: &[&Path]) {
         let sites = BTreeSet::from_iter(
             paths.iter().flat_map(|path| path.flow.keys()).chain(self.flow.keys()).copied(),
         );
@@ -59,15 +62,18 @@ impl Walk<'_> {
     }
 
     /// Reads code that may not run at all, such as the body of a loop.
-    pub(super) fn perhaps(&mut self, read: impl FnOnce(&mut Self)) {
-        let paths = [self.path_of(read).1, self.path_of(|_| {}).1];
-        self.join(&paths);
+    pub(super) fn perhaps<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {
+        let ((result, taken), skipped) = (self.path_of(read), self.path_of(|_| {}).1);
+        self.join(&[&taken, &skipped]);
+        result
     }
 
     /// Notes that these parts of each config in `value` are used here.
     pub(super) fn used(&mut self, value: &Value, parts: Parts, is_doubtful: bool) {
         for index in self.held(value) {
-            let (parts, guard) = (parts & !self.state(index).overwritten, self.guard());
+            let (state, guard) = (self.state(index), self.guard());
+            // After a check, only a config that has passed gets here.
+            let (parts, is_doubtful) = (parts & !state.overwritten, is_doubtful || state.is_checked);
             let site = &mut self.found.sites[index];
             site.uses.push(Use {
                 parts,
@@ -80,6 +86,7 @@ impl Walk<'_> {
 
     /// `value` goes where the macro cannot follow it, so it may be launched.
     pub(super) fn escape(&mut self, value: &Value) {
+        self.lose(value, None);
         self.escape_parts(value, ALL_PARTS);
     }
 
@@ -99,8 +106,8 @@ impl Walk<'_> {
         value.sites().into_iter().filter(|&site| !self.state(site).is_replaced).collect()
     }
 
-    /// Copies the configs in `value` that were there before the first `known` sites ended, so that what happens
-    /// to the copy does not happen to the original. Unless `all` is set, only those of a `mut` variable.
+    /// Copies each config in `value` whose site index is below `known`, so that what happens to the copy does not
+    /// happen to the original. Unless `all` is set, it copies only the configs of a `mut` variable.
     pub(super) fn copied(&mut self, value: &Value, known: usize, all: bool) -> Value {
         value.map(&mut |value| match value {
             &Value::Config(site) if all => Value::Config(self.copy(site, known)),

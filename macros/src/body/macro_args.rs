@@ -1,9 +1,13 @@
 //! Reads the arguments of a macro call, where they are code.
 
+use super::conditions::proofs;
 use super::scope::PLAN;
 use super::site::{ALL_PARTS, Names, Origin};
 use super::value::Value;
 use super::walk::Walk;
+use crate::parse::call::Call;
+use crate::parse::diagnostics::{At, Diagnostics};
+use crate::parse::node::Node;
 use crate::parse::tokens;
 use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
 use syn::parse::{ParseStream, Parser};
@@ -12,6 +16,13 @@ use syn::{Block, Expr, Macro, Stmt, Token};
 /// Their arguments are never run.
 const QUOTING: [&str; 3] = ["stringify", "quote", "cfg"];
 const DIVERGING: [&str; 5] = ["panic", "unreachable", "todo", "unimplemented", "bail"];
+/// After these, the first argument is true.
+const ASSERTING: [&str; 2] = ["assert", "ensure"];
+#[rustfmt::skip]
+const PRINTING: [&str; 14] = [
+    "print", "println", "eprint", "eprintln", "write", "writeln", "format", "format_args",
+    "dbg", "trace", "debug", "info", "warn", "error",
+];
 
 impl Walk<'_> {
     pub(super) fn macro_call(&mut self, call: &Macro, is_statement: bool) -> Value {
@@ -19,24 +30,34 @@ impl Walk<'_> {
         self.found.plan_uses += usize::from(captures_plan(&call.tokens));
         if QUOTING.contains(&name.as_str()) {
             return Value::RunTime;
+        } else if name == "args"
+            && let Some(args) = Call::parse(call.tokens.clone(), &mut Diagnostics::default())
+        {
+            return self.args_call(args, (!self.in_macro).then(|| Node::of(call)));
         }
         let parsed = expressions
             .parse2(call.tokens.clone())
             .or_else(|_| Block::parse_within.parse2(call.tokens.clone()));
-        let ((), tested) = self.testing(|walk| match parsed {
+        let (first, tested) = self.testing(|walk| match parsed {
             // Only the first argument of `matches!` is an expression.
             Ok(stmts) if name == "matches" => walk.macro_arguments(&name, &stmts[..stmts.len().min(1)]),
             Ok(stmts) => walk.macro_arguments(&name, &stmts),
-            Err(_) if name == "matches" => {}
-            Err(_) => walk.unreadable(&call.tokens),
+            Err(_) if name == "matches" => None,
+            Err(_) => {
+                walk.unreadable(&call.tokens);
+                None
+            }
         });
+        if let Some(condition) = first.filter(|_| ASSERTING.contains(&name.as_str())) {
+            self.learn(&proofs(&condition)[0]);
+        }
         if is_statement && !is_standard(&name) {
             self.may_rebind(&call.tokens);
         }
         if DIVERGING.contains(&name.as_str()) {
             self.may_exit(Names::new());
             return Value::Never;
-        } else if is_statement && !is_printing(&name) && !name.starts_with("debug_assert") {
+        } else if is_statement && !PRINTING.contains(&name.as_str()) && !name.starts_with("debug_assert") {
             self.may_exit(tested);
         } else {
             self.tests_all(tested);
@@ -44,27 +65,32 @@ impl Walk<'_> {
         Value::RunTime
     }
 
-    fn macro_arguments(&mut self, name: &str, stmts: &[Stmt]) {
+    /// Returns the value of the first. A macro need not run its arguments.
+    fn macro_arguments(&mut self, name: &str, stmts: &[Stmt]) -> Option<Value> {
         let outer = (self.in_macro, self.in_unknown_macro, self.is_followed);
-        (self.in_macro, self.is_followed) = (true, is_printing(name));
+        (self.in_macro, self.is_followed) = (true, PRINTING.contains(&name));
         self.in_unknown_macro |= !is_standard(name);
-        self.scoped(|walk| {
-            let (bare, others): (Vec<_>, Vec<_>) = stmts.iter().partition(|stmt| bare_name(stmt).is_some());
-            bare.iter().for_each(|stmt| walk.macro_argument(name, stmt));
+        let read = |walk: &mut Self| {
+            let (bare, others): (Vec<_>, Vec<_>) =
+                stmts.iter().partition(|stmt| !is_standard(name) && bare_name(stmt).is_some());
+            bare.iter().for_each(|stmt| _ = walk.macro_argument(name, stmt));
             // A dispatch macro is given the name of the constant or the type that it declares.
-            for name in bare.into_iter().filter_map(bare_name).filter(|_| !is_standard(name)) {
+            for name in bare.into_iter().filter_map(bare_name) {
                 if !name.starts_with(char::is_lowercase) || walk.scopes.binding(&name).is_none() {
                     walk.scopes.bind(name, Value::RunTime);
                 }
             }
-            others.iter().for_each(|stmt| walk.macro_argument(name, stmt));
-        });
+            Vec::from_iter(others.iter().map(|stmt| walk.macro_argument(name, stmt))).into_iter().next()
+        };
+        let first = self.scoped(|walk| walk.perhaps(read));
         (self.in_macro, self.in_unknown_macro, self.is_followed) = outer;
+        first
     }
 
-    fn macro_argument(&mut self, name: &str, stmt: &Stmt) {
-        match (self.statements(std::slice::from_ref(stmt)), stmt) {
-            _ if is_printing(name) && name != "dbg" => {}
+    fn macro_argument(&mut self, name: &str, stmt: &Stmt) -> Value {
+        let value = self.statements(std::slice::from_ref(stmt));
+        match (value.clone(), stmt) {
+            _ if PRINTING.contains(&name) && name != "dbg" => {}
             (Value::Mutable(sites), Stmt::Expr(place, _)) if !sites.is_empty() && !is_standard(name) => {
                 self.used(&Value::Holding(sites), ALL_PARTS, true);
                 self.change(place, None);
@@ -74,6 +100,7 @@ impl Walk<'_> {
                 self.escape(&value);
             }
         }
+        value
     }
 
     /// A macro can expand to a `let` of any name that it is given bare.
@@ -88,6 +115,7 @@ impl Walk<'_> {
                 }
                 _ => continue,
             };
+            self.scopes.find(&name).into_iter().for_each(|binding| binding.ty = None);
             // A macro that is given a constant or a config is far more likely to use it.
             if let Some(
                 Value::Num(_) | Value::Bounded(..) | Value::Constant(..) | Value::Tuple(..) | Value::Arms(_),
@@ -103,7 +131,11 @@ impl Walk<'_> {
 
     /// Looks for sites in tokens that are not code, so that none is skipped in silence.
     pub(super) fn unreadable(&mut self, tokens: &TokenStream) {
-        self.found.plan_uses += usize::from(tokens::roots(tokens.clone()).iter().any(|name| name == PLAN));
+        for name in tokens::roots(tokens.clone()) {
+            self.found.plan_uses += usize::from(name == PLAN);
+            let value = self.scopes.binding(&name).cloned();
+            value.iter().for_each(|value| self.lose(value, Some(At::of(tokens))));
+        }
         for site in written_sites(tokens, &|name| self.is_config_type(name)) {
             self.add_site(Origin::Unreadable, [Value::Never, Value::Never, Value::Never], site.into());
         }
@@ -172,15 +204,9 @@ fn expressions(input: ParseStream<'_>) -> syn::Result<Vec<Stmt>> {
 
 /// The macros of the standard library and of the logging crates, which bind nothing.
 fn is_standard(name: &str) -> bool {
-    is_printing(name)
-        || name.contains("assert")
-        || DIVERGING.contains(&name)
-        || ["ensure", "vec", "matches"].contains(&name)
-}
-
-fn is_printing(name: &str) -> bool {
-    ["print", "write", "format"].iter().any(|part| name.contains(part))
-        || ["dbg", "trace", "debug", "info", "warn", "error"].contains(&name)
+    let others =
+        ["vec", "matches", "assert_eq", "assert_ne", "debug_assert", "debug_assert_eq", "debug_assert_ne"];
+    [&PRINTING[..], &DIVERGING, &ASSERTING, &others].iter().any(|names| names.contains(&name))
 }
 
 /// An argument that is one name and nothing else.

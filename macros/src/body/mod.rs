@@ -1,12 +1,13 @@
-//! Finds the launch sites in a function's body, and follows their values. It returns data, and emits nothing.
+//! Reads a function's body once, and returns its launches: each config with its values, and each builder with its
+//! arguments. It knows no lints or levels, and emits nothing.
 
 pub mod bounds;
 mod branches;
+pub mod builder;
 mod calls;
-pub mod chain;
 mod changes;
+mod conditions;
 mod configs;
-mod declared;
 mod flow;
 mod guards;
 pub mod macro_args;
@@ -22,10 +23,10 @@ use crate::resolve::names::Around;
 use quote::ToTokens;
 use syn::{Block, FnArg, Signature};
 use value::Value;
-use walk::{Found, Walk};
+use walk::{Body, Walk};
 
 /// `sig` is `None` for the value of a constant.
-pub fn read(sig: Option<&Signature>, block: &Block, around: &Around) -> Found {
+pub fn read(sig: Option<&Signature>, block: &Block, around: &Around) -> Body {
     let mut walk = Walk::new(around);
     if let Some(sig) = sig {
         walk.in_unsafe = matches!(sig.safety, syn::Safety::Unsafe(_));

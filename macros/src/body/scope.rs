@@ -9,7 +9,7 @@ use crate::resolve::names::{Leaf, ModuleNames};
 use crate::resolve::num::Num;
 use crate::resolve::values::Folder;
 use std::rc::Rc;
-use syn::{Block, Expr, Item, StaticMutability, Stmt, Type, UseTree};
+use syn::{Block, Expr, Ident, Item, StaticMutability, Stmt, Type, UseTree};
 
 pub const CONFIG: &str = "LaunchConfig";
 pub const PLAN: &str = "PLAN";
@@ -26,15 +26,35 @@ pub struct Items {
 pub struct Scope {
     items: Rc<Items>,
     /// Local bindings, the latest last, after the constants whose values the macro has worked out.
-    bindings: Vec<(String, Value)>,
+    bindings: Vec<Binding>,
     /// The other names that it gives `LaunchConfig`.
     aliases: Vec<String>,
+}
+
+#[derive(Clone)]
+pub struct Binding {
+    name: String,
+    /// Tells it from other variables of the same name.
+    pub id: usize,
+    pub value: Value,
+    /// Whether it is a plain variable without `mut`.
+    pub is_fixed: bool,
+    /// Its type, where the function's own text tells.
+    pub ty: Option<Rc<Type>>,
+}
+
+impl Binding {
+    fn new(name: String, value: Value) -> Binding {
+        Binding { name, id: 0, value, is_fixed: false, ty: None }
+    }
 }
 
 #[derive(Default)]
 pub struct Scopes {
     stack: Vec<Scope>,
+    /// How many blocks and variables there have been.
     blocks: usize,
+    variables: usize,
 }
 
 /// The blocks around the place where a site's checks go.
@@ -73,22 +93,49 @@ impl Scopes {
     }
 
     pub fn bind(&mut self, name: String, value: Value) {
-        self.stack
-            .last_mut()
-            .into_iter()
-            .for_each(|scope| scope.bindings.push((name.clone(), value.clone())));
+        self.variables += 1;
+        self.add(Binding { id: self.variables, ..Binding::new(name, value) });
+    }
+
+    fn add(&mut self, binding: Binding) {
+        if let Some(scope) = self.stack.last_mut() {
+            scope.bindings.push(binding);
+        }
     }
 
     /// The binding of this name, unless an item hides it.
-    pub fn binding(&mut self, name: &str) -> Option<&mut Value> {
+    pub fn find(&mut self, name: &str) -> Option<&mut Binding> {
         for scope in self.stack.iter_mut().rev() {
-            if let Some((_, value)) = scope.bindings.iter_mut().rfind(|(bound, _)| bound == name) {
-                return Some(value);
+            if let Some(binding) = scope.bindings.iter_mut().rfind(|binding| binding.name == name) {
+                return Some(binding);
             } else if scope.items.names.iter().any(|declared| declared == name) {
                 break;
             }
         }
         None
+    }
+
+    pub fn binding(&mut self, name: &str) -> Option<&mut Value> {
+        Some(&mut self.find(name)?.value)
+    }
+
+    fn all(&self) -> impl DoubleEndedIterator<Item = &Binding> {
+        self.stack.iter().flat_map(|scope| &scope.bindings)
+    }
+
+    pub fn type_of(&self, name: &Ident) -> Option<Type> {
+        let name = name.to_string();
+        self.all().rfind(|binding| binding.name == name)?.ty.as_deref().cloned()
+    }
+
+    /// Until the innermost scope ends, the variable has a value that is better known. Another of the same name may
+    /// hide it by now.
+    pub fn narrow(&mut self, id: usize, narrowed: impl FnOnce(&Value) -> Value) {
+        let name = self.all().rfind(|binding| binding.id == id).map(|binding| binding.name.clone());
+        if let Some(binding) = name.and_then(|name| self.find(&name)).filter(|binding| binding.id == id) {
+            let binding = Binding { value: narrowed(&binding.value), ..binding.clone() };
+            self.add(binding);
+        }
     }
 
     /// The id of the innermost block that declares an item of this name.
@@ -125,7 +172,7 @@ impl Scope {
             Item::Const(item) => {
                 // Working it out here shows an error as the user types.
                 if let Some(value) = self.literal(&item.expr).filter(|_| !item.attrs.iter().any(is_cfg)) {
-                    self.bindings.push((item.ident.to_string(), value));
+                    self.bindings.push(Binding::new(item.ident.to_string(), value));
                 }
                 &item.ident
             }
@@ -133,7 +180,7 @@ impl Scope {
                 if matches!(item.mutability, StaticMutability::Mut(_))
                     || crate::parse::step::IntType::of(&item.ty).is_none()
                 {
-                    self.bindings.push((item.ident.to_string(), Value::RunTime));
+                    self.bindings.push(Binding::new(item.ident.to_string(), Value::RunTime));
                 }
                 &item.ident
             }
@@ -176,8 +223,8 @@ impl Scope {
         }
         let earlier = |expr: &Expr| {
             let Expr::Path(path) = expr else { return None };
-            match self.bindings.iter().find(|(name, _)| path.path.is_ident(name))? {
-                (_, Value::Num(num)) => Some(num.clone()),
+            match &self.bindings.iter().find(|binding| path.path.is_ident(&binding.name))?.value {
+                Value::Num(num) => Some(num.clone()),
                 _ => None,
             }
         };

@@ -3,8 +3,8 @@
 use super::bounds::End;
 use super::scope::Visible;
 use super::value::{Condition, Value, Variant};
-use crate::parse::anchors::Anchor;
 use crate::parse::diagnostics::At;
+use crate::parse::node::Node;
 use crate::resolve::names::Leaf;
 use crate::resolve::num::Num;
 use launch_config_arch::check::number::UNKNOWN;
@@ -62,11 +62,22 @@ pub enum Origin {
     Unreadable,
 }
 
+/// What sees a config at run time. Each knows all that those before it do.
+#[derive(Clone, Copy, PartialEq, PartialOrd, Eq, Ord)]
+pub enum Checker {
+    /// `checked_builder` only explains why the driver has refused a launch.
+    Builder,
+    /// `launch_config::check` asks the real device, before the launch.
+    Device,
+    /// A plan or a launcher also knows the keys of its attribute.
+    Plan,
+}
+
 /// Where a site stands.
 #[derive(Clone, Default)]
 pub struct Position {
     /// The block that its checks go into.
-    pub block: Anchor,
+    pub block: Node,
     pub visible: Visible,
     /// The `cfg`s and `allow`s between the function and the site.
     pub attrs: Vec<Attribute>,
@@ -101,10 +112,13 @@ pub struct Site {
     pub overwritten: Parts,
     /// Where its block or its bytes were last changed.
     pub changed_at: Option<At>,
-    /// Whether a check has been given it, since its last change.
-    pub has_met_a_check: bool,
-    /// The constant whose `check` that was, if only the compiler can tell that it is a plan.
-    pub checker: Option<(Rc<Leaf>, At)>,
+    pub changes: usize,
+    /// The best check that has been given it since its last change.
+    pub checked_by: Option<Checker>,
+    /// For the config that a check hands back: the sites that the check was given.
+    pub checked_from: Vec<usize>,
+    /// The constant that has checked or computed it, if only the compiler can tell that this is a plan.
+    pub maybe_plan: Option<(Rc<Leaf>, At)>,
     /// Whether it is handed on where no check has passed it: as it was built, and after a change.
     pub escapes: bool,
     pub escapes_changed: bool,
@@ -127,8 +141,10 @@ impl Site {
             is_spare: false,
             overwritten: 0,
             changed_at: None,
-            has_met_a_check: false,
-            checker: None,
+            changes: 0,
+            checked_by: None,
+            checked_from: Vec::new(),
+            maybe_plan: None,
             escapes: false,
             escapes_changed: false,
             launched_unchecked_at: None,
@@ -142,9 +158,9 @@ impl Site {
         self.is_spare && self.uses.is_empty()
     }
 
-    /// Whether a run-time check sees it before anything else does.
-    pub fn is_checked(&self) -> bool {
-        self.has_met_a_check && !self.escapes
+    /// The run-time check that sees it before anything else does.
+    pub fn checker(&self) -> Option<Checker> {
+        self.checked_by.filter(|_| !self.escapes)
     }
 
     /// The numbers that may be launched as they were built.
@@ -169,8 +185,9 @@ impl Site {
         let value = if live & parts_of(field) == 0 { &Value::Planned } else { value };
         let mut variants = value.variants(field.axes(), *at, end);
         // A check is the way out for a static that the compiler cannot evaluate.
-        let is_unseen =
-            |leaf: &&Leaf| !self.position.visible.sees(leaf) || (leaf.may_be_static && self.has_met_a_check);
+        let is_unseen = |leaf: &&Leaf| {
+            !self.position.visible.sees(leaf) || (leaf.may_be_static && self.checked_by.is_some())
+        };
         for (axis, num) in variants.iter_mut().flat_map(|variant| variant.axes.iter_mut().enumerate()) {
             if live & part_of(field, axis) == 0 {
                 *num = Num::known(UNKNOWN, num.at);

@@ -27,10 +27,12 @@ pub enum Value {
     Holding(Vec<usize>),
     /// The same for a `mut` variable, whose configs can be changed in place.
     Mutable(Vec<usize>),
-    /// What `launch_builder` or `checked_builder` returns.
-    Builder {
-        is_checked: bool,
-    },
+    /// By its index.
+    Builder(usize),
+    /// The `Result` of a check: what it shows if it is `Ok`, and the site of the config that it then holds.
+    Verdict(Rc<[Proof]>, usize),
+    /// A `bool`, with what it shows if it is true and if it is false.
+    Test(Rc<[Vec<Proof>; 2]>),
     /// A `Plan`, or a `Kernel` bound from one.
     Plan,
     /// A whole field that a plan has computed or checked.
@@ -40,6 +42,15 @@ pub enum Value {
     /// `return`, `panic!` and the like.
     Never,
     RunTime,
+}
+
+/// Something that a condition shows.
+#[derive(Clone)]
+pub enum Proof {
+    /// A check has passed the config of `site`, as it was after this many `changes`. `usage` is that use of the site.
+    Passed { site: usize, changes: usize, usage: usize },
+    /// The variable with this id is at most (`Op::Min`) or at least (`Op::Max`) the limit.
+    Bound { variable: usize, op: Op, limit: Num, at: At },
 }
 
 /// The branch that a value is one arm of.
@@ -66,6 +77,12 @@ pub struct Variant {
     pub axes: Vec<Num>,
     pub at: At,
     pub fork: Option<Fork>,
+}
+
+impl Variant {
+    pub fn is_run_time(&self) -> bool {
+        self.axes.iter().any(Num::is_run_time)
+    }
 }
 
 impl Fork {
@@ -104,9 +121,18 @@ impl Value {
         }
     }
 
+    /// What is inside a `Result`. Only what a plan or a check returns is followed through one.
+    pub fn unwrapped(&self) -> Value {
+        self.map(&mut |value| match value {
+            Value::Verdict(_, site) => Value::Config(*site),
+            Value::Config(_) | Value::Plan | Value::Mutable(_) => value.clone(),
+            _ => Value::Holding(value.sites()),
+        })
+    }
+
     pub fn sites(&self) -> Vec<usize> {
         let mut sites = match self {
-            Value::Config(site) => vec![*site],
+            Value::Config(site) | Value::Verdict(_, site) => vec![*site],
             Value::Holding(sites) | Value::Mutable(sites) => sites.clone(),
             Value::Arms(arms) => arms.iter().flat_map(|(value, _)| value.sites()).collect(),
             Value::Tuple(values, _) => values.iter().flat_map(Value::sites).collect(),

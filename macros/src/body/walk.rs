@@ -1,21 +1,26 @@
 //! Reads a function's body in order, following values as a reader would.
 
+use super::builder::Builder;
+use super::conditions::{proofs, test};
 use super::scope::{PLAN, Scopes};
-use super::site::{Position, Site};
+use super::site::{Origin, Position, Site};
 use super::state::{Choice, Flow, Guards};
 use super::value::{Condition, Value};
-use crate::parse::anchors::Anchor;
+use crate::parse::argument::written_type;
+use crate::parse::call::Call;
 use crate::parse::diagnostics::At;
+use crate::parse::node::Node;
 use crate::parse::pattern::binds_mutably;
 use crate::parse::step::{IntType, Step, is_comparison, step};
 use crate::parse::tokens::{self, conditions, is_cfg};
 use crate::resolve::names::{Around, Conversion};
 use crate::resolve::num::Num;
+use launch_config_arch::check::number::{Op, is_marker};
 use quote::ToTokens;
 use std::mem;
 use std::rc::Rc;
 use syn::visit::{self, Visit};
-use syn::{Attribute, BinOp, Block, Expr, ExprPath, Item, Local, Member, Pat, Stmt};
+use syn::{Attribute, BinOp, Block, Expr, ExprPath, Item, LitStr, Local, Member, Pat, Stmt};
 
 const OPT_IN: &str = "CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES";
 
@@ -34,21 +39,33 @@ pub struct Walk<'a> {
     /// its own.
     pub(super) is_followed: bool,
     pub(super) flow: Flow,
+    /// A number for the branch, the loop or the closure that this code is directly in, and how many there have been.
+    pub(super) path: usize,
+    pub(super) paths: usize,
     pub(super) guards: Guards,
     /// Whether the enclosing condition compares constants, in which case this branch may be dead code.
     pub(super) compared: Condition,
-    pub(super) found: Found,
+    pub(super) found: Body,
 }
 
+/// All that a body has to do with launches.
 #[derive(Default)]
-pub struct Found {
+pub struct Body {
     pub sites: Vec<Site>,
+    pub builders: Vec<Builder>,
+    /// Each `args!`, with its node unless it is inside another macro.
+    pub calls: Vec<(Call, Option<Node>)>,
+    /// The first call that is given a config and no builder. It may launch.
+    pub handed_on: Option<(At, Position)>,
+    /// The literals in `load_function("…")`.
+    pub loads: Vec<(LitStr, Position)>,
     /// The uses of `PLAN`, and how many of them only call `check`.
     pub plan_uses: usize,
     pub plan_checks: usize,
     /// Whether `PLAN` is used as no `Plan` can be, so that it may be a constant of the user's.
     pub plan_may_be_the_users: bool,
-    pub opts_in: bool,
+    /// How often it opts in to more than 48 KiB of shared memory.
+    pub opt_ins: usize,
     /// The names of the function's parameters, and how many of its launches are of one of those.
     pub parameters: Vec<String>,
     pub launched_parameters: usize,
@@ -56,11 +73,40 @@ pub struct Found {
     pub launches: [usize; 2],
 }
 
+impl Body {
+    pub fn has_own_sites(&self) -> bool {
+        self.sites.iter().any(|site| match site.origin {
+            Origin::Written => !site.is_mild || site.changed_at.is_some() || site.overwritten != 0,
+            origin => origin == Origin::Unreadable,
+        })
+    }
+
+    /// Whether it surely builds a config or names a kernel.
+    pub fn has_own_launch(&self) -> bool {
+        self.has_own_sites() || self.plan_uses > 0 || !self.calls.is_empty()
+    }
+
+    /// Whether it may launch or change a config. With `but_parameters`, a launch of a parameter does not count.
+    pub fn may_launch(&self, but_parameters: bool) -> bool {
+        let is_own = |site: &Site| {
+            matches!(site.origin, Origin::Written | Origin::Guessed) || site.changed_at.is_some()
+        };
+        self.launches.iter().sum::<usize>() > if but_parameters { self.launched_parameters } else { 0 }
+            || self.sites.iter().any(is_own)
+    }
+
+    /// Whether a config goes somewhere without a builder. It may meet one there.
+    pub fn lets_a_config_go(&self) -> bool {
+        let has_a_builder = |site| self.builders.iter().any(|builder| builder.sites.contains(&site));
+        (0..self.sites.len()).any(|site| !self.sites[site].uses.is_empty() && !has_a_builder(site))
+    }
+}
+
 impl<'a> Walk<'a> {
     pub fn new(around: &'a Around) -> Walk<'a> {
         let mut scopes = Scopes::default();
         scopes.enter();
-        let (position, found) = (Position::default(), Found::default());
+        let (position, found) = (Position::default(), Body::default());
         Walk {
             around,
             scopes,
@@ -71,6 +117,8 @@ impl<'a> Walk<'a> {
             in_unsafe: false,
             is_followed: false,
             flow: Flow::new(),
+            path: 0,
+            paths: 0,
             guards: Guards::default(),
             compared: Condition::RunTime,
             found,
@@ -80,8 +128,8 @@ impl<'a> Walk<'a> {
     pub(super) fn block(&mut self, block: &Block) -> Value {
         self.scopes.enter_block(block);
         let outer = (self.position.block, self.position.visible.clone());
-        if let Some(anchor) = Anchor::of(block) {
-            (self.position.block, self.position.visible) = (anchor, self.scopes.visible());
+        if !self.in_macro {
+            (self.position.block, self.position.visible) = (Node::of(block), self.scopes.visible());
         }
         let branches = self.position.branches.len();
         let value = self.statements(&block.stmts);
@@ -98,7 +146,7 @@ impl<'a> Walk<'a> {
                 Stmt::Expr(expr, None) => self.eval(expr),
                 Stmt::Expr(expr, Some(_)) => self.statement(expr),
                 Stmt::Macro(call) => self.under(&call.attrs, |walk| walk.macro_call(&call.mac, true)),
-                Stmt::Local(local) => self.under(&local.attrs.clone(), |walk| walk.local(local)),
+                Stmt::Local(local) => self.under_with(&local.attrs, |walk| walk.local(local)),
                 Stmt::Item(item) => self.item(item),
             };
         }
@@ -106,9 +154,10 @@ impl<'a> Walk<'a> {
     }
 
     fn statement(&mut self, expr: &Expr) -> Value {
-        let (launches, (value, tested)) = (self.found.launches, self.testing(|walk| walk.discard(expr)));
-        // A call that is made only for its `?` is a guard, unless it is a check or a launch.
-        if matches!(expr, Expr::Try(_)) && value.sites().is_empty() && launches == self.found.launches {
+        let actions = |walk: &Self| (walk.found.launches, walk.found.opt_ins);
+        let (before, (value, tested)) = (actions(self), self.testing(|walk| walk.eval(expr)));
+        // A call that is made only for its `?` is a guard, unless it is a check, a launch or an opt-in.
+        if matches!(expr, Expr::Try(_)) && value.sites().is_empty() && before == actions(self) {
             self.may_exit(tested);
         }
         if let Value::Never = value { value } else { Value::RunTime }
@@ -128,8 +177,9 @@ impl<'a> Walk<'a> {
     }
 
     fn local(&mut self, local: &Local) -> Value {
-        let mut value = Value::RunTime;
+        let (mut value, mut ty) = (Value::RunTime, None);
         if let Some(init) = &local.init {
+            ty = written_type(&init.expr, &|name| self.scopes.type_of(name));
             let is_mutable = binds_mutably(&local.pat, false);
             let tested;
             (value, tested) = self.testing(|walk| {
@@ -142,12 +192,19 @@ impl<'a> Walk<'a> {
                 self.change(&init.expr, None);
             }
             if let Some((_, otherwise)) = &init.diverge {
-                self.branch(&Choice { condition: Condition::RunTime, tested }, |walk| walk.eval(otherwise));
+                let [holds, fails] = proofs(&self.matches(&local.pat, &value));
+                self.branch(&Choice { condition: Condition::RunTime, tested }, fails, |walk| {
+                    walk.eval(otherwise)
+                });
+                self.learn(&holds[..if has_cfg(&local.attrs) { 0 } else { holds.len() }]);
             }
         }
         // Under a `cfg` this may or may not hide an earlier binding.
-        let value = if local.attrs.iter().any(is_cfg) { Value::Holding(value.sites()) } else { value };
+        if has_cfg(&local.attrs) {
+            (value, ty) = (Value::Holding(value.sites()), None);
+        }
         self.bind(&local.pat, value);
+        self.give_type(&local.pat, ty);
         Value::RunTime
     }
 
@@ -157,21 +214,22 @@ impl<'a> Walk<'a> {
                 let (at, value) = (At::of(cast), self.eval(&cast.expr));
                 IntType::of(&typed.ty).map_or(Value::RunTime, |ty| cast_to(&value, ty, at))
             }
-            _ if pat.to_token_stream().to_string().starts_with('_') => self.discard(expr),
             _ => self.eval(expr),
         }
     }
 
-    /// Runs `read` for code that has these attributes. A value under a `cfg` is not followed out of it.
+    /// Runs `read` for code that has these attributes. Nothing that is under a `cfg` is followed out of it.
     pub(super) fn under(&mut self, attrs: &[Attribute], read: impl FnOnce(&mut Self) -> Value) -> Value {
-        let value = self.under_with(attrs, read);
-        if attrs.iter().any(is_cfg) { Value::Holding(value.sites()) } else { value }
+        match has_cfg(attrs) {
+            true => Value::Holding(self.scoped(|walk| walk.under_with(attrs, read)).sites()),
+            false => self.under_with(attrs, read),
+        }
     }
 
     pub(super) fn under_with<T>(&mut self, attrs: &[Attribute], read: impl FnOnce(&mut Self) -> T) -> T {
         let outer = self.position.attrs.len();
         self.position.attrs.extend(conditions(attrs));
-        let result = read(self);
+        let result = if has_cfg(attrs) { self.perhaps(read) } else { read(self) };
         self.position.attrs.truncate(outer);
         result
     }
@@ -193,6 +251,7 @@ impl<'a> Walk<'a> {
             Step::Same(inner) => return Some(self.eval(inner)),
             Step::Number(number) => return Some(Value::Num(Num::known(number, At::of(expr)))),
             Step::Cast(inner, ty) => return Some(cast_to(&self.eval(inner), ty, At::of(expr))),
+            Step::Binary(Op::Shl, left, right) => return Some(self.shifted(left, right, At::of(expr))),
             Step::Binary(op, left, right) => (op, self.eval(left), Ok(self.eval(right))),
             Step::Unary(op, inner, right) => (op, self.eval(inner), Err(right)),
         };
@@ -203,6 +262,18 @@ impl<'a> Walk<'a> {
             Conversion::Operand,
             at,
         ))
+    }
+
+    /// `<<` drops the bits that leave its type, so a large result depends on a type that may not be written.
+    fn shifted(&mut self, left: &Expr, right: &Expr, at: At) -> Value {
+        let ty = written_type(left, &|name| self.scopes.type_of(name)).and_then(|ty| IntType::of(&ty));
+        let (left, right) = (self.eval(left), self.eval(right));
+        let op = if ty.is_some() || !left.has_constant() { Op::Shl } else { Op::ShlOfAnyType };
+        left.apply(op, &right, Conversion::Operand, at).map(&mut |value| match (value, ty) {
+            (_, Some(ty)) => cast_to(value, ty, at),
+            (Value::Num(num), _) if !num.is_named() && is_marker(num.number()) => Value::RunTime,
+            _ => value.clone(),
+        })
     }
 
     fn other(&mut self, expr: &Expr) -> Value {
@@ -216,7 +287,24 @@ impl<'a> Walk<'a> {
             Expr::Call(call) => self.call(call),
             Expr::MethodCall(call) => self.method_call(call),
             Expr::Macro(call) => self.macro_call(&call.mac, false),
-            Expr::Try(attempt) => unwrapped(self.eval(&attempt.expr)),
+            Expr::Try(attempt) => {
+                let value = self.eval(&attempt.expr);
+                self.accept(value)
+            }
+            Expr::Unary(unary) if matches!(unary.op, syn::UnOp::Not(_)) => {
+                test(proofs(&self.condition(&unary.expr)), true)
+            }
+            Expr::Binary(binary) if is_comparison(binary.op) => self.comparison(binary),
+            Expr::Binary(binary) if matches!(binary.op, BinOp::And(_) | BinOp::Or(_)) => self.both(binary),
+            Expr::Let(test) => {
+                let value = self.argument(&test.expr);
+                if binds_mutably(&test.pat, true) {
+                    self.change(&test.expr, None);
+                }
+                self.compared = self.compared.max(value.condition());
+                self.bind(&test.pat, value.clone());
+                self.matches(&test.pat, &value)
+            }
             Expr::Block(block) if block.label.is_none() => self.block(&block.block),
             Expr::Const(block) => self.block(&block.block),
             Expr::Unsafe(block) => {
@@ -224,7 +312,7 @@ impl<'a> Walk<'a> {
                 let value = self.block(&block.block);
                 self.in_unsafe = outer;
                 // A number that needs `unsafe` is a `static mut`.
-                Value::Holding(value.sites())
+                if let Value::Builder(_) = value { value } else { Value::Holding(value.sites()) }
             }
             Expr::If(branch) => self.if_else(branch),
             Expr::Match(branch) => self.match_arms(branch),
@@ -244,40 +332,12 @@ impl<'a> Walk<'a> {
     fn for_effects(&mut self, expr: &Expr) {
         match expr {
             Expr::Assign(assign) => self.assign(&assign.left, &assign.right),
-            Expr::Unary(unary) if matches!(unary.op, syn::UnOp::Not(_)) => drop(self.condition(&unary.expr)),
-            Expr::Binary(binary) => match binary.op {
-                op if is_comparison(op) => {
-                    let sides = [&binary.left, &binary.right].map(|side| {
-                        let value = self.eval(side);
-                        self.tests(side, &value);
-                        value.condition()
-                    });
-                    self.compared = self.compared.max(sides[0].min(sides[1]));
-                    // A macro that stamps out functions leaves the same literal in the guard and in the config.
-                    if sides == [Condition::Fixed; 2] {
-                        self.tests_all(tokens::sizes(binary.to_token_stream()).into_iter().collect());
-                    }
-                }
-                BinOp::And(_) | BinOp::Or(_) => {
-                    self.condition(&binary.left);
-                    self.condition(&binary.right);
-                }
-                // `+=` and its kin are all that is left.
-                _ => {
-                    self.eval(&binary.right);
-                    self.change(&binary.left, None);
-                }
-            },
-            Expr::Reference(borrow) if borrow.mutability.is_some() => self.change(&borrow.expr, None),
-            Expr::Let(test) => {
-                let value = self.eval(&test.expr);
-                self.tests(&test.expr, &value);
-                if binds_mutably(&test.pat, true) {
-                    self.change(&test.expr, None);
-                }
-                self.compared = self.compared.max(value.condition());
-                self.bind(&test.pat, value);
+            // `+=` and its kin are all that is left.
+            Expr::Binary(binary) => {
+                self.eval(&binary.right);
+                self.change(&binary.left, None);
             }
+            Expr::Reference(borrow) if borrow.mutability.is_some() => self.change(&borrow.expr, None),
             Expr::Closure(closure) => self.scoped(|walk| {
                 closure.inputs.iter().for_each(|pat| walk.bind(pat, Value::RunTime));
                 // A `return` in it leaves only the closure.
@@ -312,6 +372,7 @@ impl<'a> Walk<'a> {
             .unwrap_or_default();
         if let Some(value) = self.scopes.binding(&name).cloned() {
             self.reads(&name);
+            self.lose(&value, Some(At::of(path)));
             return value;
         } else if name == PLAN && !self.declares_plan() {
             self.found.plan_uses += 1;
@@ -319,7 +380,7 @@ impl<'a> Walk<'a> {
         } else if let Some(origin) = self.for_num_elems_of(path) {
             return self.for_num_elems(origin, &Value::RunTime, At::of(path));
         }
-        self.found.opts_in |= path.path.segments.iter().any(|segment| segment.ident == OPT_IN);
+        self.found.opt_ins += usize::from(path.path.segments.iter().any(|segment| segment.ident == OPT_IN));
         if !tokens::is_in_capitals(path) && !self.around.generics.contains(&name) {
             return Value::RunTime;
         }
@@ -389,16 +450,12 @@ fn cast_to(value: &Value, ty: IntType, at: At) -> Value {
     value.apply(op, &Value::Num(Num::known(bits, at)), Conversion::Cast, at)
 }
 
-/// What `?` or `unwrap` gives. Only what a plan returns is followed through a `Result`.
-pub(super) fn unwrapped(value: Value) -> Value {
-    value.map(&mut |value| match value {
-        Value::Config(_) | Value::Plan | Value::Mutable(_) => value.clone(),
-        _ => Value::Holding(value.sites()),
-    })
+fn has_cfg(attrs: &[Attribute]) -> bool {
+    attrs.iter().any(is_cfg)
 }
 
 /// The attributes of a statement sit on its leftmost operand.
-pub(super) fn attributes(expr: &Expr) -> Vec<Attribute> {
+fn attributes(expr: &Expr) -> Vec<Attribute> {
     struct First(Option<Vec<Attribute>>);
 
     impl Visit<'_> for First {

@@ -99,12 +99,7 @@ fn against(
     };
     let Some(sizes) = &member.param_sizes else { return (mismatches, deferred) };
     if let Some(fault) = params::count_fault(params.len(), sizes.len()) {
-        let declared = member.params.iter().flatten().map(|param| param.declared.as_str());
-        let help = member
-            .params
-            .as_ref()
-            .map(|_| format!("\n  = note: it takes `({})`", Vec::from_iter(declared).join(", ")));
-        return (vec![Mismatch { help: help.unwrap_or_default(), ..error(None, name_at, fault) }], deferred);
+        return (vec![Mismatch { help: types::all_of(member), ..error(None, name_at, fault) }], deferred);
     }
     let misplaced = member
         .params

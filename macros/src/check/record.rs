@@ -1,6 +1,7 @@
 //! Pairs the fields of a Rust struct with those of the kernel's. Only the compiler knows their offsets.
 
 use crate::parse::diagnostics::{At, Diagnostics};
+use crate::parse::shape::spelled;
 use crate::parse::tokens::{is_cfg, mentions};
 use crate::resolve::facts::{Layout, Typed};
 use quote::ToTokens;
@@ -53,11 +54,15 @@ pub fn pairs<'a>(
             (0..layout.fields.len()).filter(|&index| letters(&layout.fields[index].1.name) == wanted);
         alike.next().filter(|_| alike.next().is_none())
     };
-    // A field goes with the kernel's of the same name, if only one has it. The others go in order, but for padding, whose name starts
-    // with `_`.
+    // A field goes with the kernel's field of the same name. The others pair up in order, apart from padding and
+    // from markers that take no room.
     let named = Vec::from_iter(item.fields.iter().filter_map(namesake));
     let (mut rest, mut pairs) = ((0..layout.fields.len()).filter(|index| !named.contains(index)), Vec::new());
-    for (member, field) in item.fields.members().zip(&item.fields).filter(|_| !layout.fields.is_empty()) {
+    let is_a_marker = |field: &Field| {
+        spelled(&field.ty).split('<').next().is_some_and(|path| path.contains("Phantom") || path == "()")
+    };
+    let fields = item.fields.members().zip(&item.fields);
+    for (member, field) in fields.filter(|(_, field)| !layout.fields.is_empty() && !is_a_marker(field)) {
         let is_padding = name_of(field).starts_with('_') || name_of(field).starts_with("pad");
         match namesake(field).or_else(|| if is_padding { None } else { rest.next() }) {
             Some(index) => pairs.push(Pair {

@@ -1,27 +1,38 @@
 //! Checks one `LaunchConfig` that a function builds.
 
 use super::launch::{Check, Deferred};
+use super::levels;
 use crate::body::bounds::End;
 use crate::body::site::{FieldValue, Origin, Site};
 use crate::body::value::Variant;
-use crate::parse::diagnostics::{At, Diagnostics};
+use crate::parse::diagnostics::Diagnostics;
 use crate::resolve::entry::Entry;
 use crate::resolve::num::Num;
 use crate::resolve::setup::Setup;
-use launch_config_arch::Axis;
 use launch_config_arch::check::number::UNKNOWN;
-use launch_config_arch::check::{Field, Key, Level, Levels, Lint, Place, Token, Unchecked, Usage};
+use launch_config_arch::check::{Field, Key, Place, Token, Usage};
 
-/// Judges the numbers of a site.
-pub fn check<'a>(site: &Site, setup: &'a Setup, opts_in: bool, out: &mut Diagnostics) -> Vec<Deferred<'a>> {
+/// Judges the numbers of a site. From the place `doubt` on, a fault is only a warning.
+pub fn check<'a>(
+    site: &Site,
+    setup: &'a Setup,
+    opts_in: bool,
+    doubt: Option<Place>,
+    out: &mut Diagnostics,
+) -> Vec<Deferred<'a>> {
     if site.is_unused() || !matches!(site.origin, Origin::Written | Origin::Guessed) {
         return Vec::new();
     }
     let cases = setup.targeted_cases();
-    let has_every_target = cases.len() == 1;
+    // Behind a condition, a fault is an error only on every target, and one arm of `match cc` cannot tell that.
+    let of_an_arm = (cases.len() > 1).then_some(Place::AfterGuard);
+    // The branch that picks a value may well pick the member of a family too.
+    let of_a_family =
+        setup.facts.as_ref().is_some_and(|facts| facts.members.len() > 1).then_some(Place::Branch);
+    let doubt = [doubt, of_an_arm, of_a_family].into_iter().flatten().min();
     cases
         .into_iter()
-        .flat_map(|setup| judge(Checks { site, setup, has_every_target, opts_in, out, deferred: Vec::new() }))
+        .flat_map(|setup| judge(Checks { site, setup, doubt, opts_in, out, deferred: Vec::new() }))
         .collect()
 }
 
@@ -45,7 +56,7 @@ fn judge<'a>(mut checks: Checks<'a, '_>) -> Vec<Deferred<'a>> {
             let place = site.place(field, &fields, Some(variant));
             checks.run(fields, place, &[field]);
         }
-        if variants.iter().any(is_run_time) {
+        if variants.iter().any(Variant::is_run_time) {
             checks.bounds(field, &variants);
         }
     }
@@ -55,8 +66,7 @@ fn judge<'a>(mut checks: Checks<'a, '_>) -> Vec<Deferred<'a>> {
 struct Checks<'a, 'b> {
     site: &'b Site,
     setup: &'a Setup,
-    /// Whether `setup` has all of the attribute's targets, and not only those of one arm of `match cc`.
-    has_every_target: bool,
+    doubt: Option<Place>,
     opts_in: bool,
     out: &'b mut Diagnostics,
     deferred: Vec<Deferred<'a>>,
@@ -65,25 +75,18 @@ struct Checks<'a, 'b> {
 impl Checks<'_, '_> {
     fn run(&mut self, fields: [FieldValue; 3], place: Place, tokens: &[Field]) {
         let (site, mut check) = (self.site, Check::of(self.setup));
-        // Behind a condition, a fault is an error only on every target, and one arm cannot tell that.
-        let is_one_arm = !self.has_every_target && place != Place::Straight;
-        // The branch that picks a value may well pick the member of a family too.
-        let may_be_for_one_member =
-            self.setup.facts.as_ref().is_some_and(|facts| facts.members.len() > 1) && place >= Place::Branch;
-        let place = if is_one_arm || may_be_for_one_member { place.max(Place::Guarded) } else { place };
+        let place =
+            if self.doubt.is_some_and(|doubt| place >= doubt) { place.max(Place::Guarded) } else { place };
         for entry in &mut check.entries {
             if !entry.leaves().iter().all(|leaf| site.position.visible.sees(leaf)) {
                 *entry = Entry::known(entry.key, entry.at, UNKNOWN);
             }
         }
-        if site.is_checked() {
-            check.levels.extend([Lint::UncheckedSite, Lint::UncheckedGrid].map(|lint| (lint, Level::Allow)));
-        }
+        levels::of_site(&mut check, site);
         let check = Check {
             usage: Usage { opts_in: self.opts_in || site.is_launched, ..Usage::NONE },
             site: Some((fields, place)),
             tokens: tokens.iter().copied().map(Token::Field).collect(),
-            cap: if site.is_mild { check.cap.min(Level::Warn) } else { check.cap },
             ..check
         };
         self.deferred.extend(check.run(self.out));
@@ -122,48 +125,4 @@ fn with(fields: &[FieldValue; 3], field: Field, variant: &Variant) -> [FieldValu
     let mut fields = fields.clone();
     fields[field as usize] = FieldValue { at: variant.at, axes: variant.axes.clone() };
     fields
-}
-
-fn is_run_time(variant: &Variant) -> bool {
-    variant.axes.iter().any(Num::is_run_time)
-}
-
-/// What compile time cannot prove about a site, whether or not a check sees it.
-pub fn unproved(site: &Site) -> Vec<(Unchecked, At)> {
-    let mut found = Vec::from_iter(site.changed_at.map(|at| (Unchecked::ChangedLater, at)));
-    match site.origin {
-        _ if site.is_unused() => return Vec::new(),
-        Origin::Unreadable => found.push((Unchecked::Unreadable, site.fields[0].at)),
-        Origin::Foreign if found.is_empty() => {
-            found.extend(site.launched_unchecked_at.map(|at| (Unchecked::BuiltElsewhere, at)))
-        }
-        _ => {}
-    }
-    for field in Field::ALL {
-        let (variants, at) = (site.variants(field, Some(End::Most)), site.fields[field as usize].at);
-        if field != Field::Grid {
-            found.extend(variants.iter().any(is_run_time).then_some((Unchecked::RunTimeValue(field), at)));
-            continue;
-        }
-        // Nearly every grid's x is a run-time value, and its limit is far off.
-        let is_open = |&axis: &Axis| variants.iter().any(|variant| variant.axes[axis as usize].is_run_time());
-        found
-            .extend([Axis::Y, Axis::Z].into_iter().find(is_open).map(|axis| (Unchecked::GridAxis(axis), at)));
-    }
-    found
-}
-
-/// Warns of what neither compile time nor a check sees.
-pub fn report_unchecked(site: &Site, levels: &Levels, out: &mut Diagnostics) {
-    for (why, at) in unproved(site) {
-        let (lint, is_seen) = match why {
-            Unchecked::ChangedLater => (Lint::UncheckedSite, site.has_met_a_check && !site.escapes_changed),
-            Unchecked::GridAxis(_) => (Lint::UncheckedGrid, site.is_checked()),
-            Unchecked::BuiltElsewhere => (Lint::UncheckedSite, false),
-            _ => (Lint::UncheckedSite, site.is_checked()),
-        };
-        if !is_seen {
-            out.lint(levels, lint, at, why.message());
-        }
-    }
 }

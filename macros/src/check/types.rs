@@ -4,10 +4,10 @@ use crate::parse::diagnostics::{At, Diagnostics};
 use crate::parse::shape::{self, spelled};
 use crate::parse::signature::{Kind, Param};
 use crate::resolve::facts::{Member, Typed};
-use launch_config_arch::check::types::{Fit, Given, Shape, Taken, fit};
+use launch_config_arch::check::types::{Fit, Given, Shape, Taken, fit, sizes};
 use launch_config_arch::check::{Level, Levels, Lint, Place};
-use syn::Type;
 use syn::ext::IdentExt;
+use syn::{Ident, Type};
 
 pub struct Mismatch {
     /// `None` where it is about the count of the parameters.
@@ -73,7 +73,8 @@ pub fn compare(index: usize, param: &Param, typed: &Typed) -> Result<Option<Mism
         Fit::OtherKind => Some(Lint::ArgType),
         Fit::OtherSize => None,
     };
-    let (message, help) = words();
+    let (mut message, help) = words();
+    message += sizes(given, typed.taken).as_str();
     Ok(Some(Mismatch { index: Some(index), at: param.at, lint, message, help }))
 }
 
@@ -92,29 +93,45 @@ pub fn mutability(index: usize, param: &Param, typed: &Typed) -> Option<Mismatch
     })
 }
 
+/// Whether a Rust name is the kernel's own, apart from case and underscores.
+pub fn is_named(name: &Ident, typed: &Typed) -> bool {
+    let letters = |name: &str| name.replace('_', "").to_lowercase();
+    letters(&name.unraw().to_string()) == letters(&typed.name)
+}
+
+/// For each name that is not in its own place, the place that the kernel has it in.
+pub fn homes(names: &[Option<&Ident>], typed: &[Typed]) -> Vec<Option<usize>> {
+    let has = |index: usize, place: usize| names[index].is_some_and(|name| is_named(name, &typed[place]));
+    let moved = Vec::from_iter((0..typed.len()).filter(|&index| !has(index, index)));
+    let home = |index| moved.iter().copied().find(|&place| moved.contains(&index) && has(index, place));
+    (0..typed.len()).map(home).collect()
+}
+
+/// One name in another's place may be chance. It counts once the name that it displaces has moved too.
+pub fn first_swap(homes: &[Option<usize>]) -> Option<(usize, usize)> {
+    (0..homes.len()).find_map(|index| Some((index, homes[index].filter(|&home| homes[home].is_some())?)))
+}
+
+pub fn their_order(typed: &[Typed]) -> String {
+    let names = typed.iter().map(|typed| if typed.name.is_empty() { "_" } else { &typed.name });
+    format!("\n  = help: the kernel's order is `{}`", Vec::from_iter(names).join(", "))
+}
+
+/// The note with all of a kernel's parameters, where they are known.
+pub fn all_of(member: &Member) -> String {
+    let declared =
+        |params: &Vec<Typed>| Vec::from_iter(params.iter().map(|param| &*param.declared)).join(", ");
+    member
+        .params
+        .as_ref()
+        .map(|params| format!("\n  = note: it takes `({})`", declared(params)))
+        .unwrap_or_default()
+}
+
 /// Finds parameters that bear the kernel's own names in each other's places. Returns those that an error covers.
 pub fn order(params: &[Param], typed: &[Typed], levels: &Levels, found: &mut Vec<Mismatch>) -> Vec<usize> {
-    let is_named = |param: &Param, typed: &Typed| {
-        let own = param.name.unraw().to_string();
-        let letters = |name: &str| {
-            Vec::from_iter(name.bytes().filter(|&byte| byte != b'_').map(|byte| byte.to_ascii_lowercase()))
-        };
-        own == typed.name || letters(&own) == letters(&typed.name)
-    };
-    let is_at_home = Vec::from_iter(params.iter().zip(typed).map(|(param, typed)| is_named(param, typed)));
-    let home_of = |index: usize| {
-        (0..typed.len()).find(|&other| {
-            !is_at_home[index] && !is_at_home[other] && is_named(&params[index], &typed[other])
-        })
-    };
-    // One name in another's place may be chance. It counts once the parameter that it displaces has moved too.
-    let Some((index, home)) = (0..params.len())
-        .find_map(|index| Some((index, home_of(index).filter(|&home| home_of(home).is_some())?)))
-    else {
-        return Vec::new();
-    };
-    let names =
-        Vec::from_iter(typed.iter().map(|typed| if typed.name.is_empty() { "_" } else { &typed.name }));
+    let homes = homes(&Vec::from_iter(params.iter().map(|param| Some(&param.name))), typed);
+    let Some((index, home)) = first_swap(&homes) else { return Vec::new() };
     found.push(Mismatch {
         index: Some(index),
         at: params[index].name.span().into(),
@@ -128,8 +145,8 @@ pub fn order(params: &[Param], typed: &[Typed], levels: &Levels, found: &mut Vec
             typed[home].declared,
             home + 1
         ),
-        help: format!("\n  = help: the kernel's order is `{}`", names.join(", ")),
+        help: their_order(typed),
     });
     let is_an_error = levels.of(Lint::ArgOrder, Place::Straight) == Level::Deny;
-    (0..params.len()).filter(|&index| is_an_error && home_of(index).is_some()).collect()
+    (0..params.len()).filter(|&index| is_an_error && homes[index].is_some()).collect()
 }

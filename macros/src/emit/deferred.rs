@@ -6,6 +6,7 @@ use super::plan;
 use super::types::call_at;
 use crate::check::launch::{Check, Deferred, Denial};
 use crate::check::notes;
+use crate::parse::diagnostics::At;
 use crate::resolve::entry::Entry;
 use crate::resolve::names::Reach;
 use launch_config_arch::check::{Token, Usage};
@@ -32,19 +33,20 @@ impl Checks {
     }
 
     /// Adds checks that stand in one place. `is_new` tells whether one has not been emitted for another item.
-    pub fn add(&mut self, deferred: &[Deferred<'_>], is_new: &mut dyn FnMut(String) -> bool) {
+    pub fn add(&mut self, deferred: &[Deferred<'_>], is_new: &mut dyn FnMut(&[At], &str) -> bool) {
         let Some(first) = deferred.first() else { return };
         let (mut constants, mut blocks, mut has_late) = (Constants::default(), TokenStream::new(), false);
         for each in deferred {
             let (check, leaves) = (&each.check, each.check.leaves());
             let attribute = attribute(check, Stage::Early);
-            let places = Vec::from_iter(each.denials.iter().flatten().map(|denial| denial.at));
+            let denials = each.denials.iter().flatten().map(|denial| denial.at);
+            let places = Vec::from_iter(denials.chain(each.warnings.iter().map(|&(_, span)| span.into())));
             let nums = Vec::from_iter(
                 check.site_nums().map(|num| (num.is_named(), numbers::num(num, Stage::Early))),
             );
             let (written, place) =
                 (nums.iter().map(|(_, code)| code), check.site.as_ref().map(|(_, place)| place));
-            let is_new = is_new(format!("{places:?}{place:?}{}", quote!(#attribute #(#written)*)));
+            let is_new = is_new(&places, &format!("{place:?}{}", quote!(#attribute #(#written)*)));
             let needs_late = leaves.iter().any(|leaf| !leaf.is_early());
             if !is_new && !needs_late {
                 continue;

@@ -38,10 +38,12 @@ fn warning(at: At, lint: &str, message: &str) -> TokenStream {
     }
 }
 
-/// A statement that warns if the constant whose `check` has seen the site is no plan.
+/// A statement that warns if the constant that has checked or computed the site is no plan.
 pub fn unless_a_plan(site: &Site, lc: &TokenStream) -> Option<TokenStream> {
-    let (leaf, at) =
-        site.checker.as_ref().filter(|(leaf, _)| site.position.visible.sees(leaf) && !leaf.may_be_static)?;
+    let (leaf, at) = site
+        .maybe_plan
+        .as_ref()
+        .filter(|(leaf, _)| site.position.visible.sees(leaf) && !leaf.may_be_static)?;
     let (constant, method, attrs) =
         (&leaf.tokens, Ident::new("unchecked_site", at.end), &site.position.attrs);
     let is_nameable = leaf.members.is_empty() && !matches!(leaf.reach, Reach::OnlyProbed { .. });

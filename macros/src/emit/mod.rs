@@ -2,16 +2,16 @@
 //! In that code `__lc` stands for the runtime's `__private` module.
 
 mod arguments;
-pub mod chain;
 pub mod deferred;
 pub mod diagnostics;
+pub mod edits;
 mod exact;
 mod guards;
 pub mod hover;
-pub mod insert;
 pub mod launcher;
 mod launcher_docs;
 mod numbers;
+pub mod operand;
 mod operation;
 pub mod params;
 pub mod plan;

@@ -24,12 +24,12 @@ pub fn taken(taken: Taken) -> TokenStream {
     quote!(__lc::Taken::#variant(#shape))
 }
 
-/// An expression for the `Fit` of a type, as a number.
-fn fit(ty: &Type, is_buffer: bool, takes: Taken) -> TokenStream {
+/// The arguments for `fit`: what a type gives, and what the kernel takes.
+fn both(ty: &Type, is_buffer: bool, takes: Taken) -> TokenStream {
     let (own, takes) =
         (shape::of(ty).map_or_else(|| quote!(<__lc::Written<#ty>>::SHAPE), shape), taken(takes));
     let given = if is_buffer { quote!(Buffer) } else { quote!(Value) };
-    quote!(__lc::fit(__lc::Given::#given(#own), #takes) as u8)
+    quote!(__lc::Given::#given(#own), #takes)
 }
 
 /// A call whose error underlines `at`.
@@ -40,15 +40,13 @@ pub fn call_at(function: &str, at: At, args: TokenStream) -> TokenStream {
 }
 
 fn imports(lc: &TokenStream) -> TokenStream {
-    quote!(use #lc::{self as __lc, BySize as _, refuse_if as __refuse_if, require_bytes as __require_bytes};)
+    quote!(use #lc::{self as __lc, AnyShape as _, refuse_fit as __refuse_fit, require_bytes as __require_bytes};)
 }
 
 /// The statements of a constant's block. A type that depends on a generic parameter can give no warning.
 pub fn parameter(check: &TypeCheck, levels: &Levels, is_generic: bool, lc: &TokenStream) -> TokenStream {
-    let (fit, message) =
-        (fit(&check.ty, check.is_buffer, check.taken), format!("{}{}", check.message, check.help));
+    let (TypeCheck { message, help, .. }, both) = (check, both(&check.ty, check.is_buffer, check.taken));
     let mut code = imports(lc);
-    code.extend(if is_generic { quote!(let __FIT = #fit;) } else { quote!(const __FIT: u8 = #fit;) });
     let outcomes = [
         (quote!(OtherSize), None),
         (quote!(OtherKind), Some(Lint::ArgType)),
@@ -58,11 +56,16 @@ pub fn parameter(check: &TypeCheck, levels: &Levels, is_generic: bool, lc: &Toke
     for (outcome, lint) in
         outcomes.into_iter().filter(|(_, lint)| !check.is_buffer || *lint == Some(Lint::ArgType))
     {
-        let holds = quote!(__FIT == __lc::Fit::#outcome as u8);
-        let message = lint.map_or(message.clone(), |lint| with_how_to_allow(lint, &message));
+        let help = lint.map_or(help.clone(), |lint| with_how_to_allow(lint, help));
         match (lint.map_or(Level::Deny, |lint| levels.of(lint, Place::Straight)), lint) {
-            (Level::Deny, _) => code.extend(call_at("__refuse_if", check.at, quote!(#holds, #message))),
+            (Level::Deny, _) => code.extend(call_at(
+                "__refuse_fit",
+                check.at,
+                quote!(#both, &[__lc::Fit::#outcome], #message, #help),
+            )),
             (Level::Warn, Some(lint)) if !is_generic => {
+                let (holds, message) =
+                    (quote!(__lc::fit(#both) as u8 == __lc::Fit::#outcome as u8), format!("{message}{help}"));
                 let (name, usage) = (
                     Ident::new(lint.name(), proc_macro2::Span::call_site()),
                     Ident::new(lint.name(), check.at.start),
@@ -101,24 +104,18 @@ pub fn record(
             At::of(member),
             quote!(::core::mem::offset_of!(#name, #member), #offset, #before, #after),
         ));
-        let message = format!(
-            "field `{own}` is `{}`, but the kernel has `{declared}`\n  = help: write `{}`",
-            spelled(&field.ty),
-            typed.rust
-        );
-        let least = if levels.of(Lint::ArgType, Place::Straight) == Level::Deny {
-            quote!(OtherKind)
-        } else {
-            quote!(OtherSize)
-        };
-        let fit = fit(&field.ty, false, typed.taken);
-        code.extend(call_at(
-            "__refuse_if",
-            At::of(&field.ty),
-            quote!((#fit) >= __lc::Fit::#least as u8, #message),
-        ));
+        let message = format!("field `{own}` is `{}`, but the kernel has `{declared}`", spelled(&field.ty));
+        let (both, help) =
+            (both(&field.ty, false, typed.taken), format!("\n  = help: write `{}`", typed.rust));
+        let by_kind =
+            (levels.of(Lint::ArgType, Place::Straight) == Level::Deny).then(|| quote!(__lc::Fit::OtherKind));
+        let args = quote!(#both, &[__lc::Fit::OtherSize, #by_kind], #message, #help);
+        code.extend(call_at("__refuse_fit", At::of(&field.ty), args));
     }
-    code.extend(unpaired.map(|(at, message)| call_at("__refuse_if", at, quote!(true, #message))));
+    if let Some((at, message)) = unpaired {
+        let refuse = call_at("__refuse", at, quote!(#message));
+        code.extend(quote!(use __lc::refuse_with as __refuse; #refuse));
+    }
     let (size, before, after) =
         (size as usize, format!("`{name}` is "), format!(" bytes, but the kernel's struct is {size}"));
     code.extend(call_at(

@@ -5,7 +5,8 @@ use crate::check::launch;
 use crate::emit::{hover, plan};
 use crate::parse::constant::Constant;
 use crate::parse::diagnostics::{At, Diagnostics};
-use crate::parse::step::{peeled_type, primitive_size};
+use crate::parse::shape;
+use crate::parse::step::peeled_type;
 use crate::resolve::inherit::Context;
 use crate::resolve::setup::Setup;
 use crate::resolve::values::Folder;
@@ -30,8 +31,7 @@ pub fn expand(
     let usage = Usage { configures: true, opts_in: true, ..Usage::NONE };
     let deferred = launch::attribute(&setup, |check| check.usage = usage, &mut found);
 
-    let could_be_plan =
-        matches!(peeled_type(ty), Type::Path(_) | Type::Macro(_)) && primitive_size(ty).is_none();
+    let could_be_plan = matches!(peeled_type(ty), Type::Path(_) | Type::Macro(_)) && shape::of(ty).is_none();
     let ty = if could_be_plan {
         quote!(#ty)
     } else {

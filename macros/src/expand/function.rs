@@ -1,158 +1,210 @@
-//! A function with a body: checks each of its launch sites, and puts `PLAN` in scope.
+//! A function with a body: checks each of its launches, and puts `PLAN` in scope.
 
 use super::shared::Shared;
-use crate::body;
-use crate::body::chain::Chain;
+use crate::body::builder::Builder;
 use crate::body::scope::{PLAN, Scopes};
-use crate::body::site::Origin;
-use crate::check::launch::{self, Check};
-use crate::check::{chain, site};
-use crate::emit::insert::Insert;
-use crate::emit::{self, diagnostics, hover, plan};
-use crate::parse::anchors::Anchor;
+use crate::body::site::{Origin, Position};
+use crate::check::arguments::Pending;
+use crate::check::kernels::Kernels;
+use crate::check::launch::{self, Deferred};
+use crate::check::verdict::{self, Verdict};
+use crate::check::{levels, site};
+use crate::emit::edits::Edits;
+use crate::emit::operand::{BySize, Wrapper, counter};
+use crate::emit::{diagnostics, hover, plan};
 use crate::parse::diagnostics::Diagnostics;
+use crate::parse::node::Node;
+use crate::parse::tokens::idents;
 use crate::resolve::inherit::Context;
 use crate::resolve::setup::{Setup, lint_cap};
+use crate::resolve::string;
 use crate::resolve::values::Folder;
-use launch_config_arch::check::{Key, Level, Lint, Place, Usage};
-use quote::quote;
-use std::collections::BTreeMap;
+use launch_config_arch::check::{Level, Lint, Place, Unchecked};
+use quote::{ToTokens, quote};
 use syn::visit_mut::VisitMut;
 use syn::{Attribute, Block, Ident, Signature};
 
-pub struct Body<'a> {
+pub struct Function<'a> {
     pub attrs: &'a mut Vec<Attribute>,
     pub ident: &'a Ident,
     pub is_private: bool,
     /// `None` for the value of a constant.
     pub sig: Option<&'a Signature>,
-    /// With its anchors in place.
     pub block: &'a mut Block,
     /// Whether an item inside it had something to check.
     pub has_checked_items: bool,
 }
 
-pub fn nothing_to_check(what: &str) -> String {
-    format!(
-        "{what} has no launch to check: no `LaunchConfig {{ .. }}`, no `for_num_elems` and no use of `PLAN`"
-    )
+/// The findings for each block. Those of one block share their checks' constants, unless a `cfg` sets them apart.
+#[derive(Default)]
+struct Findings<'a>(Vec<(&'a Position, Diagnostics, Vec<Deferred<'a>>)>);
+
+impl<'a> Findings<'a> {
+    fn at(&mut self, position: &'a Position) -> (&mut Diagnostics, &mut Vec<Deferred<'a>>) {
+        let text =
+            |attrs: &[Attribute]| Vec::from_iter(attrs.iter().map(|attr| attr.to_token_stream().to_string()));
+        let is_there =
+            |other: &Position| other.block == position.block && text(&other.attrs) == text(&position.attrs);
+        let index = self.0.iter().rposition(|(other, ..)| is_there(other)).unwrap_or_else(|| {
+            self.0.push((position, Diagnostics::default(), Vec::new()));
+            self.0.len() - 1
+        });
+        let (_, found, deferred) = &mut self.0[index];
+        (found, deferred)
+    }
 }
 
 /// Returns whether there was something to check.
-pub fn expand(body: Body<'_>, context: &Context, mut found: Diagnostics, shared: &mut Shared) -> bool {
-    let read = body::read(body.sig, body.block, &context.around);
-    let has_sites = read.sites.iter().any(|site| match site.origin {
-        Origin::Written => !site.is_mild || site.changed_at.is_some() || site.overwritten != 0,
-        Origin::Unreadable => true,
-        _ => false,
-    });
-    let has_launch = has_sites || read.plan_uses > 0;
-    // The callers of a private member are under the same attribute, which judges what they hand to it.
-    let is_left_to_callers = body.is_private && !context.is_direct && !has_launch;
-    let may_launch = read.launches.iter().sum::<usize>()
-        > if is_left_to_callers { read.launched_parameters } else { 0 }
-        || read.sites.iter().any(|site| {
-            matches!(site.origin, Origin::Written | Origin::Guessed) || site.changed_at.is_some()
-        });
-    if !has_launch && !may_launch && !context.is_direct {
-        Insert::default().visit_block_mut(body.block);
-        return body.has_checked_items;
-    } else if !has_launch && !may_launch && !body.has_checked_items && !context.attr.is_broken {
-        found.error(body.ident.span(), nothing_to_check(&format!("`{}`", body.ident)));
+pub fn expand(
+    function: Function<'_>,
+    context: &Context,
+    mut found: Diagnostics,
+    shared: &mut Shared,
+) -> bool {
+    let (attr, ident) = (&context.attr, function.ident);
+    let body = crate::body::read(function.sig, function.block, &context.around);
+    // A member that only passes a config on need not be one that the attribute around it fits: its name may be
+    // no kernel's. What is unchecked in it is still worth a warning.
+    let is_meant = body.has_own_launch() || context.is_direct;
+    // The callers of a private member are under the same attribute, which judges the configs that they hand to it.
+    let has_geometry = body.has_own_launch() || body.may_launch(function.is_private && !is_meant);
+    let has_arguments = attr.get("from").is_some() && body.builders.iter().any(Builder::launches_plain_args);
+    if !is_meant && !has_geometry && !has_arguments {
+        return function.has_checked_items;
     }
 
     let mut top = Scopes::default();
-    top.enter_block(body.block);
+    top.enter_block(function.block);
     let folder =
-        Folder { around: &context.around, params: &read.parameters, declared: &|name| top.declared(name) };
-    // A member that only passes a config on need not be one that the attribute around it fits: its name may be
-    // no kernel's, for one. What is unchecked in it is still worth a warning.
-    let (is_meant, mut ignored) = (has_launch || context.is_direct, Diagnostics::default());
-    let mut setup =
-        Setup::new(&context.attr, body.ident, &folder, if is_meant { &mut found } else { &mut ignored });
+        Folder { around: &context.around, params: &body.parameters, declared: &|name| top.declared(name) };
+    let (kernels, mut ignored) =
+        (Kernels::new(&body, attr, ident, &folder, &mut found), Diagnostics::default());
+    let mut setup = kernels.together(&body, attr, ident, &folder, &mut found).unwrap_or_else(|| {
+        Setup::new(attr, ident, &folder, if is_meant { &mut found } else { &mut ignored })
+    });
     if ignored.errors() > 0 {
         setup.cap = lint_cap(&mut ignored);
     }
-    shared.track(&setup.inputs);
+    kernels.setups().chain([&setup]).for_each(|setup| shared.track(&setup.inputs));
 
-    // The plan's own block is worth a lint only if it is launched.
-    let computes = read.plan_uses > read.plan_checks;
-    let has_block = setup.entry(Key::Block).or(setup.entry(Key::BlockRange)).is_some();
-    let usage = Usage {
-        opts_in: read.opts_in,
-        configures: read.sites.iter().any(|site| site.origin == Origin::Computed && !site.is_launched),
-        launches_plainly: read.launches[0] > 0 && read.launches[1] == 0,
-        ..Usage::NONE
-    };
-    let adjust = |check: &mut Check<'_>| {
-        check.usage = usage;
-        let is_about_the_kernel = |lint| matches!(lint, Lint::UncheckedRegs | Lint::NeedsCooperative);
-        let silenced =
-            Lint::ALL.iter().filter(|&&lint| !computes && !has_block && !is_about_the_kernel(lint));
-        check.levels.extend(silenced.map(|&lint| (lint, Level::Allow)));
-    };
+    let adjust = |check: &mut _| levels::of_attribute(check, &body);
     let deferred = if is_meant { launch::attribute(&setup, adjust, &mut found) } else { Vec::new() };
-    let builder =
-        (is_meant && chain::applies(&setup)).then(|| body::chain::read(body.sig, body.block)).flatten();
-    let mut open_chain = builder.as_ref().map(|builder| chain::check(builder, &setup, &mut found));
-    if let Some(open) = open_chain.as_mut().filter(|open| !open.args.is_empty()) {
-        // An instance for a type that has no kernel in the family fails to load one, and so never launches.
-        open.checks_sizes = setup.facts.as_ref().is_some_and(|facts| !facts.is_family)
-            && !body::chain::may_branch_on(&context.around.generics, body.block);
+    if !has_geometry && !function.has_checked_items && is_meant {
+        verdict::warn(Unchecked::NoLaunch, ident.span().into(), &setup, &mut found);
+    } else if has_arguments && setup.facts.is_none() && !is_meant {
+        verdict::warn(Unchecked::NoKernel, ident.span().into(), &setup, &mut found);
     }
     let mut first = shared.take_outermost();
     first.extend(shared.checks(&context.conditions, found, &deferred).under(&[]));
 
-    let mut insert = Insert::default();
-    let (lc, plan) = (plan::private(&setup), plan::plan(&setup, "", read.opts_in && has_sites));
+    let (mut edits, mut findings, lc) = (Edits::default(), Findings::default(), plan::private(&setup));
+    let plan = plan::plan(&setup, "", body.opt_ins > 0 && body.has_own_sites());
     if top.declared(PLAN).is_some() || context.around.module.has_plan {
         // The user's own takes its place.
-    } else if read.plan_may_be_the_users && !setup.needs_late() {
+    } else if body.plan_may_be_the_users && !setup.needs_late() {
         // The glob finds the module's own `PLAN`, if there is one.
-        insert.plan = Some(quote!(({ const PLAN: #lc::Plan = #plan; { use self::*; PLAN } })));
+        edits.plan = Some(quote!(({ const PLAN: #lc::Plan = #plan; { use self::*; PLAN } })));
     } else if setup.needs_late() {
-        insert.plan = Some(quote!((const #plan)));
-    } else if context.is_direct || read.plan_uses > 0 {
+        edits.plan = Some(quote!((const #plan)));
+    } else if context.is_direct || body.plan_uses > 0 {
         let docs = hover::docs("The plan of this function:", &hover::report(&setup));
         first.extend(quote!(#docs const PLAN: #lc::Plan = #plan;));
     }
-    insert.checks.insert(Anchor::TOP, first);
+    edits.blocks.insert(Node::of(&*function.block), first);
 
-    // The sites of one block share their checks' constants, unless a `cfg` sets some of them apart.
-    let mut groups = BTreeMap::<_, (&[Attribute], Diagnostics, Vec<_>)>::new();
-    let levels = setup.lint_levels();
-    for site in &read.sites {
-        let attrs = &site.position.attrs;
-        let key = (site.position.block, quote!(#(#attrs)*).to_string());
-        let (_, found, deferred) = groups.entry(key).or_insert((attrs, Diagnostics::default(), Vec::new()));
-        deferred.extend(site::check(site, &setup, read.opts_in, found));
-        site::report_unchecked(site, &levels, found);
-        if levels.of(Lint::UncheckedSite, Place::Straight) != Level::Allow && !site::unproved(site).is_empty()
-        {
-            insert
-                .checks
+    for (index, site) in body.sites.iter().enumerate().filter(|_| has_geometry) {
+        let ((found, deferred), own) = (findings.at(&site.position), kernels.of_site(&body, index));
+        // With several kernels, a branch may pick the config for one of them, and the function may hide which.
+        let doubt =
+            kernels.are_several.then_some(if own.is_empty() { Place::Straight } else { Place::Branch });
+        for setup in if own.is_empty() { vec![&setup] } else { own } {
+            deferred.extend(site::check(site, setup, body.opt_ins > 0, doubt, found));
+        }
+        let warns = setup.lint_levels().of(Lint::UncheckedSite, Place::Straight) != Level::Allow;
+        if verdict::geometry(site, &setup, found) == Verdict::AtRunTime && warns {
+            edits
+                .blocks
                 .entry(site.position.block)
                 .or_default()
                 .extend(diagnostics::unless_a_plan(site, &lc));
         }
     }
-    for ((block, _), (attrs, found, deferred)) in groups {
+    for builder in body.builders.iter().filter(|builder| builder.is_used()) {
+        let (found, is_named) = (findings.at(&builder.position).0, is_meant && setup.name.leaf.is_some());
+        if has_geometry && builder.sites.is_empty() && builder.launch_at.is_none() && !body.lets_a_config_go()
+        {
+            verdict::warn(Unchecked::NoConfig, builder.at, &setup, found);
+        }
+        if let Some(pending) = verdict::arguments(builder, &body, &setup, is_named, found) {
+            wrap_arguments(builder, pending, &setup, &function, context, &mut edits);
+        }
+    }
+    if let Some((at, position)) =
+        body.handed_on.as_ref().filter(|_| !body.builders.iter().any(Builder::is_used))
+    {
+        verdict::unchecked_args(Unchecked::HandedOn, *at, None, &setup, findings.at(position).0);
+    }
+    let name = attr.value("name").and_then(|name| string::read(name, "", &mut Vec::new(), &mut ignored));
+    for (symbol, position) in &body.loads {
+        verdict::loaded(
+            symbol,
+            &setup,
+            setup.name.pattern.as_deref().or(name.as_deref()),
+            findings.at(position).0,
+        );
+    }
+    for ((call, node), options) in body.calls.iter().zip(&kernels.options) {
+        let head = &call.head;
+        edits.macros.extend(node.map(|node| (node, quote!(#head, #options))));
+    }
+    for (Position { block, attrs, .. }, found, deferred) in findings.0 {
         let checks = shared.checks(&[context.conditions.as_slice(), attrs].concat(), found, &deferred);
-        insert.checks.entry(block).or_default().extend(checks.under(attrs));
+        edits.blocks.entry(*block).or_default().extend(checks.under(attrs));
     }
-    insert.visit_block_mut(body.block);
-    if let (Some(Chain::Followed(builder)), Some(open)) = (&builder, &open_chain) {
-        emit::chain::wrap(body.block, builder, open, levels.of(Lint::ArgType, Place::Straight), &lc);
-    }
-    let launches = Vec::from_iter(
-        read.sites
-            .iter()
-            .filter(|site| site.origin == Origin::Written && !site.is_unused())
-            .map(|site| site.unbranched(None)),
-    );
+    edits.visit_block_mut(function.block);
+
     if is_meant {
-        body.attrs
-            .push(hover::docs("Its launches are checked:", &hover::launches(&setup, &launches, computes)));
+        let written = body.sites.iter().filter(|site| site.origin == Origin::Written && !site.is_unused());
+        let launches = Vec::from_iter(written.map(|site| site.unbranched(None)));
+        let text = hover::launches(&setup, &launches, body.plan_uses > body.plan_checks);
+        function.attrs.push(hover::docs("Its launches are checked:", &text));
     }
     true
+}
+
+/// Leaves it to the compiler to judge the arguments of a chain whose types are not written.
+fn wrap_arguments(
+    builder: &Builder,
+    pending: Pending,
+    setup: &Setup,
+    function: &Function<'_>,
+    context: &Context,
+    edits: &mut Edits,
+) {
+    let lc = plan::private(setup);
+    match pending {
+        Pending::Types(open) if open.is_empty() => {}
+        Pending::Types(open) => {
+            // Some instances of a generic function may never launch: one whose type has no kernel in the family
+            // fails to load one, and the body may test the type.
+            let names = Vec::from_iter(idents(function.block.to_token_stream()).iter().map(Ident::to_string));
+            let tests_types =
+                names.iter().any(|name| context.around.generics.contains(name) || name == "Self")
+                    && names.iter().any(|name| {
+                        ["if", "match", "ensure"].contains(&name.as_str()) || name.starts_with("assert")
+                    });
+            let is_family = setup.facts.as_ref().is_some_and(|facts| facts.is_family);
+            let by_size = if is_family || tests_types { BySize::Never } else { BySize::Always };
+            let wrap = |open| Wrapper::typed(open, by_size, quote!(), &lc);
+            edits.arguments.extend(open.iter().map(|open| (builder.nodes[open.index], wrap(open))));
+        }
+        Pending::Count(message) => {
+            let level = setup.lint_levels().of(Lint::UncheckedArgs, Place::Straight);
+            let (counter, mut verdict) =
+                (counter(), builder.launch_at.map(|at| (at, message.as_str(), level)));
+            edits.blocks.entry(Node::of(&*function.block)).or_default().extend(quote!(let #counter = &0;));
+            let unknown = builder.nodes.iter().zip(&builder.args).filter(|(_, arg)| arg.known.is_none());
+            edits.arguments.extend(unknown.map(|(&node, _)| (node, Wrapper::counted(verdict.take(), &lc))));
+        }
+    }
 }

@@ -1,21 +1,22 @@
 //! Sends each kind of item to its expansion, and hands an attribute down to the members of an `impl`, a trait
 //! or a module, and to the items inside a function.
 
-use super::function::{self, Body};
+use super::function::{self, Function};
 use super::shared::Shared;
 use super::{constant, record, signature};
 use crate::body::macro_args::written_sites;
 use crate::body::scope::{CONFIG, module_names};
-use crate::parse::anchors;
 use crate::parse::constant::Constant;
 use crate::parse::diagnostics::{At, Diagnostics};
+use crate::parse::node::is_part_of_body;
 use crate::parse::tokens::{conditions, mentions};
 use crate::resolve::inherit::{Context, NAME, is_conditional, is_ours};
 use crate::resolve::names::Around;
-use crate::resolve::setup::lint_cap;
-use launch_config_arch::check::{Levels, Lint, Unchecked};
+use crate::resolve::setup::{levels_in_package, lint_cap};
+use launch_config_arch::check::{Levels, Unchecked};
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
+use syn::visit_mut::{self, VisitMut};
 use syn::{
     Attribute, Block, Expr, ForeignItemFn, Ident, ImplItem, Item, Signature, Stmt, TraitItem, Visibility,
     parse_quote,
@@ -165,10 +166,10 @@ fn container(
         shared.nesting += 1;
         let expanded = members(context.of_members(), shared);
         shared.nesting -= 1;
-        match context.is_direct && !expanded.has_checks {
-            true => misplaced(Span::call_site().into(), &function::nothing_to_check("this item"), shared),
-            false => expanded,
+        if context.is_direct && !expanded.has_checks {
+            shared.report_outermost(unchecked(&context, Unchecked::NoLaunch, vec![Span::call_site()]));
         }
+        expanded
     })
 }
 
@@ -199,7 +200,7 @@ fn function(
         // An attribute of its own gives a function a `PLAN` of its own.
         context.around.module.has_plan &= !context.is_direct;
         body(
-            Body {
+            Function {
                 attrs,
                 ident: &sig.ident,
                 is_private: matches!(vis, Some(Visibility::Inherited)),
@@ -230,7 +231,14 @@ fn initializer(
         let mut block =
             Block { brace_token: Default::default(), stmts: vec![Stmt::Expr(value.clone(), None)] };
         let expanded = body(
-            Body { attrs, ident, is_private: false, sig: None, block: &mut block, has_checked_items: false },
+            Function {
+                attrs,
+                ident,
+                is_private: false,
+                sig: None,
+                block: &mut block,
+                has_checked_items: false,
+            },
             context,
             found,
             shared,
@@ -243,36 +251,61 @@ fn initializer(
 }
 
 /// Expands the items inside a body, and then the body itself.
-fn body(mut body: Body<'_>, mut context: Context, mut found: Diagnostics, shared: &mut Shared) -> Expanded {
+fn body(
+    mut body: Function<'_>,
+    mut context: Context,
+    mut found: Diagnostics,
+    shared: &mut Shared,
+) -> Expanded {
     context.attr.refuse_signature_keys(&mut found);
     shared.nesting += 1;
-    anchors::place(body.block, &mut |item| {
+    InnerItems(&mut |item| {
         let expanded = expand(item, context.of_members(), shared);
         body.has_checked_items |= expanded.has_checks;
         expanded.after
-    });
+    })
+    .visit_block_mut(body.block);
     shared.nesting -= 1;
     function::expand(body, &context, found, shared).into()
 }
 
-/// A macro among the members is expanded after this attribute, which so never sees the code that it makes.
+/// Calls a function for each item inside a body, and puts the items that it returns at the end of that one.
+struct InnerItems<'a>(&'a mut dyn FnMut(&mut Item) -> TokenStream);
+
+impl VisitMut for InnerItems<'_> {
+    fn visit_item_mut(&mut self, item: &mut Item) {
+        if is_part_of_body(item) {
+            return visit_mut::visit_item_mut(self, item);
+        }
+        let after = (self.0)(item);
+        if !after.is_empty() {
+            *item = Item::Verbatim(quote!(#item #after));
+        }
+    }
+}
+
+/// The warnings for an item that has no setup of its own.
+fn unchecked(context: &Context, why: Unchecked, places: Vec<Span>) -> Diagnostics {
+    let mut found = Diagnostics::default();
+    let levels = levels_in_package(&context.attr.levels, &mut Vec::new(), &mut found);
+    let levels = Levels::new(&levels, lint_cap(&mut found));
+    places.into_iter().for_each(|at| found.lint(&levels, why.lint(), at, why.message()));
+    found
+}
+
+/// A macro among the members is expanded after this attribute, so the attribute never sees the code that it makes.
 fn unexpanded(attrs: &[Attribute], call: &syn::Macro, context: &Context, shared: &mut Shared) -> Expanded {
     let sites = written_sites(&call.tokens, &|name| name == CONFIG);
     if sites.is_empty() || mentions(call.tokens.clone(), NAME) {
         return false.into();
     }
-    let mut found = Diagnostics::default();
-    let levels = Levels::new(&context.attr.levels, lint_cap(&mut found));
-    for site in sites {
-        found.lint(&levels, Lint::UncheckedSite, site, Unchecked::Unexpanded.message());
-    }
-    let checks = shared.checks(&context.conditions, found, &[]);
+    let checks = shared.checks(&context.conditions, unchecked(context, Unchecked::Unexpanded, sites), &[]);
     Expanded { has_checks: true, after: checks.under(&conditions(attrs)) }
 }
 
 fn structure(item: &mut syn::ItemStruct, mut context: Context, shared: &mut Shared) -> Expanded {
     if !context.is_direct {
-        // That is a kernel's.
+        // An inherited `name` names a kernel, not this struct.
         context.attr.remove("name");
     }
     let mut attrs = std::mem::take(&mut item.attrs);

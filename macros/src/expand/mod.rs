@@ -1,5 +1,6 @@
 //! Takes an item through the stages. Whatever goes wrong, the item is still emitted.
 
+pub mod args;
 mod constant;
 mod function;
 mod item;

@@ -3,7 +3,7 @@
 use crate::check::launch::Deferred;
 use crate::emit::deferred::Checks;
 use crate::emit::diagnostics;
-use crate::parse::diagnostics::Diagnostics;
+use crate::parse::diagnostics::{At, Diagnostic, Diagnostics};
 use crate::resolve::string::Input;
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
@@ -15,7 +15,7 @@ use syn::{Attribute, Item};
 #[derive(Default)]
 pub struct Shared {
     /// Members share an attribute, and sites share a `let`, so the same thing can be found many times.
-    said: HashSet<String>,
+    said: HashSet<(Vec<[usize; 4]>, String)>,
     /// Items that must not fall under the `cfg` of a member.
     outermost: TokenStream,
     inputs: BTreeSet<Input>,
@@ -28,13 +28,10 @@ pub struct Shared {
 }
 
 impl Shared {
-    /// Whether this has not been said yet under the same `cfg`s and `allow`s.
-    fn is_new(&mut self, conditions: &[Attribute], what: String) -> bool {
-        self.said.insert(if conditions.is_empty() {
-            what
-        } else {
-            format!("{}{what}", quote!(#(#conditions)*))
-        })
+    /// Whether this has not been said yet at these places, under the same `cfg`s and `allow`s.
+    fn is_new(&mut self, conditions: &[Attribute], places: &[At], what: &str) -> bool {
+        let places = places.iter().map(|at| at.place()).collect::<Option<_>>();
+        places.is_none_or(|places| self.said.insert((places, format!("{}{what}", quote!(#(#conditions)*)))))
     }
 
     /// The code for those of the diagnostics and deferred checks that are new.
@@ -44,9 +41,13 @@ impl Shared {
         found: Diagnostics,
         deferred: &[Deferred<'_>],
     ) -> Checks {
-        let new = found.0.iter().filter(|diagnostic| self.is_new(conditions, format!("{diagnostic:?}")));
+        // The compiler drops a repeated error by itself. It keeps a warning, whose text has the function's name.
+        let new = found.0.iter().filter(|diagnostic| match diagnostic {
+            Diagnostic::Warning(at, _, message) => self.is_new(conditions, &[*at], message),
+            _ => true,
+        });
         let mut checks = Checks { items: new.map(diagnostics::diagnostic).collect(), ..Checks::default() };
-        checks.add(deferred, &mut |what| self.is_new(conditions, what));
+        checks.add(deferred, &mut |places, what| self.is_new(conditions, places, what));
         checks
     }
 

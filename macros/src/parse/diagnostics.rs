@@ -22,6 +22,18 @@ impl At {
         let start = tokens.next().map_or_else(Span::call_site, |token| token.span());
         At { start, end: tokens.last().map_or(start, |token| token.span()) }
     }
+
+    /// The line and the column of both tokens. `None` outside the compiler, where a span has neither.
+    pub fn place(self) -> Option<[usize; 4]> {
+        let (start, end) = proc_macro::is_available().then(|| (self.start.unwrap(), self.end.unwrap()))?;
+        Some([start.line(), start.column(), end.line(), end.column()])
+    }
+}
+
+impl Default for At {
+    fn default() -> At {
+        Span::call_site().into()
+    }
 }
 
 impl From<Span> for At {
@@ -47,7 +59,11 @@ impl Diagnostics {
 
     /// Reports a lint that only the macro can find, at the level that `levels` gives it.
     pub fn lint(&mut self, levels: &Levels, lint: Lint, at: impl Into<At>, message: impl Display) {
-        match levels.of(lint, Place::Straight) {
+        self.report(levels.of(lint, Place::Straight), lint, at, message);
+    }
+
+    pub fn report(&mut self, level: Level, lint: Lint, at: impl Into<At>, message: impl Display) {
+        match level {
             Level::Allow => {}
             Level::Warn => {
                 self.0.push(Diagnostic::Warning(at.into(), lint, with_how_to_allow(lint, message)))
@@ -66,8 +82,12 @@ impl Diagnostics {
     }
 }
 
-pub fn with_how_to_allow(lint: Lint, message: impl Display) -> String {
+pub fn how_to_allow(lint: Lint) -> String {
     let mut help = Message::new();
     lint.add_how_to_allow(&mut help);
-    format!("{message}{help}")
+    help.helps().collect()
+}
+
+pub fn with_how_to_allow(lint: Lint, message: impl Display) -> String {
+    format!("{message}\n  = help: {}", how_to_allow(lint))
 }

@@ -1,6 +1,8 @@
 //! Takes integer arithmetic apart, one step at a time.
 
+use super::primitive;
 use launch_config_arch::check::number::{INVALID, Number, Op, from_unsigned};
+use launch_config_arch::check::types::Kind;
 use syn::{BinOp, Expr, ExprCall, GenericArgument, Lit, PathArguments, Type, UnOp};
 
 pub enum Step<'a> {
@@ -34,18 +36,9 @@ impl IntType {
     }
 
     pub fn named(name: &str) -> Option<IntType> {
-        let (sign, size) = match name {
-            "c_uint" => ("u", "32"),
-            "c_int" => ("i", "32"),
-            _ => name.split_at_checked(1).filter(|(sign, _)| ["i", "u"].contains(sign))?,
-        };
-        // CUDA has only 64-bit hosts.
-        let bits = if size == "size" {
-            64
-        } else {
-            size.parse().ok().filter(|bits| [8, 16, 32, 64, 128].contains(bits))?
-        };
-        Some(IntType { is_signed: sign == "i", bits })
+        let shape =
+            primitive::named(name).filter(|shape| matches!(shape.kind, Kind::Signed | Kind::Unsigned))?;
+        Some(IntType { is_signed: shape.kind == Kind::Signed, bits: shape.size as u32 * 8 })
     }
 
     pub fn max(self) -> Number {
@@ -58,13 +51,9 @@ impl IntType {
 }
 
 /// The bytes of a number type that the macro can tell by its name.
-pub fn primitive_size(ty: &Type) -> Option<usize> {
-    match peeled_type(ty) {
-        Type::Path(path) if path.path.is_ident("f32") => Some(4),
-        Type::Path(path) if path.path.is_ident("f64") => Some(8),
-        Type::Path(path) if path.path.is_ident("bool") => Some(1),
-        ty => Some(IntType::of(ty)?.bits as usize / 8),
-    }
+fn primitive_size(ty: &Type) -> Option<usize> {
+    let Type::Path(path) = peeled_type(ty) else { return None };
+    Some(primitive::named(&path.path.segments.last()?.ident.to_string())?.size)
 }
 
 pub fn step(expr: &Expr) -> Step<'_> {

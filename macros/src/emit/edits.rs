@@ -1,8 +1,9 @@
-//! Puts the checks into the blocks that their sites are in, and `PLAN` where it is used.
+//! Edits a body in one pass: puts each check into its block or around its argument, and `PLAN` where it is used.
 
+use super::operand::Wrapper;
 use crate::body::macro_args::captures_plan;
 use crate::body::scope::PLAN;
-use crate::parse::anchors::{Anchor, is_part_of_body};
+use crate::parse::node::{Node, is_part_of_body};
 use crate::parse::tokens::replace_roots;
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{ToTokens, quote};
@@ -10,20 +11,24 @@ use std::collections::BTreeMap;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Block, Expr, Item, Macro, Stmt};
 
-/// With nothing in it, this only takes the anchors out.
 #[derive(Default)]
-pub struct Insert {
-    pub checks: BTreeMap<Anchor, TokenStream>,
+pub struct Edits {
+    /// The statements to put first in each block.
+    pub blocks: BTreeMap<Node, TokenStream>,
+    pub arguments: BTreeMap<Node, Wrapper>,
+    /// The new input of each `args!`, with the options that it takes from the attribute.
+    pub macros: BTreeMap<Node, TokenStream>,
     /// What to write for each `PLAN`, where it cannot be a `const` item.
     pub plan: Option<TokenStream>,
 }
 
-impl VisitMut for Insert {
+// A node is edited after those inside it, since an edit moves them.
+impl VisitMut for Edits {
     fn visit_block_mut(&mut self, block: &mut Block) {
-        if let Some(checks) = Anchor::take(block).and_then(|anchor| self.checks.remove(&anchor)) {
+        visit_mut::visit_block_mut(self, block);
+        if let Some(checks) = self.blocks.remove(&Node::of(block)) {
             block.stmts.insert(0, Stmt::Item(Item::Verbatim(checks)));
         }
-        visit_mut::visit_block_mut(self, block);
     }
 
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
@@ -34,9 +39,15 @@ impl VisitMut for Insert {
             }
             _ => visit_mut::visit_expr_mut(self, expr),
         }
+        if let Some(wrapper) = self.arguments.remove(&Node::of(expr)) {
+            *expr = Expr::Verbatim(wrapper.around(expr));
+        }
     }
 
     fn visit_macro_mut(&mut self, call: &mut Macro) {
+        if let Some(tokens) = self.macros.remove(&Node::of(call)) {
+            call.tokens = tokens;
+        }
         if let Some(plan) = &self.plan {
             call.tokens = in_tokens(call.tokens.clone(), plan);
         }

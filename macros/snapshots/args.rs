@@ -1,0 +1,1 @@
+args!(builder, shaped(&dim, quads), from = "../tests/fixtures/launches/launches.cu")

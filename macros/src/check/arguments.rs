@@ -1,0 +1,208 @@
+//! Compares the arguments of a chain or of `args!` with the kernel's parameters. In a family, an argument need fit
+//! only one member.
+
+use super::types::{self, taken};
+use crate::parse::argument::{Argument, Part};
+use crate::parse::diagnostics::{At, Diagnostics};
+use crate::resolve::facts::{Member, Typed};
+use launch_config_arch::check::types::{Fit, Taken, best_fit, sizes};
+use launch_config_arch::check::{Level, Levels, Lint, Place};
+use syn::Ident;
+
+pub struct List<'a> {
+    pub args: &'a [Argument],
+    /// Empty, or one for each argument.
+    pub labels: &'a [Option<Ident>],
+    pub part: Part,
+    /// What to blame for a wrong count.
+    pub at: At,
+    /// Whether the arguments surely are the kernel's, each in its place. If not, a mistake only warns.
+    pub is_sure: bool,
+    /// Whether an argument of an unknown type may push several.
+    pub is_chain: bool,
+}
+
+/// An argument whose type only the compiler knows.
+pub struct Open {
+    pub index: usize,
+    pub at: At,
+    pub level: Level,
+    /// What the members take there, each once.
+    pub taken: Vec<Taken>,
+    pub expected: Expected,
+}
+
+/// The parts of "`subject` is `f32`, but `instead`".
+pub struct Expected {
+    pub subject: String,
+    pub instead: String,
+    pub help: String,
+}
+
+pub enum Pending {
+    Types(Vec<Open>),
+    /// The error for too few arguments. It holds unless an argument has a `PushKernelArg` of the user's.
+    Count(String),
+}
+
+fn count(member: &Member) -> usize {
+    member.param_sizes.as_ref().map_or(0, Vec::len)
+}
+
+impl List<'_> {
+    /// The index of the member's parameter that the first argument is for.
+    fn start(&self, member: &Member) -> usize {
+        if self.part == Part::Last { count(member) - self.args.len() } else { 0 }
+    }
+
+    fn typed<'m>(&self, member: &'m Member) -> &'m [Typed] {
+        let start = self.start(member);
+        member
+            .params
+            .as_ref()
+            .and_then(|params| params.get(start..start + self.args.len()))
+            .unwrap_or_default()
+    }
+
+    /// There must be at least one member.
+    pub fn check(&self, members: &[Member], levels: &Levels, out: &mut Diagnostics) -> Pending {
+        let (given, cap) = (self.args.len(), if self.is_sure { Level::Deny } else { Level::Warn });
+        let has_room =
+            |member: &&Member| count(member) == given || (self.part != Part::All && count(member) > given);
+        let fitting = Vec::from_iter(members.iter().filter(has_room));
+        if fitting.is_empty() {
+            let message = self.wrong_count(members);
+            let may_be_enough = self.is_chain
+                && self.args.iter().any(|arg| arg.known.is_none())
+                && members.iter().any(|member| count(member) > given);
+            match (self.is_sure, may_be_enough) {
+                (true, true) => return Pending::Count(message),
+                (true, false) => out.error(self.at, message),
+                (false, _) => out.lint(levels, Lint::UncheckedArgs, self.at, message),
+            }
+            return Pending::Types(Vec::new());
+        }
+        self.check_names(&fitting, levels, out);
+        let (level, mut open) = (levels.of(Lint::ArgType, Place::Straight).min(cap), Vec::new());
+        for (index, arg) in self.args.iter().enumerate().filter(|_| level != Level::Allow) {
+            let mut all = Vec::new();
+            for taken in fitting.iter().filter_map(|member| taken(member, self.start(member) + index)) {
+                all.extend((!all.contains(&taken)).then_some(taken));
+            }
+            let expected = || self.expected(fitting[0], index, all.len() > 1);
+            match &arg.known {
+                None => open.push(Open { index, at: arg.at, level, expected: expected(), taken: all }),
+                Some((given, _)) if best_fit(*given, &all) <= Fit::OtherSign => {}
+                Some((given, spelled)) => {
+                    let (Expected { subject, instead, help }, sizes) = (expected(), sizes(*given, all[0]));
+                    let message = format!("{subject} is `{spelled}`, but {instead}{sizes}\n  = help: {help}");
+                    out.report(level, Lint::ArgType, arg.at, message);
+                }
+            }
+        }
+        Pending::Types(open)
+    }
+
+    /// A label must be the kernel's name. A variable's name is only a hint, so it only warns.
+    fn check_names(&self, members: &[&Member], levels: &Levels, out: &mut Diagnostics) {
+        let (first, level) = (self.typed(members[0]), levels.of(Lint::ArgOrder, Place::Straight));
+        let number = |index: usize| self.start(members[0]) + index + 1;
+        for (index, label) in
+            self.labels.iter().enumerate().filter_map(|(index, label)| Some((index, label.as_ref()?)))
+        {
+            let has_it = |member: &&Member| {
+                self.typed(member).get(index).is_some_and(|typed| types::is_named(label, typed))
+            };
+            match first.get(index).filter(|typed| !typed.name.is_empty()) {
+                _ if members.iter().any(has_it) => {}
+                Some(typed) => {
+                    let message = format!(
+                        "argument {} is labelled `{label}`, but the kernel takes `{}` there",
+                        number(index),
+                        typed.declared
+                    );
+                    out.report(level, Lint::ArgOrder, label.span(), message + &types::their_order(first));
+                }
+                None => out.lint(
+                    levels,
+                    Lint::UncheckedArgs,
+                    label.span(),
+                    "the kernel's name for this parameter is not known, so the label is not checked",
+                ),
+            }
+        }
+        let is_labelled = |index: usize| self.labels.get(index).is_some_and(Option::is_some);
+        let names = self
+            .args
+            .iter()
+            .enumerate()
+            .map(|(index, arg)| arg.name.as_ref().filter(|_| !is_labelled(index)));
+        let names = Vec::from_iter(names);
+        let swap = |member: &&Member| types::first_swap(&types::homes(&names, self.typed(member)));
+        if let Some((index, home)) =
+            swap(&members[0]).filter(|_| members.iter().all(|member| swap(member).is_some()))
+        {
+            let name = names[index].map(Ident::to_string).unwrap_or_default();
+            let message = format!(
+                "argument {} is `{name}`, but the kernel takes `{}` there, and `{}` as argument {}",
+                number(index),
+                first[index].declared,
+                first[home].declared,
+                number(home)
+            );
+            out.report(
+                level.min(Level::Warn),
+                Lint::ArgOrder,
+                self.args[index].at,
+                message + &types::their_order(first),
+            );
+        }
+    }
+
+    fn wrong_count(&self, members: &[Member]) -> String {
+        let given = self.args.len();
+        let nearest =
+            members.iter().min_by_key(|member| count(member).abs_diff(given)).unwrap_or(&members[0]);
+        let whose = match members {
+            [_] => "the kernel".into(),
+            _ => format!("no kernel of the family takes as many: `{}`", nearest.name),
+        };
+        let (least, plural) =
+            (if self.part == Part::All { "" } else { "at least " }, if given == 1 { "" } else { "s" });
+        format!(
+            "the launch has {least}{given} argument{plural}, but {whose} takes {}{}",
+            count(nearest),
+            types::all_of(nearest)
+        )
+    }
+
+    fn expected(&self, member: &Member, index: usize, members_differ: bool) -> Expected {
+        let whose = match members_differ {
+            true => format!("it fits no kernel of the family: `{}`", member.name),
+            false => "the kernel".into(),
+        };
+        let place = self.start(member) + index;
+        let (takes, help) = match self.typed(member).get(index) {
+            // A signature writes a buffer as a slice, but a builder takes no slice.
+            Some(Typed { declared, element: Some(element), is_writable, .. }) => {
+                let mutability = if *is_writable { "mut " } else { "" };
+                (
+                    format!("`{declared}`"),
+                    format!("pass a buffer such as `&{mutability}CudaSlice<{element}>`"),
+                )
+            }
+            Some(typed) => {
+                (format!("`{}`", typed.declared), format!("pass a value of type `{}`", typed.rust))
+            }
+            None => {
+                let bytes = taken(member, place).map_or(0, Taken::bytes);
+                (format!("{bytes} bytes"), "pass a type of that size".into())
+            }
+        };
+        Expected {
+            subject: format!("argument {}", place + 1),
+            instead: format!("{whose} takes {takes}"),
+            help,
+        }
+    }
+}

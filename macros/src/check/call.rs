@@ -1,0 +1,60 @@
+//! Checks one `args!` against the kernels that it names.
+
+use super::arguments::{List, Open, Pending};
+use crate::parse::argument::Argument;
+use crate::parse::call::Call;
+use crate::parse::diagnostics::{At, Diagnostics};
+use crate::resolve::from;
+use crate::resolve::setup::{levels_in_package, lint_cap};
+use crate::resolve::string::{self, Input};
+use launch_config_arch::check::{Levels, Lint};
+
+/// `None` after an error.
+pub fn names(call: &Call, inputs: &mut Vec<Input>, out: &mut Diagnostics) -> Option<Vec<(String, At)>> {
+    let expected = "a kernel is a name, a string or a list of strings";
+    let names =
+        call.names.iter().map(|name| Some((string::read(name, expected, inputs, out)?, At::of(name))));
+    names.collect::<Option<Vec<_>>>().filter(|names| !names.is_empty())
+}
+
+/// Returns the arguments that are left to the compiler, or `None` if the kernel is not found.
+pub fn check(call: &Call, inputs: &mut Vec<Input>, out: &mut Diagnostics) -> Option<Vec<Open>> {
+    let levels = Levels::new(&levels_in_package(&call.options.levels, inputs, out), lint_cap(out));
+    let facts = from::lookup(call.options.value("from"), &names(call, inputs, out)?, inputs, out)?;
+    // That some target lacks the kernel has nothing to do with its arguments.
+    for (lint, at, message) in facts.lints.iter().filter(|(lint, ..)| *lint != Lint::MissingKernel) {
+        out.lint(&levels, *lint, *at, message);
+    }
+    let members = facts.trusted();
+    if members.is_empty() {
+        return Some(Vec::new());
+    } else if members.iter().any(|member| member.param_sizes.is_none()) {
+        let message = "this file does not have the kernel's parameters, so the arguments are not checked";
+        out.lint(&levels, Lint::UncheckedArgs, call.kernel_at, message);
+        return Some(Vec::new());
+    }
+    let (labels, args): (Vec<_>, Vec<_>) = call
+        .operands
+        .iter()
+        .map(|(label, operand)| (label.clone(), Argument::new(operand, &|_| None)))
+        .unzip();
+    let list = List {
+        args: &args,
+        labels: &labels,
+        part: call.part,
+        at: call.kernel_at,
+        is_sure: true,
+        is_chain: false,
+    };
+    match list.check(members, &levels, out) {
+        Pending::Types(open) => Some(open),
+        Pending::Count(_) => Some(Vec::new()),
+    }
+}
+
+/// The names of all the kernels that the call could name.
+pub fn candidates(call: &Call) -> Vec<String> {
+    let all = [("*".into(), call.kernel_at)];
+    let facts = from::lookup(call.options.value("from"), &all, &mut Vec::new(), &mut Diagnostics::default());
+    facts.into_iter().flat_map(|facts| facts.members).map(|member| member.name).collect()
+}

@@ -1,0 +1,68 @@
+//! `args!` becomes the plain chain of `.arg` calls, with a check around each operand.
+
+use super::shared::Shared;
+use crate::check::call;
+use crate::emit::operand::{BySize, Wrapper};
+use crate::parse::call::Call;
+use crate::parse::diagnostics::Diagnostics;
+use crate::parse::step::peeled;
+use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream};
+use quote::{ToTokens, quote};
+use std::mem::take;
+use syn::Expr;
+
+pub fn expand(tokens: TokenStream) -> TokenStream {
+    let (mut shared, mut found, mut inputs) = (Shared::default(), Diagnostics::default(), Vec::new());
+    let Some(call) = Call::parse(tokens.clone(), &mut found) else {
+        shared.report_outermost(found);
+        let errors = shared.take_outermost();
+        // What there is of the builder stays, so that an editor can complete it.
+        let builder = tokens.into_iter().take_while(|token| token.to_string() != ",");
+        return quote!({ #errors #(#builder)* });
+    };
+    let (krate, open) = (call.options.crate_path(&mut found), call::check(&call, &mut inputs, &mut found));
+    shared.track(&inputs);
+    // Inside a constant of their own, the errors do not keep the compiler from checking the function's types.
+    let (lc, mut items) = (quote!(#krate::__private), shared.checks(&[], found, &[]).under(&[]));
+    items.extend(shared.take_outermost());
+    items.extend(call.ident.iter().filter(|_| open.is_none()).map(|ident| completions(ident, &call)));
+
+    let (open, builder) = (open.unwrap_or_default(), &call.builder);
+    let mut chain = match peeled(builder) {
+        // As a statement, the name alone would move the builder.
+        Expr::Path(_) | Expr::Field(_) if call.operands.is_empty() => {
+            return quote!({ #items use #lc::Unchanged as _; #builder.__unchanged() });
+        }
+        _ if call.operands.is_empty() => return Wrapper::beside(items, &lc).around(builder),
+        Expr::Path(_) | Expr::Field(_) | Expr::MethodCall(_) | Expr::Call(_) => builder.to_token_stream(),
+        _ => Group::new(Delimiter::Parenthesis, builder.to_token_stream()).into_token_stream(),
+    };
+    for (index, (_, operand)) in call.operands.iter().enumerate() {
+        let operand = match open.iter().find(|open| open.index == index) {
+            Some(open) => Wrapper::typed(open, BySize::Cheaply, take(&mut items), &lc).around(operand),
+            None if open.is_empty() && index == 0 => Wrapper::beside(take(&mut items), &lc).around(operand),
+            None => operand.to_token_stream(),
+        };
+        chain.extend(quote!(.arg(#operand)));
+    }
+    chain
+}
+
+/// Makes a half-typed kernel the variant of an enum with all the kernels, which an editor can complete.
+fn completions(ident: &Ident, call: &Call) -> TokenStream {
+    let mut names = call::candidates(call);
+    names.retain(|name| syn::parse_str::<Ident>(name).is_ok());
+    names.sort();
+    names.dedup();
+    let names = names.iter().map(|name| Ident::new(name, Span::call_site()));
+    quote! {
+        #[allow(unexpected_cfgs)]
+        const _: () = {
+            #[cfg(rust_analyzer)]
+            {
+                enum Kernels { #(#names),* }
+                Kernels::#ident;
+            }
+        };
+    }
+}

@@ -1,0 +1,80 @@
+//! What the text of one argument of a launch tells about it.
+
+use super::diagnostics::At;
+use super::shape::{self, spelled};
+use super::step::{peeled, peeled_type};
+use launch_config_arch::check::types::Given;
+use syn::{Expr, GenericArgument, Ident, Lit, Member, PathArguments, Type, UnOp};
+
+const BUFFERS: [&str; 6] =
+    ["CudaSlice", "CudaView", "CudaViewMut", "UnifiedSlice", "UnifiedView", "UnifiedViewMut"];
+
+/// Gives the type that is written for a variable.
+pub type Variables<'a> = &'a dyn Fn(&Ident) -> Option<Type>;
+
+pub struct Argument {
+    pub at: At,
+    /// The variable or the field that it passes.
+    pub name: Option<Ident>,
+    /// What it passes, and its type for a message. With these it is judged as the user types.
+    pub known: Option<(Given, String)>,
+}
+
+impl Argument {
+    pub fn new(expr: &Expr, variables: Variables<'_>) -> Argument {
+        let ty = match peeled(expr) {
+            Expr::Reference(borrow) => written_type(&borrow.expr, variables),
+            expr => written_type(expr, variables).map(|ty| referent(&ty).unwrap_or(ty)),
+        };
+        Argument { at: At::of(expr), name: name(expr).cloned(), known: ty.as_ref().and_then(given) }
+    }
+}
+
+fn name(expr: &Expr) -> Option<&Ident> {
+    match peeled(expr) {
+        Expr::Reference(syn::ExprReference { expr, .. }) | Expr::Cast(syn::ExprCast { expr, .. }) => {
+            name(expr)
+        }
+        Expr::Field(syn::ExprField { member: Member::Named(name), .. }) => Some(name),
+        Expr::Path(path) => path.path.get_ident(),
+        _ => None,
+    }
+}
+
+fn given(ty: &Type) -> Option<(Given, String)> {
+    if let Some(shape) = shape::of(ty) {
+        return Some((Given::Value(shape), spelled(ty)));
+    }
+    let Type::Path(path) = peeled_type(ty) else { return None };
+    let buffer = path.path.segments.last().filter(|last| BUFFERS.iter().any(|name| last.ident == name))?;
+    let PathArguments::AngleBracketed(generics) = &buffer.arguments else { return None };
+    let GenericArgument::Type(element) = generics.args.last()? else { return None };
+    Some((Given::Buffer(shape::of(element)?), format!("&[{}]", spelled(element))))
+}
+
+/// The type of a cast, of a literal with a suffix, or of a variable.
+pub fn written_type(expr: &Expr, variables: Variables<'_>) -> Option<Type> {
+    match peeled(expr) {
+        Expr::Cast(cast) => Some((*cast.ty).clone()),
+        Expr::Lit(syn::ExprLit { lit: literal @ (Lit::Int(_) | Lit::Float(_)), .. }) => {
+            syn::parse_str(literal.suffix()).ok()
+        }
+        Expr::Path(path) => variables(path.path.get_ident()?),
+        Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => {
+            referent(&written_type(&unary.expr, variables)?)
+        }
+        _ => None,
+    }
+}
+
+fn referent(ty: &Type) -> Option<Type> {
+    if let Type::Reference(reference) = peeled_type(ty) { Some((*reference.elem).clone()) } else { None }
+}
+
+/// Which of a kernel's parameters some arguments are for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Part {
+    All,
+    First,
+    Last,
+}
