@@ -71,7 +71,7 @@ impl Kernel {
     /// Whether the real symbol has hashes that depend on the folder of the build. A lock has zeros in their place.
     #[doc(hidden)]
     pub fn has_unknown_symbol(&self) -> bool {
-        has_zeroed_hash(&self.name)
+        self.name.starts_with('_') && self.name.contains("_00000000_")
     }
 
     /// Registers a thread. PTX does not say.
@@ -227,8 +227,4 @@ pub(crate) fn mangled(symbol: &str) -> Option<&str> {
     };
     let (len, rest) = rest.split_once('_')?;
     rest.get(len.parse().ok()?..)?.strip_prefix('_').filter(|name| name.starts_with("_Z"))
-}
-
-pub(crate) fn has_zeroed_hash(symbol: &str) -> bool {
-    symbol.starts_with('_') && symbol.contains("_00000000_")
 }

@@ -21,6 +21,15 @@ mod kernels {
     #[launch_config(name = "max_*")] //~ error `"max_*"` the file has no kernel `max_*`
     unsafe fn none(y: &mut [f32], n: i32);
 
+    #[launch_config(name = ["mix_light", "mix_heavy"], block = 1024)] //~ error `1024` this is `mix_heavy`
+    unsafe fn two_of_three(y: &mut [f32], n: i32);
+    #[launch_config(name = ["mix_light", "mix_l*"], block = 1024, min_occupancy = 0)]
+    unsafe fn one_found_twice(y: &mut [f32], n: i32);
+    #[launch_config(name = ["mix_light", "mix_lihgt"])] //~ error `"mix_lihgt"` no kernel `mix_lihgt`
+    unsafe fn one_misspelt(y: &mut [f32], n: i32);
+    #[launch_config(name = ["mix_light", 2])] //~ error `2` `name` takes a string
+    unsafe fn one_number(y: &mut [f32], n: i32);
+
     #[launch_config(name = "mix_h*", min_occupancy = 0)]
     fn sites(n: u32) -> LaunchConfig {
         LaunchConfig::for_num_elems(n) //~ error `LaunchConfig::for_num_elems(n)` this is `mix_heaviest`, and 1 more of the 2
@@ -28,7 +37,7 @@ mod kernels {
 
     #[launch_config(name = "mix_*", min_occupancy = 0)]
     fn a_block_for_each_member(is_light: bool) -> LaunchConfig {
-        let threads = if is_light { 1024 } else { 256 }; //~ warning `1024` `checked_builder` or `launch_config::check`
+        let threads = if is_light { 1024 } else { 256 }; //~ warning `1024` `launch_config::check
         LaunchConfig { grid_dim: (1, 1, 1), block_dim: (threads, 1, 1), shared_mem_bytes: 0 }
     }
 
@@ -51,6 +60,7 @@ mod kernels {
     unsafe fn listed<T: DeviceRepr>(x: &mut [T], n: u32);
 
     fn load(module: &std::sync::Arc<CudaModule>) {
+        let _ = OneFoundTwice::load_named(module, "mix_light");
         let _ = Listed::<f64>::load(module);
         let _ = Listed::<u8>::load(module); //~ error `Listed::<u8>::load(module)` `name` lists no kernel for
     }

@@ -2,7 +2,6 @@
 
 use super::settings::{Options, Ptx, Settings};
 use super::strings::{RustString, split_source};
-use crate::kernel::has_zeroed_hash;
 use crate::text::hash;
 use launch_config_arch::Cc;
 use std::io;
@@ -76,11 +75,6 @@ impl Source {
         let options = settings.and_then(|settings| settings.options(&self.path, self.is_included).ok());
         let is_the_same = options.is_some_and(|options| hash_options(&options) == self.settings);
         (!is_the_same).then(|| format!("the settings for `{}` have changed", self.path))
-    }
-
-    /// Whether its compiled code may have this symbol.
-    pub fn may_have(&self, symbol: &str) -> bool {
-        self.skipped.is_some() || self.kernels.iter().any(|(own, _)| own == symbol || has_zeroed_hash(own))
     }
 }
 

@@ -46,7 +46,6 @@ pub fn kernels(
 
 /// The facts about these kernels on all targets of `from`, or else of the package's lock. Several names make one
 /// family. The caller reports [`Facts::lints`].
-#[allow(dead_code)]
 pub fn lookup(
     from: Option<&Expr>,
     names: &[(String, At)],
@@ -59,25 +58,6 @@ pub fn lookup(
     };
     let facts = read_kernels(&request, inputs).map_err(|(at, message)| out.error(at, message)).ok()?;
     Some(Facts { is_family: facts.is_family || names.len() > 1, ..facts })
-}
-
-/// Whether `from` is fresh, and surely has no kernel that `load_function(symbol)` would find.
-#[allow(dead_code)]
-pub fn lacks(from: &Expr, symbol: &str) -> bool {
-    let inputs = &mut Vec::new();
-    let Some(request) = Request::new(from, Vec::new(), inputs, &mut Diagnostics::default()) else {
-        return false;
-    };
-    match Locked::find(&request, inputs) {
-        Ok(Some(locked)) => {
-            let sources = locked.sources();
-            !sources.iter().any(|source| source.may_have(symbol))
-                && locked.change_in(&sources, true, inputs).is_none()
-        }
-        Ok(None) => compiled::open(&request)
-            .is_ok_and(|file| file.symbols().is_ok_and(|symbols| !symbols.contains(symbol))),
-        Err(_) => false,
-    }
 }
 
 /// The struct that `attr` or else `item` names. The inner error is the message of `stale_lock`.

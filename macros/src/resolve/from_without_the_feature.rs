@@ -33,7 +33,6 @@ pub fn layout(
     None
 }
 
-#[allow(dead_code)]
 pub fn lookup(
     _: Option<&Expr>,
     names: &[(String, At)],
@@ -42,11 +41,6 @@ pub fn lookup(
 ) -> Option<Facts> {
     out.error(names.first()?.1, "`args!` needs the `lock` feature of launch-config");
     None
-}
-
-#[allow(dead_code)]
-pub fn lacks(_: &Expr, _: &str) -> bool {
-    false
 }
 
 /// There is no TOML parser here. A look at the lines is enough to keep `lints` from being ignored in silence.

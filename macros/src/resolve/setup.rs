@@ -120,7 +120,6 @@ impl Setup {
     }
 
     /// The lints about `from` that concern only a kernel's signature.
-    #[allow(dead_code)]
     pub fn lint_signature(&self, attr: &Attr, out: &mut Diagnostics) {
         let (Some(facts), Some(from)) = (&self.facts, attr.get("from")) else { return };
         let (levels, at) = (self.lint_levels(), from.value.as_ref().map_or(from.span.into(), At::of));
