@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from .cargo import Diagnostic
-from .projects import ARGUMENTS, CC, PARENTHESES, Project, Rewrite
+from .projects import CC, Project, Rewrite
 
 FUNCTION = re.compile(r"^( *)(pub(\(\w+\))? )?(unsafe )?fn [^;{]*\{$.*?^\1\}", re.MULTILINE | re.DOTALL)
 SITE = re.compile(r"(?<!-> )LaunchConfig(::for_num_elems\(| \{)")
@@ -49,13 +49,13 @@ def annotate(project: Project, keys: str = "", rewrites: Sequence[Rewrite] = ())
     for file in (crate / "src").rglob("*.rs"):
         lines = file.read_text().split("\n")
         for function in (function for function in functions if crate / function.path == file and function.sites):
-            # Occupancy is no fault in the code, and an error would keep the later checks from running.
-            own = ", ".join([function.kernel_keys or f'cc = "{CC}"', "warn(low_occupancy)", keys])
+            # Low occupancy is an error only without `from`. It would keep the later checks from running.
+            own = ", ".join([function.kernel_keys or f'cc = "{CC}", warn(low_occupancy)', keys])
             lines[function.lines[0] - 1] = f"#[launch_config::launch_config({own})] {lines[function.lines[0] - 1]}"
         text = "\n".join(lines)
         for pattern, replacement in rewrites:
             text = re.sub(pattern, keeping_lines(replacement), text)
-        file.write_text(re.sub(rf"PUSH_EACH (\w+)\({ARGUMENTS}\);", push_each, text))
+        file.write_text(text)
     return functions
 
 
@@ -65,9 +65,3 @@ def keeping_lines(replacement: str) -> Callable[[re.Match[str]], str]:
         return text + "\n" * (found[0].count("\n") - text.count("\n"))
 
     return replace
-
-
-def push_each(found: re.Match[str]) -> str:
-    """A rewrite says `PUSH_EACH builder(a, b);` for values that must outlive the builder's borrow of them."""
-    values = re.findall(rf"(?:[^(),]|{PARENTHESES})+", found[2])
-    return "".join(f"{found[1]}.arg(&*Box::leak(Box::new({value})));" if value.strip() else value for value in values)

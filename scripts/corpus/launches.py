@@ -75,20 +75,3 @@ def builder(project: Project) -> bool:
         f" {rest if after else 0} neither; {len(errors)} errors"
     )
     return before > 0 and after == 0 and not errors
-
-
-def chains(project: Project) -> bool:
-    passes = True
-    for what, rewrites in [("as published", []), ("with the helpers written out", project.to_plain_chains)]:
-        # A chain is followed if the attribute notices arguments that no kernel has room for.
-        too_many = (r"let mut (\w+) = \w+\.launch_builder\([^)]*\);", r"\g<0>" + r" \1.arg(&0_u8);" * 64)
-        functions = annotate(project, rewrites=[*rewrites, too_many])
-        counted = [each for each in run(project, "check") if "the launch has" in each.message]
-        followed = sum(bool(function.own(counted)) for function in functions)
-        annotate(project, rewrites=rewrites)
-        found = [each for each in run(project, "build") if each.level == "error" or "argument" in each.message]
-        print(*found, sep="\n")
-        total = sum(function.builders for function in functions)
-        print(f"{what}: {total} chains; {followed} followed; {len(cargo.errors(found))} errors")
-        passes &= not cargo.errors(found)
-    return passes

@@ -37,8 +37,13 @@ class Project:
     # What a function has if it starts a builder.
     builder: str
     to_checked_builder: Sequence[Rewrite]
-    # Both projects push arguments through helpers, which a macro cannot see into. These write the helpers out.
-    to_plain_chains: Sequence[Rewrite]
+    # A regular expression for each statement that pushes arguments onto `BUILDER`, and the operand that each of
+    # its arguments becomes in `args!`.
+    pushes: Sequence[Rewrite]
+    # What `args!` needs of the project: a file, and the code to add to it.
+    for_args: tuple[str, str]
+    # Whether the builder borrows its values, which then must be in the statement that launches.
+    borrows: bool
 
     def flags_of(self, source: str) -> list[str]:
         return [*self.flags, *self.extra_flags.get(source, [])]
@@ -56,11 +61,16 @@ class Project:
     def locked_sources(self) -> list[dict[str, Any]]:
         return list(tomllib.loads(Path(self.kernel_crate, "launch-config.lock").read_text())["source"])
 
-    def kernel_keys(self, path: Path, function: str) -> str | None:
+    def kernel(self, path: Path, function: str) -> tuple[str, str] | None:
+        """The `from` and the `name` of a function's kernels."""
         for marker, source, name in self.kernels:
             if found := re.search(marker, f"{path}\n{function}"):
-                return f'from = "{self.sources}/{found.expand(source).lower()}.cu", name = "{found.expand(name)}"'
+                return f"{self.sources}/{found.expand(source).lower()}.cu", found.expand(name)
         return None
+
+    def kernel_keys(self, path: Path, function: str) -> str | None:
+        kernel = self.kernel(path, function)
+        return kernel and f'from = "{kernel[0]}", name = "{kernel[1]}"'
 
 
 CANDLE = Project(
@@ -94,12 +104,24 @@ CANDLE = Project(
         (r"fn builder\(&self\) -> cudarc::driver::LaunchArgs", "fn builder(&self) -> launch_config::CheckedBuilder"),
         (r"pub enum CudaError \{", r"\g<0> #[error(transparent)] Launch(#[from] launch_config::Error),"),
     ],
-    to_plain_chains=[
-        (r"(func\.|fn )builder\(", r"\1launch_builder("),
-        (r"barg!\(\s*builder,\s*" + ARGUMENTS + r"\);", r"PUSH_EACH builder(\1);"),
-        # A pointer or a null, whichever the layout needs.
-        (r"\b(?!s\.)\w+\.builder_arg\(&mut builder\)", "builder.arg(&0usize)"),
+    pushes=[
+        (rf"BUILDER\.arg\({ARGUMENTS}\);", "{}"),
+        (rf"barg!\(\s*BUILDER,{ARGUMENTS}\);", "&({})"),
+        (r"(\w+)\.builder_arg\(&mut BUILDER\);", "&{}"),
     ],
+    for_args=(
+        "src/cuda_backend/mod.rs",
+        """
+unsafe impl<'a, 'b: 'a, T: DeviceRepr> PushKernelArg<&'b SlicePtrOrNull<T>> for cudarc::driver::LaunchArgs<'a> {
+    fn arg(&mut self, arg: &'b SlicePtrOrNull<T>) -> &mut Self { arg.builder_arg(self); self }
+}
+
+unsafe impl<'a, 'b: 'a> PushKernelArg<&'b crate::scalar::Scalar> for cudarc::driver::LaunchArgs<'a> {
+    fn arg(&mut self, arg: &'b crate::scalar::Scalar) -> &mut Self { arg.builder_arg(self); self }
+}
+""",
+    ),
+    borrows=True,
 )
 
 TRACT = Project(
@@ -140,23 +162,33 @@ TRACT = Project(
         (r"inner: LaunchArgs<", "inner: launch_config::CheckedBuilder<"),
         (r"LaunchArgs, (LaunchConfig, PushKernelArg\};)", r"\1 use launch_config::CheckedLaunch;"),
     ],
-    to_plain_chains=[
-        (r"stream\.launch_builder\(", "cudarc::driver::CudaStream::launch_builder(stream, "),
-        (r"TractLaunchArgs::new\(stream, ", "stream.launch_builder("),
-        (
-            r"(?m)^(?=impl<'a> TractLaunchArgs)",
-            (
-                "impl TractCudaStream { pub fn launch_builder<'a>(&'a self, func: &'a CudaFunction)"
-                " -> TractLaunchArgs<'a> { TractLaunchArgs::new(self, func) } } "
-                "impl<'a> TractLaunchArgs<'a> { pub fn arg<A>(&mut self, arg: A) where LaunchArgs<'a>: PushKernelArg<A>"
-                " { self.inner.arg(arg); } } "
-            ),
-        ),
-        (r"\.push_view\(", ".arg("),
-        (r"\.push_null_ptr\(\)", ".arg(&0_u64)"),
-        (r"\.push_i32\(", ".push::<i32>("),
-        (r"(\w+)\.push::<(\w+)>\(" + ARGUMENTS + r"\);", r"PUSH_EACH \1(num_traits::AsPrimitive::<\2>::as_(\3));"),
+    pushes=[
+        (rf"BUILDER\.push_view\({ARGUMENTS}\);", "{}"),
+        (rf"BUILDER\.push_i32\({ARGUMENTS}\);", "({}) as i32"),
+        *((rf"BUILDER\.push::<{ty}>\({ARGUMENTS}\);", f"({{}}) as {ty}") for ty in ["i32", "i64", "u64", "f32"]),
+        (r"BUILDER\.push_slice_i32\(&\[([^;]*)\]\);", "({}) as i32"),
+        (r"for arg in \[([^;]*)\] \{\s*BUILDER\.push_i32\(arg as i32\);\s*\}", "({}) as i32"),
     ],
+    for_args=(
+        "src/kernels/launch_args.rs",
+        """
+pub trait Arg<'a> { fn push_to(self, args: &mut TractLaunchArgs<'a>); }
+
+impl<'a, T> Arg<'a> for &'a CudaView<'_, T> {
+    fn push_to(self, args: &mut TractLaunchArgs<'a>) { args.push_view(self) }
+}
+
+macro_rules! by_value {
+    ($($ty:ty),*) => { $(impl Arg<'_> for $ty { fn push_to(self, args: &mut TractLaunchArgs) { args.arg_typed(self) } })* };
+}
+by_value!(i32, i64, i128, u64, f32);
+
+impl<'a> TractLaunchArgs<'a> {
+    pub fn arg(&mut self, arg: impl Arg<'a>) -> &mut Self { arg.push_to(self); self }
+}
+""",
+    ),
+    borrows=False,
 )
 
 PROJECTS = {"candle": CANDLE, "tract": TRACT}

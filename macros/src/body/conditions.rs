@@ -2,7 +2,7 @@
 
 use super::bounds::Bounds;
 use super::changes::place_name;
-use super::site::ALL_PARTS;
+use super::site::{ALL_PARTS, Origin};
 use super::value::{Condition, Proof, Value};
 use super::walk::Walk;
 use crate::parse::diagnostics::At;
@@ -54,6 +54,11 @@ impl Walk<'_> {
         for proof in passed {
             if let &Proof::Passed { site, usage, .. } = proof {
                 self.found.sites[site].uses[usage].doubtful = ALL_PARTS;
+                // A config from a helper may be one that the helper was given.
+                if self.found.sites[site].origin == Origin::Foreign {
+                    let uses = self.found.sites.iter_mut().flat_map(|site| &mut site.uses);
+                    uses.filter(|each| each.may_come_back).for_each(|each| each.doubtful = ALL_PARTS);
+                }
             }
         }
         [passed.into(), Vec::new()]
