@@ -7,8 +7,9 @@ use std::sync::Arc;
 
 const N: usize = 1_000_000;
 
-// Try `block = 2048`, or `regs = 65, block = 1024`.
-#[launch_config(cc = "8.6", regs = 32, work = n, requires = [x.len() >= n as usize, y.len() >= n as usize])]
+// Try `block = 2048`, or `a: f64`.
+#[launch_config(from = "prepared/kernels/saxpy.cu", cc = "8.6", work = n)]
+#[launch_config(requires = [x.len() >= n as usize, y.len() >= n as usize])]
 unsafe fn saxpy(a: f32, x: &[f32], y: &mut [f32], n: u32);
 
 /// Launches the kernel and checks its result.

@@ -1,6 +1,6 @@
 //! What `prepare` takes, and what a lock and its types add to `cargo check`. Needs nvcc and GNU time.
 
-use launch_config_tests::{UserCrate, profile_dir, race, report, root, run_chosen};
+use launch_config_tests::{UserCrate, profile_dir, race, race_programs, report, root, run_chosen};
 use std::fs;
 use std::process::Command;
 use std::sync::Mutex;
@@ -129,9 +129,39 @@ fn types() {
     compare("chains of six, four of inferred type", &|keys, index| chain(keys, index, inferred));
 }
 
+/// The same function with a plain chain, with `args!`, and with the attribute as well as the plain chain.
+fn args() {
+    let function = |attribute: &str, index: usize, push: &str| {
+        format!(
+            "{attribute} pub fn launch{index}(stream: &CudaStream, function: &CudaFunction, v: &mut Values) -> Result<(), DriverError> {{
+                let config = LaunchConfig {{ grid_dim: (v.columns, 1, 1), block_dim: (256, 1, 1), shared_mem_bytes: 0 }};
+                let mut builder = stream.launch_builder(function);
+                {push};
+                unsafe {{ builder.launch(config) }}?;
+                Ok(())
+            }}\n"
+        )
+    };
+    let operands = ["&v.a", "&v.x", "&mut v.y", "&v.rows", "&v.columns", "&v.stride"];
+    let chain = format!("builder.arg({})", operands.join(").arg("));
+    let user = |name, item: &dyn Fn(usize) -> String| {
+        let values = format!("pub struct Values {{ {} }}\n", PARAMS.replace("&mut ", "").replace('&', ""));
+        package(name, (0..500).map(item).chain([values.replace("[f32]", "CudaSlice<f32>")]), "8.6")
+    };
+    let call = |index| format!("launch_config::args!(builder, kernel{index}({}))", operands.join(", "));
+    let ours = user("with_args", &|index| function("", index, &call(index)));
+    let plain = user("plain", &|index| function("", index, &chain));
+    let typed = user("typed", &|index| function(&format!("#[launch_config({TYPED})]"), index, &chain));
+    add_kernels(&[&ours], 500);
+    let [ours, plain, typed] =
+        race_programs(7, [&mut || ours.recheck(), &mut || plain.recheck(), &mut || typed.recheck()]);
+    report("500 `args!` of six inferred arguments against plain chains", "s", ours, plain, Some(1.8));
+    report("the same against chains in functions with typed `regs`", "s", ours, typed, None);
+}
+
 fn main() {
     run(Command::new(env!("CARGO"))
         .args(["build", "--release", "--bin", "launch-config"])
         .current_dir(root()));
-    run_chosen(&[("prepare", prepare), ("size", size), ("types", types)]);
+    run_chosen(&[("prepare", prepare), ("size", size), ("types", types), ("args", args)]);
 }

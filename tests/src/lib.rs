@@ -7,7 +7,7 @@ mod user_crate;
 
 pub use allocations::{CountingAllocator, allocations};
 pub use rig::{Rig, double_path, load_double, load_double_without};
-pub use timing::{race, report, run_chosen};
+pub use timing::{race, race_programs, report, run_chosen};
 pub use user_crate::{Diagnostic, UserCrate};
 
 use std::path::{Path, PathBuf};

@@ -3,13 +3,34 @@
 use std::time::Instant;
 
 /// Runs the contenders in turn for `rounds` rounds, and returns the median seconds of each.
-pub fn race<const N: usize>(rounds: usize, mut contenders: [&mut dyn FnMut(); N]) -> [f64; N] {
+pub fn race<const N: usize>(rounds: usize, contenders: [&mut dyn FnMut(); N]) -> [f64; N] {
+    let start = Instant::now();
+    race_by(&|| start.elapsed().as_secs_f64(), rounds, contenders)
+}
+
+/// The same in the processor time of the programs that they run, which does not depend on the number of cores.
+/// Needs Linux.
+pub fn race_programs<const N: usize>(rounds: usize, contenders: [&mut dyn FnMut(); N]) -> [f64; N] {
+    let seconds = || {
+        let stat = std::fs::read_to_string("/proc/self/stat").expect("this is Linux");
+        // `cutime` and `cstime`, in hundredths of a second.
+        let ticks = stat.rsplit(')').next().expect("a name").split_whitespace().skip(13).take(2);
+        ticks.map(|ticks| ticks.parse::<f64>().expect("a number")).sum::<f64>() / 100.0
+    };
+    race_by(&seconds, rounds, contenders)
+}
+
+fn race_by<const N: usize>(
+    clock: &dyn Fn() -> f64,
+    rounds: usize,
+    mut contenders: [&mut dyn FnMut(); N],
+) -> [f64; N] {
     let mut times = [(); N].map(|()| Vec::new());
     for _ in 0..rounds {
         for (contender, times) in contenders.iter_mut().zip(&mut times) {
-            let start = Instant::now();
+            let start = clock();
             contender();
-            times.push(start.elapsed().as_secs_f64());
+            times.push(clock() - start);
         }
     }
     times.map(|mut times| {
