@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 const N: u32 = 100_000;
 
-#[launch_config(from = "prepared/kernels/saxpy.cu", name = "saxpy")]
+#[launch_config(from = "../examples/prepared/kernels/saxpy.cu", name = "saxpy")]
 const SAXPY: Plan;
 
 /// The helper knows nothing about any one kernel.
@@ -36,7 +36,7 @@ pub fn run(context: &Arc<CudaContext>) -> Outcome {
     unsafe {
         submit(&stream, &function, SAXPY.config(N)?, |builder| {
             // Try `2.0_f64` for `a`, or leave `&N` out. A package with a lock of its own needs no `from`.
-            args!(builder, saxpy(&a, &x, &mut y, &N), from = "prepared/kernels/saxpy.cu");
+            args!(builder, saxpy(&a, &x, &mut y, &N), from = "../examples/prepared/kernels/saxpy.cu");
         })
     }?;
     compare(&stream.clone_dtoh(&y)?, host.iter().map(|x| 3.0 * x))

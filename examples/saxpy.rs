@@ -8,7 +8,7 @@ use std::sync::Arc;
 const N: usize = 1_000_000;
 
 // Try `block = 2048`, or `a: f64`.
-#[launch_config(from = "prepared/kernels/saxpy.cu", cc = "8.6", work = n)]
+#[launch_config(from = "../examples/prepared/kernels/saxpy.cu", cc = "8.6", work = n)]
 #[launch_config(requires = [x.len() >= n as usize, y.len() >= n as usize])]
 unsafe fn saxpy(a: f32, x: &[f32], y: &mut [f32], n: u32);
 
