@@ -80,7 +80,7 @@ fn main() {
             String::from_iter((0..count).map(signature))
         };
         let attribute = |keys: &str| format!("#[launch_config::launch_config(cc = \"8.6\", {keys})]");
-        let from = attribute(&format!("from = {path:?}"));
+        let from = attribute(&format!("from = {path:?}, allow(large_from)"));
         let [one, many, module, typed] = [
             ("from_one", signatures(1, &from)),
             ("from_many", signatures(KERNELS, &from)),

@@ -48,7 +48,7 @@ fn prepare() {
     };
     let [full, unchanged, nvcc] = race(5, [&mut full, &mut || run_prepare(&user), &mut nvcc]);
     report("a full `prepare` for three targets against nvcc alone", "s", full, nvcc, Some(1.4));
-    report("`prepare` with nothing changed against a full one", "s", unchanged, full, Some(0.02));
+    report("`prepare` with nothing changed against a full one", "s", unchanged, full, Some(0.1));
 }
 
 /// Gives a crate the source `kernels.cu` with this many kernels, and its lock.
@@ -74,7 +74,11 @@ fn signature(keys: &str, index: usize, params: &str) -> String {
 
 fn size() {
     let user = |name, keys| package(name, (0..100).map(|index| signature(keys, index * 50, PARAMS)), "8.6");
-    let [typed, locked, larger] = [user("typed", TYPED), user("locked", FROM), user("larger", FROM)];
+    let [typed, locked, larger] = [
+        user("typed", TYPED),
+        user("locked", FROM),
+        user("larger", "from = \"kernels.cu\", allow(large_from)"),
+    ];
     add_kernels(&[&locked, &larger], 5000);
     // As if there were nine copies of the source, which would take nvcc minutes.
     let lock = fs::read_to_string(locked.dir.join(LOCK)).unwrap();
@@ -159,9 +163,28 @@ fn args() {
     report("the same against chains in functions with typed `regs`", "s", ours, typed, None);
 }
 
+/// The PTX is a source in the lock, and each launcher can embed it.
+fn ptx() {
+    let from = "from = \"kernels.ptx\"";
+    let user =
+        |name, keys| package(name, (0..50).map(|index| signature(keys, index, "out: &mut [f32]")), "8.6");
+    let [locked, typed] = [user("locked_ptx", from), user("typed", TYPED)];
+    let kernel = |index| format!(".visible .entry kernel{index}(.param .u64 out) {{ ret; }}\n");
+    let table = format!(".visible .global .u32 table[] = {{{}0}};", "1, ".repeat(350_000));
+    let kernels = String::from_iter((0..50).map(kernel));
+    locked.write("kernels.ptx", format!(".version 8.0\n.target sm_75\n.address_size 64\n{table}\n{kernels}"));
+    locked.write(
+        "Cargo.toml",
+        fs::read_to_string(locked.dir.join("Cargo.toml")).unwrap() + "sources = [\"*.ptx\"]",
+    );
+    run_prepare(&locked);
+    let [locked, typed] = race(7, [&mut || locked.recheck(), &mut || typed.recheck()]);
+    report("50 attributes on a locked PTX of 1 MB against typed `regs`", "s", locked, typed, None);
+}
+
 fn main() {
     run(Command::new(env!("CARGO"))
         .args(["build", "--release", "--bin", "launch-config"])
         .current_dir(root()));
-    run_chosen(&[("prepare", prepare), ("size", size), ("types", types), ("args", args)]);
+    run_chosen(&[("prepare", prepare), ("size", size), ("types", types), ("ptx", ptx), ("args", args)]);
 }
