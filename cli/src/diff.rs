@@ -139,17 +139,12 @@ fn struct_parts(row: &Summary<'_>) -> Vec<String> {
 
 /// The figures that have many parts, each with only the parts that differ.
 fn parts_that_differ(old: &Summary<'_>, new: &Summary<'_>) -> Vec<(&'static str, String, String)> {
-    let assumptions = |row: &Summary<'_>| {
-        Vec::from_iter(row.assumptions().iter().map(|(key, value)| format!("{key} = {value}")))
-    };
     let only_in = |own: &[String], other: &[String]| {
         let parts = Vec::from_iter(own.iter().filter(|part| !other.contains(part)).cloned());
         if parts.is_empty() { "-".into() } else { parts.join("; ") }
     };
-    let both = [
-        ("structs", struct_parts(old), struct_parts(new)),
-        ("assumptions", assumptions(old), assumptions(new)),
-    ];
+    let both =
+        [("structs", struct_parts(old), struct_parts(new)), ("assumptions", old.assumed(), new.assumed())];
     let known = both.into_iter().filter(|(_, old, new)| !old.is_empty() && !new.is_empty());
     known
         .map(|(name, old, new)| (name, only_in(&old, &new), only_in(&new, &old)))

@@ -61,10 +61,6 @@ pub fn run(query: &Query) -> Result<Answer, String> {
         "kernel",
     ];
     let mut text = table(headings, rows.iter().map(|row| cells(row, query.signatures)));
-    // All targets of a kernel nearly always assume the same, and then it is said once.
-    let mut assumed = Vec::from_iter(rows.iter().filter_map(assumed));
-    assumed.dedup();
-    text.extend(assumed.first().map(|_| "\n".to_owned()).into_iter().chain(assumed));
     let failures = query.min_occupancy.map_or(Ok(Vec::new()), |minimum| under(minimum, &rows))?;
     text.extend(failures.iter().map(|failure| format!("{}: {failure}\n", paint(ERROR, "error"))));
     Ok(Answer {
@@ -121,6 +117,8 @@ fn under(minimum: u32, rows: &[Summary<'_>]) -> Result<Vec<String>, String> {
 
 fn cells(row: &Summary<'_>, with_signature: bool) -> [String; 11] {
     let kernel = row.kernel;
+    let name = kernel.signature().filter(|_| with_signature).unwrap_or_else(|| row.name.clone());
+    let assumed = String::from_iter(row.assumed().iter().map(|fact| format!("; {fact}")));
     [
         row.image.to_string(),
         cell(
@@ -139,16 +137,8 @@ fn cells(row: &Summary<'_>, with_signature: bool) -> [String; 11] {
             None => cell(row.best().map(|(block, _)| Dims(block))),
         },
         cell(row.best().map(|(_, occupancy)| format!("{}%", occupancy.printed()))),
-        printable(
-            &(kernel.signature().filter(|_| with_signature).unwrap_or_else(|| row.name.clone()) + &row.place),
-        ),
+        printable(&format!("{name}{}{assumed}", row.place)),
     ]
-}
-
-fn assumed(row: &Summary<'_>) -> Option<String> {
-    let entries = Vec::from_iter(row.assumptions().iter().map(|(key, value)| format!("{key} = {value}")));
-    (!entries.is_empty())
-        .then(|| printable(&format!("{}{}: {}", row.name, row.place, entries.join(", "))) + "\n")
 }
 
 fn json(row: &Summary<'_>) -> Value {

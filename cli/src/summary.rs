@@ -67,6 +67,11 @@ impl<'a> Summary<'a> {
         rows
     }
 
+    /// Each of `assumptions` as `key = value`.
+    pub fn assumed(&self) -> Vec<String> {
+        self.assumptions().iter().map(|(key, value)| format!("{key} = {value}")).collect()
+    }
+
     /// What the kernel's code assumes, as the lock spells it.
     pub fn assumptions(&self) -> Vec<(&'static str, String)> {
         let waits = self.kernel.compiled(self.image.cc()).waits.filter(|&waits| waits);

@@ -2,7 +2,7 @@
 
 import sys
 
-from . import declarations, figures, launches
+from . import chains, declarations, figures, launches, strings
 from .projects import PROJECTS
 
 STEPS = {
@@ -10,15 +10,18 @@ STEPS = {
     "declarations": declarations.check,
     "sites": launches.sites,
     "builder": launches.builder,
-    "chains": launches.chains,
+    "chains": chains.check,
 }
 
 
 def main(chosen: set[str]) -> int:
-    if unknown := chosen - {*STEPS, *PROJECTS}:
-        sys.exit(f"`{min(unknown)}` is none of {', '.join([*STEPS, *PROJECTS])}")
+    if unknown := chosen - {*STEPS, *PROJECTS, "strings"}:
+        sys.exit(f"`{min(unknown)}` is none of {', '.join([*STEPS, *PROJECTS, 'strings'])}")
     failed = []
-    for name in [name for name in PROJECTS if name in chosen] or PROJECTS:
+    if not chosen or "strings" in chosen:
+        print("== strings", flush=True)
+        failed += [] if strings.check() else ["strings"]
+    for name in [] if chosen == {"strings"} else [name for name in PROJECTS if name in chosen] or PROJECTS:
         PROJECTS[name].prepare()
         for step in [step for step in STEPS if step in chosen] or STEPS:
             print(f"== {name}: {step}", flush=True)

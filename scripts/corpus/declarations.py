@@ -6,9 +6,9 @@ import subprocess
 from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any, Protocol
 
 from . import cargo
-from .projects import Project
 
 SIGNATURE = re.compile(r"(#\[launch_config\([^#]*?\)\]\npub unsafe fn \S+?)\(([^)]*)\);")
 
@@ -19,6 +19,15 @@ PRIMITIVE = re.compile(rf"(: (?:&(?:mut )?)?\[*)({'|'.join(OTHER_KIND)})\b")
 
 # A mutation changes the parameters, and returns whether the kernel cannot tell, or `None` if it does not apply.
 Mutation = Callable[[random.Random, list[str]], bool | None]
+
+
+class Prepared(Protocol):
+    """A copy of a published crate, with a lock."""
+
+    @property
+    def kernel_crate(self) -> str: ...
+
+    def locked_sources(self) -> list[dict[str, Any]]: ...
 
 
 def swap(choose: random.Random, params: list[str]) -> bool | None:
@@ -47,7 +56,7 @@ def drop(choose: random.Random, params: list[str]) -> bool | None:
     return False
 
 
-def compile_modules(project: Project, modules: list[str]) -> list[cargo.Diagnostic]:
+def compile_modules(project: Prepared, modules: list[str]) -> list[cargo.Diagnostic]:
     """A crate beside the kernels' own, with each text as the file `src/mN.rs`."""
     crate = Path("declared")
     (crate / "src").mkdir(parents=True, exist_ok=True)
@@ -61,7 +70,7 @@ def compile_modules(project: Project, modules: list[str]) -> list[cargo.Diagnost
     return cargo.run(crate, ["check"])
 
 
-def mutate(project: Project, modules: list[str], mutation: Mutation) -> bool:
+def mutate(project: Prepared, modules: list[str], mutation: Mutation) -> bool:
     """Makes one mistake in each signature. It is caught by an error on that signature's own lines."""
     choose, changed = random.Random(1), []
     mistakes: list[tuple[Path, range, bool]] = []
@@ -90,7 +99,7 @@ def mutate(project: Project, modules: list[str], mutation: Mutation) -> bool:
     return counts["caught"] > 0 and counts["missed"] == 0
 
 
-def check(project: Project) -> bool:
+def check(project: Prepared) -> bool:
     def output(*command: str, stdin: str = "") -> str:
         return subprocess.check_output(command, cwd=project.kernel_crate, input=stdin, text=True)
 

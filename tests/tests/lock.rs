@@ -71,16 +71,22 @@ fn a_lock_that_is_cut_anywhere_is_refused() {
     }
 }
 
-/// A crate with its own copy of the prepared example's kernels. `change` is applied to each text file.
+const SETTINGS_OF_VERSION_1: &str = r#"[package.metadata.launch-config]
+cc = ["7.5", "8.6", "9.0"]
+sources = ["kernels/*.cu"]
+source."kernels/scale.cu".compiler = "nvrtc"
+"#;
+
+/// A crate with a lock of version 1 and its sources. `change` is applied to each text file.
 fn prepared(name: &str, source: &str, change: fn(String) -> String) -> UserCrate {
-    let (user, example) = (UserCrate::new(name, source), root().join("examples/prepared"));
-    let read = |file| fs::read_to_string(example.join(file)).unwrap();
+    let user = UserCrate::new(name, source);
     for file in ["launch-config.lock", "kernels/saxpy.cu", "kernels/scale.cu"] {
-        user.write(file, change(read(file)));
+        user.write(file, change(fs::read_to_string(root().join("tests/data/version-1").join(file)).unwrap()));
     }
-    let manifest = read("Cargo.toml");
-    let settings = &manifest[manifest.find("[package.metadata").unwrap()..manifest.find("[lib]").unwrap()];
-    user.write("Cargo.toml", change(fs::read_to_string(user.dir.join("Cargo.toml")).unwrap() + settings));
+    user.write(
+        "Cargo.toml",
+        change(fs::read_to_string(user.dir.join("Cargo.toml")).unwrap() + SETTINGS_OF_VERSION_1),
+    );
     user
 }
 
@@ -120,8 +126,12 @@ fn each_change_makes_the_lock_stale_and_its_facts_refuse_nothing() {
     assert_eq!(user.headlines(), stale("the settings for `kernels/saxpy.cu` have changed"));
     edit(&user, "Cargo.toml", "flags = [\"-O0\"]", "# No flags.");
     assert_eq!(user.headlines(), NOTHING);
-    fs::remove_file(user.dir.join("kernels/saxpy.cu")).unwrap();
+    let [file, away] = ["kernels/saxpy.cu", "away"].map(|path| user.dir.join(path));
+    fs::rename(&file, &away).unwrap();
     assert_eq!(user.headlines(), stale("`kernels/saxpy.cu` is gone"));
+    fs::rename(&away, &file).unwrap();
+    assert_eq!(user.headlines(), NOTHING, "it is back");
+    fs::remove_file(file).unwrap();
 
     user.write("src/lib.rs", RIGHT.replace("fn saxpy", "fn not_prepared_yet"));
     assert_eq!(user.headlines(), stale("`kernels/saxpy.cu` is gone"));

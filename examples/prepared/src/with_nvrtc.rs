@@ -1,4 +1,4 @@
-//! A family of kernels that NVRTC compiles at run time, of which one is picked by a name that is built then.
+//! A family of kernels in a Rust string. NVRTC compiles it at run time, and a name that is built then picks one.
 
 use cudarc::driver::{CudaContext, DeviceRepr};
 use cudarc::nvrtc;
@@ -9,8 +9,19 @@ use std::sync::Arc;
 /// The items to work on.
 pub const N: usize = 100_000;
 
+const SCALE: &str = r#"
+#define SCALE(name, T)                                           \
+    extern "C" __global__ void name(T *x, T factor, unsigned n) { \
+        unsigned i = blockIdx.x * blockDim.x + threadIdx.x;      \
+        if (i < n) x[i] *= factor;                               \
+    }
+
+SCALE(scale_f32, float)
+SCALE(scale_f64, double)
+"#;
+
 /// Multiplies each item by `factor`. Every kernel that the pattern matches is checked.
-#[launch_config(from = "kernels/scale.cu", name = "scale_*", work = n, requires = x.len() >= n as usize)]
+#[launch_config(from = "src/with_nvrtc.rs::SCALE", name = "scale_*", work = n, requires = x.len() >= n as usize)]
 pub unsafe fn scale<T: DeviceRepr>(x: &mut [T], factor: T, n: u32);
 
 /// Launches the kernel and checks its result.
@@ -20,8 +31,7 @@ pub fn run(context: &Arc<CudaContext>) -> Outcome {
         println!("NVRTC was not found, so nothing was launched");
         return Ok(());
     }
-    let module =
-        launch_config::load_module(context, nvrtc::compile_ptx(include_str!("../kernels/scale.cu"))?)?;
+    let module = launch_config::load_module(context, nvrtc::compile_ptx(SCALE)?)?;
     let scale = Scale::<f32>::load_named(&module, &format!("scale_{}", std::any::type_name::<f32>()))?;
 
     let (stream, host) = (context.default_stream(), input(N));

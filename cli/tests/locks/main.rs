@@ -1,73 +1,15 @@
 //! `prepare`, `diff` and `inspect` on locks. The ignored tests need NVIDIA's compilers, and `.ci/run` runs them.
 
+mod edits;
+mod folder;
+mod shipped;
+mod strings;
+
+use folder::{Folder, KERNEL, fixture};
 use serde_json::{Value, json};
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
-use tempfile::TempDir;
-
-fn fixture(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/fixtures").join(name)
-}
-
-/// A folder whose name has a space and an accent.
-struct Folder(TempDir);
-
-impl Folder {
-    fn new() -> Folder {
-        Folder(tempfile::Builder::new().prefix("my café ").tempdir().unwrap())
-    }
-
-    fn package(settings: &str) -> Folder {
-        let folder = Folder::new();
-        folder.add_package(".", settings);
-        folder
-    }
-
-    fn add_package(&self, dir: &str, settings: &str) {
-        let table = if settings.is_empty() { "" } else { "[package.metadata.launch-config]" };
-        self.write(
-            &format!("{dir}/Cargo.toml"),
-            &format!(
-                "[package]\nname = \"p{}\"\nedition = \"2024\"\n{table}\n{settings}",
-                dir.replace('.', "")
-            ),
-        );
-        self.write(&format!("{dir}/src/lib.rs"), "");
-    }
-
-    fn write(&self, path: &str, text: &str) {
-        let path = self.0.path().join(path);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, text).unwrap();
-    }
-
-    fn read(&self, path: &str) -> String {
-        fs::read_to_string(self.0.path().join(path)).unwrap()
-    }
-
-    /// The exit code, and all that it prints.
-    fn run_with(&self, args: &str, env: &[(&str, &str)]) -> (i32, String) {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_launch-config"));
-        let output = command
-            .args(args.split(' '))
-            .current_dir(self.0.path())
-            .env("NO_COLOR", "1")
-            .envs(env.iter().copied())
-            .output()
-            .unwrap();
-        (output.status.code().unwrap(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
-    }
-
-    #[track_caller]
-    fn expect(&self, args: &str, code: i32, words: &str) -> String {
-        let (actual, printed) = self.run_with(args, &[]);
-        assert!(actual == code && printed.contains(words), "`{args}` exits with {actual}:\n{printed}");
-        printed
-    }
-}
-
-const KERNEL: &str = "extern \"C\" __global__ void fill(float *y, int n) { y[n] = 1; }\n";
 
 #[test]
 fn a_mistake_in_the_settings_says_what_to_write() {
@@ -81,6 +23,22 @@ fn a_mistake_in_the_settings_says_what_to_write() {
         ("cc = \"8.5\"", "unknown compute capability `8.5`; did you mean `8.6`?"),
         ("cc = [8.6]", "`cc` takes a list of strings"),
         ("cc = \"8.6\"\ncompiler = \"clang\"", "`compiler` must be \"nvcc\" or \"nvrtc\""),
+        ("cc = \"8.6\"\nptx = 7.5", "`ptx` must be true, false, \"default\" or a target"),
+        ("cc = \"7.5 8.6\"\nptx = \"8.0\"", "`k.cu` has `ptx = \"8.0\"`, and that does not load on cc 7.5"),
+        ("cc = \"8.6\"\nlints.spils = \"deny\"", "unknown lint `spils`; did you mean `spills`?"),
+        ("cc = \"8.6\"\nlints.spills = true", "`lints.spills` must be \"allow\", \"warn\" or \"deny\""),
+        (
+            "cc = \"8.6\"\nprelude = [\"COMMON\"]",
+            "`COMMON` in `prelude` is no string constant of the package",
+        ),
+        (
+            "cc = \"8.6\"\nsources = [\"src/*.rs\"]",
+            "no string in the `.rs` files of `sources` holds `__global__`",
+        ),
+        (
+            "source.\"*.cu\".cc = \"8.6\"\nsource.\"k.c*\".cc = \"9.0\"",
+            "`*.cu` and `k.c*` both give `k.cu` its `cc`, and neither is more specific",
+        ),
         ("flags = []", "`k.cu` has no target; add `cc = "),
         (
             "cc = \"8.6\"\nsources = [\"kernels/*.cu\"]",
@@ -117,23 +75,6 @@ fn without_a_compiler_it_says_how_to_install_one() {
     }
 }
 
-impl Folder {
-    /// Writes a shell script, and returns its path.
-    fn program(&self, path: &str, script: &str) -> String {
-        use std::os::unix::fs::PermissionsExt;
-
-        self.write(path, &format!("#!/bin/sh\n{script}\n"));
-        let path = self.0.path().join(path);
-        fs::set_permissions(&path, fs::Permissions::from_mode(0o755)).unwrap();
-        path.to_str().unwrap().into()
-    }
-
-    /// An nvcc that tells its version, and does this when it is to compile.
-    fn nvcc(&self, path: &str, action: &str) -> String {
-        self.program(path, &format!("[ \"$1\" = --version ] && echo 'release 1.0, V1.0.0' && exit\n{action}"))
-    }
-}
-
 #[test]
 fn the_compiler_is_looked_for_in_the_order_that_the_manual_gives() {
     let folder = Folder::package("cc = \"8.6\"");
@@ -164,15 +105,29 @@ fn the_compiler_is_looked_for_in_the_order_that_the_manual_gives() {
 }
 
 #[test]
-fn an_interrupted_run_leaves_the_old_lock() {
+fn an_interrupted_run_leaves_the_old_lock_and_no_scratch_files() {
     let (folder, old) =
         (Folder::package("cc = \"8.6\""), fs::read_to_string(fixture("locked/launch-config.lock")).unwrap());
     folder.write("k.cu", KERNEL);
     folder.write("launch-config.lock", &old);
-    let mut command = Command::new(env!("CARGO_BIN_EXE_launch-config"));
-    command.arg("prepare").current_dir(folder.0.path()).env("NVCC", folder.nvcc("nvcc", "kill -TERM $PPID"));
-    assert_eq!(command.output().unwrap().status.code(), None, "a signal has ended it");
-    assert_eq!(folder.read("launch-config.lock"), old);
+    let (nvcc, scratch) = (folder.nvcc("nvcc", "touch \"$TMPDIR/its own\"; kill -TERM $PPID"), Folder::new());
+    let output =
+        folder.command("prepare").env("NVCC", nvcc).env("TMPDIR", scratch.0.path()).output().unwrap();
+    assert_eq!(output.status.code(), None, "a signal has ended it");
+    assert_eq!(folder.lock(), old);
+    assert_eq!(scratch.0.path().read_dir().unwrap().count(), 0);
+}
+
+#[test]
+fn one_run_reports_every_source_that_fails_on_standard_error() {
+    let folder = Folder::package("cc = \"7.5 8.6\"");
+    ["a.cu", "b.cu", "c.cu"].iter().for_each(|name| folder.write(name, KERNEL));
+    let nvcc = folder.nvcc("nvcc", "echo 'error: no'; exit 1");
+    let output = folder.command("prepare").env("NVCC", nvcc).output().unwrap();
+    let expected =
+        ["a", "b", "c"].map(|name| format!("error: `{name}.cu` does not compile for cc 7.5:\nerror: no\n"));
+    assert_eq!(String::from_utf8(output.stderr).unwrap(), expected.concat());
+    assert_eq!((output.status.code(), output.stdout.len()), (Some(1), 0));
 }
 
 /// A folder with the fixture's lock as `old`, and as `new` with one piece of a kernel's table changed.
@@ -213,8 +168,8 @@ fn diff_shows_a_changed_signature_even_where_the_symbol_changes_with_it() {
         0,
         "real* y, int n) → saxpy(real a, const real* x, real* y, unsigned n)",
     );
-    let folder =
-        locks("_ZN3ops4fillIiEEvPT_S1_", "T_S1_\"\nparams = [\n  [\"out", "T_i\"\nparams = [\n  [\"to");
+    let folder = locks("_ZN3ops4fillIiEEvPT_S1_", "[\"out", "[\"to");
+    folder.edit("new", "fillIiEEvPT_S1_", "fillIiEEvPT_i");
     assert_eq!(
         folder
             .expect("diff old new", 0, "ops::fill<int>(int* out, int value) → ops::fill<int>(int* to")
@@ -422,7 +377,7 @@ fn flags_may_name_a_folder_apart_but_no_other_target() {
 
 #[test]
 #[ignore = "needs nvcc"]
-fn a_header_that_the_lock_cannot_name_is_read_again_each_time() {
+fn a_change_to_a_header_that_the_lock_cannot_name_is_noticed() {
     let outside = Folder::new();
     let folder = Folder::package(&format!("cc = \"8.6\"\nflags = ['-I{}']", outside.0.path().display()));
     folder.write(
