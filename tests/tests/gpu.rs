@@ -14,6 +14,7 @@ fn main() -> std::process::ExitCode {
         Trial::test(name, move || Ok(check(&context?)?)).with_ignored_flag(gpu.is_err())
     };
     let with_nvrtc = ("example_prepared_with_nvrtc", prepared::with_nvrtc::run as suite::Check);
-    let trials = suite::CHECKS.iter().chain(suite::EXAMPLES).chain([&with_nvrtc]).map(trial).collect();
+    let trials =
+        suite::CHECKS.iter().chain(suite::EXAMPLES).chain([&with_nvrtc, &suite::LAST]).map(trial).collect();
     libtest_mimic::run(&Arguments { test_threads: Some(1), ..arguments }, trials).exit_code()
 }

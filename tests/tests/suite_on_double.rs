@@ -19,8 +19,9 @@ fn the_checks_pass_on_each_capability_since_pascal() {
         ..Function::new(&kernel.name(), &[8])
     };
     for cc in Arch::all().iter().map(Arch::cc).filter(|cc| cc.major() >= 6) {
-        let rig = Rig::new(&cc.to_string(), KERNELS.iter().map(function));
-        suite::CHECKS.iter().for_each(|(name, check)| {
+        let counting = suite::counting::kernels().into_iter().map(|kernel| kernel.function);
+        let rig = Rig::new(&cc.to_string(), KERNELS.iter().map(function).chain(counting));
+        suite::CHECKS.iter().chain([&suite::LAST]).for_each(|(name, check)| {
             check(&rig.context).unwrap_or_else(|error| panic!("{name} on {cc}: {error}"))
         });
     }
@@ -59,6 +60,19 @@ fn ptxas_gives_the_suites_kernels_the_registers_that_they_are_meant_to_have() {
         regs.push(compiled.regs().unwrap());
     }
     assert!(regs.is_sorted_by(|a, b| a.div_ceil(8) < b.div_ceil(8)), "each is a size of its own: {regs:?}");
+}
+
+/// `.ci/run` runs this.
+#[test]
+#[ignore = "needs ptxas on the path"]
+fn ptxas_takes_the_counting_kernels() {
+    let dir = tempfile::tempdir().unwrap();
+    for kernel in suite::counting::kernels() {
+        std::fs::write(dir.path().join("kernel.ptx"), kernel.ptx()).unwrap();
+        let mut ptxas = std::process::Command::new("ptxas");
+        let log = ptxas.args(["-arch=sm_90", "kernel.ptx"]).current_dir(&dir).output().unwrap();
+        assert!(log.status.success(), "{}{}", kernel.ptx(), String::from_utf8_lossy(&log.stderr));
+    }
 }
 
 /// `.ci/run` runs this.

@@ -59,26 +59,31 @@ impl<'a> Exact<'a> {
                 let (left, right) = (self.condition(left), self.condition(right));
                 quote!((#left #op #right))
             }
-            Expr::Binary(binary) if is_comparison(binary.op) => {
-                let (sides, test) = self.comparison(binary, false);
-                quote!(({ #sides #test }))
-            }
+            Expr::Binary(binary) if is_comparison(binary.op) => self.compared(binary, false),
             _ => self.narrow(expr),
         }
     }
 
-    /// A statement that binds the sides to `__0` and `__1`, and the test of those.
-    pub fn comparison(&mut self, binary: &ExprBinary, must_be_defined: bool) -> (TokenStream, TokenStream) {
+    fn compared(&mut self, binary: &ExprBinary, must_be_defined: bool) -> TokenStream {
+        let ((statements, [left, right]), op) = (self.sides(binary, must_be_defined), binary.op);
+        if statements.is_empty() {
+            quote!(#left #op #right)
+        } else {
+            quote!(({ #statements #left #op #right }))
+        }
+    }
+
+    /// The code for each side of a comparison. If they are wide, statements first bind them to `__0` and `__1`.
+    pub fn sides(&mut self, binary: &ExprBinary, must_be_defined: bool) -> (TokenStream, [TokenStream; 2]) {
         let (ExprBinary { left, op, right, .. }, outer) = (binary, self.role);
         self.role = Role::Condition;
         let code = if self.is_wide(left) || self.is_wide(right) {
             let part = must_be_defined.then(|| self.part(binary));
-            let (sides, operands) = self.operands(&[left, right], true, part);
-            let (left, right) = (&operands[0], &operands[1]);
-            (sides, quote!(#left #op #right))
+            let (statements, operands) = self.operands(&[left, right], true, part);
+            (statements, [operands[0].clone(), operands[1].clone()])
         } else {
             let is_equality = matches!(op, BinOp::Eq(_) | BinOp::Ne(_));
-            let [left, right] = [(left, right), (right, left)].map(|(side, other)| match peeled(side) {
+            let sides = [(left, right), (right, left)].map(|(side, other)| match peeled(side) {
                 // `key as u32 == 7` asks about the low bits.
                 Expr::Cast(ExprCast { expr, ty, .. }) if is_equality && self.is_constant(other) => {
                     let bits = self.narrow(expr);
@@ -86,7 +91,7 @@ impl<'a> Exact<'a> {
                 }
                 _ => self.narrow(side),
             });
-            (quote!(let (__0, __1) = (&(#left), &(#right));), quote!(*__0 #op *__1))
+            (TokenStream::new(), sides)
         };
         self.role = outer;
         code
@@ -284,10 +289,7 @@ impl<'a> Exact<'a> {
             // The compiler checks these itself.
             _ if is_literal(expr) => expr.to_token_stream(),
             Expr::Const(_) | Expr::Repeat(_) => expr.to_token_stream(),
-            Expr::Binary(binary) if is_comparison(binary.op) => {
-                let (sides, test) = self.comparison(binary, true);
-                quote!(({ #sides #test }))
-            }
+            Expr::Binary(binary) if is_comparison(binary.op) => self.compared(binary, true),
             Expr::Cast(cast) if is_to_number(cast) => self.cast(cast, quote!(fit)),
             Expr::Index(indexed) if !is_literal(&indexed.index) => {
                 let (items, index, part) =

@@ -62,7 +62,14 @@ fn guard(condition: &Expr, params: &[Param], lc: &TokenStream) -> TokenStream {
                 }
                 covered.push(text(if let Expr::Cast(cast) = peeled(side) { &cast.expr } else { side }));
             }
-            exact.comparison(binary, false)
+            match (exact.sides(binary, false), binary.op) {
+                ((statements, [left, right]), op) if !statements.is_empty() => {
+                    (statements, quote!(#left #op #right))
+                }
+                ((_, [left, right]), op) => {
+                    (quote!(let (__0, __1) = (&(#left), &(#right));), quote!(*__0 #op *__1))
+                }
+            }
         }
         _ => {
             let test = exact.condition(condition);
@@ -78,15 +85,16 @@ fn guard(condition: &Expr, params: &[Param], lc: &TokenStream) -> TokenStream {
     let (condition, (parts, values)): (_, (Vec<_>, Vec<_>)) = (text(condition), shown.into_iter().unzip());
     let test = if exact.can_fail { quote!(__failure.condition(#test, #condition)?) } else { test };
     let unmet = quote!(::core::result::Result::Err(#lc::unmet(#condition, &[#((#parts, #values)),*])));
-    let guard = in_scope(&exact, quote!(#sides if let false = #test { return #unmet; }), lc);
-    quote!({ #guard })
+    let names = names(&exact, quote!(#sides #test), lc);
+    quote!({ #names #sides if let false = #test { return #unmet; } })
 }
 
-/// Gives rewritten code the names that it uses.
 fn in_scope(exact: &Exact<'_>, code: TokenStream, lc: &TokenStream) -> TokenStream {
-    if !mentions(code.clone(), "__exact") {
-        return code;
-    }
+    names(exact, code.clone(), lc).map_or(code.clone(), |names| quote!({ #names #code }))
+}
+
+/// Statements that declare the names which rewritten code uses, if it uses any.
+fn names(exact: &Exact<'_>, code: TokenStream, lc: &TokenStream) -> Option<TokenStream> {
     let failure = exact.can_fail.then(|| quote!(let __failure = __exact::Failure::new();));
-    quote!({ use #lc::exact::{self as __exact, Unchanged as _}; #failure #code })
+    mentions(code, "__exact").then(|| quote!(use #lc::exact::{self as __exact, Unchanged as _}; #failure))
 }

@@ -121,3 +121,17 @@ fn a_macro_can_stamp_out_signatures() {
     let launch = rig.launch(|| unsafe { ScaleF32::load(&rig.module)?.launch(&rig.stream, &mut x, 1.0, 129) });
     assert_eq!((launch.grid, launch.block), ([2, 1, 1], [128, 1, 1]));
 }
+
+#[test]
+fn a_pointer_must_be_aligned_for_the_kernels_type() {
+    #[launch_config(from = "fixtures/locked/types.cu", work = 1)]
+    unsafe fn saxpy(a: f32, x: *const f32, y: Option<&mut [f32]>, n: i32);
+
+    let rig = Rig::new("8.6", [saxpy_function()]);
+    let k = Saxpy::load(&rig.module).unwrap();
+    rig.launch(|| unsafe { k.launch(&rig.stream, 1.0, 0x104, None, 1) });
+    assert_eq!(
+        rig.refusal(|| unsafe { k.launch(&rig.stream, 1.0, 0x102, None, 1) }),
+        "parameter 2 is at 0x102, but the kernel needs an address that is a multiple of 4"
+    );
+}

@@ -101,7 +101,7 @@ fn what_would_panic_is_an_error_that_names_the_part() {
     );
     assert_eq!(
         message(launch!(|x, rows, cols, shape, dims| [2, 0], work = 1, requires = !(rows / cols > 1))),
-        "the launch requires `!(rows / cols > 1)`, but `rows / cols > 1` is out of range"
+        "the launch requires `! (rows / cols > 1)`, but `rows / cols > 1` is out of range"
     );
     assert!(launch!(|x, rows, cols, shape, dims| [2, 0], work = 1 << cols.ilog2()).is_err());
     assert!(

@@ -1,8 +1,11 @@
 //! What only a driver can confirm. Each check takes a context, so that the double can run it too.
 
-// No kernel of the suite touches memory when its pointer is null.
+// A kernel of the suite touches only its counter, or nothing when its pointer is null.
 #![allow(clippy::undocumented_unsafe_blocks)]
 
+mod arguments;
+pub mod counting;
+mod hopper;
 pub mod kernels;
 mod run_time;
 
@@ -29,7 +32,23 @@ pub const CHECKS: &[(&str, Check)] = &[
     ("the_arm_of_this_device_launches", run_time::arms),
     ("covers_work_refuses_a_short_grid", run_time::covers_work),
     ("load_module_explains_a_refusal", run_time::load_module),
+    ("load_module_gives_the_drivers_log", arguments::ptx_log),
+    ("load_function_offers_a_near_name", arguments::missing_kernel),
+    ("work_past_32_bits_is_covered", arguments::exact_work),
+    ("checked_builder_compares_the_arguments", arguments::builder),
+    ("a_stored_error_is_not_blamed_on_the_launch", arguments::stored_error),
+    ("a_tensor_map_arrives_whole", arguments::tensor_map),
+    ("a_misaligned_view_is_refused", arguments::alignment),
+    ("a_kernel_can_leave_its_cluster_to_the_launch", hopper::open_cluster),
+    ("a_wide_cluster_must_be_allowed", hopper::wide_cluster),
+    ("a_cooperative_grid_of_clusters_is_limited_where_the_driver_limits_it", hopper::cooperative_clusters),
+    ("block_size_is_left_to_the_driver", hopper::block_size),
+    ("a_chain_of_dependent_launches_loses_no_count", hopper::dependent),
+    ("a_shared_memory_mode_takes_the_place_of_the_opt_in", hopper::smem_mode),
 ];
+
+/// This one ruins the context, so it must run last.
+pub const LAST: (&str, Check) = ("a_trap_is_named_by_every_later_error", arguments::trap);
 
 #[launch_config(cc = "9.0", block = 1..=1024, smem = ..=227 * 1024)]
 unsafe fn any(data: *mut u32);
@@ -43,6 +62,15 @@ unsafe fn clustered(data: *mut u32);
 fn arch(context: &CudaContext) -> Result<&'static Arch, Box<dyn std::error::Error>> {
     let (major, minor) = context.compute_capability()?;
     Ok(Arch::find(&format!("{major}.{minor}")).ok_or(format!("cc {major}.{minor} is not in the table"))?)
+}
+
+fn has_clusters(context: &CudaContext) -> Result<bool, cudarc::driver::DriverError> {
+    Ok(context.compute_capability()?.0 >= 9)
+}
+
+fn driver_version() -> Result<i32, cudarc::driver::DriverError> {
+    let mut version = 0;
+    unsafe { cudarc::driver::sys::cuDriverGetVersion(&mut version) }.result().map(|()| version)
 }
 
 fn functions(context: &Arc<CudaContext>) -> Result<Vec<CudaFunction>, cudarc::driver::DriverError> {
