@@ -28,25 +28,26 @@ pub(crate) struct Pushed {
     /// How many arguments had been seen when cudarc's builder was first lent out. Others may follow them unseen.
     lent_at: Option<usize>,
     /// Of the types of the arguments, and of where the builder was lent out.
-    hash: Mixer,
+    hash: u64,
 }
 
 #[derive(Clone, Copy, Debug)]
 struct Seen {
     address: usize,
     bytes: usize,
-    type_name: &'static str,
+    /// A function, since that is one word to store.
+    type_name: fn() -> &'static str,
 }
 
 impl Seen {
     /// A buffer holds its pointer somewhere inside.
     fn is_buffer(&self) -> bool {
-        self.type_name.starts_with("cudarc::driver::safe::")
+        (self.type_name)().starts_with("cudarc::driver::safe::")
     }
 
     /// A struct may have a `PushKernelArg` that pushes any number of arguments.
     fn is_struct(&self) -> bool {
-        !self.is_buffer() && self.type_name.contains("::")
+        !self.is_buffer() && (self.type_name)().contains("::")
     }
 
     fn is_at(&self, address: usize) -> bool {
@@ -66,7 +67,7 @@ impl Seen {
 
 thread_local! {
     /// The hashes of the launches that have passed.
-    static PASSED: RefCell<Answers<u64, (), BuildHasherDefault<Mixer>>> =
+    static PASSED: RefCell<Answers<u64, (), BuildHasherDefault<Unhashed>>> =
         const { RefCell::new(Answers::with_hasher(BuildHasherDefault::new())) };
 }
 
@@ -74,7 +75,7 @@ impl Pushed {
     #[inline(always)]
     pub(crate) fn new() -> Pushed {
         let inline = [const { MaybeUninit::uninit() }; INLINE];
-        Pushed { inline, rest: Vec::new(), count: 0, lent_at: None, hash: Mixer::default() }
+        Pushed { inline, rest: Vec::new(), count: 0, lent_at: None, hash: 0 }
     }
 
     #[inline(always)]
@@ -82,21 +83,27 @@ impl Pushed {
         let seen = Seen {
             address: std::ptr::from_ref(arg).addr(),
             bytes: size_of_val(arg),
-            type_name: type_name::<T>(),
+            type_name: type_name::<T>,
         };
-        match self.inline.get_mut(self.count) {
+        let index = self.count;
+        match self.inline.get_mut(index) {
             Some(place) => _ = place.write(seen),
-            None => self.rest.push(seen),
+            None => self.spill(seen),
         }
-        self.count += 1;
-        self.hash.write_usize(seen.type_name.as_ptr().addr() ^ seen.bytes << 48);
+        self.count = index + 1;
+        self.hash = mixed(self.hash, seen.type_name as usize ^ seen.bytes << 48);
+    }
+
+    #[cold]
+    fn spill(&mut self, seen: Seen) {
+        self.rest.push(seen);
     }
 
     /// Notes that other code can now push arguments.
     #[inline(always)]
     pub(crate) fn lend(&mut self) {
         self.lent_at.get_or_insert(self.count);
-        self.hash.write_usize(1);
+        self.hash = mixed(self.hash, 1);
     }
 
     #[inline(always)]
@@ -105,14 +112,11 @@ impl Pushed {
         let Some((handle, module)) = handles::fields(function).filter(|_| !cfg!(debug_assertions)) else {
             return self.compare_now(args, function);
         };
-        let mut hash = self.hash;
-        for word in [std::ptr::from_ref(Location::caller()).addr(), handle.addr(), Arc::as_ptr(module).addr()]
-        {
-            hash.write_usize(word);
-        }
-        if PASSED.try_with(|passed| passed.borrow().contains_key(&hash.0)) != Ok(true) {
+        let place = std::ptr::from_ref(Location::caller()).addr();
+        let hash = mixed(mixed(mixed(self.hash, place), handle.addr()), Arc::as_ptr(module).addr());
+        if PASSED.try_with(|passed| passed.borrow().contains_key(&hash)) != Ok(true) {
             self.compare_now(args, function)?;
-            _ = PASSED.try_with(|passed| handles::remember(&mut passed.borrow_mut(), module, hash.0, ()));
+            _ = PASSED.try_with(|passed| handles::remember(&mut passed.borrow_mut(), module, hash, ()));
         }
         Ok(())
     }
@@ -186,24 +190,25 @@ fn addresses(args: &LaunchArgs<'_>) -> Option<Vec<usize>> {
         .collect()
 }
 
-/// A hash of one multiplication a word. The standard one would cost more than the launch.
-#[derive(Clone, Copy, Debug, Default)]
-struct Mixer(u64);
+/// Adds a word to a hash. The standard hasher would cost more than the launch.
+#[inline(always)]
+fn mixed(hash: u64, word: usize) -> u64 {
+    // The factor is 2^64 divided by the golden ratio. No multiplication waits for another.
+    hash.rotate_left(23).wrapping_add((word as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15))
+}
 
-impl Hasher for Mixer {
-    #[inline(always)]
-    fn write_u64(&mut self, word: u64) {
-        // The factor is 2^64 divided by the golden ratio.
-        self.0 = (self.0 ^ word).wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(26);
-    }
+/// For a key that is a hash already.
+#[derive(Default)]
+struct Unhashed(u64);
 
+impl Hasher for Unhashed {
     #[inline(always)]
-    fn write_usize(&mut self, word: usize) {
-        self.write_u64(word as u64);
+    fn write_u64(&mut self, hash: u64) {
+        self.0 = hash;
     }
 
     fn write(&mut self, bytes: &[u8]) {
-        bytes.iter().for_each(|&byte| self.write_u64(byte.into()));
+        self.0 = bytes.iter().fold(self.0, |hash, &byte| mixed(hash, byte.into()));
     }
 
     #[inline(always)]
