@@ -10,29 +10,29 @@ use cudarc::driver::{
 };
 use std::any::type_name;
 use std::ffi::c_void;
-use std::marker::PhantomData;
 use std::mem::ManuallyDrop;
 
-/// What the caller has passed. Arguments of every kind have this one type, which compiles faster than a list of
-/// `dyn`; the optimiser sees through both.
+const NULL: &CUdeviceptr = &0;
+
+/// What the caller has passed. Arguments of every kind have this one type, and it has no lifetime, since a launcher
+/// then compiles faster. Only the `unsafe` launches read it, while the launcher still holds each argument.
 #[derive(Debug)]
-pub struct Source<'a> {
+pub struct Source {
     /// The value, or the buffer.
     data: *mut (),
     /// `None` for a value.
     order: Option<Order>,
     /// The bytes that a pointer must be a multiple of.
     align: u32,
-    borrowed: PhantomData<&'a ()>,
 }
 
 /// Makes the stream wait for a buffer, and gives its pointer. The buffer must outlive the result.
 type Order = unsafe fn(*mut (), &CudaStream) -> Arg<'_>;
 
-impl<'a> Source<'a> {
+impl Source {
     #[inline(always)]
     fn new<T>(data: *const T, order: Option<Order>) -> Self {
-        Source { data: data.cast_mut().cast(), order, align: 1, borrowed: PhantomData }
+        Source { data: data.cast_mut().cast(), order, align: 1 }
     }
 
     #[inline(always)]
@@ -42,10 +42,13 @@ impl<'a> Source<'a> {
 
     /// Called only once the launch has passed its other checks, since it makes the stream wait. `index` is the
     /// parameter's, for the error.
+    ///
+    /// # Safety
+    /// The argument must still be borrowed, for as long as the result is used.
     #[inline(always)]
-    pub(crate) fn order(self, stream: &'a CudaStream, index: usize) -> Result<Arg<'a>, Error> {
+    pub(crate) unsafe fn order(self, stream: &CudaStream, index: usize) -> Result<Arg<'_>, Error> {
         let Some(order) = self.order else { return Ok(Arg::Value(self.data.cast())) };
-        // SAFETY: `order` was made for the type of `data`, which is borrowed for `'a`.
+        // SAFETY: `order` was made for the type of `data`, and the rest is the caller's promise.
         match unsafe { order(self.data, stream) } {
             Arg::Pointer(address, ..) if address % u64::from(self.align) != 0 => {
                 Err(Error::Misaligned { index, address, align: self.align })
@@ -160,19 +163,19 @@ fn is_unified(pointer: CUdeviceptr) -> Result<bool, DriverError> {
 }
 
 #[inline(always)]
-pub fn value<T: DeviceRepr>(value: &T) -> Source<'_> {
+pub fn value<T: DeviceRepr>(value: &T) -> Source {
     Source::new(value, None)
 }
 
 /// cudarc's `CUtensorMap` is no `DeviceRepr`, and this crate cannot name it: cudarc has it only from CUDA 12.
 #[inline(always)]
-pub fn tensor_map<T>(map: &T) -> Source<'_> {
+pub fn tensor_map<T>(map: &T) -> Source {
     Source::new(map, None)
 }
 
 /// `T` only keeps the user's import of it in use.
 #[inline(always)]
-pub fn pointer<T: ?Sized>(pointer: &CUdeviceptr) -> Source<'_> {
+pub fn pointer<T: ?Sized>(pointer: &CUdeviceptr) -> Source {
     #[inline(always)]
     unsafe fn order(data: *mut (), _: &CudaStream) -> Arg<'_> {
         // SAFETY: `data` is the reference below.
@@ -182,7 +185,7 @@ pub fn pointer<T: ?Sized>(pointer: &CUdeviceptr) -> Source<'_> {
 }
 
 #[inline(always)]
-pub fn read<T, B: DevicePtr<T>>(buffer: &B) -> Source<'_> {
+pub fn read<T, B: DevicePtr<T>>(buffer: &B) -> Source {
     #[inline(always)]
     unsafe fn order<T, B: DevicePtr<T>>(data: *mut (), stream: &CudaStream) -> Arg<'_> {
         // SAFETY: `data` is the reference below, and the caller keeps the result within its lifetime.
@@ -192,7 +195,7 @@ pub fn read<T, B: DevicePtr<T>>(buffer: &B) -> Source<'_> {
 }
 
 #[inline(always)]
-pub fn write<T, B: DevicePtrMut<T>>(buffer: &mut B) -> Source<'_> {
+pub fn write<T, B: DevicePtrMut<T>>(buffer: &mut B) -> Source {
     #[inline(always)]
     unsafe fn order<T, B: DevicePtrMut<T>>(data: *mut (), stream: &CudaStream) -> Arg<'_> {
         // SAFETY: as in `read`.
@@ -202,7 +205,7 @@ pub fn write<T, B: DevicePtrMut<T>>(buffer: &mut B) -> Source<'_> {
 }
 
 #[inline(always)]
-pub fn read_or_null<'a, T>(buffer: &'a Option<&dyn DevicePtr<T>>) -> Source<'a> {
+pub fn read_or_null<T>(buffer: &Option<&dyn DevicePtr<T>>) -> Source {
     #[inline(always)]
     unsafe fn order<T>(data: *mut (), stream: &CudaStream) -> Arg<'_> {
         // SAFETY: as in `read`.
@@ -210,11 +213,11 @@ pub fn read_or_null<'a, T>(buffer: &'a Option<&dyn DevicePtr<T>>) -> Source<'a> 
             Arg::ordered((*data.cast::<&dyn DevicePtr<T>>()).device_ptr(stream), Memory::Unknown).unbounded()
         }
     }
-    buffer.as_ref().map_or(pointer::<T>(&0), |buffer| Source::new(buffer, Some(order::<T>)))
+    buffer.as_ref().map_or(pointer::<T>(NULL), |buffer| Source::new(buffer, Some(order::<T>)))
 }
 
 #[inline(always)]
-pub fn write_or_null<'a, T>(buffer: &'a mut Option<&mut dyn DevicePtrMut<T>>) -> Source<'a> {
+pub fn write_or_null<T>(buffer: &mut Option<&mut dyn DevicePtrMut<T>>) -> Source {
     #[inline(always)]
     unsafe fn order<T>(data: *mut (), stream: &CudaStream) -> Arg<'_> {
         // SAFETY: as in `read`.
@@ -225,5 +228,5 @@ pub fn write_or_null<'a, T>(buffer: &'a mut Option<&mut dyn DevicePtrMut<T>>) ->
     }
     buffer
         .as_mut()
-        .map_or(pointer::<T>(&0), |buffer| Source::new(std::ptr::from_mut(buffer), Some(order::<T>)))
+        .map_or(pointer::<T>(NULL), |buffer| Source::new(std::ptr::from_mut(buffer), Some(order::<T>)))
 }

@@ -17,13 +17,13 @@ use std::ffi::c_void;
 const ORDERING: &str = "order the launch on its stream";
 
 /// # Safety
-/// The arguments must be the kernel's, and the kernel must stay within the memory that they give it.
+/// The arguments must be the kernel's and still be borrowed, and the kernel must stay within the memory that they give it.
 #[inline(always)]
 pub unsafe fn launch<const N: usize>(
     kernel: &Kernel,
     stream: &CudaStream,
     work: impl Work,
-    args: [Source<'_>; N],
+    args: [Source; N],
 ) -> Result<(), Error> {
     let bound = &*kernel.0;
     bound.device.require_context_of(stream)?;
@@ -48,7 +48,7 @@ pub unsafe fn launch_sized<const N: usize>(
     stream: &CudaStream,
     work: impl Work,
     sizes: Sizes,
-    args: [Source<'_>; N],
+    args: [Source; N],
 ) -> Result<(), Error> {
     let (bound, work) = (&*kernel.0, work.extent());
     bound.device.require_context_of(stream)?;
@@ -71,7 +71,7 @@ pub unsafe fn launch_with<const N: usize>(
     stream: &CudaStream,
     config: LaunchConfig,
     work: Option<Extent>,
-    args: [Source<'_>; N],
+    args: [Source; N],
 ) -> Result<(), Error> {
     let bound = &*kernel.0;
     bound.device.require_context_of(stream)?;
@@ -98,12 +98,13 @@ impl Bound {
         &self,
         stream: &CudaStream,
         config: LaunchConfig,
-        sources: [Source<'_>; N],
+        sources: [Source; N],
     ) -> Result<(), Error> {
         let context = stream.context();
         let mut args = [Arg::NULL; N];
         for (index, (arg, source)) in args.iter_mut().zip(sources).enumerate() {
-            *arg = source.order(stream, index)?;
+            // SAFETY: the caller's promise.
+            *arg = unsafe { source.order(stream, index) }?;
         }
         // This returns any error that cudarc has stored in the context, such as that of a failed wait just now.
         context.bind_to_thread().map_err(Error::driver(EARLIER_CALL))?;

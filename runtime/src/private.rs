@@ -5,11 +5,11 @@
 pub use crate::args::{pointer, read, read_or_null, tensor_map, value, write, write_or_null};
 pub use crate::bind::bind;
 pub use crate::error::unmet;
-pub use crate::kernel::debug;
+pub use crate::kernel::{debug, share};
 pub use crate::launch::{launch, launch_sized, launch_with};
 pub use crate::load::{load, load_embedded, load_listed, load_named};
 pub use crate::operand::*;
-pub use crate::plan::{plan, with_arms};
+pub use crate::plan::{plain_plan, plan, with_arms};
 pub use crate::probe::*;
 pub use crate::sized::Sizes;
 pub use crate::types::*;
@@ -26,7 +26,7 @@ pub use launch_config_arch::check::{
     Attribute, BlockUse, Compiled, Key, Level, Lint, Outcome, Place, Spec, Suffix, Target, Usage, Warn, deny,
     refuse,
 };
-pub use std::option::Option::Some;
+pub use std::option::Option::{None, Some};
 pub use std::sync::Arc;
 
 pub mod exact {

@@ -4,12 +4,12 @@ use crate::parse::signature::{Kind, Param};
 use crate::parse::step::peeled_type;
 use crate::resolve::facts::Typed;
 use proc_macro2::{Literal, TokenStream};
-use quote::quote;
+use quote::{ToTokens, quote};
 use syn::Type;
 
 impl Param {
     /// What the caller passes.
-    pub fn declaration(&self, lc: &TokenStream) -> TokenStream {
+    pub fn declaration(&self, lc: &dyn ToTokens) -> TokenStream {
         let name = &self.name;
         match &self.kind {
             Kind::Value(ty) => quote!(#name: #ty,),
@@ -24,12 +24,13 @@ impl Param {
     }
 
     /// What the kernel receives, as a `Source`. `typed` is this parameter in each kernel that a lock describes.
-    pub fn argument(&self, typed: &[&Typed], lc: &TokenStream) -> TokenStream {
+    pub fn argument(&self, typed: &[&Typed], lc: &dyn ToTokens) -> TokenStream {
         let name = &self.name;
         let source = match &self.kind {
             Kind::Value(ty) if is_tensor_map(ty) || typed.iter().any(|typed| typed.is_tensor_map) => {
                 quote!(#lc::tensor_map(&#name))
             }
+            Kind::Value(_) if self.is_number() => quote!(#lc::value(&#name)),
             // With the type spelt out, a missing `DeviceRepr` is an error at the user's type.
             Kind::Value(ty) => quote!(#lc::value::<#ty>(&#name)),
             Kind::Pointer(pointee) => quote!(#lc::pointer::<#pointee>(&#name)),
@@ -47,7 +48,7 @@ impl Param {
         }
     }
 
-    pub fn layout(&self, lc: &TokenStream) -> TokenStream {
+    pub fn layout(&self, lc: &dyn ToTokens) -> TokenStream {
         match (self.known_layout(), self.value_type()) {
             (Some((size, align)), _) => {
                 let [size, align] = [size, align].map(Literal::usize_unsuffixed);

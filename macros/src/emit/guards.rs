@@ -9,7 +9,7 @@ use quote::{ToTokens, quote};
 use syn::{BinOp, Expr};
 
 /// An expression whose type is `Extent`. It may return an error.
-pub fn work(axes: &[Expr], params: &[Param], lc: &TokenStream) -> TokenStream {
+pub fn work(axes: &[Expr], params: &[Param], lc: &dyn ToTokens) -> TokenStream {
     let mut exact = Exact::new(params, Role::Work);
     let work = match axes {
         [axis] => exact.amount(axis, &quote!(#lc::extent)),
@@ -23,10 +23,10 @@ pub fn work(axes: &[Expr], params: &[Param], lc: &TokenStream) -> TokenStream {
 }
 
 /// An expression whose type is `Sizes`, from the expressions before `in`.
-pub fn sizes([block, smem]: [Option<&Expr>; 2], params: &[Param], lc: &TokenStream) -> TokenStream {
+pub fn sizes([block, smem]: [Option<&Expr>; 2], params: &[Param], lc: &dyn ToTokens) -> TokenStream {
     let size = |expr: Option<&Expr>, convert, key| {
         let (Some(expr), mut exact) = (expr, Exact::new(params, Role::Size)) else {
-            return quote!(::core::option::Option::None);
+            return quote!(#lc::None);
         };
         let size = exact.amount(expr, &quote!(#lc::#convert));
         let size = in_scope(&exact, if exact.can_fail { quote!(__failure.#key(#size)) } else { size }, lc);
@@ -38,7 +38,7 @@ pub fn sizes([block, smem]: [Option<&Expr>; 2], params: &[Param], lc: &TokenStre
 }
 
 /// Statements that return an error unless each condition holds.
-pub fn requires(conditions: &Expr, params: &[Param], lc: &TokenStream) -> TokenStream {
+pub fn requires(conditions: &Expr, params: &[Param], lc: &dyn ToTokens) -> TokenStream {
     match (elements(conditions), peeled(conditions)) {
         (Some(conditions), _) => {
             conditions.into_iter().map(|condition| requires(condition, params, lc)).collect()
@@ -51,7 +51,7 @@ pub fn requires(conditions: &Expr, params: &[Param], lc: &TokenStream) -> TokenS
 }
 
 /// The error shows both sides of a comparison, and each number among the parameters that it uses.
-fn guard(condition: &Expr, params: &[Param], lc: &TokenStream) -> TokenStream {
+fn guard(condition: &Expr, params: &[Param], lc: &dyn ToTokens) -> TokenStream {
     let text = |expr: &Expr| expr.to_token_stream().to_string();
     let (mut exact, mut shown, mut covered) = (Exact::new(params, Role::Condition), Vec::new(), Vec::new());
     let (sides, test) = match condition {
@@ -89,12 +89,12 @@ fn guard(condition: &Expr, params: &[Param], lc: &TokenStream) -> TokenStream {
     quote!({ #names #sides if let false = #test { return #unmet; } })
 }
 
-fn in_scope(exact: &Exact<'_>, code: TokenStream, lc: &TokenStream) -> TokenStream {
+fn in_scope(exact: &Exact<'_>, code: TokenStream, lc: &dyn ToTokens) -> TokenStream {
     names(exact, code.clone(), lc).map_or(code.clone(), |names| quote!({ #names #code }))
 }
 
 /// Statements that declare the names which rewritten code uses, if it uses any.
-fn names(exact: &Exact<'_>, code: TokenStream, lc: &TokenStream) -> Option<TokenStream> {
+fn names(exact: &Exact<'_>, code: TokenStream, lc: &dyn ToTokens) -> Option<TokenStream> {
     let failure = exact.can_fail.then(|| quote!(let __failure = __exact::Failure::new();));
     mentions(code, "__exact").then(|| quote!(use #lc::exact::{self as __exact, Unchanged as _}; #failure))
 }

@@ -12,7 +12,7 @@ use crate::resolve::facts::Member;
 use crate::resolve::names::Around;
 use crate::resolve::setup::Setup;
 use launch_config_arch::check::{Key, pattern};
-use proc_macro2::TokenStream;
+use proc_macro2::{TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 use syn::{Attribute, Expr, GenericParam, Type, Visibility};
@@ -33,11 +33,24 @@ pub struct Launcher<'a> {
     pub requires: Option<&'a Expr>,
 }
 
+/// The path of the runtime, which a launcher names some thirty times. To splice in a `TokenStream` takes several
+/// calls into the compiler, and to splice in its tokens takes none.
+struct Path(Vec<TokenTree>);
+
+impl ToTokens for Path {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        tokens.extend(self.0.iter().cloned());
+    }
+}
+
 impl Launcher<'_> {
     pub fn emit(&self, attrs: &[Attribute], vis: &Visibility, mut checks: Checks) -> TokenStream {
         let (Kernel { launcher: ident, generics, params, .. }, setup) = (self.kernel, self.setup);
-        let (lc, name, symbol) =
-            (&plan::private(setup), ident.to_string(), self.kernel.ident.unraw().to_string());
+        let (lc, name, symbol) = (
+            &Path(plan::private(setup).into_iter().collect()),
+            ident.to_string(),
+            self.kernel.ident.unraw().to_string(),
+        );
         let (impl_generics, type_generics, where_clause) = generics.split_for_impl();
         let conditions = conditions(attrs);
         let deprecated =
@@ -64,6 +77,7 @@ impl Launcher<'_> {
             #vis struct #ident #generics (#lc::Kernel, #marker_field) #where_clause;
 
             #shared
+            #[allow(clippy::too_many_arguments, clippy::used_underscore_binding)]
             impl #impl_generics #ident #type_generics #where_clause {
                 #[doc = #PLAN]
                 pub const PLAN: #lc::Plan = { #late_checks #plan };
@@ -82,7 +96,7 @@ impl Launcher<'_> {
 
             #shared
             impl #impl_generics ::core::clone::Clone for #ident #type_generics #where_clause {
-                fn clone(&self) -> Self { Self(::core::clone::Clone::clone(&self.0), #marker) }
+                fn clone(&self) -> Self { Self(#lc::share(&self.0), #marker) }
             }
 
             #shared
@@ -101,12 +115,12 @@ impl Launcher<'_> {
     }
 
     /// The bound that keeps a type that is not listed from making a launcher.
-    fn is_listed(&self, lc: &TokenStream) -> Option<TokenStream> {
+    fn is_listed(&self, lc: &Path) -> Option<TokenStream> {
         self.listed.iter().any(|types| !types.is_empty()).then(|| quote!(where Self: #lc::Listed))
     }
 
     /// An `impl` of `Listed` for each listed type.
-    fn list(&self, lc: &TokenStream) -> Vec<TokenStream> {
+    fn list(&self, lc: &Path) -> Vec<TokenStream> {
         let (ident, generics) = (&self.kernel.launcher, &self.kernel.generics);
         let entry = |(index, types): (usize, &Vec<(String, Type)>)| {
             let mut types = types.iter().map(|(_, ty)| quote!(#ty));
@@ -125,7 +139,7 @@ impl Launcher<'_> {
         self.listed.iter().enumerate().filter(|(_, types)| !types.is_empty()).filter_map(entry).collect()
     }
 
-    fn loaders(&self, lc: &TokenStream) -> TokenStream {
+    fn loaders(&self, lc: &Path) -> TokenStream {
         let (is_listed, facts) = (self.is_listed(lc), self.setup.facts.as_ref());
         let mut loaders = TokenStream::new();
         if self.has_load {
@@ -161,7 +175,7 @@ impl Launcher<'_> {
         loaders
     }
 
-    fn launchers(&self, lc: &TokenStream) -> TokenStream {
+    fn launchers(&self, lc: &Path) -> TokenStream {
         let params = &self.kernel.params;
         let requires = self.requires.map(|conditions| guards::requires(conditions, params, lc));
         let written_work = self.work.map(|axes| guards::work(axes, params, lc));
@@ -171,10 +185,11 @@ impl Launcher<'_> {
         };
         let args = params.iter().enumerate().map(|(index, param)| param.argument(&typed(index), lc));
         let args = quote!([#(#args),*]);
-        let allow = quote!(#[allow(clippy::too_many_arguments, clippy::used_underscore_binding)]);
         let generic_values =
             params.iter().filter_map(Param::value_type).filter(|ty| self.around.is_generic(ty));
-        let bounds = quote!(where #(#generic_values: #lc::DeviceRepr),*);
+        let generic_values = Vec::from_iter(generic_values);
+        let bounds =
+            (!generic_values.is_empty()).then(|| quote!(where #(#generic_values: #lc::DeviceRepr),*));
 
         let work_param = self.work.is_none().then(|| quote!(__work: impl #lc::Work,));
         let work_value = written_work.clone().unwrap_or_else(|| quote!(__work));
@@ -187,19 +202,17 @@ impl Launcher<'_> {
         };
         let needs_work = |case: &&Setup| case.entry(Key::Index).or(case.entry(Key::CoversWork)).is_some();
         let checked_work = match (&written_work, self.setup.cases().into_iter().find(needs_work)) {
-            (Some(work), Some(_)) => quote!(::core::option::Option::Some(#work)),
-            _ => quote!(::core::option::Option::None),
+            (Some(work), Some(_)) => quote!(#lc::Some(#work)),
+            _ => quote!(#lc::None),
         };
         quote! {
             #[doc = #LAUNCH]
-            #allow
             pub unsafe fn launch(&self, __stream: &#lc::CudaStream, #work_param #declared) -> #lc::Result<()> #bounds {
                 #requires
                 unsafe { #launch }
             }
 
             #[doc = #LAUNCH_WITH]
-            #allow
             pub unsafe fn launch_with(&self, __stream: &#lc::CudaStream, __config: #lc::LaunchConfig, #declared) -> #lc::Result<()> #bounds {
                 #requires
                 unsafe { #lc::launch_with(&self.0, __stream, __config, #checked_work, #args) }

@@ -3,7 +3,7 @@
 use super::numbers::{self, Stage, variant};
 use crate::resolve::entry::{Entry, with_numbers};
 use crate::resolve::setup::Setup;
-use launch_config_arch::check::{Case, Compiled, Key, Target};
+use launch_config_arch::check::{Case, Compiled, Key, Suffix, Target};
 use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, quote};
 
@@ -21,7 +21,15 @@ pub fn plan(setup: &Setup, default_name: &str, opts_in: bool) -> TokenStream {
         (_, Some(name)) => numbers::leaf(name),
         (_, None) => default_name.to_token_stream(),
     };
-    let (lc, oldest) = (private(setup), of_case(setup.targeted_cases()[0], setup, &name, opts_in));
+    let lc = private(setup);
+    if let ([target], []) = (&setup.targets[..], &setup.arms[..])
+        && (target.compiled, target.cc.suffix()) == (None, Suffix::None)
+        && let (Some(values), block) = known(setup, &setup.targets)
+    {
+        let row = Literal::usize_unsuffixed(target.row());
+        return quote!(#lc::plain_plan(#name, #row, #block, &#values, #opts_in));
+    }
+    let oldest = of_case(setup.targeted_cases()[0], setup, &name, opts_in);
     if setup.arms.is_empty() {
         return quote!({ use #lc as __lc; #oldest });
     }
@@ -43,33 +51,43 @@ fn of_case(setup: &Setup, whole: &Setup, name: &TokenStream, opts_in: bool) -> T
     } else {
         quote!(&#targets)
     };
+    let (values, block) = known(setup, own);
+    let spec = match values {
+        Some(values) => quote!(__lc::Spec::checked(&#values)),
+        None => {
+            let entries = numbers::entries(entries(setup), Stage::Late);
+            quote!(__lc::Spec::new(&#entries))
+        }
+    };
+    quote!(__lc::plan(#name, #targets, #spec, #block, #opts_in))
+}
+
+fn entries(setup: &Setup) -> impl Iterator<Item = &Entry> {
+    setup.entries.iter().filter(|entry| entry.key != Key::Work)
+}
+
+/// The array for `Spec::checked`, if the macro knows every value; and the block on `own` targets, or zeros.
+fn known(setup: &Setup, own: &[Target]) -> (Option<TokenStream>, TokenStream) {
     // An edit to the source must not change the block before `prepare` has run again.
     let stale = setup.facts.iter().filter(|facts| facts.is_stale).flat_map(|facts| &facts.targets);
     let stale = Vec::from_iter(stale.filter(|old| own.iter().any(|target| target.cc == old.cc)).copied());
-    let entries = || setup.entries.iter().filter(|entry| entry.key != Key::Work);
     let planned = with_numbers(&setup.entries, |entries| {
         let case = Case::new(if stale.is_empty() { own } else { &stale }, entries);
         let (spec, block) = (*case.planned().spec(), case.planned().block());
         (spec, (spec.knows_kernel() && !own.is_empty()).then_some(block))
     });
-    let value = |entry: &Entry| {
-        let (key, dims) = (variant(entry.key), dims(planned.0.dims(entry.key)?));
-        Some(quote!((__lc::Key::#key, #dims)))
-    };
-    let spec = match entries().map(value).collect::<Option<Vec<_>>>() {
-        Some(values) => quote!(__lc::Spec::checked(&[#(#values),*])),
-        None => {
-            let entries = numbers::entries(entries(), Stage::Late);
-            quote!(__lc::Spec::new(&#entries))
-        }
-    };
-    let block = dims(planned.1.unwrap_or_default());
-    quote!(__lc::plan(#name, #targets, #spec, #block, #opts_in))
+    let value = |entry: &Entry| planned.0.dims(entry.key).map(|[x, y, z]| [entry.key as u32, x, y, z]);
+    let values = entries(setup).map(value).collect::<Option<Vec<_>>>();
+    (values.map(|values| array(values.as_flattened())), dims(planned.1.unwrap_or_default()))
 }
 
 fn dims(dims: [u32; 3]) -> TokenStream {
-    let dims = dims.map(Literal::u32_unsuffixed);
-    quote!([#(#dims),*])
+    array(&dims)
+}
+
+fn array(numbers: &[u32]) -> TokenStream {
+    let numbers = numbers.iter().copied().map(Literal::u32_unsuffixed);
+    quote!([#(#numbers),*])
 }
 
 /// An array of `Target`.
