@@ -1,7 +1,7 @@
 //! The program that `scripts/release-check.sh` builds against the packages and runs on the driver double.
 
-use cudarc::driver::CudaContext;
-use launch_config::launch_config;
+use cudarc::driver::{CudaContext, PushKernelArg};
+use launch_config::{CheckedLaunch, Error, launch_config};
 
 const THREADS: u32 = 256;
 
@@ -20,6 +20,15 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         saxpy.launch(&stream, 2.0, &x, &mut y, 1000)?;
         Clustered::load_embedded(&context)?.launch(&stream, 2.0, &x, &mut y, 1000)?;
     }
+    let (config, mut builder) = (saxpy.kernel().config(1000)?, stream.checked_builder(saxpy.kernel().function()));
+    // SAFETY: the first launch is refused, and the second is the one above.
+    unsafe {
+        assert!(matches!(builder.arg(&2.0_f32).arg(&x).launch(config), Err(Error::ParamCount { .. })));
+        builder.arg(&mut y).arg(&1000_u32).launch(config)?;
+    }
+    let module = launch_config::load_module(&context, cudarc::nvrtc::Ptx::from_file("saxpy.ptx"))?;
+    // Only a driver that was given the module's handle can tell what the module has.
+    assert!(launch_config::load_function(&module, "other").unwrap_err().to_string().contains("note: it has"));
     println!("{:?}", saxpy.kernel().config(1_000_000)?.grid_dim);
     Ok(())
 }
