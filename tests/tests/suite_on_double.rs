@@ -29,13 +29,14 @@ fn the_checks_pass_on_each_capability_since_pascal() {
 
 #[test]
 fn each_example_launches_and_notices_that_nothing_was_computed() {
-    let grids = [[3907, 1, 1], [391, 1, 1], [32, 76, 1], [492, 1, 1], [10, 10, 1], [492, 1, 1], [3907, 1, 1]];
-    for ((name, run), grid) in suite::EXAMPLES.iter().zip(grids) {
+    let grids = [(3907, 1), (391, 1), (391, 1), (32, 76), (492, 1), (10, 10), (492, 1), (3907, 1)];
+    assert_eq!(suite::EXAMPLES.len(), grids.len());
+    for ((name, run), (x, y)) in suite::EXAMPLES.iter().zip(grids) {
         let rig = Rig::new("8.6", []);
         let (outcome, calls) = rig.calls(|| run(&rig.context));
         let error = outcome.unwrap_err().to_string();
         assert!(error.contains("on the GPU and"), "{name}: {error}");
-        assert_eq!(calls.into_iter().find_map(|call| call.launch).unwrap().grid, grid, "{name}");
+        assert_eq!(calls.into_iter().find_map(|call| call.launch).unwrap().grid, [x, y, 1], "{name}");
     }
 }
 

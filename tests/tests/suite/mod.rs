@@ -207,6 +207,7 @@ macro_rules! examples {
 examples! {
     saxpy "../../../examples/saxpy.rs",
     adopt "../../../examples/adopt.rs",
+    closure "../../../examples/closure.rs",
     blur "../../../examples/blur.rs",
     reduce "../../../examples/reduce.rs",
     matmul "../../../examples/matmul.rs",
