@@ -135,7 +135,6 @@ impl Diagnostic {
         let words = match words.strip_prefix("use of deprecated ") {
             Some(rest) => rest.split_once("`: ")?.1,
             None if words.ends_with("that must be used") => message["children"][0]["message"].as_str()?,
-            None if words.ends_with("that must be used") => message["children"][0]["message"].as_str()?,
             None => words.trim_start_matches("evaluation panicked: "),
         };
         Some(Diagnostic {

@@ -1,8 +1,7 @@
 //! Reads an `if` or a `match`: the value of each arm, and what the choice depends on.
 
-use super::conditions::proofs;
 use super::state::{Choice, Path};
-use super::value::{Condition, Fork, Proof, Value};
+use super::value::{Condition, Fork, Proof, Value, proofs};
 use super::walk::Walk;
 use crate::parse::pattern::binds_mutably;
 use crate::parse::tokens::is_cfg;

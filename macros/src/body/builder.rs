@@ -1,7 +1,7 @@
 //! Follows each builder from its start, through its `.arg`s or its `args!`, to its launch.
 
 use super::changes::place_name;
-use super::site::Position;
+use super::found::Builder;
 use super::value::Value;
 use super::walk::Walk;
 use crate::parse::argument::Argument;
@@ -10,42 +10,6 @@ use crate::parse::diagnostics::At;
 use crate::parse::node::Node;
 use crate::parse::step::peeled;
 use syn::Expr;
-
-#[derive(Default)]
-pub struct Builder {
-    /// Where the function first has it, and its first name.
-    pub at: At,
-    pub position: Position,
-    pub variable: Option<String>,
-    /// Whether the function starts it with `launch_builder` or `checked_builder`. Any other may have arguments
-    /// already, or be no builder at all.
-    pub is_own: bool,
-    pub is_checked: bool,
-    /// The arguments that it surely has first, and their nodes.
-    pub args: Vec<Argument>,
-    pub nodes: Vec<Node>,
-    /// Whether it is given an argument by `.arg`, and where its arguments can no longer be followed.
-    pub has_plain_args: bool,
-    pub lost_at: Option<At>,
-    pub launch_at: Option<At>,
-    /// Its uses of `args!`, as indices into `Body::calls`.
-    pub calls: Vec<usize>,
-    /// The configs that it is launched with, or handed on with.
-    pub sites: Vec<usize>,
-    /// The `Walk::path` that it is started on.
-    path: usize,
-}
-
-impl Builder {
-    /// A helper that only adds arguments to its caller's builder does not count: the caller gets the warning.
-    pub fn launches_plain_args(&self) -> bool {
-        self.has_plain_args && (self.is_own || self.launch_at.is_some())
-    }
-
-    pub fn is_used(&self) -> bool {
-        self.is_own || self.has_plain_args || self.launch_at.is_some() || !self.calls.is_empty()
-    }
-}
 
 impl Walk<'_> {
     pub(super) fn add_builder(&mut self, at: At, is_own: bool, is_checked: bool) -> usize {

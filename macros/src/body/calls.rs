@@ -1,11 +1,10 @@
 //! Reads calls: those that compute, check or launch a config, and all others, through which a config escapes.
 
 use super::changes::place_name;
-use super::conditions::test;
 use super::configs::field_named;
 use super::scope::PLAN;
 use super::site::{ALL_PARTS, Checker, Origin, Written, parts_of};
-use super::value::{Condition, Fork, Proof, Value};
+use super::value::{Condition, Fork, Proof, Value, test};
 use super::walk::Walk;
 use crate::parse::argument::written_type;
 use crate::parse::diagnostics::At;

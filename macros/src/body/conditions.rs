@@ -3,7 +3,7 @@
 use super::bounds::Bounds;
 use super::changes::place_name;
 use super::site::{ALL_PARTS, Origin};
-use super::value::{Condition, Proof, Value};
+use super::value::{Condition, Proof, Proofs, Value, proofs, test};
 use super::walk::Walk;
 use crate::parse::diagnostics::At;
 use crate::parse::tokens;
@@ -13,17 +13,6 @@ use launch_config_arch::check::number::Op;
 use quote::ToTokens;
 use std::rc::Rc;
 use syn::{BinOp, Expr, ExprBinary, Lit, Pat};
-
-/// What is shown where a condition holds, and where it does not.
-pub(super) type Proofs = [Vec<Proof>; 2];
-
-pub(super) fn proofs(value: &Value) -> Proofs {
-    if let Value::Test(proofs) = value { Proofs::clone(proofs) } else { Proofs::default() }
-}
-
-pub(super) fn test([holds, fails]: Proofs, is_negated: bool) -> Value {
-    Value::Test(Rc::new(if is_negated { [fails, holds] } else { [holds, fails] }))
-}
 
 impl Walk<'_> {
     /// The code from here to the end of the scope runs only where these are true.

@@ -25,7 +25,11 @@ impl Walk<'_> {
 
     pub(super) fn struct_literal(&mut self, literal: &ExprStruct) -> Value {
         if literal.fields.iter().any(|field| field_named(&field.member).is_none()) {
-            syn::visit::visit_expr_struct(self, literal);
+            literal
+                .fields
+                .iter()
+                .for_each(|field| self.under_with(&field.attrs, |walk| walk.let_go(&field.expr)));
+            literal.rest.iter().for_each(|base| self.let_go(base));
             return Value::RunTime;
         }
         let mut written = [None, None, None];

@@ -5,7 +5,6 @@ use super::state::{Path, State};
 use super::value::Value;
 use super::walk::Walk;
 use crate::parse::diagnostics::At;
-use std::collections::BTreeSet;
 use std::mem;
 
 impl Walk<'_> {
@@ -45,10 +44,9 @@ impl Walk<'_> {
 
     /// Goes on after paths that have met again.
     pub(super) fn join(&mut self, paths: &[&Path]) {
-        let sites = BTreeSet::from_iter(
-            paths.iter().flat_map(|path| path.flow.keys()).chain(self.flow.keys()).copied(),
-        );
-        for site in sites.into_iter().filter(|_| !paths.is_empty()) {
+        let mut sites = self.flow.clone();
+        paths.iter().for_each(|path| sites.extend(&path.flow));
+        for site in sites.into_keys().filter(|_| !paths.is_empty()) {
             let having = paths.iter().filter(|path| site < path.sites || self.is_from_before(site));
             let states = having.map(|path| path.flow.get(&site).copied().unwrap_or_default());
             let held = Vec::from_iter(states.filter(|state| !state.is_replaced));

@@ -10,7 +10,7 @@ use quote::ToTokens;
 use std::mem;
 use std::rc::Rc;
 
-/// A chain of `let`s hands its names on, so there has to be an end.
+/// A chain of `let`s hands its names on. Past this many, a variable counts as depending on any constant.
 const MAX_NAMES: usize = 64;
 
 impl Walk<'_> {
@@ -74,8 +74,9 @@ impl Walk<'_> {
         value: &Value,
         tested: &Names,
     ) {
-        let (sites, capped) =
-            (value.sites(), |names: Names| Names::from_iter(names.into_iter().take(MAX_NAMES)));
+        let capped =
+            |names: Names| if names.len() > MAX_NAMES { Names::from([ANY_CONSTANT.into()]) } else { names };
+        let sites = value.sites();
         let sources = if value.has_constant() { capped(self.names_in(node)) } else { Names::new() };
         for name in tokens::variables(pattern.to_token_stream()) {
             // A test of `config.block_dim` has to do with that config's numbers.

@@ -1,9 +1,8 @@
 //! Reads the arguments of a macro call, where they are code.
 
-use super::conditions::proofs;
 use super::scope::PLAN;
 use super::site::{ALL_PARTS, Names, Origin};
-use super::value::Value;
+use super::value::{Value, proofs};
 use super::walk::Walk;
 use crate::parse::call::Call;
 use crate::parse::diagnostics::{At, Diagnostics};

@@ -3,12 +3,13 @@
 
 pub mod bounds;
 mod branches;
-pub mod builder;
+mod builder;
 mod calls;
 mod changes;
 mod conditions;
 mod configs;
 mod flow;
+pub mod found;
 mod guards;
 pub mod macro_args;
 mod patterns;
@@ -16,14 +17,15 @@ pub mod scope;
 pub mod site;
 mod state;
 pub mod value;
-pub mod walk;
+mod walk;
 
 use crate::parse::tokens::roots;
 use crate::resolve::names::Around;
+use found::Body;
 use quote::ToTokens;
 use syn::{Block, FnArg, Signature};
 use value::Value;
-use walk::{Body, Walk};
+use walk::Walk;
 
 /// `sig` is `None` for the value of a constant.
 pub fn read(sig: Option<&Signature>, block: &Block, around: &Around) -> Body {

@@ -4,12 +4,11 @@ use super::bounds::Bounds;
 use super::value::Value;
 use super::walk::Walk;
 use crate::parse::diagnostics::At;
-use crate::parse::pattern::binds_mutably;
+use crate::parse::pattern::{binders, binds_mutably};
 use crate::parse::step::IntType;
 use crate::parse::tokens;
 use quote::ToTokens;
 use std::rc::Rc;
-use syn::visit::{self, Visit};
 use syn::{Pat, PatIdent, Type};
 
 impl Walk<'_> {
@@ -61,7 +60,14 @@ impl Walk<'_> {
                     _ if binds_mutably(pat, false) => Value::Mutable(value.sites()),
                     _ => Value::Holding(value.sites()),
                 };
-                Names(self, value).visit_pat(pat);
+                for binder in binders(pat) {
+                    match binder {
+                        Pat::Ident(name) => self.scopes.bind(name.ident.to_string(), value.clone()),
+                        _ => tokens::roots(binder.to_token_stream())
+                            .into_iter()
+                            .for_each(|name| self.scopes.bind(name, Value::RunTime)),
+                    }
+                }
             }
         }
     }
@@ -73,21 +79,5 @@ impl Walk<'_> {
         {
             binding.ty = ty.map(Rc::new);
         }
-    }
-}
-
-/// Binds every name in a pattern to one value.
-struct Names<'a, 'b>(&'a mut Walk<'b>, Value);
-
-impl Visit<'_> for Names<'_, '_> {
-    fn visit_pat_ident(&mut self, name: &PatIdent) {
-        self.0.scopes.bind(name.ident.to_string(), self.1.clone());
-        visit::visit_pat_ident(self, name);
-    }
-
-    fn visit_macro(&mut self, call: &syn::Macro) {
-        tokens::roots(call.tokens.clone())
-            .into_iter()
-            .for_each(|name| self.0.scopes.bind(name, Value::RunTime));
     }
 }

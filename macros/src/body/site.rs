@@ -9,13 +9,13 @@ use crate::resolve::names::Leaf;
 use crate::resolve::num::Num;
 use launch_config_arch::check::number::UNKNOWN;
 use launch_config_arch::check::{Field, Place};
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 use std::rc::Rc;
 use syn::Attribute;
 
 /// The names of constants, and of the local variables that hold one. A guard has to do with a value if the two
 /// have a name in common.
-pub type Names = BTreeSet<String>;
+pub type Names = HashSet<String>;
 
 /// Among a guard's names, this stands for a constant `bool`, which may be computed from any other constant.
 pub const ANY_CONSTANT: &str = "*";

@@ -2,7 +2,7 @@
 
 use super::site::{Names, Parts};
 use super::value::Condition;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::rc::Rc;
 
 /// What holds for a config on every path to here.
@@ -15,7 +15,7 @@ pub struct State {
 }
 
 /// By the index of the site. A site that nothing has happened to is left out.
-pub type Flow = BTreeMap<usize, State>;
+pub type Flow = HashMap<usize, State>;
 
 /// One of several paths, at its end.
 pub struct Path {

@@ -53,6 +53,17 @@ pub enum Proof {
     Bound { variable: usize, op: Op, limit: Num, at: At },
 }
 
+/// What is shown where a condition holds, and where it does not.
+pub(super) type Proofs = [Vec<Proof>; 2];
+
+pub(super) fn proofs(value: &Value) -> Proofs {
+    if let Value::Test(proofs) = value { Proofs::clone(proofs) } else { Proofs::default() }
+}
+
+pub(super) fn test([holds, fails]: Proofs, is_negated: bool) -> Value {
+    Value::Test(Rc::new(if is_negated { [fails, holds] } else { [holds, fails] }))
+}
+
 /// The branch that a value is one arm of.
 #[derive(Clone, Copy)]
 pub struct Fork {

@@ -1,13 +1,11 @@
 //! Reads a function's body in order, following values as a reader would.
 
-use super::builder::Builder;
-use super::conditions::{proofs, test};
+use super::found::Body;
 use super::scope::{PLAN, Scopes};
-use super::site::{Origin, Position, Site};
+use super::site::Position;
 use super::state::{Choice, Flow, Guards};
-use super::value::{Condition, Value};
+use super::value::{Condition, Value, proofs, test};
 use crate::parse::argument::written_type;
-use crate::parse::call::Call;
 use crate::parse::diagnostics::At;
 use crate::parse::node::Node;
 use crate::parse::pattern::binds_mutably;
@@ -19,8 +17,7 @@ use launch_config_arch::check::number::{Op, is_marker};
 use quote::ToTokens;
 use std::mem;
 use std::rc::Rc;
-use syn::visit::{self, Visit};
-use syn::{Attribute, BinOp, Block, Expr, ExprPath, Item, LitStr, Local, Member, Pat, Stmt};
+use syn::{Attribute, BinOp, Block, Expr, ExprPath, Item, Local, Member, Pat, Stmt};
 
 const OPT_IN: &str = "CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES";
 
@@ -46,60 +43,6 @@ pub struct Walk<'a> {
     /// Whether the enclosing condition compares constants, in which case this branch may be dead code.
     pub(super) compared: Condition,
     pub(super) found: Body,
-}
-
-/// All that a body has to do with launches.
-#[derive(Default)]
-pub struct Body {
-    pub sites: Vec<Site>,
-    pub builders: Vec<Builder>,
-    /// Each `args!`, with its node unless it is inside another macro.
-    pub calls: Vec<(Call, Option<Node>)>,
-    /// The first call that is given a config and no builder. It may launch.
-    pub handed_on: Option<(At, Position)>,
-    /// The literals in `load_function("…")`.
-    pub loads: Vec<(LitStr, Position)>,
-    /// The uses of `PLAN`, and how many of them only call `check`.
-    pub plan_uses: usize,
-    pub plan_checks: usize,
-    /// Whether `PLAN` is used as no `Plan` can be, so that it may be a constant of the user's.
-    pub plan_may_be_the_users: bool,
-    /// How often it opts in to more than 48 KiB of shared memory.
-    pub opt_ins: usize,
-    /// The names of the function's parameters, and how many of its launches are of one of those.
-    pub parameters: Vec<String>,
-    pub launched_parameters: usize,
-    /// The calls of a builder's `launch`, and of its `launch_cooperative`.
-    pub launches: [usize; 2],
-}
-
-impl Body {
-    pub fn has_own_sites(&self) -> bool {
-        self.sites.iter().any(|site| match site.origin {
-            Origin::Written => !site.is_mild || site.changed_at.is_some() || site.overwritten != 0,
-            origin => origin == Origin::Unreadable,
-        })
-    }
-
-    /// Whether it surely builds a config or names a kernel.
-    pub fn has_own_launch(&self) -> bool {
-        self.has_own_sites() || self.plan_uses > 0 || !self.calls.is_empty()
-    }
-
-    /// Whether it may launch or change a config. With `but_parameters`, a launch of a parameter does not count.
-    pub fn may_launch(&self, but_parameters: bool) -> bool {
-        let is_own = |site: &Site| {
-            matches!(site.origin, Origin::Written | Origin::Guessed) || site.changed_at.is_some()
-        };
-        self.launches.iter().sum::<usize>() > if but_parameters { self.launched_parameters } else { 0 }
-            || self.sites.iter().any(is_own)
-    }
-
-    /// Whether a config goes somewhere without a builder. It may meet one there.
-    pub fn lets_a_config_go(&self) -> bool {
-        let has_a_builder = |site| self.builders.iter().any(|builder| builder.sites.contains(&site));
-        (0..self.sites.len()).any(|site| !self.sites[site].uses.is_empty() && !has_a_builder(site))
-    }
 }
 
 impl<'a> Walk<'a> {
@@ -242,7 +185,7 @@ impl<'a> Walk<'a> {
     }
 
     pub(super) fn eval(&mut self, expr: &Expr) -> Value {
-        self.under(&attributes(expr), |walk| walk.arithmetic(expr).unwrap_or_else(|| walk.other(expr)))
+        self.under(attributes(expr), |walk| walk.arithmetic(expr).unwrap_or_else(|| walk.other(expr)))
     }
 
     fn arithmetic(&mut self, expr: &Expr) -> Option<Value> {
@@ -317,7 +260,7 @@ impl<'a> Walk<'a> {
             Expr::If(branch) => self.if_else(branch),
             Expr::Match(branch) => self.match_arms(branch),
             Expr::Return(_) | Expr::Break(_) | Expr::Continue(_) => {
-                visit::visit_expr(self, expr);
+                self.for_effects(expr);
                 self.may_exit(Default::default());
                 Value::Never
             }
@@ -342,25 +285,53 @@ impl<'a> Walk<'a> {
                 closure.inputs.iter().for_each(|pat| walk.bind(pat, Value::RunTime));
                 // A `return` in it leaves only the closure.
                 let exits = walk.guards.exits.clone();
-                walk.perhaps(|walk| walk.visit_expr(&closure.body));
+                walk.perhaps(|walk| walk.let_go(&closure.body));
                 walk.guards.exits = exits;
             }),
             Expr::ForLoop(each) => self.scoped(|walk| {
                 let items = walk.eval(&each.expr);
                 walk.bind(&each.pat, Value::Holding(items.sites()));
-                walk.perhaps(|walk| walk.visit_block(&each.body));
+                walk.perhaps(|walk| walk.let_block_go(&each.body));
             }),
             Expr::While(repeat) => self.scoped(|walk| {
                 let (_, tested) = walk.testing(|walk| walk.condition(&repeat.cond));
                 walk.guards.branches.push(tested);
-                walk.perhaps(|walk| walk.visit_block(&repeat.body));
+                walk.perhaps(|walk| walk.let_block_go(&repeat.body));
                 walk.guards.branches.pop();
             }),
-            Expr::Loop(_) | Expr::Block(_) | Expr::Async(_) => {
-                self.perhaps(|walk| visit::visit_expr(walk, expr))
+            Expr::Loop(syn::ExprLoop { body: block, .. })
+            | Expr::Block(syn::ExprBlock { block, .. })
+            | Expr::Async(syn::ExprAsync { block, .. })
+            | Expr::TryBlock(syn::ExprTryBlock { block, .. }) => {
+                self.perhaps(|walk| walk.let_block_go(block))
             }
-            _ => self.scoped(|walk| visit::visit_expr(walk, expr)),
+            Expr::Await(syn::ExprAwait { base: expr, .. })
+            | Expr::Cast(syn::ExprCast { expr, .. })
+            | Expr::RawAddr(syn::ExprRawAddr { expr, .. })
+            | Expr::Reference(syn::ExprReference { expr, .. })
+            | Expr::Unary(syn::ExprUnary { expr, .. })
+            | Expr::Break(syn::ExprBreak { expr: Some(expr), .. })
+            | Expr::Return(syn::ExprReturn { expr: Some(expr), .. })
+            | Expr::Yield(syn::ExprYield { expr: Some(expr), .. }) => self.let_go(expr),
+            Expr::Index(syn::ExprIndex { expr, index: other, .. })
+            | Expr::Repeat(syn::ExprRepeat { expr, len: other, .. }) => {
+                self.let_go(expr);
+                self.let_go(other);
+            }
+            Expr::Range(range) => range.start.iter().chain(&range.end).for_each(|end| self.let_go(end)),
+            _ => {}
         }
+    }
+
+    /// Reads an expression whose value is not followed. A config in it escapes.
+    pub(super) fn let_go(&mut self, expr: &Expr) {
+        let value = self.eval(expr);
+        self.escape(&value);
+    }
+
+    fn let_block_go(&mut self, block: &Block) {
+        let value = self.block(block);
+        self.escape(&value);
     }
 
     fn path(&mut self, path: &ExprPath) -> Value {
@@ -426,25 +397,6 @@ impl<'a> Walk<'a> {
     }
 }
 
-/// For the parts of an expression whose value is not followed. A config in them escapes.
-impl Visit<'_> for Walk<'_> {
-    fn visit_expr(&mut self, expr: &Expr) {
-        let value = self.eval(expr);
-        self.escape(&value);
-    }
-
-    fn visit_block(&mut self, block: &Block) {
-        let value = self.block(block);
-        self.escape(&value);
-    }
-
-    fn visit_field_value(&mut self, field: &syn::FieldValue) {
-        self.under_with(&field.attrs, |walk| walk.visit_expr(&field.expr));
-    }
-
-    fn visit_attribute(&mut self, _: &Attribute) {}
-}
-
 fn cast_to(value: &Value, ty: IntType, at: At) -> Value {
     let (op, bits) = ty.cast();
     value.apply(op, &Value::Num(Num::known(bits, at)), Conversion::Cast, at)
@@ -455,25 +407,16 @@ fn has_cfg(attrs: &[Attribute]) -> bool {
 }
 
 /// The attributes of a statement sit on its leftmost operand.
-fn attributes(expr: &Expr) -> Vec<Attribute> {
-    struct First(Option<Vec<Attribute>>);
-
-    impl Visit<'_> for First {
-        fn visit_attribute(&mut self, attr: &Attribute) {
-            self.0.get_or_insert_default().push(attr.clone());
-        }
-        fn visit_expr(&mut self, _: &Expr) {}
-        fn visit_block(&mut self, _: &Block) {}
+fn attributes(expr: &Expr) -> &[Attribute] {
+    macro_rules! own {
+        ($($kind:ident)*) => {
+            match expr {
+                Expr::Assign(syn::ExprAssign { left, .. }) | Expr::Binary(syn::ExprBinary { left, .. }) => attributes(left),
+                $(Expr::$kind(expr) => &expr.attrs,)*
+                _ => &[],
+            }
+        };
     }
-
-    match expr {
-        Expr::Assign(syn::ExprAssign { left, .. }) | Expr::Binary(syn::ExprBinary { left, .. }) => {
-            attributes(left)
-        }
-        _ => {
-            let mut first = First(None);
-            visit::visit_expr(&mut first, expr);
-            first.0.unwrap_or_default()
-        }
-    }
+    own!(Array Async Await Block Break Call Cast Closure Const Continue Field ForLoop Group If Index Let Lit Loop Macro
+        Match MethodCall Paren Path Range RawAddr Reference Repeat Return Struct Try Tuple Unary Unsafe While)
 }

@@ -1,9 +1,10 @@
 //! The kernels that a function launches through `args!`. Each config is judged against its own launch's kernel.
 
-use crate::body::walk::Body;
+use crate::body::found::Body;
 use crate::parse::attr::Attr;
 use crate::parse::call::Call;
 use crate::parse::diagnostics::Diagnostics;
+use crate::parse::shape::spelled;
 use crate::parse::step::elements;
 use crate::resolve::from;
 use crate::resolve::setup::Setup;
@@ -99,9 +100,10 @@ impl Kernels {
         let file =
             if is_one_file { files.first()?.clone() } else { file(&body.calls[0].0, &Attr::default()) };
         let written = attr.value("name").into_iter().flat_map(|name| elements(name).unwrap_or(vec![name]));
-        let mut names = Vec::from_iter(written.chain(body.calls.iter().flat_map(|(call, _)| &call.names)));
-        names.sort_by_cached_key(|name| name.to_token_stream().to_string());
-        names.dedup_by_key(|name| name.to_token_stream().to_string());
+        let mut names = Vec::<&Expr>::new();
+        for name in written.chain(body.calls.iter().flat_map(|(call, _)| &call.names)) {
+            names.extend(names.iter().all(|other| spelled(other) != spelled(name)).then_some(name));
+        }
         // The kernels need not suit one plan unless the function asks `PLAN` for a config.
         let is_needed = body.plan_uses > body.plan_checks && self.of_call.iter().all(Option::is_some);
         let mut found = Diagnostics::default();

@@ -1,8 +1,8 @@
 //! Where a function's own code lowers the level of a lint. `Levels` in `launch-config-arch` has the rest.
 
 use super::launch::Check;
+use crate::body::found::Body;
 use crate::body::site::{Checker, Origin, Site};
-use crate::body::walk::Body;
 use launch_config_arch::check::{Key, Level, Lint, Usage};
 
 /// For the check of a function's attribute. The plan's own block is worth a lint only if it is launched.

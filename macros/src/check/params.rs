@@ -9,8 +9,7 @@ use crate::parse::step::peeled_type;
 use crate::resolve::facts::Member;
 use crate::resolve::names::Around;
 use crate::resolve::setup::Setup;
-use launch_config_arch::check::{Fault, Lint, params};
-use std::collections::BTreeMap;
+use launch_config_arch::check::{Fault, params};
 use syn::Type;
 
 /// A check that the compiler must finish, since only it knows a type that is not a number.
@@ -34,7 +33,8 @@ pub fn check(
     // In a family, a generic type stands for another type in each member. It is then left to `bind`.
     let varies =
         |index| members.iter().any(|member| types::taken(member, index) != types::taken(&members[0], index));
-    let (mut found, mut deferred) = (BTreeMap::<_, (&Member, Mismatch, usize)>::new(), BTreeMap::new());
+    // Each mistake with the first member that it is found in, and the count of all; each open check with its key.
+    let (mut found, mut deferred) = (Vec::<(&Member, Mismatch, usize)>::new(), Vec::new());
     for member in members {
         let params = Vec::from_iter(
             kernel.params.iter().map(|param| param.with(listed.get(member.asked).map_or(&[], Vec::as_slice))),
@@ -42,24 +42,28 @@ pub fn check(
         let skips = |index: usize| around.is_generic(&params[index].ty) && varies(index);
         let (mismatches, open) = against(&params, member, name_at, &skips, setup);
         for mismatch in mismatches {
-            found
-                .entry((mismatch.index, mismatch.lint.map(Lint::name)))
-                .or_insert((member, mismatch, 0))
-                .2 += 1;
+            match found
+                .iter_mut()
+                .find(|(_, other, _)| (other.index, other.lint) == (mismatch.index, mismatch.lint))
+            {
+                Some((_, _, count)) => *count += 1,
+                None => found.push((member, mismatch, 1)),
+            }
         }
         for (index, mut check) in open {
             if let (DeferredParam::Type(check), [_, _, ..]) = (&mut check, members) {
                 check.message +=
                     &format!("\n  = note: this is `{}`, one of {} kernels", member.name, members.len());
             }
-            deferred
-                .entry((index, spelled(&params[index].ty), format!("{:?}", types::taken(member, index))))
-                .or_insert(check);
+            let key = (index, spelled(&params[index].ty), types::taken(member, index));
+            if deferred.iter().all(|(other, _)| *other != key) {
+                deferred.push((key, check));
+            }
         }
     }
-    let has_wrong_count = found.keys().any(|&(index, _)| index.is_none());
+    let has_wrong_count = found.iter().any(|(_, mismatch, _)| mismatch.index.is_none());
     for (member, mut mismatch, count) in
-        found.into_values().filter(|(_, mismatch, _)| !has_wrong_count || mismatch.index.is_none())
+        found.into_iter().filter(|(_, mismatch, _)| !has_wrong_count || mismatch.index.is_none())
     {
         if members.len() > 1 {
             mismatch.message += &format!("\n  = note: {}", among(member, count, members.len()));
@@ -69,7 +73,7 @@ pub fn check(
     if has_wrong_count {
         return Vec::new();
     }
-    let mut deferred = Vec::from_iter(deferred.into_values());
+    let mut deferred = Vec::from_iter(deferred.into_iter().map(|(_, check)| check));
     match kernel.params.iter().map(Param::known_layout).collect::<Option<Vec<_>>>() {
         Some(layouts) => params::total_fault(&setup.targets, &layouts)
             .into_iter()

@@ -3,10 +3,10 @@
 
 use super::arguments::{List, Pending};
 use crate::body::bounds::End;
-use crate::body::builder::Builder;
+use crate::body::found::Body;
+use crate::body::found::Builder;
 use crate::body::site::{Checker, Origin, Site};
 use crate::body::value::Variant;
-use crate::body::walk::Body;
 use crate::parse::argument::Part;
 use crate::parse::diagnostics::{At, Diagnostics};
 use crate::resolve::facts::Member;

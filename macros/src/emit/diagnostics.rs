@@ -6,7 +6,6 @@ use crate::resolve::names::Reach;
 use crate::resolve::string::Input;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
-use std::collections::BTreeSet;
 
 pub fn diagnostic(diagnostic: &Diagnostic) -> TokenStream {
     match diagnostic {
@@ -51,7 +50,7 @@ pub fn unless_a_plan(site: &Site, lc: &TokenStream) -> Option<TokenStream> {
 }
 
 /// An item that makes Cargo check the crate again when an input changes. It adds nothing to the binary.
-pub fn inputs(inputs: &BTreeSet<Input>) -> Option<TokenStream> {
+pub fn inputs(inputs: &[Input]) -> Option<TokenStream> {
     let reads = inputs.iter().map(|input| match input {
         Input::Variable(name) => quote!(::core::option_env!(#name)),
         Input::File(path) => {

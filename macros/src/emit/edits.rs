@@ -3,21 +3,21 @@
 use super::operand::Wrapper;
 use crate::body::macro_args::captures_plan;
 use crate::body::scope::PLAN;
-use crate::parse::node::{Node, is_part_of_body};
+use crate::parse::node::{Node, initializer, only_expressions};
 use crate::parse::tokens::replace_roots;
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{ToTokens, quote};
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Block, Expr, Item, Macro, Stmt};
 
 #[derive(Default)]
 pub struct Edits {
     /// The statements to put first in each block.
-    pub blocks: BTreeMap<Node, TokenStream>,
-    pub arguments: BTreeMap<Node, Wrapper>,
+    pub blocks: HashMap<Node, TokenStream>,
+    pub arguments: HashMap<Node, Wrapper>,
     /// The new input of each `args!`, with the options that it takes from the attribute.
-    pub macros: BTreeMap<Node, TokenStream>,
+    pub macros: HashMap<Node, TokenStream>,
     /// What to write for each `PLAN`, where it cannot be a `const` item.
     pub plan: Option<TokenStream>,
 }
@@ -54,10 +54,13 @@ impl VisitMut for Edits {
     }
 
     fn visit_item_mut(&mut self, item: &mut Item) {
-        if is_part_of_body(item) {
-            visit_mut::visit_item_mut(self, item);
+        match item {
+            Item::Macro(item) => self.visit_macro_mut(&mut item.mac),
+            _ => initializer(item).into_iter().for_each(|value| self.visit_expr_mut(value)),
         }
     }
+
+    only_expressions!();
 }
 
 fn in_tokens(tokens: TokenStream, plan: &TokenStream) -> TokenStream {

@@ -8,6 +8,7 @@ use crate::parse::diagnostics::Diagnostics;
 use crate::parse::step::peeled;
 use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
+use std::collections::HashSet;
 use std::mem::take;
 use syn::Expr;
 
@@ -50,10 +51,8 @@ pub fn expand(tokens: TokenStream) -> TokenStream {
 
 /// Makes a half-typed kernel the variant of an enum with all the kernels, which an editor can complete.
 fn completions(ident: &Ident, call: &Call) -> TokenStream {
-    let mut names = call::candidates(call);
+    let mut names = HashSet::<String>::from_iter(call::candidates(call));
     names.retain(|name| syn::parse_str::<Ident>(name).is_ok());
-    names.sort();
-    names.dedup();
     let names = names.iter().map(|name| Ident::new(name, Span::call_site()));
     quote! {
         #[allow(unexpected_cfgs)]

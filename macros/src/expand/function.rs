@@ -1,7 +1,7 @@
 //! A function with a body: checks each of its launches, and puts `PLAN` in scope.
 
 use super::shared::Shared;
-use crate::body::builder::Builder;
+use crate::body::found::Builder;
 use crate::body::scope::{PLAN, Scopes};
 use crate::body::site::{Origin, Position};
 use crate::check::arguments::Pending;

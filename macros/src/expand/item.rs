@@ -8,7 +8,7 @@ use crate::body::macro_args::written_sites;
 use crate::body::scope::{CONFIG, module_names};
 use crate::parse::constant::Constant;
 use crate::parse::diagnostics::{At, Diagnostics};
-use crate::parse::node::is_part_of_body;
+use crate::parse::node::{self, only_expressions};
 use crate::parse::tokens::{conditions, mentions};
 use crate::resolve::inherit::{Context, NAME, is_conditional, is_ours};
 use crate::resolve::names::Around;
@@ -16,7 +16,7 @@ use crate::resolve::setup::{levels_in_package, lint_cap};
 use launch_config_arch::check::{Levels, Unchecked};
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
-use syn::visit_mut::{self, VisitMut};
+use syn::visit_mut::VisitMut;
 use syn::{
     Attribute, Block, Expr, ForeignItemFn, Ident, ImplItem, Item, Signature, Stmt, TraitItem, Visibility,
     parse_quote,
@@ -134,7 +134,7 @@ fn within(
     attrs: &mut Vec<Attribute>,
     mut context: Context,
     shared: &mut Shared,
-    expand: impl FnOnce(&mut Vec<Attribute>, Context, Diagnostics, &mut Shared) -> Expanded,
+    expand: &mut dyn FnMut(&mut Vec<Attribute>, Context, Diagnostics, &mut Shared) -> Expanded,
 ) -> Expanded {
     let mut found = Diagnostics::default();
     if !context.is_direct && attrs.iter().any(is_conditional) {
@@ -158,9 +158,9 @@ fn container(
     attrs: &mut Vec<Attribute>,
     context: Context,
     shared: &mut Shared,
-    members: impl FnOnce(Context, &mut Shared) -> Expanded,
+    mut members: impl FnMut(Context, &mut Shared) -> Expanded,
 ) -> Expanded {
-    within(attrs, context, shared, |_, mut context, mut found, shared| {
+    within(attrs, context, shared, &mut |_, mut context, mut found, shared| {
         context.attr.refuse_signature_keys(&mut found);
         shared.report_outermost(found);
         shared.nesting += 1;
@@ -195,7 +195,7 @@ fn function(
     context: Context,
     shared: &mut Shared,
 ) -> Expanded {
-    within(attrs, context, shared, |attrs, mut context, found, shared| {
+    within(attrs, context, shared, &mut |attrs, mut context, found, shared| {
         context.around = context.around.with(&sig.generics);
         // An attribute of its own gives a function a `PLAN` of its own.
         context.around.module.has_plan &= !context.is_direct;
@@ -227,7 +227,7 @@ fn initializer(
     if attrs.iter().any(is_ours) {
         return false.into();
     }
-    within(attrs, context, shared, |attrs, context, found, shared| {
+    within(attrs, context, shared, &mut |attrs, context, found, shared| {
         let mut block =
             Block { brace_token: Default::default(), stmts: vec![Stmt::Expr(value.clone(), None)] };
         let expanded = body(
@@ -274,14 +274,18 @@ struct InnerItems<'a>(&'a mut dyn FnMut(&mut Item) -> TokenStream);
 
 impl VisitMut for InnerItems<'_> {
     fn visit_item_mut(&mut self, item: &mut Item) {
-        if is_part_of_body(item) {
-            return visit_mut::visit_item_mut(self, item);
+        if let Some(value) = node::initializer(item) {
+            return self.visit_expr_mut(value);
+        } else if let Item::Macro(_) = item {
+            return;
         }
         let after = (self.0)(item);
         if !after.is_empty() {
             *item = Item::Verbatim(quote!(#item #after));
         }
     }
+
+    only_expressions!();
 }
 
 /// The warnings for an item that has no setup of its own.
@@ -309,18 +313,19 @@ fn structure(item: &mut syn::ItemStruct, mut context: Context, shared: &mut Shar
         context.attr.remove("name");
     }
     let mut attrs = std::mem::take(&mut item.attrs);
-    let expanded = within(&mut attrs, context, shared, |attrs, context, found, shared| {
-        match context.attr.value("from") {
-            Some(from) => {
-                let item = syn::ItemStruct { attrs: attrs.clone(), ..item.clone() };
-                Expanded { has_checks: true, after: record::expand(&item, from, &context, found, shared) }
-            }
-            None => misplaced(
-                Span::call_site().into(),
-                &format!("{PLACES}\n  = note: on a struct it needs `from`"),
-                shared,
-            ),
+    let expanded = within(&mut attrs, context, shared, &mut |attrs, context, found, shared| match context
+        .attr
+        .value("from")
+    {
+        Some(from) => {
+            let item = syn::ItemStruct { attrs: attrs.clone(), ..item.clone() };
+            Expanded { has_checks: true, after: record::expand(&item, from, &context, found, shared) }
         }
+        None => misplaced(
+            Span::call_site().into(),
+            &format!("{PLACES}\n  = note: on a struct it needs `from`"),
+            shared,
+        ),
     });
     item.attrs = attrs;
     expanded
@@ -336,7 +341,7 @@ fn bodiless(tokens: &mut TokenStream, mut context: Context, shared: &mut Shared)
         context.attr.remove("name");
     }
     let (mut attrs, mut expansion) = (std::mem::take(&mut kernel.attrs), None);
-    let expanded = within(&mut attrs, context, shared, |attrs, context, found, shared| {
+    let expanded = within(&mut attrs, context, shared, &mut |attrs, context, found, shared| {
         kernel.attrs = std::mem::take(attrs);
         expansion = Some(signature::expand(&kernel, &context, found, shared));
         true.into()
@@ -354,7 +359,7 @@ fn plan_constant(tokens: &mut TokenStream, context: Context, shared: &mut Shared
         };
     };
     let (mut attrs, mut expansion) = (std::mem::take(&mut item.attrs), None);
-    let expanded = within(&mut attrs, context, shared, |attrs, context, found, shared| {
+    let expanded = within(&mut attrs, context, shared, &mut |attrs, context, found, shared| {
         item.attrs = std::mem::take(attrs);
         expansion = Some(constant::expand(&item, context, found, shared));
         true.into()

@@ -7,7 +7,7 @@ use crate::parse::diagnostics::{At, Diagnostic, Diagnostics};
 use crate::resolve::string::Input;
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 use std::mem::take;
 use std::path::{Path, PathBuf};
 use syn::{Attribute, Item};
@@ -18,7 +18,7 @@ pub struct Shared {
     said: HashSet<(Vec<[usize; 4]>, String)>,
     /// Items that must not fall under the `cfg` of a member.
     outermost: TokenStream,
-    inputs: BTreeSet<Input>,
+    inputs: Vec<Input>,
     /// The files that launchers embed. `include_bytes!` is slow for a large one, so a module has one for all.
     embedded: Vec<PathBuf>,
     /// The items between the attribute and the one at hand.
@@ -61,7 +61,11 @@ impl Shared {
     }
 
     pub fn track(&mut self, inputs: &[Input]) {
-        self.inputs.extend(inputs.iter().cloned());
+        for input in inputs {
+            if !self.inputs.contains(input) {
+                self.inputs.push(input.clone());
+            }
+        }
     }
 
     /// Empty for all but the item that has the attribute.
@@ -78,7 +82,7 @@ impl Shared {
     pub fn embed(&mut self, path: &Path) -> TokenStream {
         let Some(modules) = self.modules else {
             if self.nesting == 0 {
-                self.inputs.remove(&Input::File(path.into()));
+                self.inputs.retain(|input| *input != Input::File(path.into()));
             }
             return bytes(path);
         };
@@ -94,7 +98,7 @@ impl Shared {
     pub fn take_embedded(&mut self) -> Vec<Item> {
         let item = |(index, path): (usize, PathBuf)| {
             let (name, bytes) = (format_ident!("__EMBEDDED_{index}"), bytes(&path));
-            self.inputs.remove(&Input::File(path));
+            self.inputs.retain(|input| *input != Input::File(path.clone()));
             Item::Verbatim(quote!(static #name: &[u8] = #bytes;))
         };
         take(&mut self.embedded).into_iter().enumerate().map(item).collect()

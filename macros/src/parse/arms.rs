@@ -89,6 +89,9 @@ impl VisitMut for Chooser<'_> {
             }
         }
     }
+
+    fn visit_item_mut(&mut self, _: &mut syn::Item) {}
+    super::node::only_expressions!();
 }
 
 impl Chooser<'_> {

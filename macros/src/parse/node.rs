@@ -1,10 +1,10 @@
 //! Names a block or an expression of a body, so that `body` can say where `emit` is to put a check.
 
-use syn::Item;
+use syn::{Expr, Item};
 
 /// The node's address. It holds from the reading of a body until the node is edited, since nothing moves in
 /// between. The arguments of a macro are parsed anew each time, so they have no such name.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Node(usize);
 
 impl Node {
@@ -13,8 +13,22 @@ impl Node {
     }
 }
 
-/// Whether an item among a function's statements is read as part of that function. Any other is expanded on
-/// its own.
-pub fn is_part_of_body(item: &Item) -> bool {
-    matches!(item, Item::Const(_) | Item::Static(_) | Item::Macro(_))
+/// The value of a `const` or a `static` among a function's statements. It is read as part of that function.
+pub fn initializer(item: &mut Item) -> Option<&mut Expr> {
+    match item {
+        Item::Const(syn::ItemConst { expr, .. }) | Item::Static(syn::ItemStatic { expr, .. }) => Some(expr),
+        _ => None,
+    }
 }
+
+/// For a `VisitMut` that looks only at expressions. The rest of syn's visitor then need not be compiled.
+macro_rules! only_expressions {
+    () => {
+        fn visit_attribute_mut(&mut self, _: &mut syn::Attribute) {}
+        fn visit_generic_argument_mut(&mut self, _: &mut syn::GenericArgument) {}
+        fn visit_bound_lifetimes_mut(&mut self, _: &mut syn::BoundLifetimes) {}
+        fn visit_path_mut(&mut self, _: &mut syn::Path) {}
+        fn visit_type_mut(&mut self, _: &mut syn::Type) {}
+    };
+}
+pub(crate) use only_expressions;

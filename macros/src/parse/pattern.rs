@@ -1,23 +1,34 @@
 //! Questions about a pattern.
 
 use syn::Pat;
-use syn::visit::{self, Visit};
+
+/// The patterns that bind a name, at any depth: each `Pat::Ident`, and each macro, which may.
+pub fn binders(pat: &Pat) -> Vec<&Pat> {
+    let (mut found, mut rest) = (Vec::new(), vec![pat]);
+    while let Some(pat) = rest.pop() {
+        match pat {
+            Pat::Ident(name) => {
+                found.push(pat);
+                rest.extend(name.subpat.as_ref().map(|(_, inner)| &**inner));
+            }
+            Pat::Macro(_) => found.push(pat),
+            Pat::Guard(syn::PatGuard { pat, .. })
+            | Pat::Paren(syn::PatParen { pat, .. })
+            | Pat::Reference(syn::PatReference { pat, .. })
+            | Pat::Type(syn::PatType { pat, .. }) => rest.push(pat),
+            Pat::Slice(syn::PatSlice { elems, .. })
+            | Pat::Tuple(syn::PatTuple { elems, .. })
+            | Pat::TupleStruct(syn::PatTupleStruct { elems, .. }) => rest.extend(elems),
+            Pat::Or(choices) => rest.extend(&choices.cases),
+            Pat::Struct(fields) => rest.extend(fields.fields.iter().map(|field| &*field.pat)),
+            _ => {}
+        }
+    }
+    found
+}
 
 /// Whether a pattern has a `mut` name in it, with `ref` or without.
 pub fn binds_mutably(pat: &Pat, by_ref: bool) -> bool {
-    struct Finder {
-        by_ref: bool,
-        has_found: bool,
-    }
-
-    impl Visit<'_> for Finder {
-        fn visit_pat_ident(&mut self, name: &syn::PatIdent) {
-            self.has_found |= name.mutability.is_some() && name.by_ref.is_some() == self.by_ref;
-            visit::visit_pat_ident(self, name);
-        }
-    }
-
-    let mut finder = Finder { by_ref, has_found: false };
-    finder.visit_pat(pat);
-    finder.has_found
+    let is_it = |name: &syn::PatIdent| name.mutability.is_some() && name.by_ref.is_some() == by_ref;
+    binders(pat).iter().any(|pat| matches!(pat, Pat::Ident(name) if is_it(name)))
 }
