@@ -67,14 +67,11 @@ pub fn launch_config(args: TokenStream, item: TokenStream) -> TokenStream {
 ///
 /// ```no_run
 /// # use cudarc::driver::*;
-/// use launch_config::args;
-///
-/// # fn run(stream: &CudaStream, f: &CudaFunction, x: &CudaSlice<f32>, y: &mut CudaSlice<f32>, n: usize) {
+/// # macro_rules! args { ($($call:tt)*) => { launch_config::args!($($call)*, from = "../examples/prepared/kernels/saxpy.cu") } }
+/// # fn run(stream: &CudaStream, f: &CudaFunction, x: &CudaSlice<f32>, y: &mut CudaSlice<f32>, n: u32) {
 /// let mut builder = stream.launch_builder(f);
-/// // The same as `builder.arg(&2.0_f32).arg(x).arg(y).arg(&count)`.
-/// let count = n as i32;
-/// # #[cfg(any())]
-/// args!(builder, saxpy(&2.0_f32, x, y, &count));
+/// // The same as `builder.arg(&2.0_f32).arg(x).arg(y).arg(&n)`.
+/// args!(builder, saxpy(&2.0_f32, x, y, &n));
 /// # }
 /// ```
 ///

@@ -1,31 +1,6 @@
-//! Checks CUDA launches at compile time, and generates the [cudarc] code that makes them.
-//!
-//! ```no_run
-//! # use cudarc::driver::{CudaModule, CudaSlice, CudaStream};
-//! # use std::sync::Arc;
-//! use launch_config::launch_config;
-//!
-//! #[launch_config(cc = "8.6", regs = 64, smem = 2048)]
-//! pub unsafe fn saxpy(a: f32, x: &[f32], y: &mut [f32], n: u32);
-//!
-//! # fn run(module: Arc<CudaModule>, stream: Arc<CudaStream>, x: CudaSlice<f32>, mut y: CudaSlice<f32>)
-//! # -> Result<(), launch_config::Error> {
-//! let saxpy = Saxpy::load(&module)?;
-//! // 3907 blocks of 256 threads.
-//! unsafe { saxpy.launch(&stream, 1_000_000, 2.0, &x, &mut y, 1_000_000) }?;
-//! # Ok(()) }
-//! ```
-//!
-//! [`launch_config`](macro@launch_config) shows the places that the attribute goes. A [`Plan`] is what an
-//! attribute has proved, a [`Kernel`] is a plan bound to a real function and device, and [`arch`] is the
-//! occupancy model.
-//!
-//! Some things need no attribute, and judge by the real device: [`CheckedLaunch`] takes the place of cudarc's
-//! `launch_builder`, [`check`] tests a config, and [`load_module`] and [`load_function`] explain what does not load.
-//!
-//! This crate picks neither cudarc's CUDA version nor its loading mode. Its one feature, `from-file`,
-//! turns on the `from` key, which checks a kernel's registers and parameter types against its source.
-//!
+// The examples need a package with a lock, so the test of the manual compiles them in place of rustdoc.
+#![cfg_attr(not(doctest), doc = include_str!("front.md"))]
+#![doc = ""]
 #![doc = include_str!("keys.md")]
 
 mod args;

@@ -122,6 +122,6 @@ impl<T> Deref for Checker<'_, T> {
 }
 
 impl Other {
-    #[deprecated = "this is no `Plan`, so its `check` does not count; pass the config through `PLAN.check(config)?` too"]
+    #[deprecated = "this is no `Plan`, so its `check` does not count; pass the config through `launch_config::check(&function, config)?` too"]
     pub fn unchecked_site(&self) {}
 }

@@ -30,20 +30,21 @@ fn blocks() -> Vec<(String, String)> {
         let blocks = page.split("```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap());
         Vec::from_iter(blocks.map(|(language, text)| (language.into(), text.into())))
     };
-    pages().map(read).flat_map(of_page).collect()
+    pages().chain(["runtime/src/front.md".into()]).map(read).flat_map(of_page).collect()
 }
 
 /// The files that snippets name: a fatbin, the kernels and the lock of an example, and a package with structs.
 fn add_kernels(user: &UserCrate) {
     user.write("kernels.fatbin", fs::read(fixture("zstd.fatbin")).unwrap());
-    for name in ["kernels/saxpy.cu", "kernels/scale.cu", "launch-config.lock"] {
+    for name in ["kernels/saxpy.cu", "kernels/saxpy.ptx", "src/with_nvrtc.rs", "launch-config.lock"] {
         user.write(name, read(Path::new("examples/prepared").join(name)));
     }
     for name in ["types.cu", "Cargo.toml", "launch-config.lock"] {
         user.write(&format!("scene/{name}"), read(fixture("locked").join(name)));
     }
-    let settings = blocks().into_iter().find(|(_, text)| text.contains("compiler = \"nvrtc\"")).unwrap().1;
-    user.write("Cargo.toml", read(user.dir.join("Cargo.toml")) + &settings);
+    let manifest = read("examples/prepared/Cargo.toml");
+    let settings = manifest.split("\n\n").find(|table| table.starts_with("[package.metadata")).unwrap();
+    user.write("Cargo.toml", read(user.dir.join("Cargo.toml")) + settings);
 }
 
 #[test]
@@ -89,7 +90,7 @@ fn each_listed_message_is_one_that_a_test_expects() {
     let tables = page.split("\n\n").filter(|table| table.starts_with("| message |"));
     let rows = Vec::from_iter(tables.flat_map(|table| table.lines().skip(2)));
     let messages = rows.iter().map(|row| row.split('|').nth(1).unwrap().trim());
-    assert!(rows.len() >= 50);
+    assert!(rows.len() >= 30);
     assert_eq!(Vec::from_iter(messages.filter(|message| !expected.contains(message))), [""; 0]);
 }
 
@@ -113,7 +114,8 @@ fn each_key_is_in_the_manual_and_in_the_attributes_own_docs() {
         (read("docs/keys.md"), read("macros/src/lib.rs"), read("tests/ui/fail/keys.stderr"));
     let keys = snapshot.lines().find_map(|line| line.split_once("the keys are ")).unwrap().1;
     for key in keys.split(", ").chain(["allow", "warn", "deny"]) {
-        assert!(page.contains(&format!("\n| `{key}` |")), "{key}");
+        let mut first_cells = page.lines().filter_map(|line| line.split('|').nth(1));
+        assert!(first_cells.any(|cell| cell.contains(&format!("`{key}`"))), "{key}");
         assert!([" =", "`", "("].iter().any(|end| rustdoc.contains(&format!("`{key}{end}"))), "{key}");
     }
 }

@@ -30,7 +30,7 @@ lints! {
     BetterBlock better_block Warn "another block would keep the GPU busier" in better_block;
     PartialWarp partial_warp Warn "the block is no multiple of 32 threads" in partial_warp;
     SmallGrid small_grid Warn "the grid leaves SMs without a block" in small_grid;
-    UncheckedSite unchecked_site Warn "this value may not fit, and `PLAN.check` never sees it";
+    UncheckedSite unchecked_site Warn "this value may not fit, and no check sees it";
     NeedsOptIn needs_opt_in Warn "the launch passes 48 KiB of shared memory, and nothing here opts in" in needs_opt_in;
     Spills spills Warn "the kernel spills registers" in spills;
     UncheckedRegs unchecked_regs Warn "the kernel's registers are not known, so this block may not fit" in unchecked_regs;

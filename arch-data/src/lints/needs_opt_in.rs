@@ -45,7 +45,8 @@ impl Found {
 
     pub const fn details(&self) -> Details {
         Details::NONE.advice(
-            "launch the function of `PLAN.bind(function)?`, or set its `CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES`",
+            "set the function's `CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES`, or have `PLAN.bind(function)?` set it; \
+            the attribute puts `PLAN` in scope",
         )
     }
 

@@ -155,7 +155,8 @@ impl Attr {
     /// For anything but a kernel's signature.
     pub fn refuse_signature_keys(&mut self, out: &mut Diagnostics) {
         for computed in self.settings.iter_mut().filter_map(|setting| setting.computed.take()) {
-            let help = "write the range alone, and choose from it with `PLAN.with_block` or `PLAN.with_smem`";
+            let help =
+                "write the range alone, and choose from it with `Plan::with_block` or `Plan::with_smem`";
             out.error(
                 At::of(&computed),
                 format_args!("`EXPRESSION in RANGE` goes on a kernel's signature only\n  = help: {help}"),

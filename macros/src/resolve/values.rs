@@ -167,7 +167,7 @@ impl Value<'_> {
             return self.refuse(at, &format!("takes an integer, not {found}"));
         } else if let Some(name) = self.folder.parameter_in(expr) {
             let why = format!("must be a constant, but `{name}` is a run-time value");
-            let help = "\n  = help: write the range that it can have, and choose from it with `PLAN.with_block` or `PLAN.with_smem`; on a signature, write `EXPRESSION in RANGE`";
+            let help = "\n  = help: write the range that it can have, and choose from it with `Plan::with_block` or `Plan::with_smem`; on a signature, write `EXPRESSION in RANGE`";
             return self.refuse(
                 at,
                 &(why + if self.setting.key.number.and_then(Key::as_range).is_some() { help } else { "" }),
