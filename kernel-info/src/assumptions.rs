@@ -1,6 +1,6 @@
 //! What a kernel's own code assumes about its launch, and how a lock spells that.
 //!
-//! A fact that is absent is unknown. The files in `assumptions/` read the facts from PTX, for `prepare` alone.
+//! A fact that is absent is unknown. `read` finds the facts in PTX, for `prepare` alone.
 
 #[cfg(feature = "prepare")]
 pub mod read;

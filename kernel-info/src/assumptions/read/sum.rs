@@ -1,0 +1,214 @@
+//! The value of a register as a polynomial over the built-in variables and the parameters.
+//!
+//! Integers are taken not to wrap around, and to be 0 or more where they are divided, as indices and sizes are.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+/// A larger value is taken as unknown, which keeps the time for an instruction constant.
+const MAX_TERMS: usize = 16;
+const MAX_FACTORS: usize = 6;
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Factor {
+    /// `threadIdx` on this axis.
+    Thread(u8),
+    /// `blockIdx` on this axis.
+    Block(u8),
+    BlockDim(u8),
+    GridDim(u8),
+    /// An integer at some offset in a parameter.
+    Param {
+        index: usize,
+        offset: u32,
+        bytes: u32,
+    },
+    /// A dividend and a divisor, neither of which holds a quotient. It is rounded down.
+    Quotient(Rc<[Sum; 2]>),
+    /// What signed division adds so as to round towards zero. It is 0 unless the dividend is negative.
+    SignCorrection,
+    /// What a register held on entry to a run, where it is written in several places, as a loop's counter is.
+    Carried {
+        register: usize,
+        run: usize,
+    },
+    /// A value that cannot be followed. Each has a number of its own.
+    Unknown(usize),
+}
+
+/// Products of factors, each sorted and with a coefficient that is not 0.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Sum(BTreeMap<Vec<Factor>, i128>);
+
+impl From<Factor> for Sum {
+    fn from(factor: Factor) -> Sum {
+        Sum([(vec![factor], 1)].into())
+    }
+}
+
+impl From<i128> for Sum {
+    fn from(number: i128) -> Sum {
+        Sum((number != 0).then_some((Vec::new(), number)).into_iter().collect())
+    }
+}
+
+impl Sum {
+    pub fn terms(&self) -> impl Iterator<Item = (&[Factor], i128)> + Clone {
+        self.0.iter().map(|(factors, &coefficient)| (factors.as_slice(), coefficient))
+    }
+
+    pub fn coefficient(&self, factors: &[Factor]) -> i128 {
+        self.0.get(factors).copied().unwrap_or(0)
+    }
+
+    /// Its value, if it is a constant.
+    pub fn number(&self) -> Option<i128> {
+        self.0.keys().all(Vec::is_empty).then(|| self.coefficient(&[]))
+    }
+
+    /// Its term, if it has exactly one.
+    pub fn only_term(&self) -> Option<(&[Factor], i128)> {
+        self.terms().next().filter(|_| self.0.len() == 1)
+    }
+
+    /// Whether any factor passes, those inside quotients included.
+    pub fn has(&self, test: fn(&Factor) -> bool) -> bool {
+        self.0.keys().flatten().any(|factor| {
+            test(factor)
+                || matches!(factor, Factor::Quotient(parts) if parts.iter().any(|part| part.has(test)))
+        })
+    }
+
+    /// Whether a thread gets the same value wherever it computes it.
+    pub fn is_invariant(&self) -> bool {
+        !self.has(|factor| {
+            matches!(factor, Factor::Carried { .. } | Factor::Unknown(_) | Factor::SignCorrection)
+        })
+    }
+
+    pub fn is_multiple_of(&self, number: i128) -> bool {
+        self.0.values().all(|coefficient| coefficient.checked_rem(number) == Some(0))
+    }
+
+    pub fn without(&self, is_dropped: impl Fn(&[Factor], i128) -> bool) -> Sum {
+        let mut rest = self.clone();
+        rest.0.retain(|factors, coefficient| !is_dropped(factors, *coefficient));
+        rest
+    }
+
+    fn add_term(&mut self, factors: Vec<Factor>, coefficient: i128) -> Option<()> {
+        let sum = self.0.remove(&factors).unwrap_or(0).checked_add(coefficient)?;
+        let fits = factors.len() <= MAX_FACTORS && sum.unsigned_abs() < 1 << 100;
+        self.0.extend((sum != 0).then_some((factors, sum)));
+        (fits && self.0.len() <= MAX_TERMS).then_some(())
+    }
+
+    /// `self + times * other`
+    pub fn plus(&self, times: i128, other: &Sum) -> Option<Sum> {
+        let mut sum = self.clone();
+        for (factors, coefficient) in other.terms() {
+            sum.add_term(factors.into(), coefficient.checked_mul(times)?)?;
+        }
+        Some(sum)
+    }
+
+    pub fn times(&self, other: &Sum) -> Option<Sum> {
+        let mut product = Sum::default();
+        for (left, a) in self.terms() {
+            for (right, b) in other.terms() {
+                let mut factors = [left, right].concat();
+                factors.sort();
+                product.add_term(factors, a.checked_mul(b)?)?;
+            }
+        }
+        Some(product)
+    }
+
+    /// The quotient, rounded down.
+    pub fn over(&self, divisor: &Sum) -> Option<Sum> {
+        let dividend = self.without(|factors, _| factors == [Factor::SignCorrection]);
+        if let Some(([Factor::Quotient(parts)], 1)) = dividend.only_term() {
+            return parts[0].over(&parts[1].times(divisor)?);
+        }
+        match divisor.number() {
+            Some(..=0) => return None,
+            Some(number) if dividend.is_multiple_of(number) => return Some(dividend.scaled_down(number)),
+            Some(number) => {
+                if let Some((reciprocal, small)) = dividend.reciprocal(number) {
+                    return dividend.scaled_down(reciprocal).over(&small.into());
+                }
+            }
+            None => {}
+        }
+        let parts = [dividend, divisor.clone()];
+        let is_flat = !parts.iter().any(|part| part.has(|factor| matches!(factor, Factor::Quotient(_))));
+        is_flat.then(|| Factor::Quotient(Rc::new(parts)).into())
+    }
+
+    fn scaled_down(&self, number: i128) -> Sum {
+        Sum(self.terms().map(|(factors, coefficient)| (factors.into(), coefficient / number)).collect())
+    }
+
+    /// A compiler turns `x / 3` into `x * m / 2^33`, where `m` is `2^33 / 3` rounded up. If `self` is such an `x * m`
+    /// and `power` the `2^33`, this gives `m` and 3.
+    fn reciprocal(&self, power: i128) -> Option<(i128, i128)> {
+        let reciprocal = self.0.values().map(|coefficient| coefficient.abs()).min()?;
+        let divisor = power / reciprocal + 1;
+        let is_one =
+            reciprocal >= 1 << 24 && power / divisor + 1 == reciprocal && self.is_multiple_of(reciprocal);
+        is_one.then_some((reciprocal, divisor))
+    }
+
+    /// A value of a called function, with the caller's arguments in place of the parameters.
+    pub fn with_arguments(&self, argument: &dyn Fn(usize, u32) -> Option<Sum>) -> Option<Sum> {
+        let value = |factor: &Factor| match factor {
+            &Factor::Param { index, offset, .. } => argument(index, offset),
+            Factor::Quotient(parts) => {
+                parts[0].with_arguments(argument)?.over(&parts[1].with_arguments(argument)?)
+            }
+            _ => Some(factor.clone().into()),
+        };
+        self.terms().try_fold(Sum::default(), |sum, (factors, coefficient)| {
+            sum.plus(
+                coefficient,
+                &factors.iter().try_fold(Sum::from(1), |product, factor| product.times(&value(factor)?))?,
+            )
+        })
+    }
+
+    /// A bit for each axis on which the value changes with the block's size. It does not if it has only the thread's
+    /// place in the grid, `blockIdx * blockDim + threadIdx`, and the grid's threads, `gridDim * blockDim`.
+    pub fn block_dependence(&self) -> u8 {
+        let is_whole = |axis: u8, factors: &[Factor], coefficient: i128| {
+            let (thread, start) = ([Factor::Thread(axis)], [Factor::Block(axis), Factor::BlockDim(axis)]);
+            let (own, others): (Vec<_>, Vec<_>) =
+                factors.iter().cloned().partition(|factor| factor.axis() == Some(axis));
+            let has_partner = |partner: &[Factor]| {
+                let mut factors = [partner, &others].concat();
+                factors.sort();
+                self.coefficient(&factors) == coefficient
+            };
+            own == [Factor::BlockDim(axis), Factor::GridDim(axis)]
+                || (own == thread && has_partner(&start))
+                || (own == start && has_partner(&thread))
+        };
+        let mut axes = 0;
+        for (factors, coefficient) in self.terms() {
+            for axis in factors.iter().filter_map(Factor::axis) {
+                axes |= u8::from(!is_whole(axis, factors, coefficient)) << axis;
+            }
+        }
+        axes
+    }
+}
+
+impl Factor {
+    fn axis(&self) -> Option<u8> {
+        match *self {
+            Factor::Thread(axis) | Factor::Block(axis) | Factor::BlockDim(axis) | Factor::GridDim(axis) => {
+                Some(axis)
+            }
+            _ => None,
+        }
+    }
+}
