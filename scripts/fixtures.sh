@@ -69,6 +69,6 @@ for source in kernels/*.cu prepared/kernels/saxpy.cu; do
 done
 
 cd "$root"
-for package in tests/fixtures/{locked,shipped} examples/prepared; do
+for package in $(locked_packages); do
     cargo run --quiet --bin launch-config -- prepare --manifest-path "$package/Cargo.toml"
 done

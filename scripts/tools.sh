@@ -30,6 +30,17 @@ use_ptxas12() {
     ptxas12=$tools/cuda-12/nvidia/cuda_nvcc/bin/ptxas
 }
 
+# Sets `NVRTC_12` to the folder of CUDA 12's NVRTC.
+use_nvrtc12() {
+    pip_into "$tools/nvrtc-12" nvidia-cuda-nvrtc-cu12==12.9.86
+    export NVRTC_12=$tools/nvrtc-12/nvidia/cuda_nvrtc
+}
+
+# Prints each package whose lock is checked in. Those in `tests/data` are samples of older versions, and never change.
+locked_packages() {
+    (cd "$root" && find examples tests/fixtures -name launch-config.lock -not -path '*/target/*' -exec dirname {} +)
+}
+
 # Relabels PTX on standard input with the newest version that `ptxas12` reads.
 for_ptxas12() {
     sed 's/^\.version .*/.version 8.8/'

@@ -1,20 +1,20 @@
 //! `declare`: a signature for each kernel of a source, and its structs, laid out as rustfmt would.
 
+mod keys;
 mod names;
 mod structs;
 
 use crate::Answer;
-use crate::attribute::Attribute;
 use crate::package::{Manifest, Package};
 use crate::summary::unreadable;
-use launch_config_arch::Cc;
+use keys::Keys;
+use launch_config_arch::check::Target;
 use launch_config_arch::check::types::Kind;
-use launch_config_arch::check::{DEFAULT_SMEM, Dims, Key, Level, Lint, Target, volume};
-use launch_config_kernel_info::internal::{CType, Param};
-use launch_config_kernel_info::{Error, Kernel, KernelFile};
+use launch_config_kernel_info::internal::{CType, Param, Struct};
+use launch_config_kernel_info::{Kernel, KernelFile};
 use names::{Names, attribute};
 use serde_json::json;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
 /// rustfmt's default.
@@ -28,18 +28,22 @@ pub fn run(manifest: &Manifest, path: &Path) -> Result<Answer, String> {
             KernelFile::of_lock(&lock, &[source], None).and_then(|file| Ok((file, lock.structs(source)?)));
         let (file, structs) = read.map_err(|error| unreadable(&package.lock_path(), error))?;
 
-        let from = format!("from = {:?}", source.path);
-        let mut printer = Printer { package: &package, file: &file, from, names, structs: BTreeMap::new() };
-        printer.structs = structs
-            .iter()
-            .map(|record| (record.name.clone(), printer.names.of_struct(&record.name)))
-            .collect();
-        items.extend(structs.iter().map(|record| {
-            structs::declaration(record, &structs, &printer.from, &|ty| printer.named(ty, false))
-        }));
-        for symbol in file.symbols().map_err(|error| error.to_string())? {
-            items.push(printer.signature(symbol, &source.ccs).map_err(|error| error.to_string())?);
+        let forms = forms_by_symbol(&file)?;
+        let mut kernels_named = HashMap::new();
+        for name in forms.values().flat_map(|forms| spellings(forms[0].kernel)) {
+            *kernels_named.entry(name).or_default() += 1;
         }
+        // cudarc has a type for a tensor map.
+        let is_own = |record: &&Struct| !CType::Struct(record.name.clone(), record.size).is_tensor_map();
+        let records =
+            BTreeMap::from_iter(structs.iter().filter(is_own).map(|record| (record.name.as_str(), record)));
+        let structs = records.keys().map(|&name| (name, names.of_struct(name))).collect();
+        let from = format!("from = {:?}", source.path);
+        let mut printer = Printer { package: &package, from, names, structs, kernels_named };
+        items.extend(records.values().map(|record| {
+            structs::declaration(record, &records, &printer.from, &|ty| printer.named(ty, false))
+        }));
+        items.extend(forms.into_values().flatten().map(|form| printer.signature(form, source.ccs.len())));
         names = printer.names;
     }
     let text = items.join("\n");
@@ -48,35 +52,50 @@ pub fn run(manifest: &Manifest, path: &Path) -> Result<Answer, String> {
 
 struct Printer<'a> {
     package: &'a Package,
-    file: &'a KernelFile,
     from: String,
     names: Names,
     /// The Rust name of each struct.
-    structs: BTreeMap<String, String>,
+    structs: BTreeMap<&'a str, String>,
+    /// How many of the source's kernels each name would find.
+    kernels_named: HashMap<String, usize>,
+}
+
+/// A kernel, with the targets on which it has these parameters.
+struct Form<'a> {
+    kernel: &'a Kernel,
+    targets: Vec<Target>,
 }
 
 impl Printer<'_> {
-    fn signature(&mut self, symbol: &str, ccs: &[Cc]) -> Result<String, Error> {
-        let found = self.file.find_for(symbol, &[])?;
-        let Some(&(Target { cc, .. }, kernel)) = found.last() else { return Ok(String::new()) };
-        let (function, targets) = (
-            self.names.of_kernel(&kernel.short_name()),
-            Vec::from_iter(found.iter().map(|&(target, _)| target)),
-        );
-
-        let mut keys = vec![self.from.clone()];
-        let finds_it = |name: &String| self.file.find(name, cc).is_ok_and(|found| found.name() == symbol);
-        let name = [Some(kernel.short_name()), kernel.demangled()]
-            .into_iter()
-            .flatten()
-            .find(finds_it)
-            .unwrap_or(symbol.into());
+    /// `all_targets` is the number of the source's targets.
+    fn signature(&mut self, Form { kernel, targets }: Form<'_>, all_targets: usize) -> String {
+        let (function, mut keys) = (self.names.of_kernel(&kernel.short_name()), vec![self.from.clone()]);
+        let name = spellings(kernel)
+            .take(2)
+            .find(|name| self.kernels_named[name] == 1)
+            .unwrap_or(kernel.name().into());
         keys.extend((name != function.trim_start_matches("r#")).then(|| format!("name = {name:?}")));
-        let own_ccs = Vec::from_iter(targets.iter().map(|target| target.cc.to_string()));
-        keys.extend((own_ccs.len() < ccs.len()).then(|| format!("cc = {:?}", own_ccs.join(" "))));
-        let remarks = add_what_it_needs(targets, &mut keys);
+        let ccs = Vec::from_iter(targets.iter().map(|target| target.cc.to_string()));
+        keys.extend((ccs.len() < all_targets).then(|| format!("cc = {:?}", ccs.join(" "))));
 
-        let (start, params) = (format!("pub unsafe fn {function}("), self.params(kernel));
+        let params = params(kernel);
+        let names = names::of_members(params.iter().map(|param| param.name.as_str()), "arg");
+        let renamed = |name: &str| Some(names[params.iter().position(|param| param.name == name)?].clone());
+        let Keys { written, mut comments, .. } =
+            Keys::of(targets, kernel.assumptions(), &|items| names::respelled(items, &renamed));
+        keys.extend(written);
+        if kernel.has_unknown_symbol() {
+            comments.push(
+                "The kernel's symbol depends on the folder of the build, so `load` cannot find it.".into(),
+            );
+            comments.push("Move it out of its anonymous namespace, and do not make it `static`.".into());
+        }
+
+        let declared = |(name, param): (&String, &Param)| {
+            format!("{name}: {}", param.ty.rust_param(&|ty, by_value| self.named(ty, by_value)))
+        };
+        let (start, params) =
+            (format!("pub unsafe fn {function}("), Vec::from_iter(names.iter().zip(&params).map(declared)));
         let signature = match format!("{start}{});", params.join(", ")) {
             line if line.chars().count() <= MAX_WIDTH || params.is_empty() => line,
             _ => format!(
@@ -84,31 +103,14 @@ impl Printer<'_> {
                 String::from_iter(params.iter().map(|param| format!("    {param},\n")))
             ),
         };
-        Ok(format!("{remarks}{}\n{signature}\n", attribute(&keys)))
-    }
-
-    fn params(&self, kernel: &Kernel) -> Vec<String> {
-        // PTX gives only sizes.
-        let by_size = |&size: &u32| Param {
-            name: String::new(),
-            spelled: String::new(),
-            ty: CType::number(Kind::Unsigned, size),
-        };
-        let params = kernel.params().map_or_else(
-            || kernel.param_sizes().unwrap_or_default().iter().map(by_size).collect(),
-            Vec::from,
-        );
-        let names = names::of_members(params.iter().map(|param| param.name.as_str()), "arg");
-        let declared = |(name, param): (String, &Param)| {
-            format!("{name}: {}", param.ty.rust_param(&|ty, by_value| self.named(ty, by_value)))
-        };
-        names.into_iter().zip(&params).map(declared).collect()
+        let comments = String::from_iter(comments.iter().map(|comment| format!("// {comment}\n")));
+        format!("{comments}{}\n{signature}\n", attribute(&keys))
     }
 
     /// A small float gets its own type only where the package can name that, and cudarc can pass it.
     fn named(&self, ty: &CType, is_passed: bool) -> Option<String> {
         if let CType::Struct(name, _) = ty {
-            return self.structs.get(name).cloned();
+            return self.structs.get(name.as_str()).cloned();
         }
         let path = ty.small_float()?;
         let (krate, feature) = if path.starts_with("half") { ("half", "f16") } else { ("float8", "f8") };
@@ -124,49 +126,41 @@ impl Printer<'_> {
     }
 }
 
-/// Adds the keys without which the attribute would object. Returns comments on those that are a guess.
-fn add_what_it_needs(targets: Vec<Target>, keys: &mut Vec<String>) -> String {
-    let (all, mut remarks) =
-        (Vec::from_iter(targets.iter().filter_map(|target| target.compiled)), String::new());
-    let mut attribute = Attribute {
-        targets,
-        entries: Vec::new(),
-        levels: Vec::new(),
-        cap: Level::Deny,
-        strings: Vec::new(),
-        implies_sms: false,
+/// Each kernel by its symbol. It has several forms if its parameters differ between targets.
+fn forms_by_symbol(file: &KernelFile) -> Result<BTreeMap<&str, Vec<Form<'_>>>, String> {
+    let mut forms = BTreeMap::<_, Vec<Form<'_>>>::new();
+    for image in file.images() {
+        let cc = image.cc();
+        let target = Target::parse(&cc.to_string()).map_err(|problem| problem.to_string())?;
+        for kernel in image.kernels().map_err(|error| error.to_string())? {
+            let (forms, target) = (forms.entry(kernel.name()).or_default(), target.with(kernel.compiled(cc)));
+            let has_its_params = |form: &&mut Form<'_>| {
+                (form.kernel.params(), form.kernel.param_sizes()) == (kernel.params(), kernel.param_sizes())
+            };
+            match forms.iter_mut().find(has_its_params) {
+                Some(form) => form.targets.push(target),
+                None => forms.push(Form { kernel, targets: vec![target] }),
+            }
+        }
+    }
+    Ok(forms)
+}
+
+/// The names that find a kernel, the shortest first, and the name of its template, which finds it too.
+fn spellings(kernel: &Kernel) -> impl Iterator<Item = String> {
+    let short = kernel.short_name();
+    let template = short.split_once('<').map(|(template, _)| template.into());
+    [Some(short), kernel.demangled(), template].into_iter().flatten()
+}
+
+fn params(kernel: &Kernel) -> Vec<Param> {
+    // PTX gives only sizes.
+    let by_size = |&size: &u32| Param {
+        name: String::new(),
+        spelled: String::new(),
+        ty: CType::number(Kind::Unsigned, size),
     };
-    if all.iter().any(|compiled| compiled.has_extern_smem) {
-        let room = DEFAULT_SMEM
-            .saturating_sub(all.iter().map(|compiled| compiled.static_smem).max().unwrap_or(0))
-            .max(1);
-        remarks +=
-            "// The kernel uses `extern __shared__` memory. Write the bytes that it needs as `smem`.\n";
-        keys.push(format!("smem = ..={room}"));
-        attribute.entries.push((Key::SmemRange, vec![0, room.into()]));
-    }
-    if all.iter().any(|compiled| compiled.syncs_grid) {
-        keys.push("cooperative".into());
-        attribute.entries.push((Key::Cooperative, vec![1]));
-    }
-    if all.iter().any(|compiled| compiled.needs_cluster && compiled.required_cluster.is_none()) {
-        let [x, y, z] = attribute.with_review(|review| review.case.planned().block());
-        remarks += "// The kernel runs in clusters. Write their size as `cluster`.\n";
-        keys.extend([format!("block = {}", Dims([x, y, z])), "cluster = 1".into()]);
-        attribute.entries.extend([(Key::Block, vec![x.into(), y.into(), z.into()]), (Key::Cluster, vec![1])]);
-    }
-    attribute.with_review(|review| {
-        let (verdict, plan) = (review.verdict(), review.case.planned());
-        let (low, others): (Vec<_>, Vec<_>) = verdict
-            .findings()
-            .iter()
-            .filter_map(|finding| finding.lint)
-            .partition(|&lint| lint == Lint::LowOccupancy);
-        let threads = volume(plan.block());
-        keys.extend(
-            low.first().map(|_| format!("min_occupancy = {}", plan.worst(threads, 0).1.percent().floor())),
-        );
-        keys.extend(others.iter().map(|lint| format!("allow({})", lint.name())));
-    });
-    remarks
+    kernel
+        .params()
+        .map_or_else(|| kernel.param_sizes().unwrap_or_default().iter().map(by_size).collect(), Vec::from)
 }

@@ -2,11 +2,13 @@
 
 import sys
 
-from . import chains, declarations, figures, launches, strings
-from .projects import PROJECTS
+from . import assumptions, chains, declarations, figures, launches, strings
+from .projects import PROJECTS, Project
 
 STEPS = {
+    "prepare": Project.prepare,
     "figures": figures.compare,
+    "assumptions": assumptions.count,
     "declarations": declarations.check,
     "sites": launches.sites,
     "builder": launches.builder,
@@ -22,10 +24,12 @@ def main(chosen: set[str]) -> int:
         print("== strings", flush=True)
         failed += [] if strings.check() else ["strings"]
     for name in [] if chosen == {"strings"} else [name for name in PROJECTS if name in chosen] or PROJECTS:
-        PROJECTS[name].prepare()
-        for step in [step for step in STEPS if step in chosen] or STEPS:
+        project, steps = PROJECTS[name], [step for step in STEPS if step in chosen] or list(STEPS)
+        if not project.lock().exists():
+            project.prepare()
+        for step in [step for step in steps if step in (project.steps or STEPS)]:
             print(f"== {name}: {step}", flush=True)
-            if not STEPS[step](PROJECTS[name]):
+            if not STEPS[step](project):
                 failed.append(f"{name}: {step}")
     print(f"failed: {', '.join(failed)}" if failed else "all steps pass")
     return bool(failed)

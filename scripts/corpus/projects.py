@@ -5,7 +5,7 @@ import re
 import subprocess
 import tomllib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -44,6 +44,10 @@ class Project:
     for_args: tuple[str, str]
     # Whether the builder borrows its values, which then must be in the statement that launches.
     borrows: bool
+    # A build script to replace that of the crate with the kernels.
+    build_script: str = ""
+    # The steps that apply to it, if not all do.
+    steps: Sequence[str] = ()
 
     def flags_of(self, source: str) -> list[str]:
         return [*self.flags, *self.extra_flags.get(source, [])]
@@ -53,13 +57,21 @@ class Project:
         settings = f'[{table}]\ncc = ["{CC}"]\ncompiler = "{self.compiler}"\nflags = {json.dumps(self.flags)}\n'
         for source in self.extra_flags:
             settings += f'[{table}.source."{source}"]\nflags = {json.dumps(self.flags_of(source))}\n'
-        return cargo.restore(crate, settings if crate == self.kernel_crate else "")
+        patch = f'[patch.crates-io]\n{self.kernel_crate}.path = "../{self.kernel_crate}"\n'
+        copy = cargo.restore(crate, settings if crate == self.kernel_crate else patch)
+        if crate == self.kernel_crate and self.build_script:
+            (copy / "build.rs").write_text(self.build_script)
+        return copy
 
-    def prepare(self) -> None:
+    def prepare(self) -> bool:
         subprocess.run(["launch-config", "prepare"], cwd=self.restore(self.kernel_crate), check=True)
+        return True
+
+    def lock(self) -> Path:
+        return Path(self.kernel_crate, "launch-config.lock")
 
     def locked_sources(self) -> list[dict[str, Any]]:
-        return list(tomllib.loads(Path(self.kernel_crate, "launch-config.lock").read_text())["source"])
+        return list(tomllib.loads(self.lock().read_text())["source"])
 
     def kernel(self, path: Path, function: str) -> tuple[str, str] | None:
         """The `from` and the `name` of a function's kernels."""
@@ -122,7 +134,19 @@ unsafe impl<'a, 'b: 'a> PushKernelArg<&'b crate::scalar::Scalar> for cudarc::dri
 """,
     ),
     borrows=True,
+    # candle's own script compiles every kernel once more. Nothing here is run, so empty PTX will do.
+    build_script="""
+fn main() {
+    let files = std::fs::read_dir("src").unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
+    let names = files.filter_map(|file| Some(file.strip_suffix(".cu")?.to_uppercase()));
+    let code: String = names.map(|name| format!("#[allow(dead_code)] pub const {name}: &str = \\"\\";")).collect();
+    std::fs::write(std::env::var("OUT_DIR").unwrap() + "/ptx.rs", code).unwrap();
+}
+""",
 )
+
+# It launches candle's kernels, through the builder of candle-core.
+CANDLE_NN = replace(CANDLE, launch_crate="candle-nn", steps=["sites"])
 
 TRACT = Project(
     kernel_crate="tract-cuda",
@@ -191,4 +215,4 @@ impl<'a> TractLaunchArgs<'a> {
     borrows=False,
 )
 
-PROJECTS = {"candle": CANDLE, "tract": TRACT}
+PROJECTS = {"candle": CANDLE, "candle-nn": CANDLE_NN, "tract": TRACT}

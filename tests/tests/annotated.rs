@@ -129,3 +129,8 @@ fn cargo_build_judges_an_unknown_type_by_its_size() {
 fn a_number_can_depend_on_the_target_or_on_the_arguments() {
     agrees("per_target", "check");
 }
+
+#[test]
+fn a_launch_must_be_one_that_its_kernel_is_written_for() {
+    agrees("assumptions", "check");
+}

@@ -1,6 +1,6 @@
 //! Rust names for what C++ has named, and an attribute as rustfmt lays it out.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 const KEYWORDS: &str = "abstract as async await become box break const continue do dyn else enum extern false final fn for gen \
     if impl in let loop macro match mod move mut override priv pub ref return static struct trait true try type typeof unsafe \
@@ -11,11 +11,15 @@ const PATH_WORDS: [&str; 3] = ["crate", "self", "super"];
 const PRELUDE: &str = "Self Box Clone Copy Default Drop Eq Err From Into None Ok Option Ord Result Send Sized Some String Sync Vec";
 
 /// The names of types that have been given out. A launcher is a type too.
-pub struct Names(HashSet<String>);
+pub struct Names {
+    taken: HashSet<String>,
+    /// For each name that was asked for, the last number that it was given out with.
+    numbers: HashMap<String, usize>,
+}
 
 impl Default for Names {
     fn default() -> Names {
-        Names(PRELUDE.split(' ').map(String::from).collect())
+        Names { taken: PRELUDE.split(' ').map(String::from).collect(), numbers: HashMap::new() }
     }
 }
 
@@ -32,9 +36,14 @@ impl Names {
 
     fn unique(&mut self, name: &str) -> String {
         let base = words(name, "kernel");
-        let candidates =
-            (1..).map(|number| if number == 1 { base.clone() } else { format!("{base}_{number}") });
-        candidates.into_iter().find(|name| self.0.insert(camel_case(name))).unwrap_or_default()
+        let number = self.numbers.entry(base.clone()).or_default();
+        loop {
+            *number += 1;
+            let name = if *number == 1 { base.clone() } else { format!("{base}_{number}") };
+            if self.taken.insert(camel_case(&name)) {
+                return name;
+            }
+        }
     }
 }
 
@@ -49,6 +58,21 @@ pub fn of_members<'a>(names: impl Iterator<Item = &'a str>, prefix: &str) -> Vec
         escaped(candidates.find(|name| taken.insert(name.clone())).unwrap_or_default())
     };
     names.enumerate().map(name).collect()
+}
+
+/// Arithmetic over C++ parameters and their fields, with their Rust names. `param` gives that of a parameter.
+pub fn respelled(arithmetic: &str, param: &dyn Fn(&str) -> Option<String>) -> String {
+    let (mut text, is_in_name) = (String::new(), |c: char| c.is_alphanumeric() || c == '_' || c == '$');
+    for piece in arithmetic.split_inclusive(|c| !is_in_name(c)) {
+        let (word, sign) = piece.split_at(piece.trim_end_matches(|c| !is_in_name(c)).len());
+        let name = if text.ends_with('.') {
+            of_members([word].into_iter(), "field").pop()
+        } else {
+            param(word).filter(|_| !word.is_empty())
+        };
+        text.extend([name.as_deref().unwrap_or(word), sign]);
+    }
+    text
 }
 
 /// Its letters and digits with `_` between the runs, behind `prefix` if it would not start with a letter.

@@ -2,11 +2,15 @@
 
 use super::names::{self, attribute};
 use launch_config_kernel_info::internal::{CType, Param, Struct};
+use std::collections::BTreeMap;
+
+/// The structs of a source, by their C++ names.
+type Records<'a> = BTreeMap<&'a str, &'a Struct>;
 
 /// `named` gives the Rust names of structs and of small floats.
 pub fn declaration(
     record: &Struct,
-    all: &[Struct],
+    all: &Records<'_>,
     from: &str,
     named: &dyn Fn(&CType) -> Option<String>,
 ) -> String {
@@ -40,23 +44,21 @@ pub fn declaration(
 }
 
 /// That of the Rust type.
-fn alignment(ty: &CType, all: &[Struct], depth: usize) -> u64 {
+fn alignment(ty: &CType, all: &Records<'_>, depth: usize) -> u64 {
     match ty {
         CType::Number(_, bytes) | CType::Long(_, bytes) | CType::Vector(_, bytes, _) => (*bytes).into(),
         CType::Pointer { .. } => ty.size(),
         CType::Array(element, _) => alignment(element, all, depth),
         // Only a damaged lock has a struct inside itself.
-        CType::Struct(name, _) if depth < 32 => all
-            .iter()
-            .find(|record| record.name == *name)
-            .and_then(|record| struct_alignment(record, all, depth + 1))
-            .unwrap_or(1),
+        CType::Struct(name, _) if depth < 32 => {
+            all.get(name.as_str()).and_then(|record| struct_alignment(record, all, depth + 1)).unwrap_or(1)
+        }
         _ => 1,
     }
 }
 
 /// `None` for a struct that must be packed.
-fn struct_alignment(record: &Struct, all: &[Struct], depth: usize) -> Option<u64> {
+fn struct_alignment(record: &Struct, all: &Records<'_>, depth: usize) -> Option<u64> {
     let of_field = |(offset, field): &(u64, Param)| {
         Some(alignment(&field.ty, all, depth))
             .filter(|&alignment| offset.is_multiple_of(alignment) && record.size.is_multiple_of(alignment))

@@ -110,7 +110,9 @@ impl Reading {
         let block = match () {
             _ if takes_any_block => BlockUse::Any,
             _ if kernel.halves => BlockUse::PowerOfTwo,
-            _ if kernel.uses.reads_thread_x && block_dims & 1 == 0 => BlockUse::Fixed,
+            _ if kernel.uses.reads_thread_x && block_dims & 1 == 0 && !kernel.uses.syncs_grid => {
+                BlockUse::Fixed
+            }
             _ => BlockUse::Unknown,
         };
         Reading {

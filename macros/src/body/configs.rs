@@ -10,6 +10,7 @@ use crate::resolve::names::Conversion;
 use crate::resolve::num::Num;
 use launch_config_arch::check::number::Op;
 use launch_config_arch::check::{Field, MAX_THREADS};
+use quote::ToTokens;
 use std::mem;
 use syn::{Expr, ExprPath, ExprStruct, Ident, Member, Type};
 
@@ -68,6 +69,9 @@ impl Walk<'_> {
         base.value.sites().into_iter().for_each(|site| self.found.sites[site].is_spare = true);
         let site = self.add(origin, fields);
         self.found.sites[site].is_mild = !is_plain;
+        let grid = literal.fields.iter().find(|field| field_named(&field.member) == Some(Field::Grid));
+        self.found.sites[site].grid_mentions_clusters = grid
+            .is_some_and(|grid| grid.expr.to_token_stream().to_string().to_lowercase().contains("cluster"));
         Value::Config(site)
     }
 

@@ -128,6 +128,8 @@ pub struct Site {
     pub is_launched: bool,
     /// Whether its lints are at most warnings, since the macro knows it only in part or under another name.
     pub is_mild: bool,
+    /// Whether a name in its grid has "cluster" in it, which shows that its author knows what the grid counts.
+    pub grid_mentions_clusters: bool,
 }
 
 impl Site {
@@ -150,6 +152,7 @@ impl Site {
             launched_unchecked_at: None,
             is_launched: false,
             is_mild: false,
+            grid_mentions_clusters: false,
         }
     }
 

@@ -1,6 +1,6 @@
 //! Judges an attribute, or an attribute with one site.
 
-use super::notes;
+use super::{coverage, notes};
 use crate::body::site::FieldValue;
 use crate::parse::diagnostics::{At, Diagnostic, Diagnostics};
 use crate::resolve::entry::{Entry, with_numbers};
@@ -35,12 +35,19 @@ pub fn attribute<'a>(
     adjust: impl Fn(&mut Check<'a>),
     out: &mut Diagnostics,
 ) -> Vec<Deferred<'a>> {
+    let mut configures = false;
     let run = |case| {
         let mut check = Check::of(case);
         adjust(&mut check);
+        configures |= check.usage.configures;
         check.run(out)
     };
-    setup.cases().into_iter().filter_map(run).collect()
+    let deferred = setup.cases().into_iter().filter_map(run).collect();
+    // A signature has a `work` of its own, and is judged with that.
+    if configures {
+        coverage::check(setup, None, out);
+    }
+    deferred
 }
 
 /// A check that the compiler must finish, since some of its numbers are named constants.

@@ -1,7 +1,7 @@
 //! Checks one `LaunchConfig` that a function builds.
 
 use super::launch::{Check, Deferred};
-use super::levels;
+use super::{assumed, levels};
 use crate::body::bounds::End;
 use crate::body::site::{FieldValue, Origin, Site};
 use crate::body::value::Variant;
@@ -22,6 +22,9 @@ pub fn check<'a>(
 ) -> Vec<Deferred<'a>> {
     if site.is_unused() || !matches!(site.origin, Origin::Written | Origin::Guessed) {
         return Vec::new();
+    }
+    if site.origin == Origin::Written {
+        assumed::site(site, setup, out);
     }
     let cases = setup.targeted_cases();
     // Behind a condition, a fault is an error only on every target, and one arm of `match cc` cannot tell that.

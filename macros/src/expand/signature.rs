@@ -1,7 +1,7 @@
 //! A kernel's signature becomes a struct that launches it.
 
 use super::shared::Shared;
-use crate::check::{launch, params};
+use crate::check::{assumed, coverage, launch, params};
 use crate::emit::launcher::Launcher;
 use crate::parse::attr::name_list;
 use crate::parse::diagnostics::Diagnostics;
@@ -42,6 +42,13 @@ pub fn expand(
     shared.track(&setup.inputs);
 
     let deferred = launch::attribute(&setup, |check| check.usage = Usage::LAUNCHER, &mut found);
+    assumed::signature(&setup, attr.get("block").and_then(|block| block.computed.as_ref()), &mut found);
+    // Where one expression may be a whole tuple, its axes are not known.
+    if work.as_ref().is_none_or(|work| work.entry.as_ref().is_some_and(|entry| !entry.nums().is_empty())) {
+        let written =
+            work.as_ref().map(|work| coverage::Written { axes: &work.axes, params: &kernel.params });
+        coverage::check(&setup, written.as_ref(), &mut found);
+    }
     let listed = params::listed_types(&kernel, &setup, &mut found);
     let deferred_params = params::check(&kernel, &setup, &listed, &around, &mut found);
     let mut checks = shared.checks(&context.conditions, found, &deferred);

@@ -23,6 +23,21 @@ pub struct Test {
     pub counter: Option<(usize, Sum)>,
 }
 
+/// The registers that are written in several places, but hold the same index on every path to some place. They keep a
+/// test exact where two loops, on different paths, count with one register.
+#[derive(Clone, Default)]
+pub struct Indices(Vec<(usize, Rc<Sum>)>);
+
+impl Indices {
+    /// Further ones are forgotten, which keeps the time for a branch constant.
+    const MOST: usize = 12;
+
+    pub fn or(mut self, other: &Indices) -> Indices {
+        self.0.retain(|index| other.0.contains(index));
+        self
+    }
+}
+
 #[derive(Default)]
 struct Register {
     /// The instructions that write it, and those of them that have been taken so far.
@@ -34,7 +49,8 @@ struct Register {
 }
 
 pub struct Registers<'a> {
-    indices: HashMap<&'a str, usize>,
+    places: HashMap<&'a str, usize>,
+    pub indices: Indices,
     registers: Vec<Register>,
     params: HashMap<&'a str, usize>,
     is_kernel: bool,
@@ -48,15 +64,16 @@ pub struct Registers<'a> {
 
 impl<'a> Registers<'a> {
     pub fn new(instructions: &[Instruction<'a>], params: &[&'a str], is_kernel: bool) -> Registers<'a> {
-        let (mut indices, mut registers) = (HashMap::new(), Vec::new());
+        let (mut places, mut registers) = (HashMap::new(), Vec::new());
         for name in instructions.iter().flat_map(Instruction::written) {
-            let index = *indices.entry(name).or_insert(registers.len());
-            registers.resize_with(indices.len(), Register::default);
+            let index = *places.entry(name).or_insert(registers.len());
+            registers.resize_with(places.len(), Register::default);
             registers[index].writes += 1;
         }
         let params = params.iter().copied().zip(0..).collect();
         Registers {
-            indices,
+            places,
+            indices: Indices::default(),
             registers,
             params,
             is_kernel,
@@ -69,20 +86,31 @@ impl<'a> Registers<'a> {
 
     /// Returns the register's index if it is written in other places too.
     pub fn set(&mut self, name: &str, value: Value) -> Option<usize> {
-        let index = *self.indices.get(name)?;
+        let index = *self.places.get(name)?;
         let register = &mut self.registers[index];
         *register = Register { writes_so_far: register.writes_so_far + 1, value, run: self.run, ..*register };
         let is_shared = register.writes > 1;
         if is_shared {
+            self.indices.0.retain(|&(other, _)| other != index);
+            if let Value::Number(sum) = &register.value
+                && sum.is_invariant()
+                && has_block(sum)
+                && self.indices.0.len() < Indices::MOST
+            {
+                self.indices.0.push((index, sum.clone()));
+            }
             self.escape(&[name]);
         }
         is_shared.then_some(index)
     }
 
     fn get(&self, name: &str) -> Value {
-        let Some(&index) = self.indices.get(name) else {
+        let Some(&index) = self.places.get(name) else {
             return built_in(name).map_or(Value::Unknown, Value::from);
         };
+        if let Some((_, sum)) = self.indices.0.iter().find(|&&(other, _)| other == index) {
+            return Value::Number(sum.clone());
+        }
         let register = &self.registers[index];
         // Only a loop can bring a later write back here.
         let is_only_write = register.writes_so_far == 1 && (register.writes == 1 || !self.is_in_loop);

@@ -56,7 +56,7 @@ impl Spelling<'_> {
     fn integer(&self, param: &Param, offset: u64, bytes: u64, depth: usize) -> Option<String> {
         let name = Some(&param.name).filter(|name| !name.is_empty())?;
         match &param.ty {
-            CType::Number(Kind::Signed | Kind::Unsigned | Kind::EitherSign, size) => {
+            CType::Number(Kind::Signed | Kind::Unsigned | Kind::EitherSign, size) | CType::Long(_, size) => {
                 (offset == 0 && bytes <= u64::from(*size)).then(|| name.clone())
             }
             // Rust has a vector such as `int2` as an array.
@@ -67,11 +67,8 @@ impl Spelling<'_> {
             }
             CType::Struct(record, _) => {
                 let fields = &self.structs.iter().find(|known| known.name == *record)?.fields;
-                let (start, field) = fields.iter().rfind(|(start, _)| u64::from(*start) <= offset)?;
-                Some(format!(
-                    "{name}.{}",
-                    self.integer(field, offset - u64::from(*start), bytes, depth.checked_sub(1)?)?
-                ))
+                let (start, field) = fields.iter().rfind(|(start, _)| *start <= offset)?;
+                Some(format!("{name}.{}", self.integer(field, offset - start, bytes, depth.checked_sub(1)?)?))
             }
             _ => None,
         }

@@ -3,7 +3,7 @@
 //! Integers are taken not to wrap around, and to be 0 or more where they are divided, as indices and sizes are.
 
 use std::collections::BTreeMap;
-use std::rc::Rc;
+use std::sync::Arc;
 
 /// A larger value is taken as unknown, which keeps the time for an instruction constant.
 const MAX_TERMS: usize = 16;
@@ -24,7 +24,7 @@ pub enum Factor {
         bytes: u32,
     },
     /// A dividend and a divisor, neither of which holds a quotient. It is rounded down.
-    Quotient(Rc<[Sum; 2]>),
+    Quotient(Arc<[Sum; 2]>),
     /// What signed division adds so as to round towards zero. It is 0 unless the dividend is negative.
     SignCorrection,
     /// What a register held on entry to a run, where it is written in several places, as a loop's counter is.
@@ -142,7 +142,7 @@ impl Sum {
         }
         let parts = [dividend, divisor.clone()];
         let is_flat = !parts.iter().any(|part| part.has(|factor| matches!(factor, Factor::Quotient(_))));
-        is_flat.then(|| Factor::Quotient(Rc::new(parts)).into())
+        is_flat.then(|| Factor::Quotient(Arc::new(parts)).into())
     }
 
     fn scaled_down(&self, number: i128) -> Sum {

@@ -35,6 +35,8 @@ pub struct Uses {
     /// Whether it has a barrier for the block.
     pub has_barrier: bool,
     pub waits: bool,
+    /// Whether it synchronises its grid. That code reads `%tid` only to pick one thread of a block.
+    pub syncs_grid: bool,
 }
 
 impl Uses {
@@ -69,6 +71,7 @@ impl Uses {
             "%clusterid" | "%cluster_ctaid" | "%cluster_ctarank" | "%smid" => {
                 self.depends_on([0, axes, 0, 0])
             }
+            "%envreg1" => self.syncs_grid = true,
             "%nclusterid" => self.depends_on([0, 0, 0, axes]),
             _ if name == "%warpid" || name.starts_with("%lane") => self.depends_on([axes, 0, 0, 0]),
             _ => {}
@@ -85,6 +88,7 @@ impl Uses {
         self.cooperates |= other.cooperates;
         self.has_barrier |= other.has_barrier;
         self.waits |= other.waits;
+        self.syncs_grid |= other.syncs_grid;
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::flow::Flow;
 use super::limits::Limits;
-use super::registers::{Registers, Value, carried};
+use super::registers::{Indices, Registers, Value, carried};
 use super::sum::{Factor, Sum};
 use super::syntax::{Function, Instruction, address};
 use super::uses::{ALL_AXES, Uses, has_effect};
@@ -104,15 +104,17 @@ pub fn walk<'a>(
         halvings: Vec::new(),
         from_block_dim: HashSet::new(),
     };
-    // A jump back to the start of a loop changes nothing there: limits are invariant, so those of the way in still hold.
-    let mut entering = vec![None::<Limits>; flow.0.len()];
+    // Limits are invariant, so those of the way into a loop still hold after a jump back to its start.
+    let mut entering = vec![None::<(Limits, Indices)>; flow.0.len()];
     for (index, run) in flow.0.iter().enumerate() {
-        let (limits, instructions) =
-            (entering[index].take().unwrap_or_default(), &instructions[run.instructions.clone()]);
+        let (limits, indices) = entering[index].take().unwrap_or_default();
+        let (instructions, innermost) =
+            (&instructions[run.instructions.clone()], flow.loops_around(index).next());
+        walk.registers.indices = if innermost == Some(index) { Indices::default() } else { indices };
         if !matches!(run.previous[..], [only] if only + 1 == index) {
             walk.registers.run = index;
         }
-        walk.registers.is_in_loop = flow.loops_around(index).next().is_some();
+        walk.registers.is_in_loop = innermost.is_some();
         walk.passed = HashMap::new();
         instructions.iter().for_each(|instruction| walk.take(instruction, index, &limits));
 
@@ -122,7 +124,12 @@ pub fn walk<'a>(
         for &(next, is_branch) in &run.next {
             let shown = guard.as_ref().map(|(test, value)| &test.limits[usize::from(*value == is_branch)]);
             let limits = shown.iter().fold(limits.clone(), |limits, shown| limits.and(shown));
-            entering[next] = Some(entering[next].take().map_or(limits.clone(), |others| others.or(&limits)));
+            entering[next] = Some(match entering[next].take() {
+                Some((other_limits, indices)) => {
+                    (other_limits.or(&limits), indices.or(&walk.registers.indices))
+                }
+                None => (limits, walk.registers.indices.clone()),
+            });
         }
         let ends_here = last.is_some_and(|last| matches!(last.name(), "ret" | "exit"));
         for around in flow.loops_around(index) {

@@ -1,0 +1,238 @@
+//! Seeded kernels, made from parts whose assumptions are known, and prepared with NVIDIA's compilers. No fact in the lock
+//! may be wrong. `.ci/run` runs these, and `--nocapture` shows the share of facts that is found.
+
+use fastrand::Rng;
+use launch_config_arch::check::{BlockUse, Share};
+use launch_config_kernel_info::KernelFile;
+use launch_config_kernel_info::internal::Assumptions;
+use std::fs;
+use std::process::Command;
+
+const KERNELS: usize = 400;
+const HELPERS: &str = "struct Size { float scale; int rows; };
+__device__ __noinline__ void put(float* y, long long at) { y[at] = 2; }
+__device__ __noinline__ void put_if(float* y, long long at, long long i, long long n) { if (i < n) y[at] = 2; }
+#define PLACE(a) __device__ __noinline__ unsigned place_##a() { return blockIdx.a * blockDim.a + threadIdx.a; }
+PLACE(x) PLACE(y) PLACE(z)
+";
+
+/// An index on the axis `@`, in the type `T`, with the items that it covers.
+const INDICES: [(&str, Share); 9] = [
+    ("blockIdx.@ * blockDim.@ + threadIdx.@", Share::PerThread(1)),
+    ("threadIdx.@ + blockDim.@ * blockIdx.@", Share::PerThread(1)),
+    ("(T)blockIdx.@ * blockDim.@ + threadIdx.@", Share::PerThread(1)),
+    ("place_@()", Share::PerThread(1)),
+    ("(blockIdx.@ * blockDim.@ + threadIdx.@) * 4", Share::PerThread(4)),
+    ("blockIdx.@ * blockDim.@ * 2 + threadIdx.@", Share::PerThread(2)),
+    ("blockIdx.@ * 64 + threadIdx.@", Share::PerBlock(64)),
+    ("blockIdx.@ * 8", Share::PerBlock(8)),
+    ("blockIdx.@", Share::PerBlock(1)),
+];
+const LINEAR_ID: &str = "(blockIdx.y * gridDim.x + blockIdx.x) * blockDim.x + threadIdx.x";
+
+/// A test of the index `i@`, with the work that it shows and the items for each step of the index.
+const TESTS: [(&str, Option<&str>, u32); 15] = [
+    ("i@ < n@", Some("n@"), 1),
+    ("n@ > i@", Some("n@"), 1),
+    ("i@ <= n@", Some("n@ + 1"), 1),
+    ("i@ + 2 < n@", Some("n@ - 2"), 1),
+    ("i@ + offset < n@", Some("n@ - offset"), 1),
+    ("i@ < n@ * m", Some("n@ * m"), 1),
+    ("i@ < size.rows", Some("size.rows"), 1),
+    ("i@ < (n@ + 3) / 4", Some("n@"), 4),
+    ("i@ < (n@ + 2) / 3", Some("n@"), 3),
+    ("i@ < n@ / 2", Some("n@ / 2"), 1),
+    ("i@ < n@ && x[i@] > 0", Some("n@"), 1),
+    ("i@ < n@ && i@ < m", None, 1),
+    ("i@ < n@ || i@ < m", None, 1),
+    ("i@ < (T)x[0]", None, 1),
+    ("i@ > n@", None, 1),
+];
+
+/// What a thread does with the item `at`, and whether that is right for any block.
+const BODIES: [(&str, bool); 7] = [
+    ("y[at] = x[at] + 1;", true),
+    ("y[at] = sinf(x[at]);", true),
+    ("put(y, at);", true),
+    ("for (int k = 0; k < offset; k++) atomicAdd(y + k, x[at]);", true),
+    ("if (x[at] < 0) y[at] = 0; else y[at + 1] = 1;", true),
+    ("y[at] = __shfl_down_sync(~0u, x[at], 1);", false),
+    ("y[at] = threadIdx.x;", false),
+];
+
+/// What follows the guarded code. The flag tells whether it is right only for a power of two.
+const REDUCTIONS: [(&str, bool); 4] = [
+    ("for (unsigned s = blockDim.x / 2; s > 0; s >>= 1) { SUM }", true),
+    ("for (int s = blockDim.x >> 1; s > 0; s /= 2) { SUM }", true),
+    ("for (unsigned n = blockDim.x; n > 1;) { unsigned s = (n + 1) / 2; n = s; SUM }", false),
+    ("for (unsigned s = 1; s < blockDim.x; s *= 2) { SUM }", false),
+];
+const SUM: &str = "__syncthreads(); if (threadIdx.x < s) sums[threadIdx.x] += sums[threadIdx.x + s];";
+
+/// The body of a kernel, and all that is true of it.
+fn kernel(random: &mut Rng) -> (String, Assumptions) {
+    let axes = *random.choice(&[1, 1, 1, 2, 2, 3]).unwrap();
+    let (body, mut takes_any_block) = *random.choice(&BODIES).unwrap();
+    let at = ["ix", "iy * 4096 + ix", "(iz * 64 + iy) * 4096 + ix"][axes - 1];
+    let (mut code, mut truth) = (format!("long long at = {at}; {body}"), Assumptions::default());
+    for (axis, letter) in ["x", "y", "z"].into_iter().enumerate().take(axes) {
+        let (mut index, share) = *random.choice(&INDICES).unwrap();
+        let (mut test, mut items, mut factor) = *random.choice(&TESTS).unwrap();
+        let (tile, step) = match share {
+            Share::PerThread(items) => (items, "gridDim.@ * blockDim.@"),
+            Share::PerBlock(items) => (items, "gridDim.@"),
+        };
+        let control = random.usize(..10);
+        let outer = match control {
+            0..=2 if axis + 1 == axes => "T i@ = INDEX; if (!(TEST)) return; CODE",
+            3 => "for (T i@ = INDEX; TEST; i@ += STEP) { CODE }",
+            4 => "T step@ = STEP; for (T i@ = INDEX; TEST; i@ += step@) { CODE }",
+            5 => "T i@ = INDEX; if (TEST) for (int r = 0; r < offset && (TEST); r++, i@ += STEP) { CODE }",
+            6 if axes == 1 && takes_any_block => {
+                (test, items, factor) = TESTS[0];
+                "T i@ = INDEX; put_if(y, i@, i@, n@);"
+            }
+            7 if axes == 1 => {
+                (index, items) = (LINEAR_ID, None);
+                "T i@ = INDEX; if (TEST) { CODE }"
+            }
+            8 if axis + 1 == axes && random.bool() => {
+                (items, truth) = (None, Assumptions::default());
+                "T i@ = INDEX; y[i@] = 0; if (TEST) { CODE }"
+            }
+            _ => "T i@ = INDEX; if (TEST) { CODE }",
+        };
+        let parts = [
+            ("INDEX", index),
+            ("TEST", test),
+            ("STEP", &format!("{step} * {tile}")),
+            ("@", letter),
+            ("CODE", &code),
+        ];
+        code = parts.iter().fold(outer.to_owned(), |code, (name, part)| code.replace(name, part));
+        let share = match share {
+            Share::PerThread(_) => Share::PerThread(tile * factor),
+            Share::PerBlock(_) => Share::PerBlock(tile * factor),
+        };
+        truth.work[axis] = items.map(|items| (items.replace('@', letter), share));
+        truth.striding_axes |= u8::from(matches!(control, 3 | 4) && items.is_some()) << axis;
+        takes_any_block &= matches!(share, Share::PerThread(_)) || (axis > 0 && !index.contains("threadIdx"));
+    }
+    takes_any_block &= truth.work[..axes].iter().all(Option::is_some);
+    let (reduction, halves) = REDUCTIONS.get(random.usize(..24)).copied().unwrap_or_default();
+    if !reduction.is_empty() {
+        code += &format!(
+            " __shared__ float sums[2048]; sums[threadIdx.x] = x[threadIdx.x]; {} y[0] = sums[0];",
+            reduction.replace("SUM", SUM)
+        );
+        // Where the test returns, it guards the reduction too. That is the outermost axis.
+        let guarded = Some(axes - 1).filter(|_| code.contains("return"));
+        truth.work = [0, 1, 2].map(|axis| truth.work[axis].take().filter(|_| guarded == Some(axis)));
+        (truth.striding_axes, takes_any_block) = (0, false);
+    }
+
+    let reads = |variable: &str, letter| {
+        code.contains(&format!("{variable}.{letter}"))
+            || (variable != "gridDim" && code.contains(&format!("place_{letter}")))
+    };
+    let axes_of = |variable| {
+        (0..).zip(["x", "y", "z"]).map(|(axis, letter)| u8::from(reads(variable, letter)) << axis).sum()
+    };
+    truth.reads = Some(["threadIdx", "blockIdx", "blockDim", "gridDim"].map(axes_of));
+    truth.block = match () {
+        _ if takes_any_block => BlockUse::Any,
+        _ if halves => BlockUse::PowerOfTwo,
+        _ if reads("threadIdx", "x") && !reads("blockDim", "x") => BlockUse::Fixed,
+        _ => BlockUse::Unknown,
+    };
+    (code, truth)
+}
+
+/// Each fact by itself, with its kind.
+fn facts(assumptions: &Assumptions) -> Vec<(&'static str, String)> {
+    let Assumptions { reads, work, striding_axes, block } = assumptions;
+    let mut facts = Vec::from_iter(reads.map(|reads| ("reads", format!("{reads:?}"))));
+    for (axis, work) in work.iter().enumerate() {
+        facts.extend(work.iter().map(|work| ("work", format!("{axis}: {work:?}"))));
+        facts.extend((striding_axes >> axis & 1 == 1).then(|| ("strides", axis.to_string())));
+    }
+    facts.extend((*block != BlockUse::Unknown).then(|| ("block", format!("{block:?}"))));
+    facts
+}
+
+fn no_fact_is_wrong(seed: u64, settings: &str, cuda_home: Option<String>) {
+    let mut random = Rng::with_seed(seed);
+    let kernels = Vec::from_iter((0..KERNELS).map(|_| {
+        let ty = random.choice(["int", "unsigned", "long long", "unsigned long long"]).unwrap();
+        let (code, truth) = kernel(&mut random);
+        let params =
+            format!("float* y, const float* x, {ty} nx, {ty} ny, {ty} nz, {ty} m, int offset, Size size");
+        (format!("({params}) {{ typedef {ty} T; {code} }}"), truth)
+    }));
+    let source = kernels
+        .iter()
+        .enumerate()
+        .map(|(index, (code, _))| format!("extern \"C\" __global__ void k{index}{code}\n"));
+    let folder = tempfile::tempdir().unwrap();
+    let manifest = "[package]\nname = \"seeded\"\n[lib]\npath = \"lib.rs\"\n[package.metadata.launch-config]\nsources = [\"seeded.cu\"]";
+    fs::write(folder.path().join("Cargo.toml"), format!("{manifest}\n{settings}")).unwrap();
+    fs::write(folder.path().join("seeded.cu"), HELPERS.to_owned() + &String::from_iter(source)).unwrap();
+    let mut prepare = Command::new(env!("CARGO_BIN_EXE_launch-config"));
+    prepare.envs(
+        cuda_home
+            .iter()
+            .flat_map(|home| [("CUDA_HOME", home.clone()), ("LD_LIBRARY_PATH", format!("{home}/lib"))]),
+    );
+    let output = prepare.arg("prepare").current_dir(&folder).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+
+    let lock = fs::read_to_string(folder.path().join("launch-config.lock")).unwrap();
+    let compiler = lock.lines().find(|line| line.starts_with("compiler")).unwrap().to_owned();
+    assert_eq!(compiler.contains(" 12."), cuda_home.is_some(), "{compiler}");
+    let file = KernelFile::from_bytes(lock.into()).unwrap();
+    let (mut found, mut all, mut wrong) = (Vec::new(), Vec::new(), String::new());
+    for (index, (code, truth)) in kernels.iter().enumerate() {
+        let recorded = facts(file.find(&format!("k{index}"), file.images()[0].cc()).unwrap().assumptions());
+        let truth = facts(truth);
+        wrong.extend(
+            recorded
+                .iter()
+                .filter(|fact| !truth.contains(fact))
+                .map(|fact| format!("{fact:?} is not in {truth:?}: {code}\n")),
+        );
+        found.extend(recorded);
+        all.extend(truth);
+    }
+    assert!(wrong.is_empty(), "{wrong}");
+    for (kind, least_percent) in [("reads", 100), ("work", 80), ("strides", 50), ("block", 70)] {
+        let [found, all] = [&found, &all].map(|facts| facts.iter().filter(|(own, _)| *own == kind).count());
+        println!("{compiler}, {settings:?}: {kind}: {found} of {all}");
+        assert!(all > 0 && found * 100 >= all * least_percent);
+    }
+}
+
+#[test]
+#[ignore = "needs nvcc"]
+fn of_nvcc() {
+    no_fact_is_wrong(1, "cc = [\"7.5\"]", None);
+}
+
+/// From cc 10.0 on, nvcc has another optimiser.
+#[test]
+#[ignore = "needs nvcc"]
+fn of_nvcc_for_a_new_target_with_line_numbers() {
+    no_fact_is_wrong(2, "cc = [\"12.0\"]\nflags = [\"-lineinfo\"]", None);
+}
+
+#[test]
+#[ignore = "needs NVRTC"]
+fn of_nvrtc() {
+    no_fact_is_wrong(3, "cc = [\"9.0\"]\ncompiler = \"nvrtc\"", None);
+}
+
+#[test]
+#[ignore = "needs the folder of CUDA 12's NVRTC in `NVRTC_12`"]
+fn of_nvrtc_12_with_line_numbers() {
+    let home = std::env::var("NVRTC_12").unwrap();
+    no_fact_is_wrong(4, "cc = [\"8.6\"]\ncompiler = \"nvrtc\"\nflags = [\"-lineinfo\"]", Some(home));
+}
