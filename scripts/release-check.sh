@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Packages the published crates, and uses them from outside the checkout as a user would: from the packages
-# and from a git URL, beside each way of setting cudarc's features, and on the oldest Rust.
+# and from a git URL, beside each way of setting cudarc's features, and on the oldest Rust and cudarc.
 # The programs run on the driver double. Nothing is uploaded.
 set -euo pipefail
 source "$(dirname "$0")/tools.sh"
@@ -38,16 +38,17 @@ for crate in "${crates[@]}"; do
     [ "$crate" = launch-config-cli ] || echo "$crate.path = '$PWD/$crate-$version'" >>.cargo/config.toml
 done
 
-user_crate() { # folder, where launch-config comes from, cudarc's settings
+user_crate() { # folder, where launch-config comes from, cudarc's settings, cudarc's version
     mkdir -p "$1/src"
     cd "$1"
+    rm -f Cargo.lock
     cp "$root/tests/release/main.rs" src/
     cp "$root/examples/kernels/saxpy.ptx" .
     cat >Cargo.toml <<TOML
 package = { name = "user", edition = "2024", rust-version = "$(workspace_field rust-version)" }
 [dependencies]
 launch-config = { $2, features = ["from-file"] }
-cudarc = { version = "0.19.10", $3 }
+cudarc = { version = "${4:-0.19.10}", $3 }
 TOML
 }
 
@@ -55,6 +56,19 @@ grid='(3907, 1, 1)'
 for features in '' '"cuda-11040"' '"cuda-13000", "dynamic-loading"' '"cuda-12080", "dynamic-linking"'; do
     user_crate "$outside/packages/user" "version = '$version'" "default-features = false, features = [$features]"
     expect "the packages, with cudarc's features [$features]" "$grid" cargo run --quiet
+done
+
+# No other test runs `checked_builder` without debug assertions. The double is linked, since at run time this cudarc
+# would look up every symbol of the driver.
+user_crate "$outside/packages/user" "version = '$version'" \
+    'default-features = false, features = ["cuda-12080", "dynamic-linking"]' =0.19.0
+expect "the oldest cudarc, without debug assertions" "$grid" \
+    cargo run --quiet --config=profile.dev.package.{launch-config,user}.debug-assertions=false
+
+user_crate "$outside/packages/user" "version = '$version'" 'features = ["cuda-13000"]' 0.18
+errors=$(! cargo check --quiet 2>&1)
+for words in 'multiple different versions of crate `cudarc`' "your version of cudarc differs"; do
+    expect "another series of cudarc" "$words" echo "$errors"
 done
 
 user_crate "$outside/packages/user" "version = '$version'" "default-features = false"

@@ -23,21 +23,38 @@ use std::ops::{Deref, DerefMut};
 /// unsafe { builder.launch(LaunchConfig::for_num_elems(n)) }?;
 /// # Ok(()) }
 /// ```
-pub trait CheckedLaunch: sealed::Stream {
+pub trait CheckedLaunch: sealed::StreamOfCudarcVersion0_19 {
     /// Starts a launch of `function` on this stream.
     fn checked_builder<'a>(&'a self, function: &'a CudaFunction) -> CheckedBuilder<'a>;
 }
 
 mod sealed {
-    pub trait Stream {}
+    use cudarc::driver::CudaStream;
 
-    impl Stream for super::CudaStream {}
+    /// Where the receiver is a reference, rustc prints only the trait's name. So that has the version too.
+    #[diagnostic::on_unimplemented(
+        message = "`checked_builder` needs a `CudaStream` of cudarc 0.19, and this is `{Self}`",
+        note = "if it is a `CudaStream`, your version of cudarc differs from launch-config's; `cargo tree --duplicates` shows both"
+    )]
+    pub trait StreamOfCudarcVersion0_19 {
+        fn as_stream(&self) -> &CudaStream;
+    }
+
+    impl StreamOfCudarcVersion0_19 for CudaStream {
+        #[inline(always)]
+        fn as_stream(&self) -> &CudaStream {
+            self
+        }
+    }
 }
 
-impl CheckedLaunch for CudaStream {
+// Only `CudaStream` meets the bound. With a plain impl for it, the error for a stream of another cudarc would be
+// only "method not found".
+impl<S: sealed::StreamOfCudarcVersion0_19> CheckedLaunch for S {
     #[inline(always)]
     fn checked_builder<'a>(&'a self, function: &'a CudaFunction) -> CheckedBuilder<'a> {
-        CheckedBuilder { args: self.launch_builder(function), stream: self, function, pushed: Pushed::new() }
+        let stream = self.as_stream();
+        CheckedBuilder { args: stream.launch_builder(function), stream, function, pushed: Pushed::new() }
     }
 }
 

@@ -1,6 +1,6 @@
 //! The program that `scripts/release-check.sh` builds against the packages and runs on the driver double.
 
-use cudarc::driver::{CudaContext, PushKernelArg};
+use cudarc::driver::{CudaContext, LaunchArgs, PushKernelArg};
 use launch_config::{CheckedLaunch, Error, launch_config};
 
 const THREADS: u32 = 256;
@@ -20,11 +20,23 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         saxpy.launch(&stream, 2.0, &x, &mut y, 1000)?;
         Clustered::load_embedded(&context)?.launch(&stream, 2.0, &x, &mut y, 1000)?;
     }
-    let (config, mut builder) = (saxpy.kernel().config(1000)?, stream.checked_builder(saxpy.kernel().function()));
-    // SAFETY: the first launch is refused, and the second is the one above.
-    unsafe {
-        assert!(matches!(builder.arg(&2.0_f32).arg(&x).launch(config), Err(Error::ParamCount { .. })));
-        builder.arg(&mut y).arg(&1000_u32).launch(config)?;
+    let (config, function) = (saxpy.kernel().config(1000)?, saxpy.kernel().function());
+    macro_rules! launch {
+        ($($n:expr)?) => {{
+            let mut builder = stream.checked_builder(function);
+            // Only cudarc's own list tells what a helper has pushed.
+            let plain: &mut LaunchArgs<'_> = builder.arg(&2.0_f32);
+            plain.arg(&x).arg(&mut y);
+            // SAFETY: a launch that is not refused is the one above.
+            unsafe { builder$(.arg($n))?.launch(config) }.map(drop)
+        }};
+    }
+    // The second round finds the answers that the first has kept.
+    for _ in 0..2 {
+        launch!(&1000_u32)?;
+        assert!(matches!(launch!(), Err(Error::ParamCount { .. })));
+        assert!(matches!(launch!(&1000_u16), Err(Error::ParamSize { .. })));
+        assert_eq!(launch!(&1000_usize).is_err(), cfg!(debug_assertions));
     }
     let module = launch_config::load_module(&context, cudarc::nvrtc::Ptx::from_file("saxpy.ptx"))?;
     // Only a driver that was given the module's handle can tell what the module has.
