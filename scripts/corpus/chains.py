@@ -37,7 +37,7 @@ def statements(text: str) -> Iterator[str]:
 
 def operands(project: Project, builder: str, statement: str) -> list[str] | None:
     """What a statement pushes. `None` if that is no fixed list, as in a loop or under a branch."""
-    code = re.sub(r"//.*|/\*.*?\*/", "", statement).strip()
+    code = re.sub(r"//.*|/\*.*?\*/", "", statement).strip().replace(").arg(", ", ")
     for pattern, operand in project.pushes:
         if found := re.fullmatch(pattern.replace("BUILDER", builder), code):
             values = [" ".join(value.split()) for value in re.findall(rf"(?:[^(),]|{PARENTHESES})+", found[1])]

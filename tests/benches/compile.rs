@@ -1,6 +1,6 @@
 //! What the attribute adds to `cargo check`. Needs GNU time, for the memory.
 
-use launch_config_tests::{UserCrate, race, report, root, run_chosen};
+use launch_config_tests::{UserCrate, race, race_programs, report, root, run_chosen};
 
 const IMPORTS: &str = "#![allow(unused_imports)]\nuse cudarc::driver::*;\nuse launch_config::launch_config;\nuse std::sync::Arc;\n";
 
@@ -87,7 +87,13 @@ fn cold() {
     // `cargo check` only checks a dependency, but it compiles what a build script or a macro depends on.
     let compiled = UserCrate::with_dependencies("cold_compiled", "", &format!("[build-dependencies]\n{syn}"));
     compiled.write("build.rs", "fn main() {}");
-    let users = [user("cold", annotated(0)), compiled];
+    let with = |name, features: &str| {
+        let runtime = root().join("runtime");
+        let dependency = format!("launch-config = {{ path = {runtime:?}, features = [{features}] }}");
+        UserCrate::with_dependencies(name, &(IMPORTS.to_string() + &annotated(0)), &dependency)
+    };
+    let users =
+        [with("cold", ""), with("cold_lock", "\"lock\""), with("cold_files", "\"from-file\""), compiled];
     let mut checks = users.map(|mut user| {
         user.target = user.dir.join("target");
         move || {
@@ -95,8 +101,13 @@ fn cold() {
             user.recheck();
         }
     });
-    let [ours, compiled] = race(5, checks.each_mut().map(|check| check as &mut dyn FnMut()));
-    report("a cold check against a crate that compiles cudarc and syn", "s", ours, compiled, Some(1.3));
+    let [plain, lock, files, compiled] =
+        race_programs(5, checks.each_mut().map(|check| check as &mut dyn FnMut()));
+    for (features, ours, target) in
+        [("no feature", plain, Some(2.5)), ("`lock`", lock, Some(3.3)), ("`from-file`", files, None)]
+    {
+        report(&format!("a cold check with {features}, against cudarc and syn"), "s", ours, compiled, target);
+    }
 }
 
 fn main() {

@@ -21,6 +21,15 @@ fn package(name: &str, items: impl Iterator<Item = String>, cc: &str) -> UserCra
     user
 }
 
+/// The size of the crate's optimised machine code.
+fn instructions(user: &UserCrate) -> f64 {
+    let file = user.dir.join("lib.s");
+    let emit = format!("--emit=asm={}", file.display());
+    run(user.command(env!("CARGO")).args(["rustc", "--release", "--", "-Ccodegen-units=1", &emit]));
+    let is_instruction = |line: &&str| line.starts_with('\t') && !line.starts_with("\t.");
+    fs::read_to_string(file).unwrap().lines().filter(is_instruction).count() as f64
+}
+
 fn run_prepare(user: &UserCrate) {
     run(user.command(profile_dir().join("launch-config")).arg("prepare"));
 }
@@ -157,6 +166,14 @@ fn args() {
     let plain = user("plain", &|index| function("", index, &chain));
     let typed = user("typed", &|index| function(&format!("#[launch_config({TYPED})]"), index, &chain));
     add_kernels(&[&ours], 500);
+    let (with_args, without) = (instructions(&ours), instructions(&plain));
+    report(
+        "500 `args!` against plain chains, in a release build",
+        "instructions",
+        with_args,
+        without,
+        Some(1.0),
+    );
     let [ours, plain, typed] =
         race_programs(7, [&mut || ours.recheck(), &mut || plain.recheck(), &mut || typed.recheck()]);
     report("500 `args!` of six inferred arguments against plain chains", "s", ours, plain, Some(1.8));

@@ -1,7 +1,7 @@
 //! What has happened to each config on the way to the code that is being read, and where each is used.
 
 use super::site::{ALL_PARTS, Origin, Parts, Site, Use, Written};
-use super::state::{Path, State};
+use super::state::{Flow, Path, State};
 use super::value::Value;
 use super::walk::Walk;
 use crate::parse::diagnostics::At;
@@ -30,11 +30,16 @@ impl Walk<'_> {
     pub(super) fn path_of<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> (T, Path) {
         self.paths += 1;
         let outer = mem::replace(&mut self.path, self.paths);
-        let (mut others, known, result) = (self.flow.clone(), self.found.sites.len(), read(self));
+        let (others, known, result) = (self.flow.clone(), self.found.sites.len(), read(self));
         self.path = outer;
+        (result, self.end_path(others, known))
+    }
+
+    /// Goes back to the flow of the `others`, on which the sites from index `known` on do not exist.
+    fn end_path(&mut self, mut others: Flow, known: usize) -> Path {
         let (sites, gone) = (self.found.sites.len(), State { is_replaced: true, ..State::default() });
         others.extend((known..sites).filter(|&site| !self.is_from_before(site)).map(|site| (site, gone)));
-        (result, Path { flow: mem::replace(&mut self.flow, others), sites })
+        Path { flow: mem::replace(&mut self.flow, others), sites }
     }
 
     /// A config from elsewhere gets its site where it is first seen, but it was there on every path.
@@ -61,7 +66,8 @@ impl Walk<'_> {
 
     /// Reads code that may not run at all, such as the body of a loop.
     pub(super) fn perhaps<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {
-        let ((result, taken), skipped) = (self.path_of(read), self.path_of(|_| {}).1);
+        let ((result, taken), skipped) =
+            (self.path_of(read), self.end_path(self.flow.clone(), self.found.sites.len()));
         self.join(&[&taken, &skipped]);
         result
     }
