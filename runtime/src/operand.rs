@@ -1,9 +1,10 @@
 //! Has the compiler judge an argument whose type the macro cannot see, in a builder's chain or in `args!`.
 //!
-//! Everything here is a trait bound, since the compiler settles bounds last and so inference stays as it was. A
-//! bound cannot say "if this is a number, and otherwise", so the generated code passes a `0` of no fixed type. One
-//! impl takes it for a [`No`] and applies to every argument. Another takes it for a [`Yes`] and applies to some.
-//! Where both apply, the `0` falls back to `i32`, which is `Yes`.
+//! Everything here is a trait bound, since the compiler settles bounds last, so that the user's inference stays as it
+//! was. A bound cannot say "if this type is a number, check it, and otherwise let it pass". So the generated code
+//! passes an untyped `0`, and lets the compiler infer its type. One impl applies to every argument and needs the `0`
+//! to be a [`No`]. A second applies only to numbers and needs a [`Yes`]. Where both apply, the compiler falls back to
+//! `i32`, which is `Yes`.
 
 #![allow(missing_docs)]
 
@@ -81,7 +82,7 @@ impl<P: Tolerates<T, BYTES>, T, const BYTES: usize> Passes for Wrong<P, T, BYTES
 
 /// A number or a buffer of numbers, or a reference to one.
 pub trait Numeric<'a, Takes, const BYTES: usize> {
-    /// What a message calls it. The compiler would print a `'static`, and prints no inferred `'a`.
+    /// The type's name in a message. A buffer uses the inferred `'a`, since the compiler would print a `'static`.
     type Name;
     type Answer: Answer;
 }

@@ -8,7 +8,7 @@ use crate::parse::tokens::is_cfg;
 use std::mem;
 use syn::{Expr, ExprIf, ExprMatch};
 
-/// An arm that has been read, with what it shows that the arm is taken.
+/// An arm that has been read. The last element has the facts that hold when the arm is taken.
 pub(super) type Arm = (Value, Fork, Path, Vec<Proof>);
 
 impl Walk<'_> {
@@ -62,8 +62,8 @@ impl Walk<'_> {
         let second =
             self.branch(&choice, fails, |walk| otherwise.map_or(Value::RunTime, |arm| walk.eval(arm)));
         let value = self.merge(vec![first, second]);
-        // The rest of the block is its `else`. Most functions start with a run-time guard, which says nothing
-        // about their constants.
+        // After `if … { return }`, the rest of the block is the `else`. That is noted only for a condition on
+        // constants, since most functions start with a run-time guard.
         if otherwise.is_none() && leaves && choice.condition != Condition::RunTime {
             self.position.branches.push(choice.condition);
         }
@@ -81,7 +81,7 @@ impl Walk<'_> {
         self.merge(arms)
     }
 
-    /// `passed_over` is what it shows that no earlier arm is taken.
+    /// `passed_over` has the facts that hold when no earlier arm is taken.
     fn arm(
         &mut self,
         arm: &syn::Arm,
@@ -93,7 +93,8 @@ impl Walk<'_> {
             let [mut shown, fails] = proofs(&walk.matches(&arm.pat, matched));
             shown.extend_from_slice(passed_over);
             passed_over.extend(fails.into_iter().filter(|_| !arm.attrs.iter().any(is_cfg)));
-            // An arm sees only some of the values that are matched, so it does not get them.
+            // A number that is matched is not bound to the pattern, since the arm is taken for only some of its
+            // values.
             let value = match matched {
                 Value::Config(_) | Value::Verdict(..) | Value::Plan => matched.clone(),
                 _ => Value::Holding(matched.sites()),

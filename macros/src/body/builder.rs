@@ -26,7 +26,8 @@ impl Walk<'_> {
         self.found.builders.len() - 1
     }
 
-    /// Evaluates the receiver of a method. Anywhere else, a builder's name hands it to code that is not followed.
+    /// Evaluates the receiver of a method. A builder stays followed here, while any other use of its variable ends
+    /// the chain.
     pub(super) fn receiver(&mut self, expr: &Expr) -> Value {
         let name = if let Expr::Path(_) = peeled(expr) { place_name(expr) } else { None };
         match name.and_then(|name| self.scopes.binding(&name).cloned()) {
@@ -35,7 +36,7 @@ impl Walk<'_> {
         }
     }
 
-    /// The builder that `expr` is used as. One from elsewhere is followed from here on.
+    /// The index of the builder that `expr` stands for. A builder from elsewhere is added, and followed from here on.
     pub(super) fn builder(&mut self, expr: &Expr, value: &Value) -> usize {
         let name = place_name(expr);
         let known = name.as_ref().and_then(|name| self.scopes.binding(name)).cloned();
@@ -59,7 +60,8 @@ impl Walk<'_> {
         }
     }
 
-    /// `receiver.arg(arg)`. Under a branch, in a loop or after a launch, it may be any argument or none.
+    /// Reads `receiver.arg(arg)`. Under a branch, in a loop or after a launch, the argument's position is unknown, so
+    /// the chain is lost.
     pub(super) fn push(&mut self, index: usize, receiver: &Expr, arg: &Expr) -> Value {
         let builder = &mut self.found.builders[index];
         builder.has_plain_args = true;
@@ -83,7 +85,8 @@ impl Walk<'_> {
         Value::Builder(index)
     }
 
-    /// The configs in `value` go with this builder, and so do those that a check has made them from.
+    /// Records that the configs in `value` are launched with this builder. For a config that a check has returned, so
+    /// are the configs that the check was given.
     pub(super) fn pair(&mut self, index: usize, value: &Value) {
         let mut sites = self.held(value);
         while let Some(site) = sites.pop() {

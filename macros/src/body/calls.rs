@@ -17,7 +17,7 @@ use quote::ToTokens;
 use std::rc::Rc;
 use syn::{Expr, ExprCall, ExprMethodCall, Lit};
 
-/// All that a `Plan` can be asked. Any other method shows that `PLAN` is the user's own.
+/// The methods of `Plan`. Any other method shows that `PLAN` is the user's own constant.
 const PLAN_METHODS: [&str; 9] =
     ["block", "occupancy", "config", "with_block", "with_smem", "check", "bind", "clone", "to_string"];
 /// Methods that change nothing in a `mut` variable.
@@ -71,7 +71,7 @@ impl Walk<'_> {
         }
     }
 
-    /// Evaluates what is compared, or handed to code that may compare it.
+    /// Evaluates an operand of a comparison or an argument of a call, and notes its constants as tested.
     pub(super) fn argument(&mut self, arg: &Expr) -> Value {
         let value = self.eval(arg);
         self.tests(arg, &value);
@@ -84,8 +84,8 @@ impl Walk<'_> {
         }
     }
 
-    /// A call that is not followed may launch its configs with its builders. Those from the index `first` on were
-    /// found inside the call, as in a closure.
+    /// Reads the arguments of an unknown call, which may launch each config with each builder that it is given.
+    /// Builders from index `first` on were found inside the arguments, as in a closure.
     fn hand_over(&mut self, values: &[Value], first: usize, at: At) -> Value {
         let given = values
             .iter()
@@ -137,7 +137,7 @@ impl Walk<'_> {
                 Value::Builder(self.add_builder(call.method.span().into(), true, method == "checked_builder"))
             }
             ("record_kernel_launch", [_]) => receiver,
-            // A string goes to a `Command`, and to no kernel.
+            // `.arg("…")` with a string is that of a `Command`, and not of a builder.
             ("arg", [_]) if !matches!(&call.args[0], Expr::Lit(syn::ExprLit { lit: Lit::Str(_), .. })) => {
                 self.escape(&args[0]);
                 let builder = self.builder(&call.receiver, &receiver);
@@ -229,7 +229,7 @@ impl Walk<'_> {
         }
     }
 
-    /// A check shows nothing until the code acts on the verdict that this returns.
+    /// Reads a check of `config`. The check proves nothing until the code acts on the `Result` that this returns.
     fn checked(&mut self, expr: &Expr, config: &Value, checker: Checker, at: At) -> Value {
         let config =
             if let Value::Constant(..) = config { config.clone() } else { self.config_at(expr, config) };
@@ -244,7 +244,8 @@ impl Walk<'_> {
         verdict
     }
 
-    /// Any type can have a `launch`. That of a launcher with no parameters is given only a stream.
+    /// Whether `receiver.launch(arg)` may be a builder's launch. A launcher without parameters also has a `launch`
+    /// with one argument, which is a stream.
     fn may_launch(&self, receiver: &Value, arg: &Expr) -> bool {
         let ty = written_type(arg, &|name| self.scopes.type_of(name));
         let is_stream = matches!(peeled(arg), Expr::Reference(_))
@@ -265,7 +266,7 @@ impl Walk<'_> {
                 config
             }
             (_, true) => self.launch(expr, config),
-            // This may be no builder, so a constant that it is given need not be a config.
+            // The receiver may be no builder, so a constant argument may be no config.
             _ => {
                 let hide = |value: &Value| {
                     if let Value::Constant(..) = value { Value::RunTime } else { value.clone() }
@@ -290,7 +291,7 @@ impl Walk<'_> {
         self.config_at(expr, &config)
     }
 
-    /// `config` is launched, and the launch checks nothing.
+    /// Reads a launch that does not check `config`.
     fn launch(&mut self, expr: &Expr, config: &Value) -> Value {
         let config = self.launched(expr, config);
         self.escape(&config);

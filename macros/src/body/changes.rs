@@ -25,7 +25,7 @@ pub(super) fn place_name(expr: &Expr) -> Option<String> {
 }
 
 impl Walk<'_> {
-    /// Evaluates what a variable is given, with a copy of each config that something else holds too.
+    /// Evaluates the value that a variable is given. A config that another variable holds too is copied.
     pub(super) fn initial_value(
         &mut self,
         is_mutable: bool,
@@ -35,13 +35,13 @@ impl Walk<'_> {
         let (known, value) = (self.found.sites.len(), read(self));
         let value = self.copied(&value, known, is_mutable);
         match is_mutable && !value.sites().is_empty() {
-            // The arms lose their shape in a `mut` variable, so one without a config must leave a trace.
+            // A `mut` variable keeps only the sites of its arms, so an arm with an unknown config gets a site too.
             true => value.map(&mut |arm| self.or_foreign(arm, at)),
             false => value,
         }
     }
 
-    /// For a value that is sure to be a config.
+    /// `value` is sure to be a config. If it has no site, it gets one as a config from elsewhere.
     pub(super) fn or_foreign(&mut self, value: &Value, at: At) -> Value {
         match value {
             Value::Never => Value::Never,
@@ -50,7 +50,7 @@ impl Walk<'_> {
         }
     }
 
-    /// The config at `place`. One that was built elsewhere is followed from here on.
+    /// The config at `place`. A config that was built elsewhere gets a site, and is followed from here on.
     pub(super) fn config_at(&mut self, place: &Expr, value: &Value) -> Value {
         let name = place_name(place).filter(|_| value.sites().is_empty());
         if let Some(known) =
@@ -107,7 +107,7 @@ impl Walk<'_> {
                     let site = &mut self.found.sites[site];
                     (site.is_spare, site.overwritten) = (true, ALL_PARTS);
                 }
-                // The old ones stay, for the paths that do not come through here.
+                // The variable keeps its old sites too, for the paths that skip this assignment.
                 let binding = self.scopes.binding(&place.to_token_stream().to_string());
                 binding
                     .into_iter()
@@ -144,7 +144,7 @@ impl Walk<'_> {
             };
         };
         let mut value = self.container(config);
-        // A config that was built elsewhere shows only by the name of its field.
+        // For a config that was built elsewhere, only the name of the field shows that it is a config.
         let is_known = !value.sites().is_empty();
         if field.is_some() && place_name(config).is_none_or(|name| name != "self") {
             value = self.config_at(config, &value);

@@ -1,4 +1,4 @@
-//! What a condition shows where it holds: that a check has passed, or that a variable is within a bound.
+//! Reads conditions for what they prove: that a check has passed, or that a variable is within a bound.
 
 use super::bounds::Bounds;
 use super::changes::place_name;
@@ -15,7 +15,7 @@ use std::rc::Rc;
 use syn::{BinOp, Expr, ExprBinary, Lit, Pat};
 
 impl Walk<'_> {
-    /// The code from here to the end of the scope runs only where these are true.
+    /// Applies facts that hold from here to the end of the scope.
     pub(super) fn learn(&mut self, proofs: &[Proof]) {
         for proof in proofs {
             match *proof {
@@ -30,7 +30,8 @@ impl Walk<'_> {
         }
     }
 
-    /// What `?` or `unwrap` gives. The code after it runs only if a check in `value` has passed.
+    /// Reads `?` or `unwrap`. If `value` is the result of a check, the code after it runs only when that check has
+    /// passed.
     pub(super) fn accept(&mut self, value: Value) -> Value {
         if let Value::Verdict(passed, _) = &value {
             self.learn(passed);
@@ -38,7 +39,8 @@ impl Walk<'_> {
         value.unwrapped()
     }
 
-    /// The code looks at the verdict of a check, so it may have another config to fall back on.
+    /// The code tests the result of a check, so it may fall back on another config. A fault in the checked config is
+    /// then only a warning.
     pub(super) fn ask(&mut self, passed: &[Proof]) -> Proofs {
         for proof in passed {
             if let &Proof::Passed { site, usage, .. } = proof {
@@ -86,12 +88,13 @@ impl Walk<'_> {
         let values = exprs.map(|side| self.argument(side));
         let sides = values.each_ref().map(Value::condition);
         self.compared = self.compared.max(sides[0].min(sides[1]));
-        // A macro that stamps out functions leaves the same literal in the guard and in the config.
+        // In a function that a `macro_rules!` generates, the guard and the config often have the same literal, which
+        // links them.
         if sides == [Condition::Fixed; 2] {
             self.tests_all(tokens::sizes(binary.to_token_stream()).into_iter().collect());
         }
         let at = At::of(binary);
-        // What it shows that one side is at most the other, less `gap`.
+        // The bounds that follow from `exprs[small] + gap <= the other side`.
         let mut at_most = |small: usize, gap| {
             let (large, gap) = (1 - small, Num::known(gap, at));
             let bounds = [(small, large, Op::Min, Op::Sub), (large, small, Op::Max, Op::Add)];

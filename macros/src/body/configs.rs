@@ -47,7 +47,7 @@ impl Walk<'_> {
             Some(base) => self.written(base),
             None => Written { value: Value::Never, at: At::of(&literal.path), names: Default::default() },
         };
-        // An alias from outside the function shows only by its fields, or by the config that it starts from.
+        // An alias from outside the function is recognised by its three fields, or by a `..base` that is a config.
         let has_name = literal
             .path
             .segments
@@ -135,7 +135,7 @@ impl Walk<'_> {
         })
     }
 
-    /// cudarc gives it the largest block there is.
+    /// cudarc's `for_num_elems` always has a block of 1024.
     pub(super) fn for_num_elems(&mut self, origin: Origin, items: &Value, at: At) -> Value {
         let known = |number: u32| Value::Num(Num::known(number.into(), at));
         let along_x = |x| Value::Tuple([x, known(1), known(1)].into(), at);

@@ -21,12 +21,12 @@ impl Walk<'_> {
         self.add(origin, values.map(|value| Written { value, at, names: Default::default() }))
     }
 
-    /// A config whose numbers are not this function's business.
+    /// Adds a site whose numbers are not written in this function.
     pub(super) fn add_unseen(&mut self, origin: Origin, at: At) -> usize {
         self.add_site(origin, [Value::Planned, Value::Planned, Value::Planned], at)
     }
 
-    /// Reads one of several paths, and leaves the flow as it is for the others.
+    /// Reads one path of a branch, and then restores the state of every config for the other paths.
     pub(super) fn path_of<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> (T, Path) {
         self.paths += 1;
         let outer = mem::replace(&mut self.path, self.paths);
@@ -35,7 +35,8 @@ impl Walk<'_> {
         (result, self.end_path(others, known))
     }
 
-    /// Goes back to the flow of the `others`, on which the sites from index `known` on do not exist.
+    /// Restores the state `others`, and returns that of the path. Sites from index `known` on were built on the path,
+    /// so they do not exist on the others.
     fn end_path(&mut self, mut others: Flow, known: usize) -> Path {
         let (sites, gone) = (self.found.sites.len(), State { is_replaced: true, ..State::default() });
         others.extend((known..sites).filter(|&site| !self.is_from_before(site)).map(|site| (site, gone)));
@@ -47,7 +48,7 @@ impl Walk<'_> {
         self.found.sites[site].origin == Origin::Foreign
     }
 
-    /// Goes on after paths that have met again.
+    /// Merges the states of paths that meet again.
     pub(super) fn join(&mut self, paths: &[&Path]) {
         let mut sites = self.flow.clone();
         paths.iter().for_each(|path| sites.extend(&path.flow));

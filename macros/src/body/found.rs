@@ -7,28 +7,29 @@ use crate::parse::diagnostics::At;
 use crate::parse::node::Node;
 use syn::LitStr;
 
-/// All that a body has to do with launches.
+/// Everything in a body that has to do with launches.
 #[derive(Default)]
 pub struct Body {
     pub sites: Vec<Site>,
     pub builders: Vec<Builder>,
     /// Each `args!`, with its node unless it is inside another macro.
     pub calls: Vec<(Call, Option<Node>)>,
-    /// The first call that is given a config and no builder. It may launch.
+    /// The first call that is given a config and no builder. That call may launch the config.
     pub handed_on: Option<(At, Position)>,
     /// The literals in `load_function("…")`.
     pub loads: Vec<(LitStr, Position)>,
     /// The uses of `PLAN`, and how many of them only call `check`.
     pub plan_uses: usize,
     pub plan_checks: usize,
-    /// Whether `PLAN` is used as no `Plan` can be, so that it may be a constant of the user's.
+    /// Whether the body calls a method or reads a field of `PLAN` that `Plan` lacks. `PLAN` may then be a constant of
+    /// the user's.
     pub plan_may_be_the_users: bool,
-    /// How often it opts in to more than 48 KiB of shared memory.
+    /// How often the body opts in to more than 48 KiB of shared memory.
     pub opt_ins: usize,
-    /// The names of the function's parameters, and how many of its launches are of one of those.
+    /// The names of the function's parameters, and how many launches take a parameter as their config.
     pub parameters: Vec<String>,
     pub launched_parameters: usize,
-    /// The calls of a builder's `launch`, and of its `launch_cooperative`.
+    /// How many calls of `launch` there are, and how many of `launch_cooperative`.
     pub launches: [usize; 2],
 }
 
@@ -40,12 +41,13 @@ impl Body {
         })
     }
 
-    /// Whether it surely builds a config or names a kernel.
+    /// Whether the body surely builds a config or names a kernel.
     pub fn has_own_launch(&self) -> bool {
         self.has_own_sites() || self.plan_uses > 0 || !self.calls.is_empty()
     }
 
-    /// Whether it may launch or change a config. With `but_parameters`, a launch of a parameter does not count.
+    /// Whether the body may launch or change a config. With `but_parameters`, launching a config that is a parameter
+    /// does not count.
     pub fn may_launch(&self, but_parameters: bool) -> bool {
         let is_own = |site: &Site| {
             matches!(site.origin, Origin::Written | Origin::Guessed) || site.changed_at.is_some()
@@ -54,7 +56,7 @@ impl Body {
             || self.sites.iter().any(is_own)
     }
 
-    /// Whether a config goes somewhere without a builder. It may meet one there.
+    /// Whether a config is handed on without a builder. The code that gets it may launch it.
     pub fn lets_a_config_go(&self) -> bool {
         let has_a_builder = |site| self.builders.iter().any(|builder| builder.sites.contains(&site));
         (0..self.sites.len()).any(|site| !self.sites[site].uses.is_empty() && !has_a_builder(site))
@@ -64,18 +66,18 @@ impl Body {
 /// One launch builder, and the arguments that it is given.
 #[derive(Default)]
 pub struct Builder {
-    /// Where the function first has it, and its first name.
+    /// Where the builder first appears.
     pub at: At,
     pub position: Position,
     pub variable: Option<String>,
-    /// Whether the function starts it with `launch_builder` or `checked_builder`. Any other may have arguments
-    /// already, or be no builder at all.
+    /// Whether this function starts the builder, with `launch_builder` or `checked_builder`. A value from elsewhere
+    /// may have arguments already, or be no builder at all.
     pub is_own: bool,
     pub is_checked: bool,
-    /// The arguments that it surely has first, and their nodes.
+    /// The leading arguments, up to where the chain can no longer be followed, and their nodes.
     pub args: Vec<Argument>,
     pub nodes: Vec<Node>,
-    /// Whether it is given an argument by `.arg`, and where its arguments can no longer be followed.
+    /// Whether any argument is pushed with `.arg`, and the place where the chain can no longer be followed.
     pub has_plain_args: bool,
     pub lost_at: Option<At>,
     pub launch_at: Option<At>,
@@ -83,7 +85,7 @@ pub struct Builder {
     pub calls: Vec<usize>,
     /// The configs that it is launched with, or handed on with.
     pub sites: Vec<usize>,
-    /// The `Walk::path` that it is started on.
+    /// The value of `Walk::path` where the builder is started. An `.arg` on another path may not run.
     pub(super) path: usize,
 }
 

@@ -10,11 +10,11 @@ use quote::ToTokens;
 use std::mem;
 use std::rc::Rc;
 
-/// A chain of `let`s hands its names on. Past this many, a variable counts as depending on any constant.
+/// Each `let` inherits the names of its value. Past this many names, a variable counts as depending on any constant.
 const MAX_NAMES: usize = 64;
 
 impl Walk<'_> {
-    /// What the conditions on the way to here test. `None` if this code is always reached.
+    /// The names that the conditions on the way here test. `None` if this code is always reached.
     pub(super) fn guard(&self) -> Option<Rc<Names>> {
         let Guards { branches, exits, .. } = &self.guards;
         match branches.as_slice() {
@@ -41,7 +41,7 @@ impl Walk<'_> {
         (result, tested)
     }
 
-    /// `value`, which `node` has given, is compared or handed to code that may compare it.
+    /// Notes the constants in `node` as tested, since its `value` is compared or passed to code that may compare it.
     pub(super) fn tests(&mut self, node: &impl ToTokens, value: &Value) {
         if value.has_constant() {
             let names = self.names_in(node);
@@ -59,14 +59,15 @@ impl Walk<'_> {
         self.guards.tested.extend(matches!(value, Value::Constant(..)).then(|| ANY_CONSTANT.into()));
     }
 
-    /// A variable is read, and with it the result of whatever its value tests.
+    /// Reading a variable such as `let fits = N < 8` counts as testing what its value tests.
     pub(super) fn reads(&mut self, name: &str) {
         if let Some((_, tested)) = self.guards.variables.get(name) {
             self.guards.tested.extend(tested.iter().cloned());
         }
     }
 
-    /// The variables in `pattern` are given `value`, which `node` has given, and which tests `tested`.
+    /// Records, for each variable in `pattern`, the constants that its value `node` comes from and those that it has
+    /// `tested`.
     pub(super) fn define(
         &mut self,
         pattern: &impl ToTokens,
@@ -90,7 +91,8 @@ impl Walk<'_> {
         }
     }
 
-    /// A config that a function was given may come back from it, and meet its guard only then.
+    /// A config that is passed to a call may be returned and only then be guarded. Its faults are warnings if any
+    /// condition in the body tests its constants.
     pub(super) fn doubt_what_is_guarded_later(&mut self) {
         for site in &mut self.found.sites {
             let guarded = Field::ALL

@@ -12,7 +12,7 @@ use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
 use syn::parse::{ParseStream, Parser};
 use syn::{Block, Expr, Macro, Stmt, Token};
 
-/// Their arguments are never run.
+/// Macros whose arguments are never run.
 const QUOTING: [&str; 3] = ["stringify", "quote", "cfg"];
 const DIVERGING: [&str; 5] = ["panic", "unreachable", "todo", "unimplemented", "bail"];
 /// After these, the first argument is true.
@@ -64,7 +64,7 @@ impl Walk<'_> {
         Value::RunTime
     }
 
-    /// Returns the value of the first. A macro need not run its arguments.
+    /// Reads the arguments as code that may not run, and returns the value of the first.
     fn macro_arguments(&mut self, name: &str, stmts: &[Stmt]) -> Option<Value> {
         let outer = (self.in_macro, self.in_unknown_macro, self.is_followed);
         (self.in_macro, self.is_followed) = (true, PRINTING.contains(&name));
@@ -183,7 +183,7 @@ fn expressions(input: ParseStream<'_>) -> syn::Result<Vec<Stmt>> {
     let mut stmts = Vec::new();
     while !input.is_empty() {
         match input.parse()? {
-            // That is a statement.
+            // A `let` is a statement, so the caller parses the tokens as a block instead.
             Expr::Let(_) => return Err(input.error("")),
             // `name = value` is a named argument, as in `println!`.
             Expr::Assign(named) if matches!(*named.left, Expr::Path(_)) => {

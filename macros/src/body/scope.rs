@@ -17,7 +17,7 @@ pub const PLAN: &str = "PLAN";
 /// The items that a block declares. `*` stands for a glob import.
 #[derive(Default)]
 pub struct Items {
-    /// 0 for the function's own block. An inner block has a higher one than those around it.
+    /// 0 for the function's own block. An inner block has a higher id than the blocks around it.
     id: usize,
     names: Vec<String>,
 }
@@ -27,7 +27,7 @@ pub struct Scope {
     items: Rc<Items>,
     /// Local bindings, the latest last, after the constants whose values the macro has worked out.
     bindings: Vec<Binding>,
-    /// The other names that it gives `LaunchConfig`.
+    /// The aliases of `LaunchConfig` that the block declares.
     aliases: Vec<String>,
 }
 
@@ -62,7 +62,7 @@ pub struct Scopes {
 pub struct Visible(Vec<Rc<Items>>);
 
 impl Visible {
-    /// Whether a constant's name means there what it meant where it was written.
+    /// Whether a constant's name, in these blocks, refers to the same item as where the user wrote it.
     pub fn sees(&self, leaf: &Leaf) -> bool {
         let (name, id) = &leaf.root;
         let is_shadowed = self.0.iter().any(|items| items.id > *id && items.names.contains(name));
@@ -128,8 +128,8 @@ impl Scopes {
         self.all().rfind(|binding| binding.name == name)?.ty.as_deref().cloned()
     }
 
-    /// Until the innermost scope ends, the variable has a value that is better known. Another of the same name may
-    /// hide it by now.
+    /// Gives the variable with this id tighter bounds until the innermost scope ends. Does nothing if another
+    /// variable hides it by now.
     pub fn narrow(&mut self, id: usize, narrowed: impl FnOnce(&Value) -> Value) {
         let name = self.all().rfind(|binding| binding.id == id).map(|binding| binding.name.clone());
         if let Some(binding) = name.and_then(|name| self.find(&name)).filter(|binding| binding.id == id) {

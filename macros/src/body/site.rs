@@ -13,8 +13,8 @@ use std::collections::HashSet;
 use std::rc::Rc;
 use syn::Attribute;
 
-/// The names of constants, and of the local variables that hold one. A guard has to do with a value if the two
-/// have a name in common.
+/// The names of constants, and of the local variables that hold a constant. A condition may be about a value if both
+/// use one of the same names.
 pub type Names = HashSet<String>;
 
 /// Among a guard's names, this stands for a constant `bool`, which may be computed from any other constant.
@@ -50,7 +50,8 @@ pub struct FieldValue {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Origin {
     Written,
-    /// It may be no launch at all: its type is unknown, or it is the arguments of a raw call. Its faults only warn.
+    /// The expression may be no config: its type is unknown, or it is the arguments of a raw call. Its faults only
+    /// warn.
     Guessed,
     /// `PLAN.config` has computed it, with the attribute's own shared memory.
     Computed,
@@ -62,7 +63,7 @@ pub enum Origin {
     Unreadable,
 }
 
-/// What sees a config at run time. Each knows all that those before it do.
+/// The kinds of run-time check. Each checks all that the kinds before it do.
 #[derive(Clone, Copy, PartialEq, PartialOrd, Eq, Ord)]
 pub enum Checker {
     /// `checked_builder` only explains why the driver has refused a launch.
@@ -88,11 +89,12 @@ pub struct Position {
 /// A place where a config leaves the function, is handed to other code, or has a field read.
 #[derive(Clone)]
 pub struct Use {
-    /// The numbers that still are as they were built.
+    /// The numbers of the config that have not been assigned to since it was built.
     pub parts: Parts,
-    /// Those among them that may not be launched: some path has overwritten them, or they are only read.
+    /// The numbers in `parts` that may never be launched, because some path overwrites them or this use only reads
+    /// them.
     pub doubtful: Parts,
-    /// Whether it is the argument of a call.
+    /// Whether the config is passed to a call, which may return it.
     pub may_come_back: bool,
     pub guard: Option<Rc<Names>>,
 }
@@ -101,32 +103,34 @@ pub struct Use {
 pub struct Site {
     pub origin: Origin,
     pub position: Position,
-    /// What the conditions on the way to it test. `None` if it is always reached.
+    /// The names that the conditions on the way to the site test. `None` if the site is always reached.
     pub guard: Option<Rc<Names>>,
     /// In the order of `Field::ALL`.
     pub fields: [Written; 3],
     pub uses: Vec<Use>,
-    /// Whether it is a template or a placeholder, so that only what its `uses` take of it is launched.
+    /// Whether the config is a `..base` template or a placeholder. Then only the numbers in its `uses` count as
+    /// launched.
     pub is_spare: bool,
     /// The numbers that are assigned to on some path.
     pub overwritten: Parts,
     /// Where its block or its bytes were last changed.
     pub changed_at: Option<At>,
     pub changes: usize,
-    /// The best check that has been given it since its last change.
+    /// The strongest check that the config has passed through since its last change.
     pub checked_by: Option<Checker>,
     /// For the config that a check hands back: the sites that the check was given.
     pub checked_from: Vec<usize>,
-    /// The constant that has checked or computed it, if only the compiler can tell that this is a plan.
+    /// The constant whose `check` or `config` was called for this site. Only the compiler can tell whether that
+    /// constant is a `Plan`.
     pub maybe_plan: Option<(Rc<Leaf>, At)>,
-    /// Whether it is handed on where no check has passed it: as it was built, and after a change.
+    /// Whether the config is handed on unchecked: `escapes` as it was built, `escapes_changed` after a change.
     pub escapes: bool,
     pub escapes_changed: bool,
     /// Where it is given to cudarc's `launch` without a check.
     pub launched_unchecked_at: Option<At>,
-    /// Whether a launcher, which has opted in, launches it.
+    /// Whether the config goes to a launcher's `launch_with`. A launcher has opted in to large shared memory.
     pub is_launched: bool,
-    /// Whether its lints are at most warnings, since the macro knows it only in part or under another name.
+    /// Whether lints only warn here, because the macro sees only part of the config or guesses its type.
     pub is_mild: bool,
     /// Whether a name in its grid has "cluster" in it, which shows that its author knows what the grid counts.
     pub grid_mentions_clusters: bool,
@@ -156,12 +160,12 @@ impl Site {
         }
     }
 
-    /// Whether nothing of it is ever launched.
+    /// Whether no number of this config is ever launched.
     pub fn is_unused(&self) -> bool {
         self.is_spare && self.uses.is_empty()
     }
 
-    /// The run-time check that sees it before anything else does.
+    /// The run-time check that the config passes through before any use.
     pub fn checker(&self) -> Option<Checker> {
         self.checked_by.filter(|_| !self.escapes)
     }
@@ -174,7 +178,7 @@ impl Site {
         }
     }
 
-    /// Its fields, as far as no branch decides them.
+    /// The config's fields. A field that depends on a branch is unknown.
     pub fn unbranched(&self, end: Option<End>) -> [FieldValue; 3] {
         Field::ALL.map(|field| match (self.variants(field, end).as_slice(), self.fields[field as usize].at) {
             ([only], _) if only.fork.is_none() => FieldValue { at: only.at, axes: only.axes.clone() },
@@ -182,12 +186,14 @@ impl Site {
         })
     }
 
-    /// Each value that a field can have. With an `end`, that end of its bounds stands for a run-time value.
+    /// Each value that a field can have. If `end` is given, a run-time value is replaced by its least or its greatest
+    /// bound.
     pub fn variants(&self, field: Field, end: Option<End>) -> Vec<Variant> {
         let (Written { value, at, .. }, live) = (&self.fields[field as usize], self.live_parts());
         let value = if live & parts_of(field) == 0 { &Value::Planned } else { value };
         let mut variants = value.variants(field.axes(), *at, end);
-        // A check is the way out for a static that the compiler cannot evaluate.
+        // The compiler cannot evaluate every static. If the config is checked at run time, a possible static is left
+        // to that check.
         let is_unseen = |leaf: &&Leaf| {
             !self.position.visible.sees(leaf) || (leaf.may_be_static && self.checked_by.is_some())
         };
@@ -227,7 +233,7 @@ impl Site {
             (None, _) => Place::Straight,
             (Some(Condition::Fixed), _) => Place::Guarded,
             (Some(Condition::Named), _) if fields[..2].iter().any(is_named) => Place::Guarded,
-            // The site's own branch may be taken only with the other arms.
+            // The site is under a further branch, which may never be taken together with this arm.
             (_, Some(fork)) if branches.len() > fork.depth => Place::Guarded,
             (_, Some(_)) => Place::Arm,
             (_, None) => Place::Branch,

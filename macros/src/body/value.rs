@@ -8,7 +8,7 @@ use launch_config_arch::check::number::{Op, UNKNOWN};
 use std::rc::Rc;
 use syn::Member;
 
-/// An `if` in an `if` doubles the arms, so there has to be an end.
+/// Each nested `if` can double the number of arms. Past this many, the value counts as unknown.
 const MAX_ARMS: usize = 256;
 
 #[derive(Clone)]
@@ -25,13 +25,13 @@ pub enum Value {
     Bounded(Rc<Bounds>, At),
     /// A run-time value that may hold these sites' configs.
     Holding(Vec<usize>),
-    /// The same for a `mut` variable, whose configs can be changed in place.
+    /// Like `Holding`, for a `mut` variable, whose configs can be changed in place.
     Mutable(Vec<usize>),
-    /// By its index.
+    /// A builder, by its index in `Body::builders`.
     Builder(usize),
-    /// The `Result` of a check: what it shows if it is `Ok`, and the site of the config that it then holds.
+    /// The `Result` of a check: the facts that `Ok` proves, and the site of the config inside the `Ok`.
     Verdict(Rc<[Proof]>, usize),
-    /// A `bool`, with what it shows if it is true and if it is false.
+    /// A `bool`, with the facts that hold if it is true, and those that hold if it is false.
     Test(Rc<[Vec<Proof>; 2]>),
     /// A `Plan`, or a `Kernel` bound from one.
     Plan,
@@ -44,7 +44,7 @@ pub enum Value {
     RunTime,
 }
 
-/// Something that a condition shows.
+/// A fact that a condition proves.
 #[derive(Clone)]
 pub enum Proof {
     /// A check has passed the config of `site`, as it was after this many `changes`. `usage` is that use of the site.
@@ -53,7 +53,7 @@ pub enum Proof {
     Bound { variable: usize, op: Op, limit: Num, at: At },
 }
 
-/// What is shown where a condition holds, and where it does not.
+/// The facts that hold where a condition is true, and those that hold where it is false.
 pub(super) type Proofs = [Vec<Proof>; 2];
 
 pub(super) fn proofs(value: &Value) -> Proofs {
@@ -67,7 +67,7 @@ pub(super) fn test([holds, fails]: Proofs, is_negated: bool) -> Value {
 /// The branch that a value is one arm of.
 #[derive(Clone, Copy)]
 pub struct Fork {
-    /// The branches around it.
+    /// How many branches enclose this one.
     pub depth: usize,
     pub condition: Condition,
 }
@@ -206,7 +206,7 @@ impl Value {
         }
     }
 
-    /// The same, as the receiver of a field, where a `LazyLock` derefs unseen.
+    /// The value as the base of a field access. A constant there may be a `LazyLock`, which derefs implicitly.
     pub fn as_receiver(&self) -> Value {
         self.map(&mut |value| match value {
             Value::Constant(leaf, at) => Value::Constant(Rc::new(leaf.maybe_static()), *at),
@@ -230,8 +230,8 @@ impl Value {
         })
     }
 
-    /// The values of a field that has `axes` numbers. `at` is the field. With an `end`, that end of its bounds
-    /// stands for a run-time value.
+    /// The possible values of a config's field, which has `axes` numbers and is written at `at`. If `end` is given, a
+    /// run-time value is replaced by its least or its greatest bound.
     pub fn variants(&self, axes: usize, at: At, end: Option<End>) -> Vec<Variant> {
         let one = |axes, at| vec![Variant { axes, at, fork: None }];
         match self {
@@ -275,7 +275,8 @@ impl Value {
     }
 }
 
-/// Tuples from the variants of each axis. Where several axes branch, each is taken alone.
+/// Builds tuples from the possible values of each axis. If several axes depend on a branch, each varies alone while
+/// the others count as run-time values.
 fn combined(axes: Vec<Vec<Variant>>, at: At) -> Vec<Variant> {
     let is_forked = |axis: &Vec<Variant>| axis.iter().any(|variant| variant.fork.is_some());
     let fixed = Vec::from_iter(axes.iter().map(|axis| match axis.first() {

@@ -27,16 +27,16 @@ pub struct Walk<'a> {
     pub(super) position: Position,
     /// Whether this code is in the arguments of a macro.
     pub(super) in_macro: bool,
-    /// Whether one of those macros is not the standard library's, and so may declare names of its own.
+    /// Whether an enclosing macro is not the standard library's, and so may declare names of its own.
     pub(super) in_unknown_macro: bool,
-    /// The names in capitals that such a macro was given as a statement, and so may have declared.
+    /// The names in capitals that were passed to an unknown macro statement, which may have declared them.
     pub(super) maybe_declared: Vec<String>,
     pub(super) in_unsafe: bool,
-    /// Whether a field that is read here goes into another config or into a message, and so into no launch of
-    /// its own.
+    /// Whether a config's field that is read here is only copied into another config or printed. Such a read is not a
+    /// launch.
     pub(super) is_followed: bool,
     pub(super) flow: Flow,
-    /// A number for the branch, the loop or the closure that this code is directly in, and how many there have been.
+    /// `path` identifies the innermost branch, loop or closure around this code. `paths` counts those seen so far.
     pub(super) path: usize,
     pub(super) paths: usize,
     pub(super) guards: Guards,
@@ -161,7 +161,8 @@ impl<'a> Walk<'a> {
         }
     }
 
-    /// Runs `read` for code that has these attributes. Nothing that is under a `cfg` is followed out of it.
+    /// Runs `read` for code that has these attributes. The value of code under a `cfg` counts as unknown, since that
+    /// code may not be compiled.
     pub(super) fn under(&mut self, attrs: &[Attribute], read: impl FnOnce(&mut Self) -> Value) -> Value {
         match has_cfg(attrs) {
             true => Value::Holding(self.scoped(|walk| walk.under_with(attrs, read)).sites()),
@@ -254,7 +255,8 @@ impl<'a> Walk<'a> {
                 let outer = mem::replace(&mut self.in_unsafe, true);
                 let value = self.block(&block.block);
                 self.in_unsafe = outer;
-                // A number that needs `unsafe` is a `static mut`.
+                // A number that is read in an `unsafe` block may be a `static mut`, so it is not taken for a
+                // constant.
                 if let Value::Builder(_) = value { value } else { Value::Holding(value.sites()) }
             }
             Expr::If(branch) => self.if_else(branch),
@@ -271,11 +273,11 @@ impl<'a> Walk<'a> {
         }
     }
 
-    /// For what has no value to follow, but may bind a name, change a config or hold a site.
+    /// Reads an expression whose value is of no use, but which may bind a name, change a config or contain one.
     fn for_effects(&mut self, expr: &Expr) {
         match expr {
             Expr::Assign(assign) => self.assign(&assign.left, &assign.right),
-            // `+=` and its kin are all that is left.
+            // Every other binary operator has been handled, so this is a compound assignment such as `+=`.
             Expr::Binary(binary) => {
                 self.eval(&binary.right);
                 self.change(&binary.left, None);
@@ -283,7 +285,7 @@ impl<'a> Walk<'a> {
             Expr::Reference(borrow) if borrow.mutability.is_some() => self.change(&borrow.expr, None),
             Expr::Closure(closure) => self.scoped(|walk| {
                 closure.inputs.iter().for_each(|pat| walk.bind(pat, Value::RunTime));
-                // A `return` in it leaves only the closure.
+                // A `return` inside a closure leaves only the closure.
                 let exits = walk.guards.exits.clone();
                 walk.perhaps(|walk| walk.let_go(&closure.body));
                 walk.guards.exits = exits;

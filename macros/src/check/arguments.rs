@@ -27,12 +27,12 @@ pub struct Open {
     pub index: usize,
     pub at: At,
     pub level: Level,
-    /// What the members take there, each once.
+    /// The distinct types that the family's kernels take at this position.
     pub taken: Vec<Taken>,
     pub expected: Expected,
 }
 
-/// The parts of "`subject` is `f32`, but `instead`".
+/// The parts of a message of the form "{subject} is `f32`, but {instead}".
 pub struct Expected {
     pub subject: String,
     pub instead: String,

@@ -84,8 +84,8 @@ impl Kernels {
         }
     }
 
-    /// One setup for all the kernels and for the attribute's own `name`, so that `PLAN` suits them all. `None`
-    /// without any `args!`.
+    /// One setup for all the kernels of `args!` and for the attribute's own `name`, so that `PLAN` suits them all.
+    /// `None` if the function has no `args!`.
     pub fn together(
         &self,
         body: &Body,

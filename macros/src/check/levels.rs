@@ -1,11 +1,12 @@
-//! Where a function's own code lowers the level of a lint. `Levels` in `launch-config-arch` has the rest.
+//! Lowers the level of a lint where the function's own code calls for that. All other decisions on levels are in
+//! `Levels`, in `launch-config-arch`.
 
 use super::launch::Check;
 use crate::body::found::Body;
 use crate::body::site::{Checker, Origin, Site};
 use launch_config_arch::check::{Key, Level, Lint, Usage};
 
-/// For the check of a function's attribute. The plan's own block is worth a lint only if it is launched.
+/// Adjusts the check of a function's attribute. The plan's own block gets lints only if the function launches it.
 pub fn of_attribute(check: &mut Check<'_>, body: &Body) {
     check.usage = Usage {
         opts_in: body.opt_ins > 0,
@@ -21,8 +22,8 @@ pub fn of_attribute(check: &mut Check<'_>, body: &Body) {
     }
 }
 
-/// For the check of a site. A config that is checked before its launch may well be one that does not always fit.
-/// `checked_builder` is no such check: it launches all the same.
+/// Adjusts the check of a site. A config that passes through `check` may be meant not to fit every time, so its lints
+/// are lowered. `checked_builder` does not count, since it launches the config anyway.
 pub fn of_site(check: &mut Check<'_>, site: &Site) {
     if site.checker() > Some(Checker::Builder) {
         check.levels.extend([Lint::UncheckedSite, Lint::UncheckedGrid].map(|lint| (lint, Level::Allow)));

@@ -33,7 +33,7 @@ pub fn check(
     // In a family, a generic type stands for another type in each member. It is then left to `bind`.
     let varies =
         |index| members.iter().any(|member| types::taken(member, index) != types::taken(&members[0], index));
-    // Each mistake with the first member that it is found in, and the count of all; each open check with its key.
+    // `mistakes` has each mistake once, with the first kernel that has it and how many do.
     let (mut found, mut deferred) = (Vec::<(&Member, Mismatch, usize)>::new(), Vec::new());
     for member in members {
         let params = Vec::from_iter(
@@ -78,7 +78,7 @@ pub fn check(
         Some(layouts) => params::total_fault(&setup.targets, &layouts)
             .into_iter()
             .for_each(|fault| out.error(name_at, Fault::Param(fault))),
-        // Parameters of the kernel's own sizes have passed ptxas.
+        // The kernel has compiled, so parameters of its own sizes are within the limit.
         None if members.iter().any(|member| member.param_sizes.is_some()) => {}
         None => deferred.push(DeferredParam::Total),
     }

@@ -12,7 +12,7 @@ use crate::resolve::setup::Setup;
 use launch_config_arch::check::number::UNKNOWN;
 use launch_config_arch::check::{Field, Key, Place, Token, Usage};
 
-/// Judges the numbers of a site. From the place `doubt` on, a fault is only a warning.
+/// Judges the numbers of a site. A fault only warns if the site is at least as doubtful as `doubt`.
 pub fn check<'a>(
     site: &Site,
     setup: &'a Setup,
@@ -27,7 +27,8 @@ pub fn check<'a>(
         assumed::site(site, setup, out);
     }
     let cases = setup.targeted_cases();
-    // Behind a condition, a fault is an error only on every target, and one arm of `match cc` cannot tell that.
+    // Behind a condition, a fault is an error only if it holds on every target. With `match cc`, each case sees only
+    // some targets, so it cannot tell.
     let of_an_arm = (cases.len() > 1).then_some(Place::AfterGuard);
     // The branch that picks a value may well pick the member of a family too.
     let of_a_family =
@@ -97,7 +98,7 @@ impl Checks<'_, '_> {
 
     /// Judges the ends of each run-time value that has bounds. `exact` are the field's own variants.
     fn bounds(&mut self, field: Field, exact: &[Variant]) {
-        // Only a block can be too small, and only for an attribute or a kernel that says which it must be.
+        // The least bound matters only for a block, and only if the attribute or the kernel fixes the block.
         let is_fixed = self.setup.entry(Key::Block).or(self.setup.entry(Key::BlockRange)).is_some()
             || self.setup.targets.iter().any(|target| target.required_block().is_some());
         for end in [End::Most].into_iter().chain((field == Field::Block && is_fixed).then_some(End::Least)) {

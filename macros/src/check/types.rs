@@ -10,7 +10,7 @@ use syn::ext::IdentExt;
 use syn::{Ident, Type};
 
 pub struct Mismatch {
-    /// `None` where it is about the count of the parameters.
+    /// `None` if the mistake is in the count of the parameters.
     pub index: Option<usize>,
     pub at: At,
     /// `None` for what is always an error.
@@ -52,7 +52,7 @@ fn both_sides(index: usize, param: &Param, typed: &Typed) -> String {
     format!("parameter {} is `{}`, but the kernel takes `{}`", index + 1, spelled(&param.ty), typed.declared)
 }
 
-/// The error is the check to leave to the compiler.
+/// An `Err` is a check that is left to the compiler.
 pub fn compare(index: usize, param: &Param, typed: &Typed) -> Result<Option<Mismatch>, Box<TypeCheck>> {
     let words = || (both_sides(index, param, typed), format!("\n  = help: write `{}`", typed.rust));
     let classify = |ty: &Type, is_buffer| {
@@ -99,7 +99,7 @@ pub fn is_named(name: &Ident, typed: &Typed) -> bool {
     letters(&name.unraw().to_string()) == letters(&typed.name)
 }
 
-/// For each name that is not in its own place, the place that the kernel has it in.
+/// For each name that the kernel has at another position, that position.
 pub fn homes(names: &[Option<&Ident>], typed: &[Typed]) -> Vec<Option<usize>> {
     let has = |index: usize, place: usize| names[index].is_some_and(|name| is_named(name, &typed[place]));
     let moved = Vec::from_iter((0..typed.len()).filter(|&index| !has(index, index)));
@@ -107,7 +107,8 @@ pub fn homes(names: &[Option<&Ident>], typed: &[Typed]) -> Vec<Option<usize>> {
     (0..typed.len()).map(home).collect()
 }
 
-/// One name in another's place may be chance. It counts once the name that it displaces has moved too.
+/// Finds the first swap. A single name at another's position may be chance, so it counts only if the displaced name
+/// has moved too.
 pub fn first_swap(homes: &[Option<usize>]) -> Option<(usize, usize)> {
     (0..homes.len()).find_map(|index| Some((index, homes[index].filter(|&home| homes[home].is_some())?)))
 }

@@ -29,7 +29,7 @@ pub fn warn(why: Unchecked, at: At, setup: &Setup, out: &mut Diagnostics) {
 
 /// The verdict on the values of a config that only run time knows. The rules judge its constants.
 pub fn geometry(site: &Site, setup: &Setup, out: &mut Diagnostics) -> Verdict {
-    // Each reason with the check that has seen the config since.
+    // Each reason why the config is not proved, with the run-time check that covers it, if any.
     let after_change = site.checked_by.filter(|_| !site.escapes_changed);
     let mut open = Vec::from_iter(site.changed_at.map(|at| (Unchecked::ChangedLater, at, after_change)));
     match (site.origin, site.launched_unchecked_at) {

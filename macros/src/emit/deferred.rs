@@ -32,7 +32,7 @@ impl Checks {
         quote!(#items #statements)
     }
 
-    /// Adds checks that stand in one place. `is_new` tells whether one has not been emitted for another item.
+    /// Adds checks that stand in one place. `is_new` is false for a check that another item has emitted already.
     pub fn add(&mut self, deferred: &[Deferred<'_>], is_new: &mut dyn FnMut(&[At], &str) -> bool) {
         let Some(first) = deferred.first() else { return };
         let (mut constants, mut blocks, mut has_late) = (Constants::default(), TokenStream::new(), false);

@@ -32,7 +32,7 @@ impl Wrapper {
         quote!(#function(#argument, #rest))
     }
 
-    /// Checks nothing, and only gives `items` a place.
+    /// A wrapper that checks nothing. It only gives `items` a place to stand.
     pub fn beside(items: TokenStream, lc: &TokenStream) -> Wrapper {
         Wrapper { function: quote!(#lc::beside), rest: quote!({ #items }) }
     }
@@ -70,7 +70,7 @@ impl Wrapper {
         Wrapper { function: quote!(#lc::argument), rest: quote!(0, #is_one, { #items #marker }) }
     }
 
-    /// A deprecation cannot wait until a type is known, but `#[must_use]` can.
+    /// Warns through `#[must_use]`, which unlike a deprecation can depend on an inferred type.
     fn warning(
         at: At,
         lint: Lint,
@@ -98,9 +98,10 @@ impl Wrapper {
         Wrapper::new(items, quote!(#variable), quote!(0), lc)
     }
 
-    /// For a chain with too few arguments. All of its unknown ones share the `0` in `COUNTER`, which becomes a `u8`
-    /// if any of them may push several. One of them has the `verdict`, which gives an error for an `i32`, and a
-    /// warning for a `u8`.
+    /// For a chain with too few arguments, where a user's `PushKernelArg` might push the missing ones. Each argument
+    /// of unknown type is given the same untyped `0`, from `counter`. The compiler infers `u8` for it if any of them
+    /// may push several, and `i32` if none can. The argument with `verdict` turns `i32` into an error, and `u8` into
+    /// a warning.
     pub fn counted(verdict: Option<(At, &str, Level)>, lc: &TokenStream) -> Wrapper {
         let counter = counter();
         let only =
@@ -124,7 +125,8 @@ impl Wrapper {
     }
 }
 
-/// It is a reference to a constant, so that a closure which uses it borrows no local.
+/// The variable for `Wrapper::counted`. It holds a reference to a constant, so that a closure which uses it borrows
+/// no local.
 pub fn counter() -> Ident {
     Ident::new("__counter", Span::mixed_site())
 }

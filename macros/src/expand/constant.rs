@@ -27,7 +27,8 @@ pub fn expand(
     let folder = Folder { around: &context.around, params: &[], declared: &|_| None };
     let setup = Setup::new(&context.attr, ident, &folder, &mut found);
     shared.track(&setup.inputs);
-    // Its `config` gives the attribute's own shared memory. Whether its users opt in cannot be seen from here.
+    // A constant's `config` asks for the attribute's shared memory. The macro cannot see whether the code that uses
+    // it opts in.
     let usage = Usage { configures: true, opts_in: true, ..Usage::NONE };
     let deferred = launch::attribute(&setup, |check| check.usage = usage, &mut found);
 

@@ -35,7 +35,8 @@ pub struct Function<'a> {
     pub has_checked_items: bool,
 }
 
-/// The findings for each block. Those of one block share their checks' constants, unless a `cfg` sets them apart.
+/// The findings for each block. The checks of one block share their constants, unless they are under different
+/// `cfg`s.
 #[derive(Default)]
 struct Findings<'a>(Vec<(&'a Position, Diagnostics, Vec<Deferred<'a>>)>);
 
@@ -63,8 +64,8 @@ pub fn expand(
 ) -> bool {
     let (attr, ident) = (&context.attr, function.ident);
     let body = crate::body::read(function.sig, function.block, &context.around);
-    // A member that only passes a config on need not be one that the attribute around it fits: its name may be
-    // no kernel's. What is unchecked in it is still worth a warning.
+    // A function in an annotated module that only passes a config on may have no kernel of its own name, so errors in
+    // finding one are ignored. What it leaves unchecked still gets a warning.
     let is_meant = body.has_own_launch() || context.is_direct;
     // The callers of a private member are under the same attribute, which judges the configs that they hand to it.
     let has_geometry = body.has_own_launch() || body.may_launch(function.is_private && !is_meant);
@@ -100,7 +101,7 @@ pub fn expand(
     let (mut edits, mut findings, lc) = (Edits::default(), Findings::default(), plan::private(&setup));
     let plan = plan::plan(&setup, "", body.opt_ins > 0 && body.has_own_sites());
     if top.declared(PLAN).is_some() || context.around.module.has_plan {
-        // The user's own takes its place.
+        // The user has declared a `PLAN`, so none is generated.
     } else if body.plan_may_be_the_users && !setup.needs_late() {
         // The glob finds the module's own `PLAN`, if there is one.
         edits.plan = Some(quote!(({ const PLAN: #lc::Plan = #plan; { use self::*; PLAN } })));
@@ -114,7 +115,8 @@ pub fn expand(
 
     for (index, site) in body.sites.iter().enumerate().filter(|_| has_geometry) {
         let ((found, deferred), own) = (findings.at(&site.position), kernels.of_site(&body, index));
-        // With several kernels, a branch may pick the config for one of them, and the function may hide which.
+        // With several kernels, a branch may pick each config for one kernel only, so a fault under a branch only
+        // warns.
         let doubt =
             kernels.are_several.then_some(if own.is_empty() { Place::Straight } else { Place::Branch });
         for setup in if own.is_empty() { vec![&setup] } else { own } {

@@ -138,7 +138,8 @@ fn within(
 ) -> Expanded {
     let mut found = Diagnostics::default();
     if !context.is_direct && attrs.iter().any(is_conditional) {
-        // Only the compiler knows if it applies. It expands `cfg_attr` first, and then this macro sees both.
+        // Only the compiler knows whether a `cfg_attr` applies. So the member gets a copy of the outer attribute, and
+        // is expanded again after the compiler has resolved the `cfg_attr`.
         let (krate, outer) = (context.attr.crate_path(&mut found), &context.attr);
         attrs.insert(0, parse_quote!(#[#krate::launch_config(#outer)]));
         return true.into();
@@ -223,7 +224,7 @@ fn initializer(
     context: Context,
     shared: &mut Shared,
 ) -> Expanded {
-    // An attribute of its own is misplaced, and says so when the compiler expands it.
+    // Our attribute on a constant with a value is an error, which it reports when the compiler expands it.
     if attrs.iter().any(is_ours) {
         return false.into();
     }
@@ -269,7 +270,7 @@ fn body(
     function::expand(body, &context, found, shared).into()
 }
 
-/// Calls a function for each item inside a body, and puts the items that it returns at the end of that one.
+/// Calls a function for each item inside a body, and puts the tokens that it returns after that item.
 struct InnerItems<'a>(&'a mut dyn FnMut(&mut Item) -> TokenStream);
 
 impl VisitMut for InnerItems<'_> {
@@ -337,7 +338,7 @@ fn bodiless(tokens: &mut TokenStream, mut context: Context, shared: &mut Shared)
         return plan_constant(tokens, context, shared);
     };
     if !context.is_direct {
-        // Two signatures are never one kernel.
+        // A `name` from a module would make all its signatures one kernel, so it is not inherited.
         context.attr.remove("name");
     }
     let (mut attrs, mut expansion) = (std::mem::take(&mut kernel.attrs), None);

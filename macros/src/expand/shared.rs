@@ -21,14 +21,14 @@ pub struct Shared {
     inputs: Vec<Input>,
     /// The files that launchers embed. `include_bytes!` is slow for a large one, so a module has one for all.
     embedded: Vec<PathBuf>,
-    /// The items between the attribute and the one at hand.
+    /// How deep the current item is inside the annotated one.
     pub nesting: usize,
-    /// The modules among those, if the attribute is on a module.
+    /// How many of those items are modules, if the attribute is on a module.
     pub modules: Option<usize>,
 }
 
 impl Shared {
-    /// Whether this has not been said yet at these places, under the same `cfg`s and `allow`s.
+    /// Whether this finding is new: not yet reported at these places, under the same `cfg`s and `allow`s.
     fn is_new(&mut self, conditions: &[Attribute], places: &[At], what: &str) -> bool {
         let places = places.iter().map(|at| at.place()).collect::<Option<_>>();
         places.is_none_or(|places| self.said.insert((places, format!("{}{what}", quote!(#(#conditions)*)))))
@@ -68,7 +68,7 @@ impl Shared {
         }
     }
 
-    /// Empty for all but the item that has the attribute.
+    /// Takes the items that go beside the annotated item itself. For a member of it, there are none.
     pub fn take_outermost(&mut self) -> TokenStream {
         if self.nesting > 0 {
             return TokenStream::new();

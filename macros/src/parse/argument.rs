@@ -16,7 +16,8 @@ pub struct Argument {
     pub at: At,
     /// The variable or the field that it passes.
     pub name: Option<Ident>,
-    /// What it passes, and its type for a message. With these it is judged as the user types.
+    /// What the argument passes, and its type as a message spells it. Where these are known, the macro itself judges
+    /// the argument.
     pub known: Option<(Given, String)>,
 }
 

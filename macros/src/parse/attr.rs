@@ -30,7 +30,7 @@ pub struct Setting {
     pub value: Option<Expr>,
     /// In `EXPRESSION in RANGE`, the expression. `value` is then the range.
     pub computed: Option<Expr>,
-    /// The modules between where it was written and the item that it applies to.
+    /// How many modules lie between the attribute that has this setting and the item that inherits it.
     pub depth: usize,
 }
 
@@ -152,7 +152,7 @@ impl Attr {
         self
     }
 
-    /// For anything but a kernel's signature.
+    /// Reports the keys that only a kernel's signature can have.
     pub fn refuse_signature_keys(&mut self, out: &mut Diagnostics) {
         for computed in self.settings.iter_mut().filter_map(|setting| setting.computed.take()) {
             let help =
@@ -264,7 +264,7 @@ pub fn type_list(value: &Expr) -> Option<Vec<(Type, Expr)>> {
     Some(Vec::from_iter(list.parse2(tokens.clone()).ok()?)).filter(|entries| !entries.is_empty())
 }
 
-/// Moves on only if there is one.
+/// Consumes input only if it succeeds.
 fn expression(input: ParseStream<'_>) -> syn::Result<Expr> {
     let fork = input.fork();
     let expr = fork.parse()?;

@@ -21,7 +21,7 @@ pub struct Call {
     /// The kernel, where it is written as an identifier.
     pub ident: Option<Ident>,
     pub kernel_at: At,
-    /// Each with its label.
+    /// Each operand, with its label if it has one.
     pub operands: Vec<(Option<Ident>, Expr)>,
     pub part: Part,
     pub options: Attr,

@@ -2,8 +2,8 @@
 
 use syn::{Expr, Item};
 
-/// The node's address. It holds from the reading of a body until the node is edited, since nothing moves in
-/// between. The arguments of a macro are parsed anew each time, so they have no such name.
+/// The node's address in memory. It is valid from the reading of a body until the node is edited, since nothing moves
+/// in between. Nodes inside a macro's arguments have none, because those are parsed anew each time.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Node(usize);
 

@@ -2,7 +2,7 @@
 
 use syn::Pat;
 
-/// The patterns that bind a name, at any depth: each `Pat::Ident`, and each macro, which may.
+/// The patterns that bind a name, at any depth: each `Pat::Ident`, and each macro, since a macro may expand to one.
 pub fn binders(pat: &Pat) -> Vec<&Pat> {
     let (mut found, mut rest) = (Vec::new(), vec![pat]);
     while let Some(pat) = rest.pop() {

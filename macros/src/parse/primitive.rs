@@ -3,7 +3,7 @@
 use launch_config_arch::check::types::Kind::{self, *};
 use launch_config_arch::check::types::Shape;
 
-/// Each with its kind and its bytes. CUDA has only 64-bit hosts.
+/// Each name with its kind and its size in bytes. CUDA has only 64-bit hosts.
 #[rustfmt::skip]
 const PRIMITIVES: [(&str, Kind, usize); 21] = [
     ("u8", Unsigned, 1), ("i8", Signed, 1), ("i16", Signed, 2), ("i32", Signed, 4), ("i64", Signed, 8),

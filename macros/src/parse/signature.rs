@@ -181,7 +181,7 @@ fn struct_name(function: &Ident, out: &mut Diagnostics) -> Ident {
         let mut letters = word.chars();
         name.extend(letters.next().into_iter().flat_map(char::to_uppercase).chain(letters));
     }
-    // A capital of an identifier's letter need not be an identifier's letter.
+    // The upper case of a letter that is valid in an identifier is not always valid there too.
     if !name.starts_with(char::is_alphabetic)
         || name == "Self"
         || (!name.is_ascii() && syn::parse_str::<Ident>(&name).is_err())
