@@ -209,6 +209,7 @@ pub(crate) fn less_reserve(bytes: u32, cc: Cc) -> u32 {
 }
 
 /// The threads that launch bounds of these axes allow.
+#[cfg(feature = "compiled")]
 pub(crate) fn threads_of(dims: [u32; 3]) -> u32 {
     dims.into_iter().fold(1, u32::saturating_mul)
 }

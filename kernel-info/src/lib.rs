@@ -17,8 +17,6 @@
 //! feature `compiled`, which adds `object`, two decompressors and a demangler. It starts no process.
 
 #![forbid(unsafe_code)]
-// The readers of compiled files are the only users of some constructors.
-#![cfg_attr(not(feature = "compiled"), allow(dead_code))]
 
 #[allow(missing_docs)]
 mod assumptions;
@@ -50,6 +48,7 @@ mod lookup;
 mod open;
 #[cfg(feature = "compiled")]
 mod ptx;
+mod sorted;
 mod text;
 
 pub use error::Error;
@@ -75,5 +74,6 @@ pub mod internal {
     #[cfg(feature = "prepare")]
     pub use crate::lock::write::{Build, Prepared, lock_text};
     pub use crate::lock::{FILE_NAME, Lock};
+    pub use crate::sorted::{entry, insert};
     pub use crate::text::hash;
 }

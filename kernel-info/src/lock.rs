@@ -15,7 +15,7 @@ pub(crate) mod write;
 use crate::c_type::Struct;
 use crate::kernel::{mangled, own_name};
 use crate::{Error, Kernel, text};
-use source::{END, HEADER, VERSION};
+use source::{END, VERSION};
 use std::path::Path;
 
 pub use source::Source;
@@ -31,9 +31,10 @@ pub struct Lock {
     sources: Vec<Source>,
 }
 
+#[cfg(feature = "compiled")]
 pub(crate) fn is_lock(text: &str) -> bool {
     let first = text.lines().map(str::trim).find(|line| !line.is_empty() && !line.starts_with(['#', '<']));
-    text.starts_with(HEADER)
+    text.starts_with(source::HEADER)
         || (first.is_some_and(|line| line.starts_with("version")) && text.contains("\n[[source"))
 }
 
@@ -71,14 +72,21 @@ impl Lock {
             match (header, sources.last_mut()) {
                 ("[[source]]", _) => sources.push(read::source(&text[body], start..end)?),
                 ("[[source.kernel]]", Some(source)) => {
-                    source.kernels.push((read::symbol(&text[body.clone()])?, body))
+                    // `prepare` writes them in order, so this appends unless the lock has been edited.
+                    let (symbol, kernels) = (read::symbol(&text[body.clone()])?, &mut source.kernels);
+                    let place = match kernels.last() {
+                        Some((last, _)) if *last > symbol => {
+                            kernels.partition_point(|(other, _)| *other <= symbol)
+                        }
+                        _ => kernels.len(),
+                    };
+                    kernels.insert(place, (symbol, body));
                 }
                 ("[[source.struct]]", Some(source)) => source.structs.push(body),
                 _ => return Err(read::damaged(format_args!("`{header}` does not belong here"))),
             }
             sources.last_mut().into_iter().for_each(|source| source.span.end = end);
         }
-        sources.iter_mut().for_each(|source| source.kernels.sort_by(|a, b| a.0.cmp(&b.0)));
         Ok(Lock { text, version, sources })
     }
 

@@ -1,10 +1,9 @@
 //! Finds a kernel by name, in the code that the driver would load.
 
 use crate::kernel::own_name;
-use crate::{Error, Image, ImageKind, Kernel, KernelFile};
+use crate::{Error, Image, ImageKind, Kernel, KernelFile, sorted};
 use launch_config_arch::Cc;
 use launch_config_arch::check::{Target, similar};
-use std::collections::BTreeSet;
 
 const NAMES_LISTED: usize = 8;
 
@@ -47,8 +46,10 @@ impl KernelFile {
             loaded.extend(unit.iter().filter(is_loaded));
         }
         if loaded.is_empty() {
-            let available =
-                BTreeSet::from_iter(self.images().iter().map(|image| (image.cc(), image.to_string())));
+            let mut available = Vec::new();
+            for image in self.images() {
+                sorted::insert(&mut available, (image.cc(), image.to_string()));
+            }
             return Err(Error::NoCodeFor {
                 cc,
                 available: available.into_iter().map(|(_, name)| name).collect(),
@@ -69,9 +70,10 @@ impl KernelFile {
     }
 
     /// The symbols of all kernels, each once.
+    #[cfg(feature = "compiled")]
     #[doc(hidden)]
-    pub fn symbols(&self) -> Result<BTreeSet<&str>, Error> {
-        let mut symbols = BTreeSet::new();
+    pub fn symbols(&self) -> Result<std::collections::BTreeSet<&str>, Error> {
+        let mut symbols = std::collections::BTreeSet::new();
         for image in self.images() {
             symbols.extend(image.kernels()?.iter().map(Kernel::name));
         }
@@ -88,18 +90,19 @@ impl KernelFile {
     /// ```
     pub fn targets(&self, name: &str) -> Result<Vec<Cc>, Error> {
         // PTX is slow to read, and is not needed for a capability that has machine code.
-        let mut images = Vec::from_iter(self.images());
-        images.sort_by_key(|image| image.kind() == ImageKind::Ptx);
-        let mut targets = BTreeSet::new();
+        let (mut images, ptx): (Vec<_>, Vec<_>) =
+            self.images().iter().partition(|image| image.kind() != ImageKind::Ptx);
+        images.extend(ptx);
+        let mut targets = Vec::new();
         for &image in &images {
             if !targets.contains(&image.cc()) && !matching(&[image], name)?.is_empty() {
-                targets.insert(image.target.ok_or(Error::UnnamedTarget)?);
+                sorted::insert(&mut targets, image.target.ok_or(Error::UnnamedTarget)?);
             }
         }
         if targets.is_empty() {
             by_name(&images, name, None)?;
         }
-        Ok(targets.into_iter().collect())
+        Ok(targets)
     }
 }
 
@@ -121,11 +124,12 @@ fn by_name<'a>(images: &[&'a Image], name: &str, cc: Option<Cc>) -> Result<&'a K
         [] => Err(Error::UnknownKernel { name: name.into(), cc, near: near_names(images, name)? }),
         [first, rest @ ..] if rest.iter().all(|other| other.name() == first.name()) => Ok(first),
         several => {
-            let full_names = BTreeSet::from_iter(several.iter().filter_map(|kernel| kernel.demangled()));
-            Err(Error::AmbiguousKernel {
-                name: name.into(),
-                candidates: full_names.into_iter().take(NAMES_LISTED).collect(),
-            })
+            let mut candidates = Vec::new();
+            for full_name in several.iter().filter_map(|kernel| kernel.demangled()) {
+                sorted::insert(&mut candidates, full_name);
+                candidates.truncate(NAMES_LISTED);
+            }
+            Err(Error::AmbiguousKernel { name: name.into(), candidates })
         }
     }
 }
@@ -146,11 +150,21 @@ fn matching<'a>(images: &[&'a Image], name: &str) -> Result<Vec<&'a Kernel>, Err
         return Ok(vec![kernel]);
     }
     let own_name = own_name(name);
-    all.retain(|kernel| kernel.name().contains(&own_name));
-    all.sort_by_key(|kernel| !kernel.is_final());
-    let fits = Vec::from_iter(all.into_iter().filter_map(|kernel| Some((fit(kernel, name)?, kernel))));
-    let best = fits.iter().map(|(fit, _)| *fit).max();
-    Ok(fits.into_iter().filter(|(fit, _)| Some(*fit) == best).map(|(_, kernel)| kernel).collect())
+    // Linked code comes first, since its figures are final.
+    let (mut best, mut linked, mut others) = (false, Vec::new(), Vec::new());
+    for kernel in all {
+        let Some(fit) = kernel.name().contains(&own_name).then(|| fit(kernel, name)).flatten() else {
+            continue;
+        };
+        if fit && !best {
+            (best, linked, others) = (true, Vec::new(), Vec::new());
+        }
+        if fit == best {
+            if kernel.is_final() { linked.push(kernel) } else { others.push(kernel) }
+        }
+    }
+    linked.append(&mut others);
+    Ok(linked)
 }
 
 /// `Some(true)` if `name` is the kernel's C++ name from its outermost namespace on.
@@ -168,19 +182,24 @@ fn fit(kernel: &Kernel, name: &str) -> Option<bool> {
 
 /// Likely slips first, then names that hold this one. A small file lists all it has.
 fn near_names(images: &[&Image], name: &str) -> Result<Vec<String>, Error> {
-    let mut names = BTreeSet::new();
-    for image in images {
-        names.extend(image.kernels()?.iter().map(Kernel::short_name));
-    }
     let closeness = |known: &str| {
         let own_name = known.split('<').next().and_then(|path| path.rsplit(':').next()).unwrap_or(known);
         let slip = similar::distance(name, known).or(similar::distance(name, own_name));
         slip.or((known.contains(name) || name.contains(known)).then_some(usize::MAX))
     };
-    let mut near = Vec::from_iter(names.iter().filter_map(|known| Some((closeness(known)?, known.clone()))));
-    near.sort();
+    let (mut names, mut near) = (Vec::new(), Vec::new());
+    for image in images {
+        for known in image.kernels()?.iter().map(Kernel::short_name) {
+            if let Some(closeness) = closeness(&known) {
+                sorted::insert(&mut near, (closeness, known.clone()));
+                near.truncate(NAMES_LISTED);
+            }
+            sorted::insert(&mut names, known);
+            names.truncate(NAMES_LISTED + 1);
+        }
+    }
     Ok(match near.is_empty() && names.len() <= NAMES_LISTED {
-        true => names.into_iter().collect(),
-        false => near.into_iter().take(NAMES_LISTED).map(|(_, known)| known).collect(),
+        true => names,
+        false => near.into_iter().map(|(_, known)| known).collect(),
     })
 }

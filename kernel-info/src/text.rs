@@ -18,6 +18,7 @@ pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
 }
 
 /// Whether it has more control characters than any text. Random bytes have about one in ten.
+#[cfg(feature = "compiled")]
 pub(crate) fn is_binary(text: &str) -> bool {
     let is_odd = |c: &char| c.is_ascii_control() && !c.is_ascii_whitespace() && *c != '\x1b';
     text.chars().filter(is_odd).count() > text.chars().count() / 32

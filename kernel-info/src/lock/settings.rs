@@ -1,7 +1,7 @@
 //! `[package.metadata.launch-config]`. The command compiles by it, and the macro checks that it has not changed.
 
 use super::strings::split_source;
-use crate::text;
+use crate::{sorted, text};
 use launch_config_arch::Cc;
 use launch_config_arch::check::{Level, Lint, Target, pattern, similar};
 use toml::de::{DeTable, DeValue};
@@ -116,6 +116,7 @@ impl Settings {
     }
 
     /// A glob in `source` that matches none of these sources.
+    #[cfg(feature = "prepare")]
     pub fn unused_glob(&self, sources: &[&str]) -> Option<&str> {
         let mut globs = self.given.iter().map(|(_, glob, _)| glob.as_str());
         globs
@@ -214,10 +215,7 @@ fn matches(glob: &str, path: &str) -> bool {
 fn ccs(lists: &[String]) -> Result<Vec<Cc>, String> {
     let mut ccs = Vec::new();
     for target in lists.iter().flat_map(|list| Target::parse_list(list)) {
-        let cc = target.map_err(|unknown| unknown.to_string())?.cc;
-        if let Err(place) = ccs.binary_search(&cc) {
-            ccs.insert(place, cc);
-        }
+        sorted::insert(&mut ccs, target.map_err(|unknown| unknown.to_string())?.cc);
     }
     Ok(ccs)
 }

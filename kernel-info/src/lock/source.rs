@@ -9,6 +9,7 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
+#[cfg(feature = "compiled")]
 pub(crate) const HEADER: &str = "# Written by `launch-config prepare`.";
 pub(crate) const VERSION: u32 = 2;
 /// The last table. A lock without it has been cut short.

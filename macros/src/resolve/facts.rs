@@ -1,7 +1,7 @@
 //! What `from` has found out about a kernel, or about a family of them.
 
 // Without the feature nothing fills these in.
-#![allow(dead_code)]
+#![cfg_attr(not(feature = "lock"), allow(dead_code))]
 
 use crate::parse::diagnostics::At;
 use launch_config_arch::Cc;

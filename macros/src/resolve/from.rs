@@ -16,6 +16,7 @@ use crate::parse::diagnostics::{At, Diagnostics};
 use launch_config_arch::Cc;
 use launch_config_arch::check::{Lint, Target};
 use launch_config_kernel_info::Error;
+use launch_config_kernel_info::internal::insert;
 use lock::Locked;
 use members::Found;
 use request::{Refusal, Request};
@@ -131,9 +132,7 @@ fn in_lock(
         facts.is_stale = true;
     }
     for cc in sources.iter().flat_map(|source| &source.ccs).filter(|_| request.ccs.is_empty()) {
-        if let Err(place) = ccs.binary_search(cc) {
-            ccs.insert(place, *cc);
-        }
+        insert(ccs, *cc);
     }
     facts.compiler = sources.first().map(|source| source.compiler.clone());
     facts.ptx = sources.first().and_then(|source| source.ptx);

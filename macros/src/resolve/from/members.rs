@@ -4,9 +4,8 @@ use super::abi;
 use crate::resolve::facts::{Facts, Member, Typed};
 use launch_config_arch::Cc;
 use launch_config_arch::check::{Dims, Target};
-use launch_config_kernel_info::internal::{CType, Param};
+use launch_config_kernel_info::internal::{CType, Param, entry, insert};
 use launch_config_kernel_info::{Error, Kernel, KernelFile};
-use std::collections::{BTreeMap, BTreeSet};
 
 /// What one name stands for.
 pub struct Found {
@@ -32,9 +31,12 @@ pub fn unknown(name: &str) -> Found {
 
 /// No `ccs` stands for all that the file has.
 pub fn find(file: &KernelFile, name: &str, ccs: &[Cc]) -> Result<Found, Error> {
-    let in_file =
-        || file.images().iter().map(|image| image.cc()).filter(|cc| Target::parse(&cc.to_string()).is_ok());
-    let expected = if ccs.is_empty() { Vec::from_iter(BTreeSet::from_iter(in_file())) } else { ccs.into() };
+    let mut expected = Vec::from(ccs);
+    for image in file.images() {
+        if ccs.is_empty() && Target::parse(&image.cc().to_string()).is_ok() {
+            insert(&mut expected, image.cc());
+        }
+    }
     let (found, is_family) = match file.find_for(name, ccs) {
         Err(unknown @ Error::UnknownKernel { .. }) if name.contains('*') => {
             let mut found = Vec::new();
@@ -52,7 +54,7 @@ pub fn find(file: &KernelFile, name: &str, ccs: &[Cc]) -> Result<Found, Error> {
         found => (found?, false),
     };
     // Where a lock gives a kernel other parameters on another target, each form is a member of its own.
-    let mut by_name = BTreeMap::<_, Vec<Member>>::new();
+    let mut by_name = Vec::<(&str, Vec<Member>)>::new();
     let mut structs = Vec::new();
     for (target, kernel) in found {
         for param in kernel.params().unwrap_or_default() {
@@ -62,16 +64,17 @@ pub fn find(file: &KernelFile, name: &str, ccs: &[Cc]) -> Result<Found, Error> {
                 structs.push(name.clone());
             }
         }
-        let (forms, new) =
-            (by_name.entry(if is_family { kernel.name() } else { "" }).or_default(), member(kernel));
+        let (forms, new) = (entry(&mut by_name, if is_family { kernel.name() } else { "" }), member(kernel));
         let index = forms.iter().position(|form| form.params == new.params).unwrap_or(forms.len());
         forms.extend((index == forms.len()).then_some(new));
         let member = &mut forms[index];
         member.param_sizes = member.param_sizes.take().or_else(|| param_sizes(kernel));
         member.targets.push(target);
     }
-    let missing = missing(&Vec::from_iter(by_name.values()), &expected);
-    let members = Vec::from_iter(by_name.into_values().flatten());
+    let (missing, mut members) = (missing(&by_name, &expected), Vec::new());
+    for (_, mut forms) in by_name {
+        members.append(&mut forms);
+    }
     let symbol = members.first().filter(|_| !is_family).map_or(name, |only| &only.symbol).into();
     Ok(Found { symbol, missing, members, is_family, structs })
 }
@@ -121,13 +124,13 @@ pub fn typed(param: &Param, is_field: bool) -> Typed {
     }
 }
 
-/// `members` has the forms of each kernel.
-fn missing(members: &[&Vec<Member>], expected: &[Cc]) -> Option<String> {
+/// The message of `missing_kernel`. `members` has the symbol and the forms of each kernel.
+fn missing(members: &[(&str, Vec<Member>)], expected: &[Cc]) -> Option<String> {
     let lacks = |forms: &[Member], cc: &Cc| {
         forms.iter().flat_map(|form| &form.targets).all(|target| target.cc.sm() != cc.sm())
     };
-    let mut partial = members.iter().filter(|member| expected.iter().any(|cc| lacks(member, cc)));
-    let first = partial.next()?;
+    let mut partial = members.iter().filter(|(_, forms)| expected.iter().any(|cc| lacks(forms, cc)));
+    let (_, first) = partial.next()?;
     let list = |is_lacking| {
         Vec::from_iter(expected.iter().filter(|cc| lacks(first, cc) == is_lacking).map(Cc::to_string))
     };
@@ -157,17 +160,20 @@ pub fn add(facts: &mut Facts, found: Found) {
     facts.members.extend(found.members.into_iter().map(|member| Member { asked, ..member }));
     facts.symbols.push(found.symbol);
     facts.is_family |= found.is_family;
+    // A later member may have added an older target.
     if facts.members.len() > 1 {
-        facts.targets.sort_by_key(|target| target.cc);
+        for target in std::mem::take(&mut facts.targets) {
+            facts.targets.insert(facts.targets.partition_point(|other| other.cc < target.cc), target);
+        }
     }
 }
 
 /// Makes what several names have found the family of one pattern. A kernel that two of them find counts once.
 pub fn make_one_family(facts: &mut Facts, pattern: String) {
-    let mut first_finder = BTreeMap::new();
-    facts
-        .members
-        .retain(|member| *first_finder.entry(member.symbol.clone()).or_insert(member.asked) == member.asked);
+    let mut first_finder = Vec::<(String, Option<usize>)>::new();
+    facts.members.retain(|member| {
+        *entry(&mut first_finder, member.symbol.clone()).get_or_insert(member.asked) == member.asked
+    });
     facts.members.iter_mut().for_each(|member| member.asked = 0);
     (facts.symbols, facts.is_family) = (vec![pattern], true);
 }
