@@ -22,8 +22,8 @@ pub fn of_attribute(check: &mut Check<'_>, body: &Body) {
     }
 }
 
-/// Adjusts the check of a site. A config that passes through `check` may be meant not to fit every time, so its lints
-/// are lowered. `checked_builder` does not count, since it launches the config anyway.
+/// Adjusts the check of a site. A config that passes through `check` gets no warning that a value may not fit.
+/// `checked_builder` does not count, since it launches the config anyway.
 pub fn of_site(check: &mut Check<'_>, site: &Site) {
     if site.checker() > Some(Checker::Builder) {
         check.levels.extend([Lint::UncheckedSite, Lint::UncheckedGrid].map(|lint| (lint, Level::Allow)));

@@ -33,7 +33,7 @@ pub fn check(
     // In a family, a generic type stands for another type in each member. It is then left to `bind`.
     let varies =
         |index| members.iter().any(|member| types::taken(member, index) != types::taken(&members[0], index));
-    // `mistakes` has each mistake once, with the first kernel that has it and how many do.
+    // `found` has each mistake once, with the first kernel that has it and the number of kernels that do.
     let (mut found, mut deferred) = (Vec::<(&Member, Mismatch, usize)>::new(), Vec::new());
     for member in members {
         let params = Vec::from_iter(
