@@ -189,7 +189,11 @@ impl<'a> Progress<'a> {
         if let Some(Skipped { why, kernels }) = &self.prepared.skipped {
             let headline = match path.split_once("::_").filter(|_| self.unit.skipped.is_some()) {
                 Some((file, _)) => {
-                    format!("skipped the text of `{}` in `{file}`, since {why}", kernels.join("`, `"))
+                    let help = "if nothing is filled in at run time, move the text into a `const`";
+                    format!(
+                        "skipped the text of `{}` in `{file}`, since {why}\n  = help: {help}",
+                        kernels.join("`, `")
+                    )
                 }
                 None => format!("skipped `{path}`, since {why}"),
             };

@@ -357,7 +357,10 @@ fn each_target_has_the_kernels_and_the_types_that_it_is_compiled_with() {
         ]
     );
     let lock = folder.read("launch-config.lock");
-    assert!(lock.contains("\"*mut f32\"],\n]\nsm_75") && lock.contains("\"*mut f64\"],\n]\nsm_90"), "{lock}");
+    for (ty, target) in [("*mut f32", "sm_75"), ("*mut f64", "sm_90")] {
+        let table = lock.split("[[source.kernel]]").find(|table| table.contains(ty)).unwrap();
+        assert!(table.contains(target) && table.matches("sm_").count() == 1, "{lock}");
+    }
 }
 
 #[test]
