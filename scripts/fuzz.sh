@@ -1,10 +1,12 @@
 #!/usr/bin/env bash
-# Fuzzes each reader of kernel-info for some seconds: `fuzz.sh [SECONDS]`. Needs cargo-fuzz and nightly Rust.
+# Fuzzes each reader of kernel-info for some seconds, or only one: `fuzz.sh [SECONDS [READER]]`.
+# Needs cargo-fuzz and nightly Rust.
 set -euo pipefail
 source "$(dirname "$0")/tools.sh"
 cd "$root"
 
 fuzz() { # reader, its seeds, the target if it is not `read`
+    [ "${chosen:-$1}" = "$1" ] || return 0
     mkdir -p "fuzz/corpus/$1"
     (cd tests/fixtures && cp $2 "../../fuzz/corpus/$1")
     echo "== $1"
@@ -13,7 +15,7 @@ fuzz() { # reader, its seeds, the target if it is not `read`
         -max_total_time="$seconds" -timeout=20 -rss_limit_mb=6000
 }
 
-seconds=${1:-60}
+seconds=${1:-60} chosen=${2:-}
 fuzz cubin '*.cubin'
 fuzz fatbin '*.fatbin'
 fuzz host '*.o *.a *.so'
@@ -26,3 +28,8 @@ fuzz lock 'locked/*.lock'
 use_cuda
 nvcc -cubin -G -w -arch=sm_86 tests/fixtures/locked/types.cu -o "$tools/types.cubin"
 fuzz types "$tools/types.cubin" types
+
+for source in tests/fixtures/{launches/launches,needs}.cu examples/kernels/*.cu; do
+    nvcc -ptx -lineinfo -arch=compute_90 "$source" -o "$tools/seed-$(basename "$source" .cu).ptx"
+done
+fuzz assumptions "*.ptx $tools/seed-*.ptx" assumptions

@@ -1,14 +1,32 @@
 //! The model run backwards: the best blocks, the room before occupancy drops, and the price of more.
 
-use launch_config_arch::check::{BlockSearch, Percent, Planned, Target, WARP, volume};
+use launch_config_arch::check::{
+    BlockSearch, BlockUse, FEWEST_FAST_THREADS, Percent, Planned, Target, WARP, volume,
+};
 use launch_config_arch::{Occupancy, Resource};
 use serde_json::{Value, json};
 
-/// The 1-D blocks of whole warps with the highest occupancy on the worst target, and that occupancy.
+/// The 1-D blocks of whole warps with the highest occupancy on the worst target, and that occupancy. Blocks that
+/// `better_block` would call slow are left out where a larger one is as good.
 pub fn best_blocks(plan: &Planned<'_>) -> Option<(Vec<u32>, Occupancy)> {
-    let blocks = Vec::from_iter(plan.search(BlockSearch::WHOLE_WARPS).all_best());
+    let mut blocks = Vec::from_iter(plan.search(BlockSearch::WHOLE_WARPS).all_best());
     let threads = u64::from(*blocks.last()?);
+    if plan.block_use() == BlockUse::AnyWithOneItem {
+        blocks.retain(|&block| u64::from(block) >= FEWEST_FAST_THREADS.min(threads));
+    }
     Some((blocks, plan.worst(threads, plan.spec().dynamic_smem(threads).1).1))
+}
+
+/// What follows the best blocks, unless the kernel is known to be right for them.
+pub fn caveat(plan: &Planned<'_>) -> &'static str {
+    let has_no_choice = plan.targets().iter().any(|target| target.required_block().is_some());
+    match plan.block_use() {
+        block_use if block_use.is_any() || has_no_choice => "",
+        BlockUse::Fixed => {
+            ", but the kernel never reads `blockDim.x`, so keep the block that it is written for"
+        }
+        _ => ", if the kernel allows them",
+    }
 }
 
 /// The most that a kernel can use while an SM holds so many of its blocks.

@@ -146,7 +146,7 @@ fn forms_by_symbol(file: &KernelFile) -> Result<BTreeMap<&str, Vec<Form<'_>>>, S
     Ok(forms)
 }
 
-/// The names that find a kernel, the shortest first, and the name of its template, which finds it too.
+/// The names that find a kernel: its short name, its whole C++ name, and then the name of its template.
 fn spellings(kernel: &Kernel) -> impl Iterator<Item = String> {
     let short = kernel.short_name();
     let template = short.split_once('<').map(|(template, _)| template.into());

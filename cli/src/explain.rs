@@ -1,7 +1,7 @@
 //! `explain`: one launch, judged as the attribute would, with all that can be said about it.
 
 use crate::Answer;
-use crate::advice::{Advice, best_blocks};
+use crate::advice::{Advice, best_blocks, caveat};
 use crate::attribute::Attribute;
 use crate::curves::curves;
 use crate::keys::Keys;
@@ -44,7 +44,8 @@ fn analyse(plan: &Planned<'_>, attribute: &Attribute, answer: &mut Answer) {
     *text += &grid.map_or(String::new(), |grid| format!("grid {}\n", Dims(grid)));
     if let Some((blocks, occupancy)) = &best {
         let blocks = Vec::from_iter(blocks.iter().map(u32::to_string)).join(", ");
-        *text += &format!("\n{} {blocks}, at {}%\n", paint(HEADING, "best blocks:"), occupancy.printed());
+        let heading = paint(HEADING, "best blocks:");
+        *text += &format!("\n{heading} {blocks}, at {}%{}\n", occupancy.printed(), caveat(plan));
     }
     for (target, advice) in plan.targets().iter().zip(&advice) {
         *text += &format!(

@@ -61,10 +61,14 @@ const BODIES: [(&str, bool); 7] = [
 ];
 
 /// What follows the guarded code. The flag tells whether it is right only for a power of two.
-const REDUCTIONS: [(&str, bool); 4] = [
+const REDUCTIONS: [(&str, bool); 5] = [
     ("for (unsigned s = blockDim.x / 2; s > 0; s >>= 1) { SUM }", true),
     ("for (int s = blockDim.x >> 1; s > 0; s /= 2) { SUM }", true),
     ("for (unsigned n = blockDim.x; n > 1;) { unsigned s = (n + 1) / 2; n = s; SUM }", false),
+    (
+        "for (unsigned n = blockDim.x; n > 1; n /= 2) { unsigned s = n / 2; SUM if (n & 1) sums[0] += sums[n - 1]; }",
+        false,
+    ),
     ("for (unsigned s = 1; s < blockDim.x; s *= 2) { SUM }", false),
 ];
 const SUM: &str = "__syncthreads(); if (threadIdx.x < s) sums[threadIdx.x] += sums[threadIdx.x + s];";
@@ -82,7 +86,7 @@ fn kernel(random: &mut Rng) -> (String, Assumptions) {
             Share::PerThread(items) => (items, "gridDim.@ * blockDim.@"),
             Share::PerBlock(items) => (items, "gridDim.@"),
         };
-        let control = random.usize(..10);
+        let control = random.usize(..11);
         let outer = match control {
             0..=2 if axis + 1 == axes => "T i@ = INDEX; if (!(TEST)) return; CODE",
             3 => "for (T i@ = INDEX; TEST; i@ += STEP) { CODE }",
@@ -99,6 +103,15 @@ fn kernel(random: &mut Rng) -> (String, Assumptions) {
             8 if axis + 1 == axes && random.bool() => {
                 (items, truth) = (None, Assumptions::default());
                 "T i@ = INDEX; y[i@] = 0; if (TEST) { CODE }"
+            }
+            // These loops are written for a grid that their code does not show.
+            9 => {
+                items = None;
+                let loops = [
+                    "for (T i@ = INDEX; TEST; i@ += m) { CODE }",
+                    "for (T i@ = INDEX; TEST; i@ += 65536) { CODE }",
+                ];
+                *random.choice(&loops).unwrap()
             }
             _ => "T i@ = INDEX; if (TEST) { CODE }",
         };

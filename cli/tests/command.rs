@@ -207,3 +207,24 @@ fn a_block_of_one_warp_is_first_told_how_to_stay() {
     );
     assert_eq!(help[1], "or `block = 128` reaches 100%, if the kernel allows that block");
 }
+
+#[test]
+fn explain_offers_only_what_the_kernels_code_allows() {
+    let explain = |keys: &str| format!("explain --from launches/launch-config.lock --cc 7.5 --name {keys}");
+    for (keys, said, not_said) in [
+        ("wipe --block 64", "best blocks: 128, 256, 512, 1024, at 100%\n", "if the kernel allows"),
+        ("sweep --block 64", "best blocks: 64, 128, 256, 512, 1024, at 100%\n", "is slow"),
+        ("staged --smem 4", "1024, at 100%, if the kernel allows them\n", "warning"),
+        ("stage --block 32", "so keep the block that it is written for", "` reaches"),
+        ("total --block 384", "`block = 256` reaches", "error"),
+        ("wipe --grid-stride --sms 40", "the kernel does not loop over its work on x", "error"),
+        ("wipe --work 1_000_000_000_000", "grid x would be", "add `grid_stride`"),
+        ("sweep --work 1_000_000_000_000", "add `grid_stride`", "warning"),
+    ] {
+        let text = String::from_utf8(run(&explain(keys)).stdout).unwrap();
+        assert!(text.contains(said) && !text.contains(not_said), "{keys}: {text}");
+    }
+    // cc 8.6 is full with 96 threads and with 192 too.
+    let halving = json("explain --from launches/launch-config.lock --cc 8.6 --name total");
+    assert_eq!(halving["best_blocks"]["threads"], json!([128, 256, 512]));
+}

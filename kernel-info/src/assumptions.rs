@@ -62,7 +62,11 @@ impl Assumptions {
                 .all(|(_, share)| matches!(share, Share::PerThread(1) | Share::PerBlock(1)));
         let block_use =
             if self.block.is_any() && has_one_item { BlockUse::AnyWithOneItem } else { self.block };
-        Compiled { unread_threads, unread_blocks, block_use, ..compiled }
+        // A kernel that ignores `blockIdx` may take its work from a queue. A launch may not spread over y or z.
+        let [_, blocks, _, grid_dims] = self.reads.unwrap_or_default();
+        let has_work = |axis: usize| u8::from(self.work[axis].is_some()) << axis;
+        let axes_without_a_loop = blocks & !grid_dims & (1 | has_work(1) | has_work(2));
+        Compiled { unread_threads, unread_blocks, axes_without_a_loop, block_use, ..compiled }
     }
 
     /// Each known fact as a key and a TOML value. An axis without work has `""`, and a `per_block` of 0 means that

@@ -266,34 +266,3 @@ fn a_packaged_crate_has_what_the_attribute_needs() {
     unpacked.write("Cargo.lock", fs::read(root().join("Cargo.lock")).unwrap());
     assert_eq!(unpacked.headlines(), REFUSED);
 }
-
-#[test]
-fn what_declare_prints_passes_every_check_and_is_formatted() {
-    for source in ["types.cu", "family.cu", "../needs.cu", "../clusters.cu", "../exact.ptx"] {
-        let mut declare = std::process::Command::new(env!("CARGO"));
-        declare.args([
-            "run",
-            "--quiet",
-            "--bin",
-            "launch-config",
-            "--",
-            "declare",
-            source,
-            "--manifest-path",
-        ]);
-        let output = declare.arg(fixture("locked/Cargo.toml")).current_dir(root()).output().unwrap();
-        let code = String::from_utf8(output.stdout).unwrap();
-        assert!(code.contains("pub unsafe fn"), "{}", String::from_utf8_lossy(&output.stderr));
-
-        let user = UserCrate::new("declared", &code);
-        user.write("rustfmt.toml", "");
-        let formatted =
-            user.command("rustfmt").args(["--check", "--edition=2024", "src/lib.rs"]).output().unwrap();
-        assert!(formatted.status.success(), "{}", String::from_utf8_lossy(&formatted.stdout));
-        user.write(
-            "src/lib.rs",
-            code.replace("from = \"", &format!("from = \"{}/", fixture("locked").display())),
-        );
-        assert_eq!(user.headlines(), NOTHING, "{source}");
-    }
-}

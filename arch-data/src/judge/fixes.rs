@@ -99,6 +99,7 @@ impl Search<'_> {
             }
             Remedy::LessSmem => self.lowered(case.smem_token()),
             Remedy::Set(key, value) => self.tried(Token::Key(key), value),
+            Remedy::Add(Key::GridStride, _) if case.planned.axis_without_a_loop().is_some() => None,
             // A flag changes how a launcher computes its grid, which is of no use to a site.
             Remedy::Add(key, _) if !case.is_site() => self.tried(Token::Key(key), [1; 3]),
             Remedy::Accept(thousandths) => self.tried(MIN_OCCUPANCY, [whole_percent(thousandths), 1, 1]),

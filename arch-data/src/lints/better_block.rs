@@ -4,16 +4,13 @@
 use super::low_occupancy;
 use crate::model::cc::Cc;
 use crate::model::occupancy::Occupancy;
-use crate::plan::assumed::BlockUse;
+use crate::plan::assumed::{BlockUse, FEWEST_FAST_THREADS};
 use crate::plan::case::{Case, Token};
 use crate::plan::key::Key;
 use crate::plan::site::Field;
 use crate::rules::rule::{Details, Hit, Remedy};
 use crate::util::message::Message;
 use crate::util::text::{Count, Text};
-
-/// With one item a thread, smaller blocks were slow at any occupancy. docs/occupancy.md has the timings.
-const FEWEST_FAST_THREADS: u64 = 128;
 
 pub const TOKENS: &[Token] =
     &[Token::Field(Field::Block), Token::Key(Key::Block), Token::Key(Key::BlockRange)];

@@ -21,6 +21,7 @@ mod partial_warp;
 mod small_grid;
 mod spills;
 mod unchecked_regs;
+mod uncovered_work;
 mod unused_axis;
 
 // The words are all that a warning from const evaluation can say. A lint without `in` is one that only the
@@ -47,5 +48,5 @@ lints! {
     LargeFrom large_from Warn "this large file is read again for each attribute that names it";
     UnusedAxis unused_axis Warn "the launch spreads over an axis that the kernel never reads" in unused_axis;
     AssumedBlock assumed_block Warn "the kernel's code may not be right for this block" in assumed_block;
-    UncoveredWork uncovered_work Warn "the grid can leave some of the kernel's work out";
+    UncoveredWork uncovered_work Warn "the grid can leave some of the kernel's work out" in uncovered_work;
 }

@@ -1,5 +1,8 @@
 //! What a kernel's own code assumes about its launch. `launch-config prepare` reads that from its PTX.
 
+/// With one item a thread, smaller blocks were slow at any occupancy. docs/occupancy.md has the timings.
+pub const FEWEST_FAST_THREADS: u64 = 128;
+
 /// Which blocks the kernel's code is right for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum BlockUse {

@@ -32,6 +32,8 @@ pub struct Compiled {
     pub unread_threads: u8,
     /// The same for `blockIdx`.
     pub unread_blocks: u8,
+    /// A bit for each axis on which it is known not to loop over its work. Bit 0 is for x.
+    pub axes_without_a_loop: u8,
     pub block_use: BlockUse,
 }
 
@@ -55,6 +57,7 @@ impl Compiled {
         waits: None,
         unread_threads: 0,
         unread_blocks: 0,
+        axes_without_a_loop: 0,
         block_use: BlockUse::Unknown,
     };
 
@@ -84,6 +87,7 @@ impl Compiled {
             },
             unread_threads: self.unread_threads & other.unread_threads,
             unread_blocks: self.unread_blocks & other.unread_blocks,
+            axes_without_a_loop: self.axes_without_a_loop & other.axes_without_a_loop,
             block_use: self.block_use.and(other.block_use),
         }
     }

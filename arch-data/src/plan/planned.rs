@@ -6,7 +6,7 @@ use super::compiled::Compiled;
 use super::key::Key;
 use super::spec::Spec;
 use super::target::Target;
-use crate::model::limits::{MAX_THREADS, WARP};
+use crate::model::limits::{Axis, MAX_THREADS, WARP};
 use crate::model::occupancy::Occupancy;
 use crate::model::search::{BlockSearch, USUAL_THREADS};
 use crate::util::dims::volume;
@@ -111,6 +111,15 @@ impl<'a> Planned<'a> {
             unread = (unread.0 & compiled.unread_threads, unread.1 & compiled.unread_blocks);
         });
         unread
+    }
+
+    /// The first of `Compiled::axes_without_a_loop` that holds on every target.
+    pub(crate) const fn axis_without_a_loop(&self) -> Option<Axis> {
+        let mut axes = if self.targets.is_empty() { 0 } else { u8::MAX };
+        each!(target in self.targets => {
+            axes &= some!(&target.compiled).axes_without_a_loop;
+        });
+        if axes == 0 { None } else { Some(Axis::ALL[axes.trailing_zeros() as usize]) }
     }
 
     /// The block that runs. A kernel with `__block_size__` may be launched with a block of 1, and then runs its own.

@@ -79,10 +79,10 @@ impl Keys {
         let doubt = match assumptions.block {
             block if block.is_any() || kernel.required_block.is_some() => None,
             _ if threads == 0 => {
-                Some("The kernel never reads `threadIdx`, so more threads would repeat its work.".into())
+                Some("The kernel never reads `threadIdx`, so more threads may repeat its work.".into())
             }
             BlockUse::Fixed => {
-                Some("The kernel never reads `blockDim.x`, so it is written for one block.".into())
+                Some("The kernel never reads `blockDim.x`, so it is written for one size of block.".into())
             }
             BlockUse::PowerOfTwo => {
                 Some("The kernel halves its block, so that must be a power of two.".into())
@@ -116,7 +116,9 @@ impl Keys {
         let (work, blocks) = (&assumptions.work, assumptions.reads.map_or(0, |[_, blocks, ..]| blocks));
         let known = (0..3).filter(|&axis| work[axis].is_some()).map(|axis| 1 << axis).sum::<u8>();
         let items = work.each_ref().map(|work| Some(in_rust(without_margin(&work.as_ref()?.0))));
-        match (blocks | 1) & !known {
+        // A kernel that reads neither `threadIdx` nor `blockIdx` is meant to run once.
+        let runs_once = matches!(assumptions.reads, Some([0, 0, ..]));
+        match (blocks | u8::from(!runs_once)) & !known {
             0 => {
                 let count = (u8::BITS - known.leading_zeros()) as usize;
                 let count = count.max(block.iter().rposition(|&size| size > 1).map_or(1, |last| last + 1));
@@ -128,7 +130,7 @@ impl Keys {
                 } else {
                     format!("work = ({listed})")
                 });
-                if assumptions.striding_axes & known == known {
+                if known != 0 && assumptions.striding_axes & known == known {
                     self.add(Key::GridStride, &[1], "");
                 }
             }
@@ -163,15 +165,16 @@ impl Keys {
     /// Adds the keys without which a lint would object.
     fn allow_what_remains(&mut self) {
         self.attribute.with_review(|review| {
-            let plan = review.case.planned();
+            let (plan, mut allowed) = (review.case.planned(), Vec::new());
             for lint in review.verdict().findings().iter().filter_map(|finding| finding.lint) {
-                self.written.push(match lint {
-                    Lint::LowOccupancy => {
-                        format!("min_occupancy = {}", plan.worst(volume(plan.block()), 0).1.percent().floor())
-                    }
-                    lint => format!("allow({})", lint.name()),
-                });
+                if lint == Lint::LowOccupancy {
+                    let percent = plan.worst(volume(plan.block()), 0).1.percent();
+                    self.written.push(format!("min_occupancy = {}", percent.floor()));
+                } else {
+                    allowed.push(lint.name());
+                }
             }
+            self.written.extend((!allowed.is_empty()).then(|| format!("allow({})", allowed.join(", "))));
         })
     }
 }

@@ -191,6 +191,23 @@ fn diff_compares_files_of_different_kinds_by_what_both_tell() {
 }
 
 #[test]
+fn inspect_and_diff_show_what_a_kernel_assumes() {
+    let folder = Folder::new();
+    let lock = fs::read_to_string(fixture("launches/launch-config.lock")).unwrap();
+    folder.write("old", &lock);
+    folder.write("new", &lock.replace(r#"["width", "height"]"#, r#"["height", "width"]"#));
+    folder.expect("inspect old --name crop", 0, r#"work = ["width", "height"]; block = "any""#);
+    let answer: Value =
+        serde_json::from_str(&folder.expect("inspect old --name sweep --json", 0, "")).unwrap();
+    assert_eq!(answer["kernels"][0]["assumptions"]["strides"], "x");
+    folder.expect(
+        "diff old new",
+        0,
+        r#"assumptions work = ["width", "height"] → work = ["height", "width"]"#,
+    );
+}
+
+#[test]
 fn a_name_stays_text_in_markdown() {
     let printed =
         locks("saxpy", "saxpy", "a|b`<i>").expect("diff old new --markdown", 0, "| kernel | target |");

@@ -93,7 +93,8 @@ impl Reader<'_> {
 impl Reading {
     fn of(kernel: &Summary) -> Reading {
         let [threads, blocks, block_dims, _] = kernel.uses.reads;
-        let work = [0, 1, 2].map(|axis| kernel.effects.as_ref()?.work(axis));
+        let work = [0, 1, 2]
+            .map(|axis| kernel.effects.as_ref()?.work(axis).filter(|_| kernel.other_steps >> axis & 1 == 0));
         let (mut striding_axes, mut takes_any_block) = (0, threads & 1 != 0 && !kernel.uses.cooperates);
         for (axis, work) in (0..).zip(&work) {
             let is_by_threads = matches!(work, Some(Work { share: Share::PerThread(_), .. }));

@@ -1,5 +1,5 @@
-//! `uncovered_work`: whether the written `work`, `per_thread`, `per_block` and `grid_stride` give a grid that covers the
-//! work that the kernel's own code tests for.
+//! `uncovered_work`: whether the written `work`, `per_thread` and `per_block` give a grid that covers the work that the
+//! kernel's own code tests for. `launch-config-arch` judges `grid_stride`.
 
 use super::amount::Amount;
 use crate::parse::diagnostics::{At, Diagnostics};
@@ -47,17 +47,9 @@ fn gap(
     axis: Axis,
 ) -> Option<(At, String)> {
     let index = axis as usize;
-    let work = member.work[index].as_ref();
     // A kernel that may loop can cover its work with any grid.
     member.strides[index].filter(|strides| !strides)?;
-    if let Some(key) = setup.entry(Key::GridStride).filter(|_| axis == Axis::X || work.is_some()) {
-        let message = format!(
-            "`grid_stride` cuts the grid short, but the kernel does not loop over its work on {axis}\n  = note: it never reads `gridDim.{axis}`\n  = help: remove `grid_stride`"
-        );
-        return Some((key.at, message));
-    }
-
-    let (items, share) = work?;
+    let (items, share) = member.work[index].as_ref()?;
     let key = setup.entry(Key::PerBlock).or(setup.entry(Key::PerThread));
     let own_share = match key.map(|key| key.key) {
         Some(Key::PerBlock) => Share::PerBlock(planned.spec().dims(Key::PerBlock)?[index]),

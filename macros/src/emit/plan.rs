@@ -119,6 +119,7 @@ fn compiled(compiled: &Compiled) -> TokenStream {
         numbers: regs barriers max_threads stack_bytes max_cluster;
         dims: required_block required_cluster;
         plain: static_smem spills is_unlinked needs_cluster counts_clusters has_extern_smem syncs_grid unread_threads unread_blocks
+            axes_without_a_loop
     }
     quote!(__lc::Compiled { #fields ..__lc::Compiled::EMPTY })
 }

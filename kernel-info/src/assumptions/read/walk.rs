@@ -1,7 +1,7 @@
 //! Takes each instruction of a function once, and sums up what a caller or a launch needs to know.
 
 use super::flow::Flow;
-use super::limits::Limits;
+use super::limits::{Limits, has_block};
 use super::registers::{Indices, Registers, Value, carried};
 use super::sum::{Factor, Sum};
 use super::syntax::{Function, Instruction, address};
@@ -11,6 +11,8 @@ use std::rc::Rc;
 
 /// The ends of further striding loops are ignored, which keeps the time for a call constant.
 const MAX_STRIDES: usize = 8;
+/// A constant step up to this goes through a thread's own items. A larger one may be meant as the grid's size.
+const MAX_SMALL_STEP: i128 = 16;
 
 #[derive(Clone, Default)]
 pub struct Summary {
@@ -21,6 +23,9 @@ pub struct Summary {
     pub missing_steps: Step,
     /// For each loop that ends only when its counter passes an invariant: the counter's step, and that invariant.
     pub strides: Vec<(Step, Sum)>,
+    /// A bit for each axis whose index goes across the work in steps that are not known to be the grid's. Such a loop
+    /// is written for some grid that the code does not show.
+    pub other_steps: u8,
     /// Whether it halves `blockDim.x` in a loop with a barrier.
     pub halves: bool,
     /// See `Sum::block_dependence`.
@@ -35,6 +40,26 @@ pub type Step = u8;
 /// A multiple of `gridDim * blockDim` if it is by threads, and else of `gridDim`.
 pub fn step(axis: u8, is_by_threads: bool) -> Step {
     1 << (axis + 3 * u8::from(is_by_threads))
+}
+
+/// The `Step` of a loop that adds this to its counter. It is 0 for a small constant.
+fn step_of(added: &Sum) -> Option<Step> {
+    match added.only_term()? {
+        (&[Factor::GridDim(axis)], 1..) => Some(step(axis, false)),
+        (&[Factor::BlockDim(axis), Factor::GridDim(same)], 1..) if axis == same => Some(step(axis, true)),
+        ([], ..=MAX_SMALL_STEP) => Some(0),
+        _ => None,
+    }
+}
+
+/// A compiler may count a loop's rounds in advance, as `(end - index) / step`. If `value` is such a count, this gives
+/// the loop's `Summary::other_steps`.
+fn other_steps_in(value: &Sum) -> u8 {
+    let Some(([Factor::Quotient(parts)], 1)) = value.only_term() else { return 0 };
+    let subtracted =
+        parts[0].terms().filter(|&(_, coefficient)| coefficient < 0 && step_of(&parts[1]).is_none());
+    let axis_of = |factor: &Factor| if let Factor::Block(axis) = factor { 1 << axis } else { 0 };
+    subtracted.flat_map(|(factors, _)| factors).fold(0, |axes, factor| axes | axis_of(factor))
 }
 
 impl Summary {
@@ -57,6 +82,8 @@ impl Summary {
 #[derive(Default)]
 struct Loop {
     has_barrier: bool,
+    /// Whether it takes the lowest bit of a number, as a reduction does that copes with an odd size.
+    tests_parity: bool,
     /// The steps that are taken in it, outside its inner loops.
     steps: Step,
     /// The `Test::counter` of each way out.
@@ -77,6 +104,8 @@ struct Walk<'a> {
     effects: Vec<(usize, Step)>,
     /// The step that a loop adds to a register.
     counters: HashMap<(usize, usize), Step>,
+    /// For each register that is written in several places, a bit for each axis of `blockIdx` that went into it.
+    index_axes: HashMap<usize, u8>,
     /// Each loop with a register that it halves, and the registers that start from `blockDim.x` or its half.
     halvings: Vec<(usize, usize)>,
     from_block_dim: HashSet<usize>,
@@ -101,6 +130,7 @@ pub fn walk<'a>(
         loops: HashMap::new(),
         effects: Vec::new(),
         counters: HashMap::new(),
+        index_axes: HashMap::new(),
         halvings: Vec::new(),
         from_block_dim: HashSet::new(),
     };
@@ -167,8 +197,11 @@ impl<'a> Walk<'a> {
             }
             self.compute(instruction, run);
         }
-        for around in self.flow.loops_around(run).filter(|_| has_barrier) {
-            self.loops.entry(around).or_default().has_barrier = true;
+        let tests_parity = instruction.name() == "and" && instruction.tokens.last() == Some(&"1");
+        for around in self.flow.loops_around(run).filter(|_| has_barrier || tests_parity) {
+            let around = self.loops.entry(around).or_default();
+            around.has_barrier |= has_barrier;
+            around.tests_parity |= tests_parity;
         }
     }
 
@@ -189,6 +222,9 @@ impl<'a> Walk<'a> {
             }
             _ => self.registers.result(instruction, lane),
         });
+        if let Value::Number(value) = &values[0] {
+            self.summary.other_steps |= other_steps_in(value);
+        }
         for (name, value) in
             instruction.written().zip(values.into_iter().chain(std::iter::repeat(Value::Unknown)))
         {
@@ -207,16 +243,20 @@ impl<'a> Walk<'a> {
         if *halved.unwrap_or(value) == Factor::BlockDim(0).into() {
             self.from_block_dim.insert(register);
         }
+        let axes_of = |factor: &Factor| match factor {
+            Factor::Block(axis) => 1 << axis,
+            Factor::Carried { register, .. } => self.index_axes.get(register).copied().unwrap_or(0),
+            _ => 0,
+        };
+        let axes =
+            value.terms().flat_map(|(factors, _)| factors).fold(0, |axes, factor| axes | axes_of(factor));
+        *self.index_axes.entry(register).or_default() |= axes;
         let Some(around) = self.flow.loops_around(run).next() else { return };
         if halved.and_then(carried) == Some((register, Sum::default())) {
             self.halvings.push((around, register));
         }
         let added = carried(value).filter(|&(own, _)| own == register).unwrap_or_default().1;
-        let step = match added.only_term() {
-            Some((&[Factor::GridDim(axis)], 1..)) => step(axis, false),
-            Some((&[Factor::BlockDim(axis), Factor::GridDim(same)], 1..)) if axis == same => step(axis, true),
-            _ => return,
-        };
+        let Some(step) = step_of(&added) else { return };
         self.loops.entry(around).or_default().steps |= step;
         self.counters.insert((around, register), step);
     }
@@ -259,6 +299,7 @@ impl<'a> Walk<'a> {
         self.summary.strides.extend(
             callee.strides.iter().filter_map(|(step, end)| Some((*step, end.with_arguments(&argument)?))),
         );
+        self.summary.other_steps |= callee.other_steps;
         self.summary.halves |= callee.halves;
         self.summary.block_dependence |= callee.block_dependence;
         let value = callee.result.as_ref().and_then(|value| value.with_arguments(&argument));
@@ -271,9 +312,15 @@ impl<'a> Walk<'a> {
             let steps = flow.loops_around(run).filter_map(|around| loops.get(&around));
             summary.missing_steps |= steps.fold(missing, |missing, around| missing & !around.steps);
         }
-        for first in 0..flow.0.len() {
-            if let Some([Some((register, end))]) = loops.get(&first).map(|found| found.exits.as_slice()) {
-                summary.strides.extend(counters.get(&(first, *register)).map(|&step| (step, end.clone())));
+        for (&first, Loop { exits, .. }) in &loops {
+            for (register, end) in exits.iter().flatten() {
+                match counters.get(&(first, *register)) {
+                    Some(&step @ 1..) if exits.len() == 1 => summary.strides.push((step, end.clone())),
+                    None if !has_block(end) => {
+                        summary.other_steps |= self.index_axes.get(register).unwrap_or(&0)
+                    }
+                    _ => {}
+                }
             }
         }
         summary.strides.sort();
@@ -281,7 +328,7 @@ impl<'a> Walk<'a> {
         summary.strides.truncate(MAX_STRIDES);
         summary.halves |= self.halvings.iter().any(|(around, register)| {
             self.from_block_dim.contains(register)
-                && loops.get(around).is_some_and(|around| around.has_barrier)
+                && loops.get(around).is_some_and(|around| around.has_barrier && !around.tests_parity)
         });
         summary.block_dependence |= self.registers.block_dependence;
         Summary { result: <[_; 1]>::try_from(self.results).ok().and_then(|[result]| result), ..summary }
