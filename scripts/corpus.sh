@@ -16,5 +16,6 @@ for crate in "candle-kernels 0.11.1" "candle-core 0.11.1" "candle-nn 0.11.1" "tr
 done
 
 export PATH=${CARGO_TARGET_DIR:-$root/target}/release:$PATH CARGO_TARGET_DIR=$tools/corpus/target
+export CARGO_PROFILE_DEV_DEBUG=false CARGO_INCREMENTAL=0
 cd "$tools/corpus"
 PYTHONPATH=$root/scripts python3 -B -m corpus "$@"

@@ -177,3 +177,18 @@ mod work {
     #[launch_config(name = "crop", block = (16, 16), work = (w, h))]
     unsafe fn right(src: &[f32], dst: &mut [f32], w: i32, h: i32);
 }
+
+#[launch_config(from = concat!(env!("FIXTURES"), "locked/launch-config.lock"), name = "counts_clusters", cc = "9.0")]
+mod clusters {
+    use super::*;
+
+    fn by_blocks(n: u32) -> LaunchConfig {
+        LaunchConfig { grid_dim: (n / 128, 1, 1), block_dim: (128, 1, 1), shared_mem_bytes: 0 } //~ warning `(n / 128, 1, 1)` the kernel's grid counts clusters
+    }
+
+    fn by_clusters(clusters: u32) -> LaunchConfig {
+        LaunchConfig { grid_dim: (clusters, 1, 1), block_dim: (128, 1, 1), shared_mem_bytes: 0 }
+    }
+
+    fn planned(n: u32) -> LaunchConfig { PLAN.config(n).unwrap() }
+}
