@@ -80,23 +80,21 @@ impl Pushed {
 
     #[inline(always)]
     pub(crate) fn note<T: ?Sized>(&mut self, arg: &T) {
-        let seen = Seen {
-            address: std::ptr::from_ref(arg).addr(),
-            bytes: size_of_val(arg),
-            type_name: type_name::<T>,
-        };
-        let index = self.count;
+        let (address, bytes, index) = (std::ptr::from_ref(arg).addr(), size_of_val(arg), self.count);
+        let type_name: fn() -> &'static str = type_name::<T>;
         match self.inline.get_mut(index) {
-            Some(place) => _ = place.write(seen),
-            None => self.spill(seen),
+            Some(place) => _ = place.write(Seen { address, bytes, type_name }),
+            None => self.spill(address, bytes, type_name),
         }
         self.count = index + 1;
-        self.hash = mixed(self.hash, seen.type_name as usize ^ seen.bytes << 48);
+        self.hash = mixed(self.hash, type_name as usize ^ bytes << 48);
     }
 
+    /// It takes the fields one by one. For a whole `Seen`, `note` would build each on the stack and copy it, which
+    /// stalls the processor.
     #[cold]
-    fn spill(&mut self, seen: Seen) {
-        self.rest.push(seen);
+    fn spill(&mut self, address: usize, bytes: usize, type_name: fn() -> &'static str) {
+        self.rest.push(Seen { address, bytes, type_name });
     }
 
     /// Notes that other code can now push arguments.

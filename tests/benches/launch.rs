@@ -13,7 +13,8 @@ use std::sync::atomic::Ordering;
 #[global_allocator]
 static ALLOCATOR: CountingAllocator = CountingAllocator;
 
-const LAUNCHES: usize = 100_000;
+/// A round is short, so that on a busy machine most rounds are not interrupted.
+const LAUNCHES: usize = 2000;
 
 fn config(grid: (u32, u32), block: (u32, u32)) -> LaunchConfig {
     LaunchConfig { grid_dim: (grid.0, grid.1, 1), block_dim: (block.0, block.1, 1), shared_mem_bytes: 0 }
@@ -25,7 +26,7 @@ fn compare(what: &str, target: f64, mut ours: impl FnMut(u32), mut builder: impl
     let does_nothing = &load_double(&double_path()).does_nothing;
     does_nothing.store(true, Ordering::Relaxed);
     let [ours_ns, builder_ns] =
-        race(101, [&mut ours, &mut builder]).map(|seconds| seconds * 1e9 / LAUNCHES as f64);
+        race(5001, [&mut ours, &mut builder]).map(|seconds| seconds * 1e9 / LAUNCHES as f64);
     let counts =
         format!("{} and {} allocations", allocations(ours) / LAUNCHES, allocations(builder) / LAUNCHES);
     report(&format!("{what} ({counts})"), "ns", ours_ns, builder_ns, Some(target));
