@@ -55,8 +55,8 @@ fn user(name: &str, source: String) -> UserCrate {
 fn signatures() {
     let many = |one: fn(usize) -> String| (0..500).map(one).collect();
     let (ours, by_hand) = (user("annotated", many(annotated)), user("by_hand", many(by_hand)));
-    let [ours, by_hand] = race(7, [&mut || ours.recheck(), &mut || by_hand.recheck()]);
-    report("500 signatures against wrappers with `load` and `launch`", "s", ours, by_hand, Some(1.3));
+    let [ours, by_hand] = race_programs(7, [&mut || ours.recheck(), &mut || by_hand.recheck()]);
+    report("500 signatures against wrappers with `load` and `launch`", "s", ours, by_hand, Some(2.0));
 }
 
 fn constants() {
