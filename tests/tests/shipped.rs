@@ -38,8 +38,9 @@ fn edit(user: &UserCrate, file: &str, old: &str, new: &str) {
 }
 
 /// Each row is an item on one line, and words of its one diagnostic. It has none if they are empty.
-fn check(name: &str, rows: &[(&str, &str)]) {
-    let user = user(name, &String::from_iter(rows.iter().map(|(item, _)| format!("{item}\n"))));
+fn check(user: UserCrate, rows: &[(&str, &str)]) {
+    let items = String::from_iter(rows.iter().map(|(item, _)| format!("{item}\n")));
+    user.write("src/lib.rs", format!("use launch_config::launch_config;\n{items}"));
     let found = user.cargo("check");
     for (index, (item, words)) in rows.iter().enumerate() {
         let own =
@@ -53,7 +54,7 @@ fn check(name: &str, rows: &[(&str, &str)]) {
 #[test]
 fn from_names_one_string_or_all_of_a_file() {
     check(
-        "strings",
+        user("strings", ""),
         &[
             (
                 r#"#[launch_config(from = "strings.rs::NEAREST")] pub unsafe fn resize(src: &[f32], dst: &mut [f32], width: i32);"#,
@@ -90,7 +91,7 @@ fn from_names_one_string_or_all_of_a_file() {
 #[test]
 fn the_facts_are_those_of_the_code_that_ships() {
     check(
-        "shipped_facts",
+        user("shipped_facts", ""),
         &[
             (
                 r#"#[launch_config(from = "heavy.cu", cc = "8.6", block = 1024)] pub unsafe fn heavy(x: &[f32], y: &mut [f32], n: i32);"#,
@@ -190,9 +191,12 @@ fn a_lock_from_windows_takes_c_long_here() {
 }
 
 #[test]
-#[ignore = "needs the standard library for Windows"]
+#[ignore = "needs `RUSTC_FOR_WINDOWS`, a compiler with the standard library for Windows"]
 fn a_lock_from_here_takes_c_long_on_windows() {
     let mut user = user("long_on_windows", LONGS);
+    user.env.push(("RUSTC", std::env::var("RUSTC_FOR_WINDOWS").unwrap()));
+    // That compiler would otherwise load this toolchain's libraries, and look for `core` beside them.
+    user.env.push(("LD_LIBRARY_PATH", String::new()));
     user.env.push(("CARGO_BUILD_TARGET", "x86_64-pc-windows-msvc".into()));
     let found = user.headlines();
     assert!(
@@ -217,6 +221,56 @@ fn a_lock_of_version_1_needs_the_demangler_only_for_a_cpp_name() {
     assert!(
         found.len() == 1
             && found[0].message.contains("run `launch-config prepare`, or turn on the feature `from-file`")
+    );
+}
+
+#[test]
+fn the_sample_of_version_2_is_not_stale_and_keeps_its_facts() {
+    let (user, sample) = (user("version_2", ""), root().join("tests/data/version-2"));
+    for file in sample.read_dir().unwrap().map(Result::unwrap) {
+        user.write(file.file_name().to_str().unwrap(), fs::read(file.path()).unwrap());
+    }
+    let [manifest, settings] =
+        ["Cargo.toml", "settings.toml"].map(|file| fs::read_to_string(user.dir.join(file)).unwrap());
+    let ours = manifest.find("[package.metadata").unwrap()..manifest.find("[workspace]").unwrap();
+    edit(&user, "Cargo.toml", &manifest[ours], &settings);
+    check(
+        user,
+        &[
+            (
+                r#"#[launch_config(from = "kernels.cu", block = (32, 8), work = (w, h))] pub unsafe fn crop(src: &[f32], dst: &mut [f32], w: i32, h: i32);"#,
+                "",
+            ),
+            (
+                r#"#[launch_config(from = "kernels.cu", work = n, grid_stride)] pub unsafe fn sweep(dst: &mut [f32], n: i32);"#,
+                "",
+            ),
+            (
+                r#"#[launch_config(from = "kernels.cu")] #[repr(C)] #[derive(Clone, Copy)] pub struct Span { pub start: i32, pub len: std::ffi::c_long }"#,
+                "",
+            ),
+            ("unsafe impl cudarc::driver::DeviceRepr for Span {}", ""),
+            (
+                r#"#[launch_config(from = "kernels.cu", name = "ops::fill<float4>", work = n, per_thread = 8)] pub unsafe fn fill(out: &mut [f32], span: Span, n: i32);"#,
+                "allow(uncovered_work)",
+            ),
+            (
+                r#"#[launch_config(from = "kernels.cu", block = 192)] pub unsafe fn total(src: &[f32], dst: &mut [f32]);"#,
+                "allow(assumed_block)",
+            ),
+            (
+                r#"#[launch_config(from = "strings.rs::INVERT", work = n, dependent)] pub unsafe fn invert(image: &mut [u8], n: i32);"#,
+                "",
+            ),
+            (
+                r#"#[launch_config(from = "included.cu", block = 256)] pub unsafe fn mark(flags: &mut [f32]);"#,
+                "the kernel takes `int* flags`",
+            ),
+            (
+                r#"#[launch_config(from = "strings.rs")] pub unsafe fn add_int();"#,
+                "`prepare` skipped `strings.rs::TEMPLATE`",
+            ),
+        ],
     );
 }
 

@@ -1,0 +1,1 @@
+extern "C" __global__ void mark(int *flags) { flags[threadIdx.x] = 1; }

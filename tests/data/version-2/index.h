@@ -1,0 +1,1 @@
+#define INDEX (blockIdx.x * blockDim.x + threadIdx.x)
