@@ -24,6 +24,20 @@ pub fn bind<T>(
     bind_signature(&plan, function, layouts, is_count_proved).map(wrap)
 }
 
+/// The same where each parameter is a number or a pointer, and so is aligned to its size. A string of sizes
+/// compiles faster than a list of layouts.
+#[doc(hidden)]
+pub fn bind_plain<T>(
+    plan: Plan,
+    function: CudaFunction,
+    sizes: &[u8],
+    is_count_proved: bool,
+    wrap: fn(Kernel) -> T,
+) -> Result<T, Error> {
+    let layouts = Vec::from_iter(sizes.iter().map(|&size| (size.into(), size.into())));
+    bind(plan, function, &layouts, is_count_proved, wrap)
+}
+
 fn bind_signature(
     plan: &Plan,
     function: CudaFunction,

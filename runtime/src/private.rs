@@ -3,7 +3,7 @@
 #![allow(missing_docs)]
 
 pub use crate::args::{pointer, read, read_or_null, tensor_map, value, write, write_or_null};
-pub use crate::bind::bind;
+pub use crate::bind::{bind, bind_plain};
 pub use crate::error::unmet;
 pub use crate::kernel::{debug, share};
 pub use crate::launch::{launch, launch_sized, launch_with};

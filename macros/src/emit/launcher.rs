@@ -12,7 +12,7 @@ use crate::resolve::facts::Member;
 use crate::resolve::names::Around;
 use crate::resolve::setup::Setup;
 use launch_config_arch::check::{Key, pattern};
-use proc_macro2::{TokenStream, TokenTree};
+use proc_macro2::{Literal, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 use syn::{Attribute, Expr, GenericParam, Type, Visibility};
@@ -66,7 +66,19 @@ impl Launcher<'_> {
         let wrap = marker.as_ref().map_or(quote!(Self), |marker| quote!(|__kernel| Self(__kernel, #marker)));
         let (late_checks, plan) = (std::mem::take(&mut checks.statements), plan::plan(setup, &symbol, false));
         let checks = checks.under(&conditions);
-        let layouts = params.iter().map(|param| param.layout(lc));
+        let sizes = params.iter().map(|param| u8::try_from(param.known_layout()?.0).ok());
+        let (bind, layouts) = match sizes.collect::<Option<Vec<_>>>() {
+            Some(sizes) => (quote!(bind_plain), Literal::byte_string(&sizes).into_token_stream()),
+            None => {
+                let layouts = params.iter().map(|param| param.layout(lc));
+                (quote!(bind), quote!(&[#(#layouts),*]))
+            }
+        };
+        // Clippy allows seven arguments, and `launch_with` adds three. An `allow` costs time, even without Clippy.
+        let may_trip_clippy =
+            params.len() > 4 || params.iter().any(|param| param.name.to_string().starts_with('_'));
+        let allow = may_trip_clippy
+            .then(|| quote!(#[allow(clippy::too_many_arguments, clippy::used_underscore_binding)]));
         let members = self.members();
         let is_count_proved =
             !members.is_empty() && members.iter().all(|member| member.param_sizes.is_some());
@@ -76,15 +88,14 @@ impl Launcher<'_> {
             #(#attrs)* #docs
             #vis struct #ident #generics (#lc::Kernel, #marker_field) #where_clause;
 
-            #shared
-            #[allow(clippy::too_many_arguments, clippy::used_underscore_binding)]
+            #shared #allow
             impl #impl_generics #ident #type_generics #where_clause {
                 #[doc = #PLAN]
                 pub const PLAN: #lc::Plan = { #late_checks #plan };
 
                 #[doc = #NEW]
                 pub fn new(__function: #lc::CudaFunction) -> #lc::Result<Self> #is_listed {
-                    #lc::bind(Self::PLAN, __function, &[#(#layouts),*], #is_count_proved, #wrap)
+                    #lc::#bind(Self::PLAN, __function, #layouts, #is_count_proved, #wrap)
                 }
 
                 #[doc = #KERNEL]

@@ -17,7 +17,7 @@ pub const LAUNCH: &str = "Launches the grid that covers the work. Empty work lau
 
 # Safety
 The signature must be the kernel's, the kernel must stay within its buffers and not write to
-a `&[T]`, and a raw pointer must be valid until the kernel is done.";
+one that is not `mut`, and a raw pointer must be valid until the kernel is done.";
 
 pub const LAUNCH_WITH: &str =
     "Checks a whole `LaunchConfig` against the plan and the device, and launches it.
