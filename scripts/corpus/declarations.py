@@ -108,6 +108,9 @@ def check(project: Prepared) -> bool:
     rustfmt = ["rustfmt", "--edition=2024", "--config-path=/dev/null"]
     unformatted = [source["path"] for source, text in zip(sources, modules) if output(*rustfmt, stdin=text) != text]
     found = compile_modules(project, modules)
+    # `declare` says above such a kernel that `load` cannot find it, and the attribute must agree.
+    unloadable = sum(module.count("so `load` cannot find it") for module in modules)
+    expected = [each for each in found if each.lint() == "missing_kernel"]
     for each in [*found, *(f"rustfmt would change what is printed for {path}" for path in unformatted)]:
         print(each)
     kernels = sum(len(source.get("kernel", [])) for source in sources)
@@ -115,4 +118,4 @@ def check(project: Prepared) -> bool:
     structs = sum(module.count("pub struct ") for module in modules)
     print(f"{kernels} kernels; {signatures} signatures and {structs} structs, with {len(found)} diagnostics")
     mutated = [mutate(project, modules, mutation) for mutation in [swap, change_a_kind, drop]]
-    return signatures == kernels and not found and not unformatted and all(mutated)
+    return signatures == kernels and len(found) == len(expected) == unloadable and not unformatted and all(mutated)
