@@ -62,7 +62,8 @@ impl Assumptions {
                 .all(|(_, share)| matches!(share, Share::PerThread(1) | Share::PerBlock(1)));
         let block_use =
             if self.block.is_any() && has_one_item { BlockUse::AnyWithOneItem } else { self.block };
-        // A kernel that ignores `blockIdx` may take its work from a queue. A launch may not spread over y or z.
+        // A kernel that ignores `blockIdx` may take its work from a queue, and so needs no `gridDim`. y and z count
+        // only where the kernel has work, since a launch may well have one block there.
         let [_, blocks, _, grid_dims] = self.reads.unwrap_or_default();
         let has_work = |axis: usize| u8::from(self.work[axis].is_some()) << axis;
         let axes_without_a_loop = blocks & !grid_dims & (1 | has_work(1) | has_work(2));

@@ -63,7 +63,7 @@ impl Keys {
         }
     }
 
-    /// Leaves `block` out only where the one that the attribute then takes is right.
+    /// Leaves `block` out only where the block that the attribute would choose is known to be right.
     fn add_block(&mut self, kernel: &Compiled, assumptions: &Assumptions) -> [u32; 3] {
         let chosen = self.attribute.with_review(|review| review.case.planned().block());
         let [threads, blocks, ..] = assumptions.reads.unwrap_or([1, 1, 1, 0]);

@@ -20,7 +20,7 @@ const COUNTS_CLUSTERS: &str = "the kernel's grid counts clusters, and not blocks
   = note: its `__block_size__` names a cluster, so each step of the grid starts a whole cluster of blocks
   = help: let `PLAN.config` or a launcher compute the grid, or divide it by the cluster's size";
 
-/// Only its targets count. The block is given so that none is searched for.
+/// A plan that is used only for the facts of its targets. Any block is given, so that none is searched for.
 fn kernel(setup: &Setup) -> Option<Planned<'_>> {
     (!setup.targets.is_empty()).then(|| Planned::with_known_block(&setup.targets, Spec::EMPTY, [1; 3]))
 }
@@ -78,7 +78,7 @@ pub fn site(site: &Site, setup: &Setup, out: &mut Diagnostics) {
     }
 }
 
-/// Of a block, its x. A named constant counts as a power of two, and so does a block that a plan has given.
+/// For a whole block, this tests its x. A named constant counts as a power of two, as does a block from a plan.
 fn is_power_of_two(value: &Value) -> bool {
     match value {
         Value::Num(num) => num.is_named() || (!num.is_run_time() && num.number().count_ones() == 1),
