@@ -30,7 +30,9 @@ pub fn argument<'a, A, IsKnown, IsOne, How, Takes, P, S, V, const BYTES: usize>(
     _: PhantomData<(Takes, P, S, V)>,
 ) -> A
 where
-    A: Judged<'a, IsKnown, Takes, P, BYTES, Verdict: Passes, Verdict = V> + Pushed<IsOne, How>,
+    // Rust 1.88 does not take both of these in one bound.
+    A: Judged<'a, IsKnown, Takes, P, BYTES, Verdict: Passes>,
+    A: Judged<'a, IsKnown, Takes, P, BYTES, Verdict = V> + Pushed<IsOne, How>,
     S: BySize<Seen<A, IsKnown, IsOne, How>>,
 {
     const { S::CHECK };
