@@ -327,9 +327,11 @@ impl VisitMut for Exact<'_> {
     }
 
     fn visit_field_value_mut(&mut self, field: &mut syn::FieldValue) {
-        // In `Shape { n }`, the value may no longer be that name.
-        field.colon_token.get_or_insert_default();
         self.visit_expr_mut(&mut field.expr);
+        // `Shape { n }` needs a colon once `n` has been rewritten.
+        if !matches!(field.expr, Expr::Path(_)) {
+            field.colon_token.get_or_insert_default();
+        }
     }
 
     fn visit_attribute_mut(&mut self, _: &mut syn::Attribute) {}

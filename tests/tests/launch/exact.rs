@@ -86,7 +86,8 @@ fn a_product_that_must_keep_its_type_is_an_error_where_it_overflows() {
         dims[..2].iter().fold(1_u32, |items, side| items * side),
         { let mut items = rows; items *= cols; items },
         { let items = rows * cols; if matches!(items, 0) { 0 } else { items } },
-        { let items = rows * cols; Some(items).unwrap_or(0) },
+        { let items = rows * cols; [items, 0][0] },
+        { let rows = rows * cols; Shape { rows, cols }.rows },
         match rows * cols { 0 => 0, items => items },
         (u64::from(rows) * u64::from(cols)).saturating_add(0) as u32,
     }
