@@ -108,7 +108,9 @@ fn main() {
             one(Key::Smem, q.dynamic_smem),
             (Key::BlockRange, [32, 1024, 1]),
         ];
-        ([Target::new(q.arch().cc())], Spec::checked(&keys))
+        let mut spec = Spec::EMPTY;
+        keys.into_iter().for_each(|(key, dims)| spec.set_dims(key, dims));
+        ([Target::new(q.arch().cc())], spec)
     };
     let plans = Vec::from_iter(queries.iter().map(plan));
     let mut model = || {
