@@ -49,7 +49,7 @@ impl Finding {
         }
     }
 
-    /// Whether it is a fault or a mistake that is only a lint here, since its value may never be launched.
+    /// Whether this would be an error, but is reported as a lint because the value may never be launched.
     pub(crate) const fn is_doubt(&self) -> bool {
         self.lint.is_some() && !matches!(self.cause, Cause::Weakness(_))
     }
@@ -80,7 +80,8 @@ impl Finding {
     }
 }
 
-/// Room for a finding about each key and from each rule. Lints come only when there is none of those.
+/// The most findings there can be: one for each key and one from each rule. Lints are added only if there are no
+/// others.
 const CAPACITY: usize = max!(Key::ALL.len() + Rule::ALL.len(), Lint::ALL.len());
 
 #[derive(Clone, Copy, Debug)]

@@ -40,7 +40,7 @@ impl Review<'_> {
                 }
             });
         }
-        // A block of one warp is nearly always meant, so the way to keep it comes first.
+        // A block of exactly one warp is nearly always deliberate, so the fix that keeps it comes first.
         let mut index = fixes.len() - 1;
         while index > 0 && self.case.is_one_warp() {
             if matches!(fixes[index], Some(Fix { remedy: Remedy::Accept(_), .. })) {
@@ -112,7 +112,7 @@ impl Search<'_> {
         if !token.is_range() {
             return self.tried(token, reshaped(some!(case.block()), some!(case.best_power_of_two())));
         }
-        // A range that has a fault is cut short. One that has a lint is stretched to take in a better block.
+        // For a fault, the range is shortened. For a lint, it is widened to include a better block.
         let [least, most, _] = some!(case.value(token));
         let (least, most) = match self.finding.rule() {
             Some(_) => (least, some!(case.largest_threads())),
@@ -137,7 +137,7 @@ impl Search<'_> {
     /// The largest amount of shared memory with which the finding is gone.
     const fn lowered(&self, token: Token) -> Option<Fix> {
         let present = some!(self.case.value(token));
-        // A range fails by its end, but is judged for occupancy by its start.
+        // The end of a range decides whether it can launch, and its start decides its occupancy.
         let axis = (token.is_range() && self.finding.rule().is_some()) as usize;
         let bytes = largest!(bytes from 0, to present[axis], where self.is_gone(token, replaced(present, axis, bytes)));
         self.tried(token, replaced(present, axis, some!(bytes)))
@@ -164,7 +164,8 @@ impl Search<'_> {
             _ => None,
         };
         let mut fix = Fix { token, value, min_occupancy: None, reaches, remedy: self.remedy };
-        // A fault hides the occupancy lints, and they would be the user's next error.
+        // Occupancy lints are not reported beside a fault. If one would fire after this fix, the fix includes a
+        // `min_occupancy` that silences it.
         if is_fault
             && let Some(occupancy) = &reaches
             && first!(changed.lint(Lint::LowOccupancy), changed.lint(Lint::BetterBlock)).is_some()
@@ -181,7 +182,8 @@ impl Search<'_> {
                 return None;
             }
         });
-        // A site's fix can change the attribute, whose own faults a site does not report.
+        // A fix for a site can also change the attribute's `block`. A site's verdict leaves out the attribute's
+        // faults, so they are checked here.
         let planned = &changed.case.planned;
         if changed.case.is_site()
             && planned.spec.has(Key::Block)
@@ -210,7 +212,7 @@ impl Search<'_> {
             (Some(Rule::RegsBudget), _) => !token.is(REGS),
             (Some(_), _) => true,
             (None, Some(Lint::PartialWarp)) if !token.is(self.case.block_token()) => left.is_error(),
-            // A warning that has no remedy of its own is no reason to withhold this one.
+            // A new warning that has no fix of its own is no reason to withhold this fix.
             (None, Some(_)) if !left.is_doubt() && left.details().remedies[0].is_none() => left.is_error(),
             (None, _) => self.finding.rule().is_none() || left.is_error(),
         }

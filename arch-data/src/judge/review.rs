@@ -61,7 +61,8 @@ impl<'a> Review<'a> {
         });
     }
 
-    /// Such a fault is reported at the attribute, and until it is mended a site's lints would be guesses.
+    /// Whether this is a site whose attribute has a fault. That fault is reported at the attribute, and the site's
+    /// lints wait until it is mended.
     const fn is_site_of_a_faulty_attribute(&self) -> bool {
         let mut verdict = Verdict::EMPTY;
         if self.case.is_site() {
@@ -74,7 +75,7 @@ impl<'a> Review<'a> {
         let mistake = some!(values::mistake(token, numbers, self.case.spec()));
         let axis = if let Some((axis, _)) = mistake.number() { Some(axis) } else { None };
         let is_doubtful = match (self.case.place(), mistake.number()) {
-            // Nearly every grid's x is a run-time value, so that is no news.
+            // Nearly every grid's x is a run-time value, so an unknown x gets no warning.
             (_, Some((0, number::OPAQUE))) if token.is(Token::Field(Field::Grid)) => return None,
             (_, Some((_, number::FRACTIONAL | number::OPAQUE))) => self.case.is_site(),
             (Place::Straight | Place::AfterGuard, _) => false,
@@ -87,7 +88,7 @@ impl<'a> Review<'a> {
 
     const fn fault(&self, rule: Rule) -> Option<Finding> {
         let Hit { what, targets, token } = some!(rule.apply(&self.case));
-        // The fault of a range is that of its end.
+        // For a range, the fault is at its end.
         let axis = if token.is_range() { Some(1) } else { what.details().axis };
         // Under a branch, only what is over a limit on every target stays an error.
         let is_doubtful = match (self.case.place(), what) {
@@ -112,7 +113,8 @@ impl<'a> Review<'a> {
             return None;
         }
         let Hit { what, targets, token } = some!(lint.find(&self.case));
-        // Low occupancy has been reported, or allowed on purpose. A better block is news only if asked for.
+        // `low_occupancy` covers this launch, whether it is reported or allowed. `better_block` is added only if the
+        // user has set its level, and `low_occupancy` is silent.
         if matches!(what, Weakness::BetterBlock(found) if found.is_low)
             && (self.levels.written(lint).is_none() || self.lint(Lint::LowOccupancy).is_some())
         {

@@ -48,7 +48,7 @@ impl Review<'_> {
         message
     }
 
-    /// The numbers are not written anywhere, so no other numbers are offered for them.
+    /// For numbers that the user has not written, so that no other numbers are offered in their place.
     const fn message_about_bounds(&self, finding: &Finding, lint: Lint) -> Message {
         let mut message = Message::new();
         say!(message.line(), "by its bounds, `", finding.token.name(), "` can go so far that ");

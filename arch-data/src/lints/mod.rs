@@ -24,8 +24,8 @@ mod unchecked_regs;
 mod uncovered_work;
 mod unused_axis;
 
-// The words are all that a warning from const evaluation can say. A lint without `in` is one that only the
-// macro can find.
+// The text of each row is its warning for a named constant, since const evaluation cannot put numbers into a warning.
+// A lint without `in` has no file, because only the macro can find it.
 lints! {
     LowOccupancy low_occupancy Deny "occupancy is under `min_occupancy`" in low_occupancy;
     BetterBlock better_block Warn "another block would keep the GPU busier" in better_block;

@@ -7,7 +7,7 @@ use crate::rules::rule::{Details, Hit};
 use crate::util::message::Message;
 use crate::util::text::Text;
 
-/// None: no constant can change this lint, so the macro always reports it itself.
+/// This is empty, because no constant can change this lint, so the macro always reports it itself.
 pub const TOKENS: &[Token] = &[];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

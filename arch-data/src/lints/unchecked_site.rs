@@ -51,7 +51,7 @@ pub enum Unchecked {
 }
 
 impl Unchecked {
-    /// It follows "the block may differ from `block = 256`".
+    /// The end of the message that starts with "the block may differ from `block = 256`".
     pub const ONLY_PLAN_KNOWS: &str = ", which its check does not know of\n  = help: pass the finished config through \
         `PLAN.check(config)?`; the attribute puts `PLAN` in scope, with its keys and targets";
 

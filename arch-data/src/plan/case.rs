@@ -29,7 +29,7 @@ impl Token {
         }
     }
 
-    /// A number of its own, which is cheaper than its name in generated code.
+    /// A distinct number for each token. In generated code, it is cheaper to compile than a name.
     pub const fn number(self) -> u8 {
         match self {
             Token::Targets => 0,
@@ -225,7 +225,7 @@ impl<'a> Case<'a> {
         search.between(0, self.planned.suggestion_limit(present));
         let mut per_thread = or!(self.spec().get(Key::SmemPerThread), 0);
         if self.is_site() {
-            // A site brings its own bytes, and its block must stay within a written range.
+            // A site has its own shared memory, and its block must stay within a written range.
             let [least, most, _] = or!(self.spec().dims(Key::BlockRange), [0, u32::MAX, 1]);
             search.between(least, most);
             per_thread = 0;

@@ -60,7 +60,7 @@ macro_rules! keys {
 const ANY: u32 = u32::MAX;
 const NOT_CARRIED: &str = "a `LaunchConfig` cannot carry it";
 
-// A block's own limits are rules, since run time needs them too.
+// A block has no upper limit here. The rules check that, since run time needs the check too.
 keys! {
     Sms "sms" Count 1..=ANY, "82" "The SMs of the GPU";
     Block "block" Axes 0..=ANY, "256" "Threads a block: 256, 16x16 or 32..=1024; chosen if not given";

@@ -24,7 +24,7 @@ pub struct Planned<'a> {
 impl<'a> Planned<'a> {
     /// Never fails: where no block fits, the rules say why.
     pub const fn new(targets: &'a [Target], spec: Spec) -> Self {
-        // There are no targets only after the macro has reported an error. Any will do to carry on with.
+        // The list is empty only after the macro has reported an error, so any target will do here.
         const STAND_IN: &[Target] = &[Target::named("8.0")];
         let targets = if targets.is_empty() { STAND_IN } else { targets };
         let mut planned = Planned { targets, spec, block: [1; 3] };
@@ -213,7 +213,8 @@ impl<'a> Planned<'a> {
         if let Some(threads) = self.search(search).best(USUAL_THREADS) {
             return threads;
         }
-        // No block of whole warps fits. Take the largest that is not itself the reason.
+        // No block of whole warps fits. Take the largest block whose own size is not the fault, so that the error
+        // names the real cause.
         let mut threads = SAFE_THREADS;
         while threads > 1 && self.is_too_large(threads) {
             threads /= 2;

@@ -62,7 +62,7 @@ impl Planned<'_> {
         let min_axes = max!(if per_block.is_some() { 1 } else { axes_of(block) }, axes_of(cluster));
         let (mut block, mut blocks_per_cell) = (block, 1);
         if self.counts_clusters() {
-            // To the grid, such a cluster is one large block.
+            // If the grid counts clusters, each cluster acts as one large block.
             each!((index, &blocks) in &cluster => {
                 tile[index] = tile[index].saturating_mul(blocks as u64);
                 block[index] = block[index].saturating_mul(blocks);
