@@ -124,7 +124,8 @@ fn each_key_is_in_the_manual_and_in_the_attributes_own_docs() {
 fn each_link_and_source_file_exists() {
     for page in pages() {
         let text = read(&page);
-        let links = text.split("](").skip(1).map(|rest| rest.split([')', '#']).next().unwrap());
+        let prose = String::from_iter(text.split('`').step_by(2));
+        let links = prose.split("](").skip(1).map(|rest| rest.split([')', '#']).next().unwrap());
         for link in links.filter(|link| !link.starts_with("https:")) {
             assert!(page.with_file_name(link).exists(), "{link} in {page:?}");
         }

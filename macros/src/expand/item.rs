@@ -129,12 +129,14 @@ fn misplaced(at: At, message: &str, shared: &mut Shared) -> Expanded {
     true.into()
 }
 
+type Expand<'a> = dyn FnMut(&mut Vec<Attribute>, Context, Diagnostics, &mut Shared) -> Expanded + 'a;
+
 /// Refines the context with the item's own attributes, and calls `expand` with it and with their errors.
 fn within(
     attrs: &mut Vec<Attribute>,
     mut context: Context,
     shared: &mut Shared,
-    expand: &mut dyn FnMut(&mut Vec<Attribute>, Context, Diagnostics, &mut Shared) -> Expanded,
+    expand: &mut Expand<'_>,
 ) -> Expanded {
     let mut found = Diagnostics::default();
     if !context.is_direct && attrs.iter().any(is_conditional) {
