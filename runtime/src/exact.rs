@@ -89,7 +89,7 @@ impl<L: Sliced, R: Position> Pair<L, R> {
     #[inline(always)]
     pub fn position(self, part: Part<'_>) -> R {
         let units = &[(); usize::MAX][..self.0.len()];
-        if units.get(self.1.clone()).is_some() { self.1 } else { part.fail(R::FIRST) }
+        if units.get(self.1.clone()).is_some() { self.1 } else { part.fail_index(units.len(), R::FIRST) }
     }
 }
 
@@ -279,6 +279,12 @@ impl<T, const N: usize> Sliced for [T; N] {
 impl<T> Sliced for [T] {
     fn len(&self) -> usize {
         <[T]>::len(self)
+    }
+}
+
+impl<T> Sliced for Vec<T> {
+    fn len(&self) -> usize {
+        Vec::len(self)
     }
 }
 

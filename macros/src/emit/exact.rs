@@ -20,6 +20,8 @@ pub struct Exact<'a> {
     locals: Vec<String>,
     /// Whether the code so far uses `__failure`.
     pub can_fail: bool,
+    /// Whether the code is in a closure, from which it cannot return an error.
+    in_closure: bool,
 }
 
 /// What an expression is for, which decides what a cast in it means.
@@ -29,8 +31,9 @@ pub enum Role {
     Work,
     /// The same, but a cast that picks bits means what it does in Rust.
     Condition,
-    /// A block or its bytes. Every cast keeps the whole number, which is then held to the range.
-    Size,
+    /// A block or its bytes, with the name of its key. Every cast keeps the whole number, which is then held to the
+    /// range.
+    Size(&'static str),
 }
 
 /// Rewrites the last expression of a block or an arm.
@@ -38,13 +41,13 @@ type Tail<'t> = &'t dyn Fn(&mut Exact<'_>, &Expr) -> TokenStream;
 
 impl<'a> Exact<'a> {
     pub fn new(params: &'a [Param], role: Role) -> Self {
-        Exact { params, role, locals: Vec::new(), can_fail: false }
+        Exact { params, role, locals: Vec::new(), can_fail: false, in_closure: false }
     }
 
     /// An amount on one to three axes, given to the function `convert`. Each arm is converted by itself, so that
     /// one can be wide and another not.
     pub fn amount(&mut self, expr: &Expr, convert: &TokenStream) -> TokenStream {
-        if is_branching(expr) && (self.is_wide(expr) || self.role == Role::Size) {
+        if is_branching(expr) && (self.is_wide(expr) || matches!(self.role, Role::Size(_))) {
             return self.branches(expr, &|exact, tail| exact.amount(tail, convert));
         }
         let axes =
@@ -140,7 +143,9 @@ impl<'a> Exact<'a> {
             })
         };
         match peeled(expr) {
-            Expr::Cast(cast) => is_to_number(cast) && (self.role == Role::Size || self.is_wide(&cast.expr)),
+            Expr::Cast(cast) => {
+                is_to_number(cast) && (matches!(self.role, Role::Size(_)) || self.is_wide(&cast.expr))
+            }
             Expr::Path(path) => self.locals.iter().any(|local| path.path.is_ident(local)),
             Expr::If(branch) => {
                 is_wide_block(&branch.then_branch)
@@ -291,10 +296,21 @@ impl<'a> Exact<'a> {
             Expr::Const(_) | Expr::Repeat(_) => expr.to_token_stream(),
             Expr::Binary(binary) if is_comparison(binary.op) => self.compared(binary, true),
             Expr::Cast(cast) if is_to_number(cast) => self.cast(cast, quote!(fit)),
-            Expr::Index(indexed) if !is_literal(&indexed.index) => {
+            // The compiler checks a literal index into an array, and a variable or a field is an array.
+            Expr::Index(indexed)
+                if !is_literal(&indexed.index)
+                    || !matches!(*indexed.expr, Expr::Path(_) | Expr::Field(_) | Expr::Array(_)) =>
+            {
                 let (items, index, part) =
                     (self.narrow(&indexed.expr), self.narrow(&indexed.index), self.part(expr));
-                quote!(#items[__exact::Pair(&#items, #index).position(#part)])
+                let position = quote!(__exact::Pair(&#items, #index).position(#part));
+                let key = match self.role {
+                    _ if self.in_closure => return Some(quote!(#items[#position])),
+                    Role::Work => "work",
+                    Role::Condition => "requires",
+                    Role::Size(key) => key,
+                };
+                quote!(#items[__failure.index(#position, #key)?])
             }
             Expr::MethodCall(call)
                 if (call.method == "sum" || call.method == "product")
@@ -324,6 +340,12 @@ impl VisitMut for Exact<'_> {
             Some(code) => *expr = Expr::Verbatim(code),
             None => visit_mut::visit_expr_mut(self, expr),
         }
+    }
+
+    fn visit_expr_closure_mut(&mut self, closure: &mut syn::ExprClosure) {
+        let outer = std::mem::replace(&mut self.in_closure, true);
+        self.visit_expr_mut(&mut closure.body);
+        self.in_closure = outer;
     }
 
     fn visit_field_value_mut(&mut self, field: &mut syn::FieldValue) {

@@ -5,7 +5,7 @@ use crate::parse::signature::Param;
 use crate::parse::step::{elements, is_comparison, peeled};
 use crate::parse::tokens::{mentions, roots};
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote};
+use quote::{ToTokens, format_ident, quote};
 use syn::{BinOp, Expr};
 
 /// An expression whose type is `Extent`. It may return an error.
@@ -25,15 +25,14 @@ pub fn work(axes: &[Expr], params: &[Param], lc: &dyn ToTokens) -> TokenStream {
 /// An expression whose type is `Sizes`, from the expressions before `in`.
 pub fn sizes([block, smem]: [Option<&Expr>; 2], params: &[Param], lc: &dyn ToTokens) -> TokenStream {
     let size = |expr: Option<&Expr>, convert, key| {
-        let (Some(expr), mut exact) = (expr, Exact::new(params, Role::Size)) else {
+        let (Some(expr), mut exact) = (expr, Exact::new(params, Role::Size(key))) else {
             return quote!(#lc::None);
         };
-        let size = exact.amount(expr, &quote!(#lc::#convert));
+        let (size, key) = (exact.amount(expr, &quote!(#lc::#convert)), format_ident!("{key}"));
         let size = in_scope(&exact, if exact.can_fail { quote!(__failure.#key(#size)) } else { size }, lc);
         quote!(#lc::Some(#size))
     };
-    let (block, smem) =
-        (size(block, quote!(extent), quote!(block)), size(smem, quote!(number), quote!(smem)));
+    let (block, smem) = (size(block, quote!(extent), "block"), size(smem, quote!(number), "smem"));
     quote!(#lc::Sizes { block: #block, smem: #smem })
 }
 

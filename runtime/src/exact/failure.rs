@@ -5,9 +5,9 @@ use launch_config_arch::check::Extent;
 use launch_config_arch::check::number::{INVALID, Number};
 use std::cell::Cell;
 
-/// The text of the first part that has failed.
+/// The text of the first part that has failed, and whether an empty slice was indexed, for which nothing can stand in.
 #[derive(Debug, Default)]
-pub struct Failure(Cell<Option<&'static str>>);
+pub struct Failure(Cell<Option<&'static str>>, Cell<bool>);
 
 /// A part of an expression that can fail.
 #[derive(Clone, Copy, Debug)]
@@ -17,9 +17,16 @@ impl Part<'_> {
     /// Notes the failure, and hands back a value to carry on with.
     #[inline]
     pub(super) fn fail<T>(self, stand_in: T) -> T {
-        let Part(Failure(first), text) = self;
+        let Part(Failure(first, _), text) = self;
         first.set(first.get().or(Some(text)));
         stand_in
+    }
+
+    /// The same for an index into `len` items.
+    #[inline]
+    pub(super) fn fail_index<T>(self, len: usize, stand_in: T) -> T {
+        self.0.1.set(len == 0);
+        self.fail(stand_in)
     }
 }
 
@@ -33,6 +40,12 @@ impl Failure {
     #[inline(always)]
     pub fn at(&self, text: &'static str) -> Part<'_> {
         Part(self, text)
+    }
+
+    /// Stops the expression before it indexes an empty slice.
+    #[inline(always)]
+    pub fn index<T>(&self, index: T, key: &'static str) -> Result<T, Error> {
+        if self.1.get() { Err(Error::Overflow { key, part: self.0.get() }) } else { Ok(index) }
     }
 
     #[inline(always)]

@@ -109,6 +109,16 @@ fn what_would_panic_is_an_error_that_names_the_part() {
         launch!(|x, rows, cols, shape, dims| [2, 0], work = if rows % cols == 0 { 1 } else { 2 }).is_err()
     );
     assert!(launch!(|x, rows, cols, shape, dims| [3, 0], work = dims[..rows as usize].len()).is_err());
+    assert!(launch!(|x, rows, cols, shape, dims| [0, 0], work = dims[..rows as usize][0]).is_err());
+    assert!(
+        launch!(
+            |x, rows, cols, shape, dims| [0, 1],
+            work = 1,
+            requires = dims[..rows as usize].to_vec()[0] == 0
+        )
+        .is_err()
+    );
+    assert!(launch!(|x, rows, cols, shape, dims| [1, 0], work = dims[..rows as usize][0]).is_ok());
 }
 
 #[test]
