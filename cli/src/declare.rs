@@ -22,7 +22,8 @@ const MAX_WIDTH: usize = 100;
 
 pub fn run(manifest: &Manifest, path: &Path) -> Result<Answer, String> {
     let (package, lock, indexes) = crate::locked::find(manifest, path)?;
-    let (mut items, mut names) = (vec!["use launch_config::launch_config;\n".to_owned()], Names::default());
+    let (mut items, mut names) =
+        (vec!["use launch_config::launch_config; // Only once in a module.\n".to_owned()], Names::default());
     for source in indexes.into_iter().map(|index| &lock.sources()[index]) {
         let read =
             KernelFile::of_lock(&lock, &[source], None).and_then(|file| Ok((file, lock.structs(source)?)));

@@ -17,7 +17,8 @@ use launch_config_arch::check::number::{INVALID, Number};
 /// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not an amount of work",
-    label = "expected an integer, or a tuple or array of two or three"
+    label = "expected an integer, or a tuple or array of two or three",
+    note = "unless the attribute has `work`, `launch` takes the number of items after the stream"
 )]
 pub trait Work: sealed::Axes {}
 

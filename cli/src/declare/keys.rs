@@ -50,7 +50,7 @@ impl Keys {
         if kernel.has_extern_smem {
             let room = DEFAULT_SMEM.saturating_sub(kernel.static_smem).max(1);
             self.comments.push(
-                "The kernel uses `extern __shared__` memory. Write the bytes that it needs as `smem`.".into(),
+                "The kernel uses `extern __shared__` memory. Replace the range in `smem` with the bytes that it needs.".into(),
             );
             self.add(Key::SmemRange, &[0, room], format_args!(" = ..={room}"));
         }
@@ -72,7 +72,9 @@ impl Keys {
             _ if kernel.required_block.is_some() => chosen,
             _ if threads == 0 => [1; 3],
             _ => {
-                let usual = if is_image { [WARP, chosen[0] / WARP, 1] } else { chosen };
+                // The placeholder for `smem` is so large that the chosen block would be too.
+                let threads = if kernel.has_extern_smem { chosen[0].min(256) } else { chosen[0] };
+                let usual = if is_image { [WARP, threads / WARP, 1] } else { [threads, 1, 1] };
                 likely_block(kernel, assumptions).filter(|&block| self.fits(block)).unwrap_or(usual)
             }
         };

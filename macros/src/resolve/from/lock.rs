@@ -176,7 +176,9 @@ impl Locked {
             message += &format!("\n  = note: `prepare` skipped {}, since {}", shown(source), skipped.why);
         }
         if self.scope == Scope::Lock {
-            message += &format!("\n  = help: if it is in a new source, {PREPARE}");
+            message += &format!(
+                "\n  = help: the file is `{FILE_NAME}`; if the kernel is in a new source, {PREPARE}"
+            );
         }
         message
     }
