@@ -60,7 +60,7 @@ fn a_launcher_is_complete_or_asks_for_what_is_missing() {
     for (function, words) in [
         ("stage", "never reads `blockDim.x`"),
         ("total", "must be a power of two"),
-        ("staged", "Write the bytes that it needs as `smem`"),
+        ("staged", "Replace the range in `smem`"),
         ("hungry", "The work on x is not known"),
     ] {
         let text = above(&code, function);
