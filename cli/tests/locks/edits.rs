@@ -20,8 +20,10 @@ typedef char Optional;
 extern "C" __global__ void k(System a, Far b, Linked c, Pragma d, Optional e, Computed f, FROM_A_FLAG g) {}
 "#;
 
+type Edit = fn(&Folder, &str);
+
 /// Each gives the parameter of this name a new type.
-const EDITS: [(&str, fn(&Folder, &str)); 9] = [
+const EDITS: [(&str, Edit); 9] = [
     ("a", |folder, ty| folder.write("system/system.h", &format!("typedef {ty} System;"))),
     ("b", |folder, ty| folder.write("first/far.h", &format!("typedef {ty} Far;"))),
     ("c", |folder, ty| {
