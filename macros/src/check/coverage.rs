@@ -21,7 +21,7 @@ pub struct Written<'a> {
 
 /// Without `written`, the work that run time gives is taken to be the kernel's.
 pub fn check(setup: &Setup, written: Option<&Written<'_>>, out: &mut Diagnostics) {
-    let members = setup.facts.as_ref().map_or(&[][..], |facts| facts.trusted());
+    let members = setup.members();
     if members.iter().all(|member| member.strides == [None; 3]) {
         return;
     }

@@ -11,6 +11,7 @@ use crate::resolve::setup::Setup;
 use crate::resolve::values::Folder;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
+use std::collections::HashSet;
 use syn::{Expr, Ident};
 
 pub struct Kernels {
@@ -100,10 +101,9 @@ impl Kernels {
         let file =
             if is_one_file { files.first()?.clone() } else { file(&body.calls[0].0, &Attr::default()) };
         let written = attr.value("name").into_iter().flat_map(|name| elements(name).unwrap_or(vec![name]));
-        let mut names = Vec::<&Expr>::new();
-        for name in written.chain(body.calls.iter().flat_map(|(call, _)| &call.names)) {
-            names.extend(names.iter().all(|other| spelled(other) != spelled(name)).then_some(name));
-        }
+        let mut names = Vec::from_iter(written.chain(body.calls.iter().flat_map(|(call, _)| &call.names)));
+        let mut seen = HashSet::new();
+        names.retain(|name| seen.insert(spelled(name)));
         // The kernels need not suit one plan unless the function asks `PLAN` for a config.
         let is_needed = body.plan_uses > body.plan_checks && self.of_call.iter().all(Option::is_some);
         let mut found = Diagnostics::default();

@@ -4,14 +4,10 @@ use crate::resolve::facts::Member;
 use crate::resolve::setup::Setup;
 use launch_config_arch::check::{Finding, Target, Verdict};
 
-fn members(setup: &Setup) -> &[Member] {
-    setup.facts.as_ref().map_or(&[], |facts| facts.trusted())
-}
-
 /// For a finding of the compiler's, whose numbers the macro does not know. Either may be empty.
 pub fn about_the_kernel(setup: &Setup) -> [String; 2] {
     let regs = |member: &&Member| member.targets.iter().filter_map(|target| target.compiled?.regs).max();
-    let all = members(setup);
+    let all = setup.members();
     let family = all.iter().rev().max_by_key(regs).filter(|_| all.len() > 1).map(|hungriest| {
         format!(
             "these are the worst figures of {} kernels, of which `{}` has the most registers",
@@ -26,7 +22,7 @@ pub fn about_the_kernel(setup: &Setup) -> [String; 2] {
 
 /// Names the member that a finding about a whole family comes from. `judge` gives the verdict for one member.
 pub fn worst_member(setup: &Setup, finding: &Finding, judge: &dyn Fn(&[Target]) -> Verdict) -> String {
-    let all = members(setup);
+    let all = setup.members();
     if all.len() < 2 || !finding.is_about_the_kernel() {
         return String::new();
     }

@@ -28,8 +28,7 @@ pub fn check(
     around: &Around,
     out: &mut Diagnostics,
 ) -> Vec<DeferredParam> {
-    let (members, name_at) =
-        (setup.facts.as_ref().map_or(&[][..], |facts| facts.trusted()), At::from(kernel.ident.span()));
+    let (members, name_at) = (setup.members(), At::from(kernel.ident.span()));
     // In a family, a generic type stands for another type in each member. It is then left to `bind`.
     let varies =
         |index| members.iter().any(|member| types::taken(member, index) != types::taken(&members[0], index));

@@ -139,7 +139,7 @@ pub fn unchecked_args(why: Unchecked, at: At, builder: Option<&str>, setup: &Set
 
 /// Warns if `load_function` is given the name of a kernel that the attribute has not checked.
 pub fn loaded(symbol: &LitStr, setup: &Setup, name: Option<&str>, out: &mut Diagnostics) {
-    let (text, members) = (symbol.value(), setup.facts.as_ref().map_or(&[][..], |facts| facts.trusted()));
+    let (text, members) = (symbol.value(), setup.members());
     let checked = match (members, name) {
         ([], Some(name)) if !pattern::matches(name, &text) => name.into(),
         ([], _) => return,

@@ -8,7 +8,6 @@ use super::launcher_docs::{KERNEL, LAUNCH, LAUNCH_WITH, LOAD, LOAD_EMBEDDED, LOA
 use super::{guards, hover, plan};
 use crate::parse::signature::{Kernel, Param};
 use crate::parse::tokens::conditions;
-use crate::resolve::facts::Member;
 use crate::resolve::names::Around;
 use crate::resolve::setup::Setup;
 use launch_config_arch::check::{Key, pattern};
@@ -79,7 +78,7 @@ impl Launcher<'_> {
             params.len() > 4 || params.iter().any(|param| param.name.to_string().starts_with('_'));
         let allow = may_trip_clippy
             .then(|| quote!(#[allow(clippy::too_many_arguments, clippy::used_underscore_binding)]));
-        let members = self.members();
+        let members = setup.members();
         let is_count_proved =
             !members.is_empty() && members.iter().all(|member| member.param_sizes.is_some());
         let (loaders, launchers, is_listed) = (self.loaders(lc), self.launchers(lc), self.is_listed(lc));
@@ -118,11 +117,6 @@ impl Launcher<'_> {
             #(#list)*
             #checks
         }
-    }
-
-    /// The kernels that the signature has been compared with.
-    fn members(&self) -> &[Member] {
-        self.setup.facts.as_ref().map_or(&[], |facts| facts.trusted())
     }
 
     /// The bound that keeps a type that is not listed from making a launcher.
@@ -192,7 +186,9 @@ impl Launcher<'_> {
         let written_work = self.work.map(|axes| guards::work(axes, params, lc));
         let declared = TokenStream::from_iter(params.iter().map(|param| param.declaration(lc)));
         let typed = |index| {
-            Vec::from_iter(self.members().iter().filter_map(|member| member.params.as_ref()?.get(index)))
+            Vec::from_iter(
+                self.setup.members().iter().filter_map(|member| member.params.as_ref()?.get(index)),
+            )
         };
         let args = params.iter().enumerate().map(|(index, param)| param.argument(&typed(index), lc));
         let args = quote!([#(#args),*]);

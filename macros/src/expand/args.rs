@@ -51,8 +51,8 @@ pub fn expand(tokens: TokenStream) -> TokenStream {
 
 /// Makes a half-typed kernel the variant of an enum with all the kernels, which an editor can complete.
 fn completions(ident: &Ident, call: &Call) -> TokenStream {
-    let mut names = HashSet::<String>::from_iter(call::candidates(call));
-    names.retain(|name| syn::parse_str::<Ident>(name).is_ok());
+    let (mut names, mut seen) = (call::candidates(call), HashSet::new());
+    names.retain(|name| seen.insert(name.clone()) && syn::parse_str::<Ident>(name).is_ok());
     let names = names.iter().map(|name| Ident::new(name, Span::call_site()));
     quote! {
         #[allow(unexpected_cfgs)]

@@ -1,7 +1,7 @@
 //! An attribute's values, worked out for one item.
 
 use super::entry::Entry;
-use super::facts::Facts;
+use super::facts::{Facts, Member};
 use super::from;
 use super::name::Name;
 use super::string::Input;
@@ -167,6 +167,11 @@ impl Setup {
 
     pub fn entry(&self, key: Key) -> Option<&Entry> {
         self.entries.iter().find(|entry| entry.key == key)
+    }
+
+    /// The kernels that `from` has found. There are none without `from`, or if the lock is stale.
+    pub fn members(&self) -> &[Member] {
+        self.facts.as_ref().map_or(&[], |facts| facts.trusted())
     }
 
     pub fn lint_levels(&self) -> Levels {
