@@ -3,44 +3,26 @@
 #![doc = ""]
 #![doc = include_str!("keys.md")]
 
-mod args;
-mod bind;
-mod builder;
-mod check;
-mod device;
 mod driver;
-mod error;
-mod exact;
-mod handles;
-mod judge;
+mod generated;
 mod kernel;
 mod launch;
-mod load;
+mod model;
 mod module;
-mod operand;
-mod params;
-mod plan;
-mod probe;
-mod pushed;
-mod sized;
-mod symbols;
-mod types;
-mod waves;
-mod work;
 
 #[doc(hidden)]
 #[path = "private.rs"]
 pub mod __private;
 
-pub use builder::{CheckedBuilder, CheckedLaunch};
-pub use check::check;
-pub use error::Error;
-pub use kernel::Kernel;
+pub use generated::load::Listed;
+pub use kernel::bound::Kernel;
+pub use kernel::check::check;
+pub use launch::builder::{CheckedBuilder, CheckedLaunch};
 #[doc(inline)]
 pub use launch_config_arch as arch;
 pub use launch_config_macros::{args, launch_config};
-pub use load::Listed;
-pub use module::{load_function, load_module};
-pub use plan::Plan;
-pub use waves::Waves;
-pub use work::Work;
+pub use model::error::Error;
+pub use model::plan::Plan;
+pub use model::waves::Waves;
+pub use model::work::Work;
+pub use module::load::{load_function, load_module};

@@ -2,18 +2,18 @@
 
 #![allow(missing_docs)]
 
-pub use crate::args::{pointer, read, read_or_null, tensor_map, value, write, write_or_null};
-pub use crate::bind::{bind, bind_plain};
-pub use crate::error::unmet;
-pub use crate::kernel::{debug, share};
-pub use crate::launch::{launch, launch_sized, launch_with};
-pub use crate::load::{load, load_embedded, load_listed, load_named};
-pub use crate::operand::*;
-pub use crate::plan::{plain_plan, plan, with_arms};
-pub use crate::probe::*;
-pub use crate::sized::Sizes;
-pub use crate::types::*;
-pub use crate::work::{extent, number};
+pub use crate::generated::load::{load, load_embedded, load_listed, load_named};
+pub use crate::generated::operand::*;
+pub use crate::generated::probe::*;
+pub use crate::generated::types::*;
+pub use crate::kernel::bind::{bind, bind_plain};
+pub use crate::kernel::bound::{debug, share};
+pub use crate::kernel::sized::Sizes;
+pub use crate::launch::args::{pointer, read, read_or_null, tensor_map, value, write, write_or_null};
+pub use crate::launch::launcher::{launch, launch_sized, launch_with};
+pub use crate::model::error::unmet;
+pub use crate::model::plan::{plain_plan, plan, with_arms};
+pub use crate::model::work::{extent, number};
 pub use crate::{Kernel, Listed, Plan, Work};
 pub use cudarc::driver::sys::CUdeviceptr;
 pub use cudarc::driver::{
@@ -30,7 +30,7 @@ pub use std::option::Option::{None, Some};
 pub use std::sync::Arc;
 
 pub mod exact {
-    pub use crate::exact::{Failure, Pair, Unchanged};
+    pub use crate::generated::exact::{Failure, Pair, Unchanged};
 }
 
 /// Stand-ins for a name that may be a generic parameter, which a `const` item cannot see.

@@ -99,7 +99,7 @@ fn each_error_and_lint_is_listed() {
     macro_rules! names {
         ($($(#[$doc:meta])* $name:ident { $($fields:tt)* })*) => { [$(stringify!($name)),*] };
     }
-    let (page, source) = (read("docs/diagnostics.md"), read("runtime/src/error.rs"));
+    let (page, source) = (read("docs/diagnostics.md"), read("runtime/src/model/error.rs"));
     let others = source.split("#[non_exhaustive]\n").filter_map(|rest| rest.split_whitespace().next());
     let others = others.filter(|word| word.starts_with(char::is_uppercase));
     let lints = Lint::ALL.iter().map(|lint| lint.name());

@@ -1,6 +1,6 @@
 //! An integer of 128 bits that stands for one of the user's own type.
 
-use crate::work::{Integer, Work, sealed};
+use crate::model::work::{Integer, Work, sealed};
 use launch_config_arch::check::Extent;
 use launch_config_arch::check::number::{INVALID, Number, Op, apply, is_marker};
 use std::cmp::Ordering;

@@ -3,8 +3,9 @@
 //! With debug assertions, each launch is compared and any difference is an error. Without, only what is sure to go
 //! wrong is an error, and a launch that looks like one that has passed is not compared again.
 
-use crate::handles::{self, Answers};
-use crate::{Error, params};
+use crate::Error;
+use crate::driver::handles::{self, Answers};
+use crate::driver::params;
 use cudarc::driver::{CudaFunction, LaunchArgs};
 use launch_config_arch::check::Fault;
 use launch_config_arch::check::params::{POINTER, ParamFault, count_fault, size_fault};

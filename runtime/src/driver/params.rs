@@ -1,7 +1,8 @@
 //! The sizes of a function's parameters, as the driver tells them.
 
-use crate::handles::{self, Answers};
-use crate::{Error, driver};
+use crate::Error;
+use crate::driver::handles::{self, Answers};
+use crate::driver::optional;
 use cudarc::driver::CudaFunction;
 use std::hash::RandomState;
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
@@ -31,11 +32,11 @@ pub(crate) fn sizes(
     }
 
     let failed = Error::driver("list the kernel's parameters");
-    let count = driver::param_count(function).map_err(failed)?;
+    let count = optional::param_count(function).map_err(failed)?;
     let stops_early =
         count.is_none() && (is_proved || std::env::var_os(COUNT_VARIABLE).is_some_and(|value| value == "0"));
     let most = count.unwrap_or(if stops_early { expected } else { usize::MAX });
-    let sizes = driver::param_sizes(function, most).map_err(failed)?.map(Sizes::from);
+    let sizes = optional::param_sizes(function, most).map_err(failed)?.map(Sizes::from);
     if let (Some((module, key)), Some(sizes), false) = (owner, &sizes, stops_early) {
         handles::remember(&mut listed, module, key, sizes.clone());
     }

@@ -1,7 +1,10 @@
 //! Loads a module or one of its kernels, and says why the driver has refused.
 
-use crate::error::Words;
-use crate::{Error, device, driver, symbols};
+use crate::Error;
+use crate::driver::device;
+use crate::driver::optional;
+use crate::model::error::Words;
+use crate::module::symbols;
 use cudarc::driver::sys::{self, CUjit_option, CUresult};
 use cudarc::driver::{CudaContext, CudaFunction, CudaModule, DriverError, result};
 use cudarc::nvrtc::Ptx;
@@ -52,7 +55,7 @@ pub fn load_function(module: &Arc<CudaModule>, name: &str) -> Result<CudaFunctio
     let function = if name.contains('\0') { Err(NOT_FOUND) } else { module.load_function(name) };
     function.map_err(|source| {
         let cause = match source {
-            NOT_FOUND => Some(symbols::missing(name, driver::function_names(module).as_deref()).into()),
+            NOT_FOUND => Some(symbols::missing(name, optional::function_names(module).as_deref()).into()),
             // With lazy loading, the driver looks at a module's code only now.
             _ => cause(source, &[]),
         };

@@ -1,8 +1,8 @@
 //! A plan on a real function and device.
 
-use crate::device::Device;
-use crate::driver::{self, Attribute, LaunchEx};
-use crate::judge::{Judge, Kept};
+use crate::driver::device::Device;
+use crate::driver::optional::{self, Attribute, LaunchEx};
+use crate::kernel::judge::{Judge, Kept};
 use crate::{Error, Plan, Waves, Work};
 use cudarc::driver::{CudaFunction, LaunchConfig};
 use launch_config_arch::Occupancy;
@@ -144,7 +144,7 @@ impl Bound {
     /// For error messages. It may ask the driver.
     pub(crate) fn name(&self) -> String {
         match self.plan.name {
-            name if name.is_empty() || name.contains('*') => driver::function_name(&self.function),
+            name if name.is_empty() || name.contains('*') => optional::function_name(&self.function),
             name => name.into(),
         }
     }

@@ -1,8 +1,8 @@
 //! What the driver says about a function and the device that it was loaded on.
 
 use crate::Error;
-use crate::driver::Extended;
-use crate::error::EARLIER_CALL;
+use crate::driver::optional::Extended;
+use crate::model::error::EARLIER_CALL;
 use cudarc::driver::sys::{self, CUdevice_attribute as DeviceAttribute};
 use cudarc::driver::{CudaFunction, CudaStream, DriverError, result};
 use launch_config_arch::Cc;

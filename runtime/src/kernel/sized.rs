@@ -1,7 +1,7 @@
 //! A launch whose block or shared memory is computed from its arguments: `block = EXPRESSION in RANGE`.
 
 use crate::Error;
-use crate::kernel::Bound;
+use crate::kernel::bound::Bound;
 use cudarc::driver::LaunchConfig;
 use launch_config_arch::check::number::{Number, is_marker};
 use launch_config_arch::check::{Extent, Fault, Key, faults};

@@ -1,6 +1,6 @@
 //! From a module, or from the bytes of one, to a launcher's function.
 
-use crate::module::{cause, load_function};
+use crate::module::load::{cause, load_function};
 use crate::{Error, Plan};
 use cudarc::driver::{CudaContext, CudaFunction, CudaModule};
 use cudarc::nvrtc::Ptx;

@@ -3,7 +3,7 @@
 //! cudarc panics at a missing symbol, and this crate cannot see its version features. So these are
 //! looked up in the library that cudarc has loaded. Signatures and layouts follow `cuda.h`.
 
-use crate::handles;
+use crate::driver::handles;
 use cudarc::driver::sys::{CUfunction, CUmodule, CUresult, CUstream};
 use cudarc::driver::{CudaFunction, CudaModule, DriverError, LaunchConfig};
 use libloading::Library;

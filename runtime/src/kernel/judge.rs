@@ -2,8 +2,8 @@
 //! come here.
 
 use crate::Error;
-use crate::device::{Device, opted_in};
-use crate::driver::{self, Extended};
+use crate::driver::device::{Device, opted_in};
+use crate::driver::optional::{self, Extended};
 use cudarc::driver::{CudaFunction, DriverError, LaunchConfig};
 use launch_config_arch::check::{Extent, Fault, Key, PORTABLE_CLUSTER, Planned, Tiling, faults, volume};
 
@@ -87,9 +87,9 @@ impl<'a> Judge<'a> {
             Err(fault) => return Err(fault.into()),
         };
         // With a mode the driver ignores the opt-in, and some modes allow more than any opt-in. It is left to judge.
-        match (driver::smem_mode(self.function), fault) {
-            (driver::OVERSIZED_SMEM.., _) => Ok(()),
-            (driver::PORTABLE_SMEM.., Fault::Memory(faults::NotOptedIn { .. })) => Ok(()),
+        match (optional::smem_mode(self.function), fault) {
+            (optional::OVERSIZED_SMEM.., _) => Ok(()),
+            (optional::PORTABLE_SMEM.., Fault::Memory(faults::NotOptedIn { .. })) => Ok(()),
             _ => Err(fault.into()),
         }
     }
@@ -160,7 +160,9 @@ impl<'a> Judge<'a> {
     fn likely_cause(&self, config: LaunchConfig, source: DriverError) -> Option<&'static str> {
         let has_smem = config.shared_mem_bytes > 0;
         Some(match source.0 as u32 {
-            INVALID_VALUE if has_smem && driver::smem_mode(self.function) != driver::DEFAULT_SMEM_MODE => {
+            INVALID_VALUE
+                if has_smem && optional::smem_mode(self.function) != optional::DEFAULT_SMEM_MODE =>
+            {
                 "the function's `CU_FUNC_ATTRIBUTE_SHARED_MEMORY_MODE` may not allow that many bytes"
             }
             INVALID_VALUE if !self.device.is_from_a_file => {

@@ -8,7 +8,7 @@
 
 #![allow(missing_docs)]
 
-use crate::types::Numbers;
+use crate::generated::types::Numbers;
 use cudarc::driver::{
     CudaSlice, CudaView, CudaViewMut, DeviceRepr, UnifiedSlice, UnifiedView, UnifiedViewMut,
 };

@@ -2,13 +2,14 @@
 
 #![allow(missing_docs)]
 
-use crate::args::{Arg, Source};
-use crate::driver::ExtendedConfig;
-use crate::error::{EARLIER_CALL, is_sticky};
-use crate::judge::Judge;
-use crate::kernel::{Bound, Mode};
-use crate::sized::Sizes;
-use crate::{Error, Kernel, Work, handles};
+use crate::driver::handles;
+use crate::driver::optional::ExtendedConfig;
+use crate::kernel::bound::{Bound, Mode};
+use crate::kernel::judge::Judge;
+use crate::kernel::sized::Sizes;
+use crate::launch::args::{Arg, Source};
+use crate::model::error::{EARLIER_CALL, is_sticky};
+use crate::{Error, Kernel, Work};
 use cudarc::driver::{CudaStream, DriverError, LaunchConfig, result};
 use launch_config_arch::check::number::Number;
 use launch_config_arch::check::{Extent, Fault, faults};

@@ -1,9 +1,11 @@
 //! cudarc's launch builder, with errors that name their cause.
 
-use crate::device::Device;
-use crate::error::{EARLIER_CALL, is_sticky};
-use crate::pushed::Pushed;
-use crate::{Error, check, driver};
+use crate::Error;
+use crate::driver::device::Device;
+use crate::driver::optional;
+use crate::kernel::check;
+use crate::launch::pushed::Pushed;
+use crate::model::error::{EARLIER_CALL, is_sticky};
 use cudarc::driver::sys::CUevent_flags;
 use cudarc::driver::{
     CudaEvent, CudaFunction, CudaStream, DriverError, LaunchArgs, LaunchConfig, PushKernelArg,
@@ -160,7 +162,7 @@ fn refusal(
     is_cooperative: bool,
     source: DriverError,
 ) -> Error {
-    let (kernel, mut spec) = (driver::function_name(function), Spec::EMPTY);
+    let (kernel, mut spec) = (optional::function_name(function), Spec::EMPTY);
     if is_cooperative {
         spec.set(Key::Cooperative, 1);
     }

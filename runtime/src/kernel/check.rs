@@ -1,8 +1,8 @@
 //! Judges a launch against a real function and its device, with no attribute.
 
 use crate::Error;
-use crate::device::Device;
-use crate::judge::Judge;
+use crate::driver::device::Device;
+use crate::kernel::judge::Judge;
 use cudarc::driver::{CudaFunction, LaunchConfig};
 use launch_config_arch::check::{Planned, Spec, explain_at_run_time};
 

@@ -12,7 +12,7 @@ mod wide;
 pub use failure::{Failure, Part};
 pub use wide::Wide;
 
-use crate::work::{Integer, integers, number};
+use crate::model::work::{Integer, integers, number};
 use launch_config_arch::check::number::{INVALID, Number, Op, apply, is_marker};
 use std::ops::{Range, RangeFrom, RangeInclusive, RangeTo, RangeToInclusive};
 use std::slice::SliceIndex;

@@ -1,10 +1,11 @@
 //! From a plan and a function to a `Kernel`: every query and setting that a launch must not make.
 
-use crate::device::{Device, attribute_of, opted_in};
-use crate::driver::{self, Extended};
-use crate::judge::{Judge, Kept, refuse};
-use crate::kernel::{Bound, Mode};
-use crate::{Error, Kernel, Plan, params};
+use crate::driver::device::{Device, attribute_of, opted_in};
+use crate::driver::optional::{self, Extended};
+use crate::driver::params;
+use crate::kernel::bound::{Bound, Mode};
+use crate::kernel::judge::{Judge, Kept, refuse};
+use crate::{Error, Kernel, Plan};
 use cudarc::driver::CudaFunction;
 use cudarc::driver::sys::CUfunction_attribute as Attribute;
 use launch_config_arch::check::params::{Layout, count_fault, size_fault, total_fault};
@@ -145,13 +146,13 @@ fn mode(function: &CudaFunction, planned: &Planned<'_>) -> Result<Mode, Error> {
     let is_cooperative = spec.has(Key::Cooperative);
     // A grid that counts clusters has them compiled in, and takes no attribute for them.
     let cluster = spec.dims(Key::Cluster).filter(|_| !planned.counts_clusters());
-    attributes.extend(cluster.map(driver::Attribute::cluster));
+    attributes.extend(cluster.map(optional::Attribute::cluster));
     if spec.has(Key::Dependent) && !is_cooperative && can_wait(function)? {
-        attributes.push(driver::Attribute::DEPENDENT);
+        attributes.push(optional::Attribute::DEPENDENT);
     }
     match Extended::get() {
         Some(calls) if !attributes.is_empty() => {
-            attributes.extend(is_cooperative.then_some(driver::Attribute::COOPERATIVE));
+            attributes.extend(is_cooperative.then_some(optional::Attribute::COOPERATIVE));
             Ok(Mode::Extended(calls.launch, attributes.into()))
         }
         None if cluster.is_some() => Err(Error::Unsupported {

@@ -1,0 +1,6 @@
+//! What the CUDA driver says about a function and its device.
+
+pub(crate) mod device;
+pub(crate) mod handles;
+pub(crate) mod optional;
+pub(crate) mod params;

@@ -1,0 +1,7 @@
+//! What only generated code uses.
+
+pub(crate) mod exact;
+pub(crate) mod load;
+pub(crate) mod operand;
+pub(crate) mod probe;
+pub(crate) mod types;
