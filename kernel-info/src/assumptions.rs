@@ -22,6 +22,11 @@ pub struct Assumptions {
     /// A bit for each axis on which the kernel loops over its work in steps of the whole grid.
     pub striding_axes: u8,
     pub block: BlockUse,
+    /// See `Compiled::max_index`.
+    pub max_index: Option<u32>,
+    /// The names of the pointers that it is known to store through.
+    pub stores: Vec<String>,
+    pub has_atomics: Option<bool>,
 }
 
 impl Assumptions {
@@ -35,8 +40,11 @@ impl Assumptions {
             work,
             striding_axes: self.striding_axes & other.striding_axes,
             block: Some(self.block.and(other.block))
-                .filter(|block| !(block.is_any() && has_lost_work))
+                .filter(|block| self.block == other.block && !(block.is_any() && has_lost_work))
                 .unwrap_or_default(),
+            max_index: self.max_index.filter(|_| self.max_index == other.max_index),
+            stores: self.stores.iter().filter(|name| other.stores.contains(name)).cloned().collect(),
+            has_atomics: self.has_atomics.zip(other.has_atomics).map(|(a, b)| a || b),
         }
     }
 
@@ -67,7 +75,16 @@ impl Assumptions {
         let [_, blocks, _, grid_dims] = self.reads.unwrap_or_default();
         let has_work = |axis: usize| u8::from(self.work[axis].is_some()) << axis;
         let axes_without_a_loop = blocks & !grid_dims & (1 | has_work(1) | has_work(2));
-        Compiled { unread_threads, unread_blocks, axes_without_a_loop, block_use, ..compiled }
+        let (max_index, ignores_grid) = (self.max_index, blocks == 0 && self.has_atomics == Some(false));
+        Compiled {
+            max_index,
+            ignores_grid,
+            unread_threads,
+            unread_blocks,
+            axes_without_a_loop,
+            block_use,
+            ..compiled
+        }
     }
 
     /// Each known fact as a key and a TOML value. An axis without work has `""`, and a `per_block` of 0 means that
@@ -102,6 +119,11 @@ impl Assumptions {
         );
         let block = BLOCK_USES.iter().find(|(block, _)| *block == self.block);
         entries.extend(block.map(|(_, words)| ("block", format!("{words:?}"))));
+        entries.extend(
+            self.max_index.map(|max| ("index", if max == u32::MAX { "\"u32\"" } else { "\"i32\"" }.into())),
+        );
+        entries.extend((!self.stores.is_empty()).then(|| ("stores", format!("{:?}", self.stores))));
+        entries.extend(self.has_atomics.map(|has| ("atomics", has.to_string())));
         entries
     }
 
@@ -111,7 +133,9 @@ impl Assumptions {
         mut value: impl FnMut(&'static str) -> Option<Vec<String>>,
     ) -> Result<Assumptions, &'static str> {
         let mut assumptions = Assumptions::default();
-        for key in ["reads", "work", "per_thread", "per_block", "strides", "block"] {
+        for key in
+            ["reads", "work", "per_thread", "per_block", "strides", "block", "index", "stores", "atomics"]
+        {
             value(key).map_or(Some(()), |elements| assumptions.set(key, &elements)).ok_or(key)?;
         }
         Ok(assumptions)
@@ -120,6 +144,10 @@ impl Assumptions {
     fn set(&mut self, key: &str, elements: &[String]) -> Option<()> {
         match (key, elements) {
             ("reads", [words]) => self.reads = Some(reads(words)?),
+            ("index", [ty]) if ty == "i32" => self.max_index = Some(i32::MAX as u32),
+            ("index", [ty]) if ty == "u32" => self.max_index = Some(u32::MAX),
+            ("stores", names) => self.stores = names.into(),
+            ("atomics", [has]) => self.has_atomics = Some(has.parse().ok()?),
             ("strides", [letters]) => self.striding_axes = bits(letters)?,
             ("block", [words]) => self.block = BLOCK_USES.iter().find(|(_, known)| known == words)?.0,
             ("work" | "per_thread" | "per_block", _) if elements.len() <= 3 => {

@@ -133,7 +133,7 @@ impl Display for Error {
             ),
             Error::MergeConflict => f.write_str("the lock has merge markers in it; run `launch-config prepare` to write it anew"),
             Error::NewerLock { version } => {
-                write!(f, "the lock has version {version}, and this release reads only versions 1 and 2; update launch-config")
+                write!(f, "the lock has version {version}, and this release reads only versions 1 to 3; update launch-config")
             }
             Error::NoCppNames => f.write_str(
                 "a lock of version 1 lacks the C++ names of its kernels; run `launch-config prepare`, or turn on the feature `from-file`",

@@ -23,10 +23,11 @@ impl BlockUse {
         matches!(self, BlockUse::Any | BlockUse::AnyWithOneItem)
     }
 
-    /// What holds for both of two kernels.
+    /// What a launch of either of two kernels has to go by.
     pub const fn and(self, other: BlockUse) -> BlockUse {
         match self {
             _ if self as u8 == other as u8 => self,
+            _ if matches!(self, BlockUse::Fixed) || matches!(other, BlockUse::Fixed) => BlockUse::Fixed,
             _ if self.is_any() && other.is_any() => BlockUse::Any,
             _ => BlockUse::Unknown,
         }
@@ -38,4 +39,36 @@ impl BlockUse {
 pub enum Share {
     PerThread(u32),
     PerBlock(u32),
+}
+
+/// The first thread on an axis that writes outside a static shared array, whatever the arguments and the grid are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Overrun {
+    /// Its index on that axis, which is also the largest block that stays inside. Its other indices are 0.
+    pub thread: u32,
+    /// The array's name in the source.
+    pub array: &'static str,
+    pub array_bytes: u32,
+    /// The thread writes the bytes `start..end` of the array.
+    pub start: u32,
+    pub end: u32,
+}
+
+/// The dynamic shared memory that a block writes to, whatever the arguments and the grid are. It may need more.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SmemNeed {
+    /// The bytes for a block of one thread.
+    pub first: u32,
+    /// The bytes that each further thread on an axis adds, among the threads whose other indices are 0.
+    pub step: [u32; 3],
+}
+
+impl SmemNeed {
+    pub const fn bytes(&self, block: [u32; 3]) -> u64 {
+        let mut most = 0;
+        each!((axis, &step) in &self.step => {
+            most = max!(most, step as u64 * block[axis].saturating_sub(1) as u64);
+        });
+        self.first as u64 + most
+    }
 }

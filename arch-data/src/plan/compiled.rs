@@ -1,6 +1,6 @@
 //! What the compiler made of a kernel for one target.
 
-use super::assumed::BlockUse;
+use super::assumed::{BlockUse, Overrun, SmemNeed};
 
 /// What a compiled kernel needs, as its file or the driver tells it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -35,6 +35,13 @@ pub struct Compiled {
     /// A bit for each axis on which it is known not to loop over its work. Bit 0 is for x.
     pub axes_without_a_loop: u8,
     pub block_use: BlockUse,
+    /// The largest value of the 32-bit type in which it counts its work on x.
+    pub max_index: Option<u32>,
+    /// Whether it is known never to read `blockIdx` and to have no atomics, so that all its blocks do the same.
+    pub ignores_grid: bool,
+    /// For each axis, the first thread that writes outside a static shared array.
+    pub overruns: [Option<Overrun>; 3],
+    pub smem_need: Option<SmemNeed>,
 }
 
 impl Compiled {
@@ -59,6 +66,10 @@ impl Compiled {
         unread_blocks: 0,
         axes_without_a_loop: 0,
         block_use: BlockUse::Unknown,
+        max_index: None,
+        ignores_grid: false,
+        overruns: [None; 3],
+        smem_need: None,
     };
 
     /// A kernel that needs all that either of the two needs. Each limit on a launch depends on one figure alone,
@@ -89,6 +100,16 @@ impl Compiled {
             unread_blocks: self.unread_blocks & other.unread_blocks,
             axes_without_a_loop: self.axes_without_a_loop & other.axes_without_a_loop,
             block_use: self.block_use.and(other.block_use),
+            max_index: least(self.max_index, other.max_index),
+            ignores_grid: self.ignores_grid && other.ignores_grid,
+            overruns: [0, 1, 2].map(|axis| {
+                self.overruns[axis].into_iter().chain(other.overruns[axis]).min_by_key(|first| first.thread)
+            }),
+            smem_need: self
+                .smem_need
+                .into_iter()
+                .chain(other.smem_need)
+                .max_by_key(|need| (need.step, need.first)),
         }
     }
 }

@@ -37,6 +37,7 @@ pub struct Reading {
     /// All but `work`.
     assumptions: Assumptions,
     work: [Option<Work>; 3],
+    stores: Vec<usize>,
 }
 
 /// The kernels by their symbols. One that calls code which is not in the PTX is left out.
@@ -118,10 +119,15 @@ impl Reading {
         };
         Reading {
             waits: None,
+            stores: kernel.stores.clone(),
             assumptions: Assumptions {
                 reads: Some(kernel.uses.reads),
                 striding_axes,
                 block,
+                max_index: kernel
+                    .max_index
+                    .filter(|_| work[0].as_ref().is_some_and(|work| work.without_rounding().is_none())),
+                has_atomics: Some(kernel.uses.has_atomics),
                 ..Assumptions::default()
             },
             work: work.map(|work| work.map(|work| work.without_rounding().unwrap_or(work))),
@@ -133,6 +139,13 @@ impl Reading {
         let named = |work: &Work| Some((Spelling { params, structs }.sum(&work.items)?, work.share));
         Assumptions {
             work: self.work.each_ref().map(|work| named(work.as_ref()?)),
+            stores: (0..)
+                .zip(params)
+                .filter(|(at, param)| {
+                    self.stores.contains(at) && matches!(param.ty, crate::c_type::CType::Pointer { .. })
+                })
+                .map(|(_, param)| param.name.clone())
+                .collect(),
             ..self.assumptions.clone()
         }
     }

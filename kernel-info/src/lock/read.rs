@@ -131,7 +131,9 @@ pub(super) fn kernel(text: &str, ccs: &[Cc]) -> Result<Vec<Option<Kernel>>, Erro
         // No key takes four elements, so these are refused.
         Some(
             list(&value, text)
-                .or_else(|| Some(vec![string(&value)?]))
+                .or_else(|| {
+                    Some(vec![string(&value).or(value.get_ref().as_bool().map(|flag| flag.to_string()))?])
+                })
                 .unwrap_or_else(|| vec![String::new(); 4]),
         )
     };

@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 #[cfg(feature = "compiled")]
 pub(crate) const HEADER: &str = "# Written by `launch-config prepare`.";
-pub(crate) const VERSION: u32 = 2;
+pub(crate) const VERSION: u32 = 3;
 /// The last table. A lock without it has been cut short.
 pub(crate) const END: &str = "[end]";
 

@@ -106,7 +106,7 @@ fn compiled(compiled: &Compiled) -> TokenStream {
     // The pattern lists every field, so a new one cannot be forgotten here.
     macro_rules! add {
         (numbers: $($number:ident)*; dims: $($dims:ident)*; plain: $($plain:ident)*) => {
-            let Compiled { $($number,)* $($dims,)* $($plain,)* waits, block_use } = *compiled;
+            let Compiled { $($number,)* $($dims,)* $($plain,)* waits, block_use, overruns: _, smem_need: _ } = *compiled;
             fields.extend(waits.map(|waits| quote!(waits: __lc::Some(#waits),)));
             let block_use = (block_use != Compiled::EMPTY.block_use).then(|| variant(block_use));
             fields.extend(block_use.map(|value| quote!(block_use: __lc::BlockUse::#value,)));
@@ -116,10 +116,10 @@ fn compiled(compiled: &Compiled) -> TokenStream {
         };
     }
     add! {
-        numbers: regs barriers max_threads stack_bytes max_cluster;
+        numbers: regs barriers max_threads stack_bytes max_cluster max_index;
         dims: required_block required_cluster;
         plain: static_smem spills is_unlinked needs_cluster counts_clusters has_extern_smem syncs_grid unread_threads unread_blocks
-            axes_without_a_loop
+            axes_without_a_loop ignores_grid
     }
     quote!(__lc::Compiled { #fields ..__lc::Compiled::EMPTY })
 }

@@ -26,6 +26,9 @@ pub struct Facts {
     pub ptx: Option<Cc>,
     /// Whether the lock is out of date. Its facts then choose the block as before, but refuse nothing.
     pub is_stale: bool,
+    /// Whether the lock is of version 1 or 2. Their `work`, `strides`, `reads`, `block` and `syncs_grid` can be wrong,
+    /// so a lint that goes by those must not become an error by default.
+    pub is_old_lock: bool,
     pub lints: Vec<(Lint, At, String)>,
 }
 
@@ -57,6 +60,8 @@ pub struct Typed {
     pub taken: Taken,
     /// Whether it is a pointer that the kernel may write through.
     pub is_writable: bool,
+    /// Whether it is a pointer that the PTX is known to store through.
+    pub is_stored: bool,
     /// A Rust type that fits.
     pub rust: String,
     /// For a pointer, the Rust type of its buffer's elements.

@@ -134,6 +134,7 @@ fn in_lock(
     for cc in sources.iter().flat_map(|source| &source.ccs).filter(|_| request.ccs.is_empty()) {
         insert(ccs, *cc);
     }
+    facts.is_old_lock = !locked.lock.is_of_this_version();
     facts.compiler = sources.first().map(|source| source.compiler.clone());
     facts.ptx = sources.first().and_then(|source| source.ptx);
     if facts.is_stale { Ok(found.unwrap_or_else(|_| members::unknown(name))) } else { found }

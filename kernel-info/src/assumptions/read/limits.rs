@@ -76,7 +76,7 @@ fn without_quotient(value: &Sum) -> Option<Sum> {
 }
 
 /// The axis of the one term with `blockIdx`, and the items from one block to the next.
-fn tile(value: &Sum) -> Option<(u8, Share)> {
+pub fn tile(value: &Sum) -> Option<(u8, Share)> {
     let mut terms =
         value.terms().filter(|(factors, _)| factors.iter().any(|factor| matches!(factor, Factor::Block(_))));
     let (factors, coefficient) = terms.next().filter(|_| terms.next().is_none())?;

@@ -1,6 +1,6 @@
 //! What each register holds, as the instructions of a function are taken in order.
 
-use super::limits::{Limits, has_block};
+use super::limits::{Limits, has_block, tile};
 use super::sum::{Factor, Sum};
 use super::syntax::{Instruction, address, integer};
 use std::collections::HashMap;
@@ -60,6 +60,8 @@ pub struct Registers<'a> {
     unknowns: usize,
     /// `Sum::block_dependence` of every value that was used for more than exact arithmetic.
     pub block_dependence: u8,
+    /// The largest value of the widest 32-bit type that an index on x is compared or widened as.
+    pub max_index: Option<u32>,
 }
 
 impl<'a> Registers<'a> {
@@ -81,6 +83,7 @@ impl<'a> Registers<'a> {
             is_in_loop: false,
             unknowns: 0,
             block_dependence: 0,
+            max_index: None,
         }
     }
 
@@ -155,6 +158,17 @@ impl<'a> Registers<'a> {
         let mut words = instruction.op.rsplit('.');
         let (ty, before_type) = (words.next().unwrap_or_default(), words.next().unwrap_or_default());
         let is_single = matches!(operands.first(), Some([_]));
+        if matches!(instruction.name(), "setp" | "cvt") && matches!(ty, "s32" | "u32") {
+            for source in operands.iter().skip(1) {
+                if matches!(
+                    tile(&self.number(source)),
+                    Some((0, launch_config_arch::check::Share::PerThread(_)))
+                ) {
+                    self.max_index =
+                        self.max_index.max(Some(if ty == "s32" { u32::MAX / 2 } else { u32::MAX }));
+                }
+            }
+        }
         let value = match (instruction.name(), operands.get(1..).unwrap_or_default()) {
             _ if instruction.guard.is_some() => None,
             ("ld", [source]) if instruction.has("param") => self.param(source, ty, lane),

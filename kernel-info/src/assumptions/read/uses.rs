@@ -35,6 +35,7 @@ pub struct Uses {
     /// Whether it has a barrier for the block.
     pub has_barrier: bool,
     pub waits: bool,
+    pub has_atomics: bool,
     /// Whether it synchronises its grid. That code reads `%tid` only to pick one thread of a block.
     pub syncs_grid: bool,
 }
@@ -44,6 +45,7 @@ impl Uses {
         let (name, mut uses) = (instruction.name(), Uses::default());
         uses.cooperates = COLLECTIVE.contains(&name) || instruction.has("shared");
         uses.has_barrier = matches!(name, "bar" | "barrier") && !instruction.has("warp");
+        uses.has_atomics = matches!(name, "atom" | "red");
         uses.waits = instruction.op == "griddepcontrol.wait";
         if BY_LANE.contains(&name) {
             uses.depends_on([ALL_AXES, 0, 0, 0]);
@@ -87,6 +89,7 @@ impl Uses {
         self.reads_thread_x |= other.reads_thread_x;
         self.cooperates |= other.cooperates;
         self.has_barrier |= other.has_barrier;
+        self.has_atomics |= other.has_atomics;
         self.waits |= other.waits;
         self.syncs_grid |= other.syncs_grid;
     }

@@ -32,6 +32,9 @@ pub struct Summary {
     pub block_dependence: u8,
     /// What it returns, if that is an invariant.
     pub result: Option<Sum>,
+    pub max_index: Option<u32>,
+    /// The parameters that it stores through.
+    pub stores: Vec<usize>,
 }
 
 /// A set of steps by which a loop goes across the whole grid. `step` gives the bits.
@@ -194,6 +197,19 @@ impl<'a> Walk<'a> {
             if has_effect(instruction) {
                 self.summary.add_effect(guarded(&self.registers));
                 self.effects.push((run, Step::MAX));
+                if let ("st" | "atom" | "red", Some(at)) =
+                    (instruction.name(), instruction.tokens.iter().position(|&token| token == "["))
+                {
+                    for term in self
+                        .registers
+                        .number(instruction.tokens.get(at + 1..at + 2).unwrap_or_default())
+                        .terms()
+                    {
+                        if let (&[Factor::Param { index, offset: 0, bytes: 8 }], 1) = term {
+                            self.summary.stores.push(index);
+                        }
+                    }
+                }
             }
             self.compute(instruction, run);
         }
@@ -330,6 +346,7 @@ impl<'a> Walk<'a> {
             self.from_block_dim.contains(register)
                 && loops.get(around).is_some_and(|around| around.has_barrier && !around.tests_parity)
         });
+        summary.max_index = self.registers.max_index;
         summary.block_dependence |= self.registers.block_dependence;
         Summary { result: <[_; 1]>::try_from(self.results).ok().and_then(|[result]| result), ..summary }
     }

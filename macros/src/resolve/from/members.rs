@@ -89,7 +89,10 @@ fn member(kernel: &Kernel) -> Member {
         has_unknown_symbol: kernel.has_unknown_symbol(),
         targets: Vec::new(),
         param_sizes: None,
-        params: kernel.params().map(|params| params.iter().map(|param| typed(param, false)).collect()),
+        params: kernel.params().map(|params| {
+            let is_stored = |param: &Param| kernel.assumptions().stores.contains(&param.name);
+            params.iter().map(|param| Typed { is_stored: is_stored(param), ..typed(param, false) }).collect()
+        }),
     }
 }
 
@@ -117,6 +120,7 @@ pub fn typed(param: &Param, is_field: bool) -> Typed {
         declared: param.to_string(),
         taken,
         is_writable: ty.is_writable(),
+        is_stored: false,
         rust,
         element: ty.rust_element(&named),
         pointee_align: Some(ty.pointee_alignment()).filter(|&align| align > 1),
