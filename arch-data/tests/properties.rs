@@ -4,8 +4,8 @@ use fastrand::Rng;
 use launch_config_arch::Arch;
 use launch_config_arch::check::number::UNKNOWN;
 use launch_config_arch::check::{
-    Attribute, Case, Entry, Extent, Field, Key, Level, Lint, Place, Review, Shortcut, Target, Token, Usage,
-    Verdict, faults, volume,
+    Attribute, Case, Entry, Extent, Field, Key, Level, Levels, Lint, Place, Review, Shortcut, Target, Token,
+    Usage, Verdict, faults, volume,
 };
 
 const GRID_LIMITS: [u128; 3] = [(1 << 31) - 1, 65535, 65535];
@@ -144,8 +144,7 @@ fn with_attribute<T>(targets: &[Target], written: &Written, f: impl FnOnce(Attri
         notes: [""; 2],
         targets,
         entries: &entries,
-        levels: &[],
-        cap: Level::Deny,
+        levels: Levels::new(&[], Level::Deny),
         usage: Usage::NONE,
     })
 }

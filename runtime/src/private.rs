@@ -23,8 +23,8 @@ pub use launch_config_arch::check::number::{Axes, INVALID, OPAQUE, Op, UNKNOWN, 
 pub use launch_config_arch::check::params::{layout_of, size_fault, total_fault};
 pub use launch_config_arch::check::types::{Kind, *};
 pub use launch_config_arch::check::{
-    Attribute, BlockUse, Compiled, Key, Level, Lint, Outcome, Place, Spec, Suffix, Target, Usage, Warn, deny,
-    refuse,
+    Attribute, BlockUse, Compiled, Key, Level, Levels, Lint, Outcome, Place, Spec, Suffix, Target, Usage,
+    Warn, deny, refuse,
 };
 pub use std::option::Option::{None, Some};
 pub use std::sync::Arc;

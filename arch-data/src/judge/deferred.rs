@@ -7,7 +7,6 @@ use super::finding::Finding;
 use super::levels::Levels;
 use super::review::Review;
 use crate::lints::Lint;
-use crate::lints::level::Level;
 use crate::model::limits::{DEFAULT_SMEM, MAX_GRID};
 use crate::plan::case::{Case, Usage};
 use crate::plan::key::Key;
@@ -25,8 +24,7 @@ use crate::util::number::{Number, UNKNOWN};
 pub struct Attribute<'a> {
     pub targets: &'a [Target],
     pub entries: &'a [Entry<'a>],
-    pub levels: &'a [(Lint, Level)],
-    pub cap: Level,
+    pub levels: Levels,
     pub usage: Usage,
     pub notes: [&'a str; 2],
 }
@@ -47,7 +45,7 @@ impl<'a> Attribute<'a> {
         if let Some((numbers, place)) = site {
             case = case.at(Site::new(numbers, place));
         }
-        Review { case, levels: Levels::new(self.levels, self.cap), notes: self.notes }
+        Review { case, levels: self.levels, notes: self.notes }
     }
 
     /// Judges the attribute itself.

@@ -1,17 +1,19 @@
-//! The level of each lint, for one attribute.
+//! The one place that decides the level of a lint.
 
 use crate::lints::Lint;
 use crate::lints::level::Level;
-use crate::plan::site::Place;
+use crate::rules::rule::Weight;
 
+/// The levels that the user has written for one item, and the cap of the whole build.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Levels {
     written: [Option<Level>; Lint::ALL.len()],
-    cap: Level,
+    /// No lint is above it.
+    pub cap: Level,
 }
 
 impl Levels {
-    /// No lint is above `cap`. Where `written` has a lint twice, the later level counts.
+    /// Where `written` has a lint twice, the later level counts.
     pub const fn new(written: &[(Lint, Level)], cap: Level) -> Levels {
         let mut levels = Levels { written: [None; Lint::ALL.len()], cap };
         each!(&(lint, level) in written => {
@@ -20,19 +22,18 @@ impl Levels {
         levels
     }
 
-    pub(crate) const fn written(&self, lint: Lint) -> Option<Level> {
+    pub const fn written(&self, lint: Lint) -> Option<Level> {
         self.written[lint as usize]
     }
 
-    /// The level of a lint for code in this place. Code that may be a special case is judged more mildly.
-    pub const fn of(&self, lint: Lint, place: Place) -> Level {
-        let level = or!(self.written(lint), lint.default_level()).at_most(self.cap);
-        match (place, lint) {
-            (Place::Straight | Place::AfterGuard, _) | (_, Lint::UncheckedSite | Lint::UncheckedGrid) => {
-                level
-            }
-            (Place::Branch, _) | (_, Lint::NeedsOptIn) => level.at_most(or!(self.written(lint), Level::Warn)),
-            (Place::Arm | Place::Guarded | Place::Bounded, _) => Level::Allow,
-        }
+    /// The level of one finding of a lint.
+    pub const fn of(&self, lint: Lint, weight: Weight) -> Level {
+        let default = match weight {
+            Weight::Wrong => Level::Deny,
+            Weight::Usual => lint.default_level(),
+            Weight::Mild | Weight::Hint => Level::Warn,
+        };
+        let cap = if let Weight::Hint = weight { self.cap.at_most(Level::Warn) } else { self.cap };
+        or!(self.written(lint), default).at_most(cap)
     }
 }

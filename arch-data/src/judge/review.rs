@@ -5,11 +5,10 @@ use super::levels::Levels;
 use crate::lints::level::Level;
 use crate::lints::{Lint, Weakness};
 use crate::plan::case::{Case, Token};
-use crate::plan::key::Key;
 use crate::plan::site::{Field, Place};
 use crate::plan::target::TargetSet;
 use crate::rules::list::{Fault, Rule, faults};
-use crate::rules::rule::Hit;
+use crate::rules::rule::{Hit, Weight};
 use crate::rules::values;
 use crate::util::number::{self, Number};
 
@@ -109,7 +108,7 @@ impl<'a> Review<'a> {
     }
 
     pub(crate) const fn lint(&self, lint: Lint) -> Option<Finding> {
-        if let Level::Allow = self.level_of(lint) {
+        if !self.applies(lint) {
             return None;
         }
         let Hit { what, targets, token } = some!(lint.find(&self.case));
@@ -123,24 +122,30 @@ impl<'a> Review<'a> {
         self.finding(Hit { what: Cause::Weakness(what), targets, token }, what.details().axis, Some(lint))
     }
 
-    pub const fn level_of(&self, lint: Lint) -> Level {
-        let level = self.levels.of(lint, self.case.place());
-        // A real kernel may need its block, so its occupancy is an error only if the user has asked for that.
-        let is_mild = matches!(lint, Lint::LowOccupancy)
-            && self.case.planned.targets[0].compiled.is_some()
-            && self.levels.written(lint).is_none()
-            && !self.case.spec().has(Key::MinOccupancy);
-        if is_mild { level.at_most(Level::Warn) } else { level }
+    /// Whether a lint has anything to say about this case.
+    pub const fn applies(&self, lint: Lint) -> bool {
+        match (lint, self.case.place()) {
+            _ if matches!(self.levels.of(lint, Weight::Usual), Level::Allow) => false,
+            (Lint::UncheckedSite | Lint::UncheckedGrid, _) => !self.case.usage.is_checked,
+            (Lint::UncheckedRegs | Lint::NeedsCooperative, Place::Straight) => true,
+            // A value that a branch picks is a special case, which may well be slow.
+            (_, Place::Arm | Place::Guarded | Place::Bounded) => matches!(lint, Lint::NeedsOptIn),
+            _ => !self.case.usage.ignores_block,
+        }
     }
 
     /// `None` if its lint is allowed.
     const fn finding(&self, hit: Hit<Cause>, axis: Option<usize>, lint: Option<Lint>) -> Option<Finding> {
-        let level = if let Some(lint) = lint { self.level_of(lint) } else { Level::Deny };
+        let level = match (lint, hit.what, self.case.place()) {
+            (None, ..) => Level::Deny,
+            (Some(lint), ..) if !self.applies(lint) => return None,
+            (Some(lint), Cause::Weakness(found), Place::Straight | Place::AfterGuard) => {
+                self.levels.of(lint, found.details().weight)
+            }
+            (Some(lint), ..) => self.levels.of(lint, Weight::Mild),
+        };
         let (token, axis) = if self.case.has(hit.token) { (hit.token, axis) } else { (Token::Targets, None) };
-        match level {
-            Level::Allow => None,
-            _ => Some(Finding { cause: hit.what, token, axis, lint, level, targets: hit.targets }),
-        }
+        Some(Finding { cause: hit.what, token, axis, lint, level, targets: hit.targets })
     }
 
     /// The same review with one value changed.

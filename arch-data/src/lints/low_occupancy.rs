@@ -6,7 +6,7 @@ use crate::plan::case::{Case, Token};
 use crate::plan::key::Key;
 use crate::plan::site::Field;
 use crate::plan::target::TargetSet;
-use crate::rules::rule::{Details, Hit, Remedy};
+use crate::rules::rule::{Details, Hit, Remedy, Weight};
 use crate::util::message::Message;
 use crate::util::text::{Percent, Text};
 
@@ -33,6 +33,7 @@ pub struct Found {
     cc: Cc,
     occupancy: Occupancy,
     minimum: u32,
+    weight: Weight,
 }
 
 pub const fn find(case: &Case<'_>) -> Option<Hit<Found>> {
@@ -46,7 +47,10 @@ pub const fn find(case: &Case<'_>) -> Option<Hit<Found>> {
             targets = targets.with(index);
         }
     });
-    let what = Found { cc: worst.cc, occupancy, minimum: minimum(case) };
+    // A real kernel may need its block, so its occupancy is an error only if the user has asked for that.
+    let is_real = case.usage.has_from || worst.compiled.is_some();
+    let weight = if is_real && !case.spec().has(Key::MinOccupancy) { Weight::Mild } else { Weight::Usual };
+    let what = Found { cc: worst.cc, occupancy, minimum: minimum(case), weight };
     Some(Hit { what, targets, token: token_that_limits(case, &occupancy) })
 }
 
@@ -83,7 +87,7 @@ impl Found {
     }
 
     pub const fn details(&self) -> Details {
-        let mut details = Details::NONE.on(self.cc).remedy(Remedy::BestBlock);
+        let mut details = Details::NONE.weight(self.weight).on(self.cc).remedy(Remedy::BestBlock);
         if self.occupancy.is_limited_by(Resource::Registers) {
             details = details.remedy(Remedy::FewerRegs);
         }

@@ -49,4 +49,5 @@ lints! {
     UnusedAxis unused_axis Warn "the launch spreads over an axis that the kernel never reads" in unused_axis;
     AssumedBlock assumed_block Warn "the kernel's code may not be right for this block" in assumed_block;
     UncoveredWork uncovered_work Warn "the grid can leave some of the kernel's work out" in uncovered_work;
+    DryRun dry_run Deny "the dry run refuses this launch";
 }

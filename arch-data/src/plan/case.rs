@@ -58,11 +58,24 @@ pub struct Usage {
     pub is_launcher: bool,
     /// It launches through cudarc's builder, and never cooperatively.
     pub launches_plainly: bool,
+    /// It has a `from`, whose lock may be stale and so give no figures.
+    pub has_from: bool,
+    /// It neither writes a `block` nor uses the one that is chosen for it.
+    pub ignores_block: bool,
+    /// The config of this site passes through a check before it is launched.
+    pub is_checked: bool,
 }
 
 impl Usage {
-    pub const NONE: Usage =
-        Usage { opts_in: false, configures: false, is_launcher: false, launches_plainly: false };
+    pub const NONE: Usage = Usage {
+        opts_in: false,
+        configures: false,
+        is_launcher: false,
+        launches_plainly: false,
+        has_from: false,
+        ignores_block: false,
+        is_checked: false,
+    };
     pub const LAUNCHER: Usage = Usage { is_launcher: true, ..Usage::NONE };
 }
 

@@ -78,6 +78,25 @@ pub enum Remedy {
     Accept(u32),
 }
 
+/// How much one finding of a lint weighs. `Levels` makes a level of it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Weight {
+    /// It is known to be wrong, so it is an error unless the user has written a level.
+    Wrong,
+    /// It has the lint's own level.
+    Usual,
+    /// It may be deliberate, so it is a warning unless the user has written a level.
+    Mild,
+    /// It rests on a guess, or the user cannot mend it, so it never fails a build.
+    Hint,
+}
+
+impl Weight {
+    pub const fn wrong_if(is_wrong: bool) -> Weight {
+        if is_wrong { Weight::Wrong } else { Weight::Usual }
+    }
+}
+
 /// What the judge needs to know about a fault or a lint, beyond its words.
 #[derive(Clone, Copy, Debug)]
 pub struct Details {
@@ -91,11 +110,19 @@ pub struct Details {
     pub remedies: [Option<Remedy>; 4],
     /// Help that has no numbers in it.
     pub advice: Option<&'static str>,
+    /// A fault is always an error, so only a lint sets this.
+    pub weight: Weight,
 }
 
 impl Details {
-    pub const NONE: Details =
-        Details { overshoot: 0, axis: None, cc: None, remedies: [None; 4], advice: None };
+    pub const NONE: Details = Details {
+        overshoot: 0,
+        axis: None,
+        cc: None,
+        remedies: [None; 4],
+        advice: None,
+        weight: Weight::Usual,
+    };
 
     pub const fn over_by(self, overshoot: u64) -> Details {
         Details { overshoot, ..self }
@@ -116,6 +143,10 @@ impl Details {
         }
         self.remedies[free] = Some(remedy);
         self
+    }
+
+    pub const fn weight(self, weight: Weight) -> Details {
+        Details { weight, ..self }
     }
 
     pub const fn advice(self, advice: &'static str) -> Details {

@@ -6,7 +6,7 @@ use crate::parse::argument::{Argument, Part};
 use crate::parse::diagnostics::{At, Diagnostics};
 use crate::resolve::facts::{Member, Typed};
 use launch_config_arch::check::types::{Fit, Taken, best_fit, sizes};
-use launch_config_arch::check::{Level, Levels, Lint, Place};
+use launch_config_arch::check::{Level, Levels, Lint, Weight};
 use syn::Ident;
 
 pub struct List<'a> {
@@ -66,7 +66,7 @@ impl List<'_> {
 
     /// There must be at least one member.
     pub fn check(&self, members: &[Member], levels: &Levels, out: &mut Diagnostics) -> Pending {
-        let (given, cap) = (self.args.len(), if self.is_sure { Level::Deny } else { Level::Warn });
+        let (given, weight) = (self.args.len(), if self.is_sure { Weight::Usual } else { Weight::Hint });
         let has_room =
             |member: &&Member| count(member) == given || (self.part != Part::All && count(member) > given);
         let fitting = Vec::from_iter(members.iter().filter(has_room));
@@ -83,7 +83,7 @@ impl List<'_> {
             return Pending::Types(Vec::new());
         }
         self.check_names(&fitting, levels, out);
-        let (level, mut open) = (levels.of(Lint::ArgType, Place::Straight).min(cap), Vec::new());
+        let (level, mut open) = (levels.of(Lint::ArgType, weight), Vec::new());
         for (index, arg) in self.args.iter().enumerate().filter(|_| level != Level::Allow) {
             let mut all = Vec::new();
             for taken in fitting.iter().filter_map(|member| taken(member, self.start(member) + index)) {
@@ -96,7 +96,7 @@ impl List<'_> {
                 Some((given, spelled)) => {
                     let (Expected { subject, instead, help }, sizes) = (expected(), sizes(*given, all[0]));
                     let message = format!("{subject} is `{spelled}`, but {instead}{sizes}\n  = help: {help}");
-                    out.report(level, Lint::ArgType, arg.at, message);
+                    out.weighed(levels, Lint::ArgType, weight, arg.at, message);
                 }
             }
         }
@@ -105,7 +105,7 @@ impl List<'_> {
 
     /// A label must be the kernel's name. A variable's name is only a hint, so it only warns.
     fn check_names(&self, members: &[&Member], levels: &Levels, out: &mut Diagnostics) {
-        let (first, level) = (self.typed(members[0]), levels.of(Lint::ArgOrder, Place::Straight));
+        let first = self.typed(members[0]);
         let number = |index: usize| self.start(members[0]) + index + 1;
         for (index, label) in
             self.labels.iter().enumerate().filter_map(|(index, label)| Some((index, label.as_ref()?)))
@@ -121,7 +121,7 @@ impl List<'_> {
                         number(index),
                         typed.declared
                     );
-                    out.report(level, Lint::ArgOrder, label.span(), message + &types::their_order(first));
+                    out.lint(levels, Lint::ArgOrder, label.span(), message + &types::their_order(first));
                 }
                 None => out.lint(
                     levels,
@@ -150,9 +150,10 @@ impl List<'_> {
                 first[home].declared,
                 number(home)
             );
-            out.report(
-                level.min(Level::Warn),
+            out.weighed(
+                levels,
                 Lint::ArgOrder,
+                Weight::Hint,
                 self.args[index].at,
                 message + &types::their_order(first),
             );

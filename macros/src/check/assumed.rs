@@ -31,18 +31,13 @@ pub fn signature(setup: &Setup, computed: Option<&Expr>, out: &mut Diagnostics) 
         && kernel(setup).is_some_and(|kernel| kernel.block_use() == BlockUse::PowerOfTwo)
         && !computed.is_some_and(computes_a_power_of_two)
     {
-        out.lint(
-            &setup.lint_levels(),
-            Lint::AssumedBlock,
-            computed.map_or(range.at, At::of),
-            NO_POWER_OF_TWO,
-        );
+        out.lint(&setup.levels, Lint::AssumedBlock, computed.map_or(range.at, At::of), NO_POWER_OF_TWO);
     }
 }
 
 pub fn site(site: &Site, setup: &Setup, out: &mut Diagnostics) {
     let Some(kernel) = kernel(setup) else { return };
-    let mut lint = |lint, at, message: &str| out.lint(&setup.lint_levels(), lint, at, message);
+    let mut lint = |lint, at, message: &str| out.lint(&setup.levels, lint, at, message);
     let (threads, blocks) = kernel.unread_axes();
     for (field, unread, name, variable) in
         [(Field::Block, threads, "block", "threadIdx"), (Field::Grid, blocks, "grid", "blockIdx")]

@@ -5,9 +5,9 @@ use crate::parse::argument::Argument;
 use crate::parse::call::Call;
 use crate::parse::diagnostics::{At, Diagnostics};
 use crate::resolve::from;
-use crate::resolve::setup::{levels_in_package, lint_cap};
+use crate::resolve::setup;
 use crate::resolve::string::{self, Input};
-use launch_config_arch::check::{Levels, Lint};
+use launch_config_arch::check::Lint;
 
 /// `None` after an error.
 pub fn names(call: &Call, inputs: &mut Vec<Input>, out: &mut Diagnostics) -> Option<Vec<(String, At)>> {
@@ -19,7 +19,7 @@ pub fn names(call: &Call, inputs: &mut Vec<Input>, out: &mut Diagnostics) -> Opt
 
 /// Returns the arguments that are left to the compiler, or `None` if the kernel is not found.
 pub fn check(call: &Call, inputs: &mut Vec<Input>, out: &mut Diagnostics) -> Option<Vec<Open>> {
-    let levels = Levels::new(&levels_in_package(&call.options.levels, inputs, out), lint_cap(out));
+    let levels = setup::levels(&call.options, inputs, out);
     let facts = from::lookup(call.options.value("from"), &names(call, inputs, out)?, inputs, out)?;
     // That some target lacks the kernel has nothing to do with its arguments.
     for (lint, at, message) in facts.lints.iter().filter(|(lint, ..)| *lint != Lint::MissingKernel) {

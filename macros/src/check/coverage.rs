@@ -35,7 +35,7 @@ pub fn check(setup: &Setup, written: Option<&Written<'_>>, out: &mut Diagnostics
         })
     };
     if let Some((at, message)) = setup.targeted_cases().into_iter().find_map(in_case) {
-        out.lint(&setup.lint_levels(), Lint::UncoveredWork, at, message);
+        out.lint(&setup.levels, Lint::UncoveredWork, at, message);
     }
 }
 

@@ -9,8 +9,8 @@ use crate::resolve::num::{Num, Source};
 use crate::resolve::setup::Setup;
 use launch_config_arch::check::number::{Number, UNKNOWN};
 use launch_config_arch::check::{
-    Attribute, BlockUse, Field, Finding, Key, Level, Lint, Passing, Place, Review, Target, Token, Usage,
-    Verdict, WHOLE,
+    Attribute, BlockUse, Field, Finding, Key, Lint, Passing, Place, Review, Target, Token, Usage, Verdict,
+    WHOLE,
 };
 use proc_macro2::Span;
 
@@ -20,8 +20,6 @@ const ALL_PARTS: u8 = WHOLE | (WHOLE - 1);
 pub struct Check<'a> {
     pub setup: &'a Setup,
     pub entries: Vec<Entry>,
-    pub levels: Vec<(Lint, Level)>,
-    pub cap: Level,
     pub usage: Usage,
     /// The fields, in the order of `Field::ALL`.
     pub site: Option<([FieldValue; 3], Place)>,
@@ -29,22 +27,11 @@ pub struct Check<'a> {
     pub tokens: Vec<Token>,
 }
 
-/// Judges the attribute itself, each arm of `match cc` with its own targets. `adjust` can change each check.
-pub fn attribute<'a>(
-    setup: &'a Setup,
-    adjust: impl Fn(&mut Check<'a>),
-    out: &mut Diagnostics,
-) -> Vec<Deferred<'a>> {
-    let mut configures = false;
-    let run = |case| {
-        let mut check = Check::of(case);
-        adjust(&mut check);
-        configures |= check.usage.configures;
-        check.run(out)
-    };
-    let deferred = setup.cases().into_iter().filter_map(run).collect();
+/// Judges the attribute itself, each arm of `match cc` with its own targets.
+pub fn attribute<'a>(setup: &'a Setup, usage: Usage, out: &mut Diagnostics) -> Vec<Deferred<'a>> {
+    let deferred = setup.cases().into_iter().filter_map(|case| Check::of(case, usage).run(out)).collect();
     // A signature has a `work` of its own, and is judged with that.
-    if configures {
+    if usage.configures {
         coverage::check(setup, None, out);
     }
     deferred
@@ -70,17 +57,11 @@ pub struct Denial {
 
 impl<'a> Check<'a> {
     /// The check of the attribute itself.
-    pub fn of(setup: &'a Setup) -> Check<'a> {
-        // The targets of a stale lock have no figures, so the rules cannot tell that there is a `from`.
-        let is_stale = setup.facts.as_ref().is_some_and(|facts| facts.is_stale);
-        let is_mild = is_stale && setup.entry(Key::MinOccupancy).is_none();
-        let mild = is_mild.then_some((Lint::LowOccupancy, Level::Warn));
+    pub fn of(setup: &'a Setup, usage: Usage) -> Check<'a> {
         Check {
             setup,
             entries: setup.entries.clone(),
-            levels: mild.into_iter().chain(setup.levels.iter().copied()).collect(),
-            cap: setup.cap,
-            usage: Usage::NONE,
+            usage: Usage { has_from: setup.facts.is_some(), ..usage },
             site: None,
             tokens: setup.entries.iter().map(|entry| Token::Key(entry.key)).chain([Token::Targets]).collect(),
         }
@@ -113,8 +94,8 @@ impl<'a> Check<'a> {
         let mut numbers: [Number; 7] = [UNKNOWN; 7];
         numbers.iter_mut().zip(self.site_nums()).for_each(|(number, num)| *number = num.number());
         with_numbers(&self.entries, |entries| {
-            let Check { levels, cap, usage, .. } = self;
-            let attribute = Attribute { targets, entries, levels, cap: *cap, usage: *usage, notes: ["", ""] };
+            let attribute =
+                Attribute { targets, entries, levels: self.setup.levels, usage: self.usage, notes: ["", ""] };
             then(&attribute.review(self.site.as_ref().map(|&(_, place)| (numbers, place))))
         })
     }
@@ -278,7 +259,7 @@ impl<'a> Check<'a> {
             let tokens =
                 tokens.filter(|&token| lint != Lint::UnusedAxis || self.names_an_unread_axis(token, review));
             let token = tokens.min_by_key(|&token| !self.is_named(token))?;
-            (review.level_of(lint) == Level::Warn && !is_said && self.may_warn(lint, token, review))
+            (review.applies(lint) && !is_said && self.may_warn(lint, token, review))
                 .then(|| (lint, self.blame(token, None).start))
         };
         Lint::ALL.iter().filter_map(warning).collect()

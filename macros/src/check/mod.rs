@@ -8,7 +8,6 @@ pub mod call;
 pub mod coverage;
 pub mod kernels;
 pub mod launch;
-pub mod levels;
 pub mod notes;
 pub mod params;
 pub mod record;

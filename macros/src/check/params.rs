@@ -67,7 +67,7 @@ pub fn check(
         if members.len() > 1 {
             mismatch.message += &format!("\n  = note: {}", among(member, count, members.len()));
         }
-        mismatch.report(&setup.lint_levels(), out);
+        mismatch.report(&setup.levels, out);
     }
     if has_wrong_count {
         return Vec::new();
@@ -107,7 +107,7 @@ fn against(
     let misplaced = member
         .params
         .as_ref()
-        .map_or(Vec::new(), |typed| types::order(params, typed, &setup.lint_levels(), &mut mismatches));
+        .map_or(Vec::new(), |typed| types::order(params, typed, &setup.levels, &mut mismatches));
     for (index, param) in params.iter().enumerate().filter(|(index, _)| !misplaced.contains(index)) {
         let (typed, size) =
             (member.params.as_ref().and_then(|typed| typed.get(index)), sizes[index] as usize);

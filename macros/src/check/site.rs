@@ -1,9 +1,9 @@
 //! Checks one `LaunchConfig` that a function builds.
 
+use super::assumed;
 use super::launch::{Check, Deferred};
-use super::{assumed, levels};
 use crate::body::bounds::End;
-use crate::body::site::{FieldValue, Origin, Site};
+use crate::body::site::{Checker, FieldValue, Origin, Site};
 use crate::body::value::Variant;
 use crate::parse::diagnostics::Diagnostics;
 use crate::resolve::entry::Entry;
@@ -78,7 +78,12 @@ struct Checks<'a, 'b> {
 
 impl Checks<'_, '_> {
     fn run(&mut self, fields: [FieldValue; 3], place: Place, tokens: &[Field]) {
-        let (site, mut check) = (self.site, Check::of(self.setup));
+        let site = self.site;
+        // `checked_builder` does not count as a check here, since it launches the config anyway.
+        let is_checked = site.checker() > Some(Checker::Builder);
+        let usage = Usage { opts_in: self.opts_in || site.is_launched, is_checked, ..Usage::NONE };
+        let mut check = Check::of(self.setup, usage);
+        let place = if site.is_mild { place.max(Place::Branch) } else { place };
         let place =
             if self.doubt.is_some_and(|doubt| place >= doubt) { place.max(Place::Guarded) } else { place };
         for entry in &mut check.entries {
@@ -86,9 +91,7 @@ impl Checks<'_, '_> {
                 *entry = Entry::known(entry.key, entry.at, UNKNOWN);
             }
         }
-        levels::of_site(&mut check, site);
         let check = Check {
-            usage: Usage { opts_in: self.opts_in || site.is_launched, ..Usage::NONE },
             site: Some((fields, place)),
             tokens: tokens.iter().copied().map(Token::Field).collect(),
             ..check

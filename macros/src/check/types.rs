@@ -5,7 +5,7 @@ use crate::parse::shape::{self, spelled};
 use crate::parse::signature::{Kind, Param};
 use crate::resolve::facts::{Member, Typed};
 use launch_config_arch::check::types::{Fit, Given, Shape, Taken, fit, sizes};
-use launch_config_arch::check::{Level, Levels, Lint, Place};
+use launch_config_arch::check::{Level, Levels, Lint, Weight};
 use syn::ext::IdentExt;
 use syn::{Ident, Type};
 
@@ -148,6 +148,6 @@ pub fn order(params: &[Param], typed: &[Typed], levels: &Levels, found: &mut Vec
         ),
         help: their_order(typed),
     });
-    let is_an_error = levels.of(Lint::ArgOrder, Place::Straight) == Level::Deny;
+    let is_an_error = levels.of(Lint::ArgOrder, Weight::Usual) == Level::Deny;
     (0..params.len()).filter(|&index| is_an_error && homes[index].is_some()).collect()
 }

@@ -24,7 +24,7 @@ pub enum Verdict {
 }
 
 pub fn warn(why: Unchecked, at: At, setup: &Setup, out: &mut Diagnostics) {
-    out.lint(&setup.lint_levels(), why.lint(), at, why.message());
+    out.lint(&setup.levels, why.lint(), at, why.message());
 }
 
 /// The verdict on the values of a config that only run time knows. The rules judge its constants.
@@ -67,7 +67,7 @@ pub fn geometry(site: &Site, setup: &Setup, out: &mut Diagnostics) -> Verdict {
                     block.spelled(),
                     Unchecked::ONLY_PLAN_KNOWS
                 );
-                out.lint(&setup.lint_levels(), Lint::UncheckedSite, at, message)
+                out.lint(&setup.levels, Lint::UncheckedSite, at, message)
             }
             (None, _) => warn(why, at, setup, out),
         }
@@ -115,8 +115,7 @@ pub fn arguments(
         is_sure: is_named && launch_at.is_some(),
         is_chain: true,
     };
-    (is_alone && builder.is_own && builder.calls.is_empty())
-        .then(|| list.check(members, &setup.lint_levels(), out))
+    (is_alone && builder.is_own && builder.calls.is_empty()).then(|| list.check(members, &setup.levels, out))
 }
 
 /// The warning, with the `args!` line to write.
@@ -134,7 +133,7 @@ pub fn unchecked_args(why: Unchecked, at: At, builder: Option<&str>, setup: &Set
     let line =
         format!("args!({}, {kernel}({}))", builder.unwrap_or("builder"), Vec::from_iter(operands).join(", "));
     let message = format!("{}\n  = help: push them with `launch_config::{line}`", why.message());
-    out.lint(&setup.lint_levels(), why.lint(), at, message);
+    out.lint(&setup.levels, why.lint(), at, message);
 }
 
 /// Warns if `load_function` is given the name of a kernel that the attribute has not checked.
@@ -150,5 +149,5 @@ pub fn loaded(symbol: &LitStr, setup: &Setup, name: Option<&str>, out: &mut Diag
         "this loads `{}`, but the launches here are checked against `{checked}`",
         text.escape_debug()
     );
-    out.lint(&setup.lint_levels(), Lint::MissingKernel, symbol.span(), message);
+    out.lint(&setup.levels, Lint::MissingKernel, symbol.span(), message);
 }

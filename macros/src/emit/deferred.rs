@@ -9,7 +9,7 @@ use crate::check::notes;
 use crate::parse::diagnostics::At;
 use crate::resolve::entry::Entry;
 use crate::resolve::names::Reach;
-use launch_config_arch::check::{Token, Usage};
+use launch_config_arch::check::{Lint, Token};
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};
 use std::collections::HashMap;
@@ -102,18 +102,18 @@ fn outcome(deferred: &Deferred<'_>, attribute: &TokenStream, nums: Vec<TokenStre
 fn attribute(check: &Check<'_>, stage: Stage) -> TokenStream {
     let (targets, entries) =
         (plan::targets(&check.setup.targets), numbers::entries(check.entries.iter(), stage));
-    let (lints, levels): (Vec<_>, Vec<_>) =
-        check.levels.iter().map(|&(lint, level)| (variant(lint), variant(level))).unzip();
-    let (cap, Usage { opts_in, configures, is_launcher, launches_plainly }) =
-        (variant(check.cap), check.usage);
+    let written = |&lint: &Lint| Some((variant(lint), variant(check.setup.levels.written(lint)?)));
+    let (lints, levels): (Vec<_>, Vec<_>) = Lint::ALL.iter().filter_map(written).unzip();
+    // The `Debug` text of a struct of `bool`s is the expression that builds it.
+    let (cap, usage) =
+        (variant(check.setup.levels.cap), format!("{:?}", check.usage).parse::<TokenStream>().ok());
     let notes = notes::about_the_kernel(check.setup);
     quote!(__lc::Attribute {
         notes: [#(#notes),*],
         targets: &#targets,
         entries: &#entries,
-        levels: &[#((__lc::Lint::#lints, __lc::Level::#levels)),*],
-        cap: __lc::Level::#cap,
-        usage: __lc::Usage { opts_in: #opts_in, configures: #configures, is_launcher: #is_launcher, launches_plainly: #launches_plainly },
+        levels: __lc::Levels::new(&[#((__lc::Lint::#lints, __lc::Level::#levels)),*], __lc::Level::#cap),
+        usage: __lc::#usage,
     })
 }
 

@@ -23,7 +23,7 @@ impl Checks {
             }
             DeferredParam::Type(check) => {
                 let is_generic = around.is_generic(&check.ty);
-                (types::parameter(check, &setup.lint_levels(), is_generic, &lc), is_generic)
+                (types::parameter(check, &setup.levels, is_generic, &lc), is_generic)
             }
             DeferredParam::Total => {
                 let (targets, layouts) =

@@ -6,7 +6,7 @@ use crate::check::types::TypeCheck;
 use crate::parse::diagnostics::{At, with_how_to_allow};
 use crate::parse::shape::{self, spelled};
 use launch_config_arch::check::types::{Shape, Taken};
-use launch_config_arch::check::{Level, Levels, Lint, Place};
+use launch_config_arch::check::{Level, Levels, Lint, Weight};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::Type;
@@ -57,7 +57,7 @@ pub fn parameter(check: &TypeCheck, levels: &Levels, is_generic: bool, lc: &Toke
         outcomes.into_iter().filter(|(_, lint)| !check.is_buffer || *lint == Some(Lint::ArgType))
     {
         let help = lint.map_or(help.clone(), |lint| with_how_to_allow(lint, help));
-        match (lint.map_or(Level::Deny, |lint| levels.of(lint, Place::Straight)), lint) {
+        match (lint.map_or(Level::Deny, |lint| levels.of(lint, Weight::Usual)), lint) {
             (Level::Deny, _) => code.extend(call_at(
                 "__refuse_fit",
                 check.at,
@@ -108,7 +108,7 @@ pub fn record(
         let (both, help) =
             (both(&field.ty, false, typed.taken), format!("\n  = help: write `{}`", typed.rust));
         let by_kind =
-            (levels.of(Lint::ArgType, Place::Straight) == Level::Deny).then(|| quote!(__lc::Fit::OtherKind));
+            (levels.of(Lint::ArgType, Weight::Usual) == Level::Deny).then(|| quote!(__lc::Fit::OtherKind));
         let args = quote!(#both, &[__lc::Fit::OtherSize, #by_kind], #message, #help);
         code.extend(call_at("__refuse_fit", At::of(&field.ty), args));
     }

@@ -7,8 +7,8 @@ use crate::body::site::{Origin, Position};
 use crate::check::arguments::Pending;
 use crate::check::kernels::Kernels;
 use crate::check::launch::{self, Deferred};
+use crate::check::site;
 use crate::check::verdict::{self, Verdict};
-use crate::check::{levels, site};
 use crate::emit::edits::Edits;
 use crate::emit::operand::{BySize, Wrapper, counter};
 use crate::emit::{diagnostics, hover, plan};
@@ -16,10 +16,10 @@ use crate::parse::diagnostics::Diagnostics;
 use crate::parse::node::Node;
 use crate::parse::tokens::idents;
 use crate::resolve::inherit::Context;
-use crate::resolve::setup::{Setup, lint_cap};
+use crate::resolve::setup::{self, Setup};
 use crate::resolve::string;
 use crate::resolve::values::Folder;
-use launch_config_arch::check::{Level, Lint, Place, Unchecked};
+use launch_config_arch::check::{Level, Lint, Place, Unchecked, Usage, Weight};
 use quote::{ToTokens, quote};
 use syn::visit_mut::VisitMut;
 use syn::{Attribute, Block, Ident, Signature};
@@ -84,12 +84,18 @@ pub fn expand(
         Setup::new(attr, ident, &folder, if is_meant { &mut found } else { &mut ignored })
     });
     if ignored.errors() > 0 {
-        setup.cap = lint_cap(&mut ignored);
+        setup.levels = setup::levels(attr, &mut Vec::new(), &mut ignored);
     }
     kernels.setups().chain([&setup]).for_each(|setup| shared.track(&setup.inputs));
 
-    let adjust = |check: &mut _| levels::of_attribute(check, &body);
-    let deferred = if is_meant { launch::attribute(&setup, adjust, &mut found) } else { Vec::new() };
+    let usage = Usage {
+        opts_in: body.opt_ins > 0,
+        configures: body.sites.iter().any(|site| site.origin == Origin::Computed && !site.is_launched),
+        launches_plainly: body.launches[0] > 0 && body.launches[1] == 0,
+        ignores_block: body.plan_uses == body.plan_checks && attr.get("block").is_none(),
+        ..Usage::NONE
+    };
+    let deferred = if is_meant { launch::attribute(&setup, usage, &mut found) } else { Vec::new() };
     if !has_geometry && !function.has_checked_items && is_meant {
         verdict::warn(Unchecked::NoLaunch, ident.span().into(), &setup, &mut found);
     } else if has_arguments && setup.facts.is_none() && !is_meant {
@@ -122,7 +128,7 @@ pub fn expand(
         for setup in if own.is_empty() { vec![&setup] } else { own } {
             deferred.extend(site::check(site, setup, body.opt_ins > 0, doubt, found));
         }
-        let warns = setup.lint_levels().of(Lint::UncheckedSite, Place::Straight) != Level::Allow;
+        let warns = setup.levels.of(Lint::UncheckedSite, Weight::Usual) != Level::Allow;
         if verdict::geometry(site, &setup, found) == Verdict::AtRunTime && warns {
             edits
                 .blocks
@@ -201,7 +207,7 @@ fn wrap_arguments(
             edits.arguments.extend(open.iter().map(|open| (builder.nodes[open.index], wrap(open))));
         }
         Pending::Count(message) => {
-            let level = setup.lint_levels().of(Lint::UncheckedArgs, Place::Straight);
+            let level = setup.levels.of(Lint::UncheckedArgs, Weight::Usual);
             let (counter, mut verdict) =
                 (counter(), builder.launch_at.map(|at| (at, message.as_str(), level)));
             edits.blocks.entry(Node::of(&*function.block)).or_default().extend(quote!(let #counter = &0;));

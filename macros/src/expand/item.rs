@@ -12,8 +12,8 @@ use crate::parse::node::{self, only_expressions};
 use crate::parse::tokens::{conditions, mentions};
 use crate::resolve::inherit::{Context, NAME, is_conditional, is_ours};
 use crate::resolve::names::Around;
-use crate::resolve::setup::{levels_in_package, lint_cap};
-use launch_config_arch::check::{Levels, Unchecked};
+use crate::resolve::setup;
+use launch_config_arch::check::Unchecked;
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
 use syn::visit_mut::VisitMut;
@@ -294,8 +294,7 @@ impl VisitMut for InnerItems<'_> {
 /// The warnings for an item that has no setup of its own.
 fn unchecked(context: &Context, why: Unchecked, places: Vec<Span>) -> Diagnostics {
     let mut found = Diagnostics::default();
-    let levels = levels_in_package(&context.attr.levels, &mut Vec::new(), &mut found);
-    let levels = Levels::new(&levels, lint_cap(&mut found));
+    let levels = setup::levels(&context.attr, &mut Vec::new(), &mut found);
     places.into_iter().for_each(|at| found.lint(&levels, why.lint(), at, why.message()));
     found
 }

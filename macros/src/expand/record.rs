@@ -6,8 +6,8 @@ use crate::emit::types;
 use crate::parse::diagnostics::{At, Diagnostics};
 use crate::resolve::from;
 use crate::resolve::inherit::Context;
-use crate::resolve::setup::{levels_in_package, lint_cap};
-use launch_config_arch::check::{Levels, Lint};
+use crate::resolve::setup;
+use launch_config_arch::check::Lint;
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::{Expr, ItemStruct};
@@ -27,8 +27,7 @@ pub fn expand(
             format_args!("`{}` is about a launch, and means nothing on a struct", own.key.name),
         );
     }
-    let levels = levels_in_package(&attr.levels, &mut inputs, &mut found);
-    let (krate, levels) = (attr.crate_path(&mut found), Levels::new(&levels, lint_cap(&mut found)));
+    let (krate, levels) = (attr.crate_path(&mut found), setup::levels(attr, &mut inputs, &mut found));
     let layout = from::layout(from, attr, &item.ident, &mut inputs, &mut found);
     let layout = layout.and_then(|layout| {
         layout.map_err(|stale| found.lint(&levels, Lint::StaleLock, At::of(from), stale)).ok()

@@ -41,7 +41,7 @@ pub fn expand(
     }
     shared.track(&setup.inputs);
 
-    let deferred = launch::attribute(&setup, |check| check.usage = Usage::LAUNCHER, &mut found);
+    let deferred = launch::attribute(&setup, Usage::LAUNCHER, &mut found);
     assumed::signature(&setup, attr.get("block").and_then(|block| block.computed.as_ref()), &mut found);
     // Where one expression may be a whole tuple, its axes are not known.
     if work.as_ref().is_none_or(|work| work.entry.as_ref().is_some_and(|entry| !entry.nums().is_empty())) {

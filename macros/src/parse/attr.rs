@@ -116,6 +116,12 @@ impl Attr {
                 Some(lint) if self.levels.iter().any(|(other, _)| other == lint) => {
                     out.error(name.span(), format_args!("`{name}` is given a level twice"));
                 }
+                Some(Lint::DryRun) if level == Level::Warn => {
+                    out.error(
+                        name.span(),
+                        "the dry run refuses a launch or is off, so it takes only `allow` or `deny`",
+                    );
+                }
                 Some(&lint) => self.levels.push((lint, level)),
             }
         }

@@ -1,6 +1,6 @@
 //! Errors and warnings as values. Every stage adds to a list and carries on, so that one build reports them all.
 
-use launch_config_arch::check::{Level, Levels, Lint, Message, Place};
+use launch_config_arch::check::{Level, Levels, Lint, Message, Weight};
 use proc_macro2::Span;
 use quote::ToTokens;
 use std::fmt::Display;
@@ -57,13 +57,20 @@ impl Diagnostics {
         self.0.push(Diagnostic::Error(at.into(), message.to_string()));
     }
 
-    /// Reports a lint that only the macro can find, at the level that `levels` gives it.
+    /// Reports a lint that only the macro can find.
     pub fn lint(&mut self, levels: &Levels, lint: Lint, at: impl Into<At>, message: impl Display) {
-        self.report(levels.of(lint, Place::Straight), lint, at, message);
+        self.weighed(levels, lint, Weight::Usual, at, message);
     }
 
-    pub fn report(&mut self, level: Level, lint: Lint, at: impl Into<At>, message: impl Display) {
-        match level {
+    pub fn weighed(
+        &mut self,
+        levels: &Levels,
+        lint: Lint,
+        weight: Weight,
+        at: impl Into<At>,
+        message: impl Display,
+    ) {
+        match levels.of(lint, weight) {
             Level::Allow => {}
             Level::Warn => {
                 self.0.push(Diagnostic::Warning(at.into(), lint, with_how_to_allow(lint, message)))

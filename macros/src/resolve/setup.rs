@@ -27,8 +27,7 @@ pub struct Setup {
     pub targets_at: At,
     /// With `match cc`, those of the oldest target.
     pub entries: Vec<Entry>,
-    pub levels: Vec<(Lint, Level)>,
-    pub cap: Level,
+    pub levels: Levels,
     /// The path of the runtime crate.
     pub krate: TokenStream,
     pub name: Name,
@@ -50,7 +49,7 @@ impl Setup {
             None if !runs.is_empty() => Vec::new(),
             chosen => entries_of(chosen.unwrap_or(attr), out),
         };
-        let (own_entries, cap, name) = (entries.len(), lint_cap(out), Name::new(attr, folder, out));
+        let (own_entries, name) = (entries.len(), Name::new(attr, folder, out));
 
         let errors_before_targets = out.errors();
         let mut targets = targets::resolve(attr, &mut entries, &mut inputs, out);
@@ -65,12 +64,16 @@ impl Setup {
             Some(facts) => targets.clone_from(&facts.targets),
             None => {}
         }
-        let own_levels = levels_in_package(&attr.levels, &mut inputs, out);
-        let levels = Levels::new(&own_levels, cap);
+        let mut levels = levels(attr, &mut inputs, out);
         facts
             .iter()
             .flat_map(|facts| &facts.lints)
             .for_each(|(lint, at, message)| out.lint(&levels, *lint, *at, message));
+
+        // After an error a key may be missing, so lints would be guesses.
+        if attr.is_broken || out.errors() > errors {
+            levels.cap = Level::Allow;
+        }
 
         // A key that a whole module shares would not tell which kernel is meant.
         let own_key =
@@ -79,8 +82,7 @@ impl Setup {
             targets,
             targets_at: own_key.and_then(|key| key.value.as_ref()).map_or(item.span().into(), At::of),
             entries,
-            levels: own_levels,
-            cap: if attr.is_broken || out.errors() > errors { Level::Allow } else { cap },
+            levels,
             krate,
             name,
             facts: facts.map(Rc::new),
@@ -105,8 +107,11 @@ impl Setup {
             match (attr, targets.first()) {
                 (Ok(attr), first) => {
                     // An arm for no target gets no lint, but its numbers must still be ones that its key can hold.
-                    let cap = if first.is_some() { self.cap } else { Level::Allow };
-                    arms.push((sms, Setup { entries: entries_of(&attr, out), targets, cap, ..self.clone() }));
+                    let levels = if first.is_some() { self.levels } else { Levels::new(&[], Level::Allow) };
+                    arms.push((
+                        sms,
+                        Setup { entries: entries_of(&attr, out), targets, levels, ..self.clone() },
+                    ));
                 }
                 (Err(at), Some(target)) => out
                     .error(at, format_args!("`match cc` has no arm for cc {}, which is a target", target.cc)),
@@ -122,7 +127,7 @@ impl Setup {
     /// The lints about `from` that concern only a kernel's signature.
     pub fn lint_signature(&self, attr: &Attr, out: &mut Diagnostics) {
         let (Some(facts), Some(from)) = (&self.facts, attr.get("from")) else { return };
-        let (levels, at) = (self.lint_levels(), from.value.as_ref().map_or(from.span.into(), At::of));
+        let (levels, at) = (self.levels, from.value.as_ref().map_or(from.span.into(), At::of));
         let bytes = |input: &Input| {
             if let Input::File(path) = input { Some(path.metadata().ok()?.len()) } else { None }
         };
@@ -174,8 +179,11 @@ impl Setup {
         self.facts.as_ref().map_or(&[], |facts| facts.trusted())
     }
 
-    pub fn lint_levels(&self) -> Levels {
-        Levels::new(&self.levels, self.cap)
+    /// Whether the attribute or the package says `allow(lint)`. Unlike the cap of a build, that also turns off the
+    /// lint's check at run time.
+    #[allow(dead_code)]
+    pub fn allows(&self, lint: Lint) -> bool {
+        self.levels.written(lint) == Some(Level::Allow)
     }
 
     /// Whether a `const` item may be unable to see one of the values.
@@ -186,23 +194,12 @@ impl Setup {
     }
 }
 
-/// These levels, and the package's for the lints that they leave out.
-pub fn levels_in_package(
-    own: &[(Lint, Level)],
-    inputs: &mut Vec<Input>,
-    out: &mut Diagnostics,
-) -> Vec<(Lint, Level)> {
-    let mut levels = from::package_levels(inputs, out);
-    levels.retain(|(lint, _)| own.iter().all(|(other, _)| other != lint));
-    levels.extend(own);
-    levels
-}
-
-/// The highest level that the environment lets a lint have.
-pub fn lint_cap(out: &mut Diagnostics) -> Level {
-    let value = std::env::var_os(Level::VARIABLE).unwrap_or_default();
-    Level::parse_cap(&value.to_string_lossy()).unwrap_or_else(|message| {
+/// The levels of the attribute, over those of the package, under the cap that the environment sets.
+pub fn levels(attr: &Attr, inputs: &mut Vec<Input>, out: &mut Diagnostics) -> Levels {
+    let variable = std::env::var_os(Level::VARIABLE).unwrap_or_default();
+    let cap = Level::parse_cap(&variable.to_string_lossy()).unwrap_or_else(|message| {
         out.error(Span::call_site(), message);
         Level::Allow
-    })
+    });
+    Levels::new(&[from::package_levels(inputs, out), attr.levels.clone()].concat(), cap)
 }

@@ -38,6 +38,7 @@ impl Folder<'_> {
         };
         let (mut value, at) = (Value { folder: self, setting, out }, At::of(expr));
         Some(match (key.form(), key.as_range(), peeled(expr)) {
+            (_, Some(_), Expr::Infer(_)) => Entry::new(key, at, vec![value.refuse(at, placeholder(key))]),
             (_, Some(key), Expr::Range(range)) => value.range(key, range, at),
             (Form::Percent, _, expr) => Entry::new(key, at, vec![value.percent(expr, at)]),
             (Form::IndexType, _, expr) => Entry::new(key, at, vec![value.index_type(expr, at)]),
@@ -96,6 +97,18 @@ fn fold(expr: &Expr, conversion: Conversion, opaque: &mut dyn FnMut(&Expr, Conve
             inner.apply(op, &known(bits), at)
         }
         Step::Opaque => opaque(expr, conversion),
+    }
+}
+
+/// The error for the `_` that `launch-config declare` prints for what it cannot read from the kernel.
+fn placeholder(key: Key) -> &'static str {
+    match key {
+        Key::Block => {
+            "is not filled in: the kernel's code does not tell which block it is written for\n  = help: write the threads that its launches use, as in `block = 128` or `block = (16, 16)`"
+        }
+        _ => {
+            "is not filled in: the kernel's code does not tell how large its `extern __shared__` array is\n  = help: write its bytes, as in `smem = 1024` or `smem_per_thread = 4`, or `smem = 0` if these launches never touch it"
+        }
     }
 }
 
