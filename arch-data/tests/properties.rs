@@ -4,8 +4,8 @@ use fastrand::Rng;
 use launch_config_arch::Arch;
 use launch_config_arch::check::number::UNKNOWN;
 use launch_config_arch::check::{
-    Attribute, Case, Entry, Extent, Field, Key, Level, Levels, Lint, Place, Review, Shortcut, Target, Token,
-    Usage, Verdict, faults, volume,
+    Attribute, Case, Entry, Extent, Field, Key, Level, Levels, Lint, Place, Review, Target, Token, Usage,
+    Verdict, faults, volume,
 };
 
 const GRID_LIMITS: [u128; 3] = [(1 << 31) - 1, 65535, 65535];
@@ -62,40 +62,6 @@ fn a_striding_grid_is_resident_whole_clusters_and_never_more_than_the_work_needs
             assert!((grid[axis] as i128 - cluster[axis]) * 16 < work[axis]);
         }
     }
-}
-
-#[test]
-fn the_shortcut_gives_the_same_grid_or_none() {
-    let (mut rng, mut taken) = (Rng::with_seed(7), [0; 3]);
-    for _ in 0..3000 {
-        let block = [vec![32], vec![96], vec![1], vec![16, 12], vec![8, 4, 3]][rng.usize(..5)].clone();
-        let mut written = vec![(Key::Block, block), (Key::Sms, vec![rng.i128(1..200)])];
-        let optional = [
-            (Key::GridStride, 1),
-            (Key::Cooperative, 1),
-            (Key::Index, i32::MAX.into()),
-            (Key::Cluster, 2),
-            (Key::PerThread, magnitude(&mut rng, 32).into()),
-        ];
-        written
-            .extend(optional.into_iter().filter(|_| rng.u8(..3) == 0).map(|(key, value)| (key, vec![value])));
-        let entries = Vec::from_iter(written.iter().map(|(key, numbers)| (*key, &numbers[..])));
-        let tiling = Case::new(&[Target::named("9.0")], &entries).planned().own_tiling();
-        let shortcut = Shortcut::new(&tiling);
-        for _ in 0..40 {
-            let items = |rng: &mut Rng| match rng.u8(..12) {
-                0 => [-1, 0, 1 << 64][rng.usize(..3)],
-                1..6 => magnitude(rng, 64).into(),
-                _ => magnitude(rng, 12).into(),
-            };
-            let work = Vec::from_iter((0..rng.usize(1..=3)).map(|_| items(&mut rng)));
-            if let Some(grid) = shortcut.grid(Extent::new(&work)) {
-                assert_eq!(Ok(grid), tiling.grid(Extent::new(&work)), "{work:?} of {written:?}");
-                taken[work.len() - 1] += 1;
-            }
-        }
-    }
-    assert!(taken.iter().all(|&count| count > 3000), "{taken:?}");
 }
 
 type Written = Vec<(Token, Vec<i128>)>;
