@@ -31,6 +31,7 @@ pub use std::sync::Arc;
 
 pub mod exact {
     pub use crate::generated::exact::{Failure, Pair, Unchanged};
+    pub use std::option::Option::{None, Some};
 }
 
 /// Stand-ins for a name that may be a generic parameter, which a `const` item cannot see.

@@ -2,24 +2,29 @@
 //!
 //! Arithmetic gives a wide number, of 128 bits. Where other code takes that number, such as a call or an index, it
 //! must fit its own type again, or the launch fails. Which operands are integers is left to the compiler: see
-//! `exact.rs` in the runtime, which generated code calls `__exact`.
+//! `exact.rs` in the runtime, which generated code calls `__exact`. Failures are noted in its variable `__failure`.
 
-use super::operation::{Operation, is_literal, is_untyped, without_inferred_cast};
 use crate::parse::signature::Param;
-use crate::parse::step::{elements, is_comparison, peeled, peeled_type};
+use crate::parse::step::{Step, elements, is_comparison, peeled, peeled_type, step};
 use crate::parse::tokens::roots;
-use proc_macro2::{Literal, TokenStream, TokenTree};
+use proc_macro2::TokenTree::{Group, Ident, Punct};
+use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::visit_mut::{self, VisitMut};
-use syn::{BinOp, Block, Expr, ExprBinary, ExprCast, ExprLit, Lit, Pat, Stmt, Type};
+use syn::{BinOp, Block, Expr, ExprBinary, ExprCast, ExprLit, ExprUnary, Lit, Pat, Stmt, Type, UnOp};
+
+/// The methods of integers that can overflow or panic, by their count of arguments. The runtime's `Wide` has them too.
+const METHODS: [&[&str]; 3] = [
+    &["abs", "ilog10", "ilog2", "isqrt", "next_power_of_two"],
+    &["div_ceil", "div_euclid", "ilog", "max", "min", "next_multiple_of", "pow", "rem_euclid"],
+    &["clamp"],
+];
 
 pub struct Exact<'a> {
     params: &'a [Param],
     role: Role,
-    /// The variables of `let`s that hold wide numbers.
-    locals: Vec<String>,
-    /// Whether the code so far uses `__failure`.
-    pub can_fail: bool,
+    /// The variables of the `let`s in scope that hold wide numbers.
+    locals: Vec<syn::Ident>,
     /// Whether the code is in a closure, from which it cannot return an error.
     in_closure: bool,
 }
@@ -31,9 +36,8 @@ pub enum Role {
     Work,
     /// The same, but a cast that picks bits means what it does in Rust.
     Condition,
-    /// A block or its bytes, with the name of its key. Every cast keeps the whole number, which is then held to the
-    /// range.
-    Size(&'static str),
+    /// A block or its bytes. Every cast keeps the whole number, which is then held to the range.
+    Size,
 }
 
 /// Rewrites the last expression of a block or an arm.
@@ -41,17 +45,16 @@ type Tail<'t> = &'t dyn Fn(&mut Exact<'_>, &Expr) -> TokenStream;
 
 impl<'a> Exact<'a> {
     pub fn new(params: &'a [Param], role: Role) -> Self {
-        Exact { params, role, locals: Vec::new(), can_fail: false, in_closure: false }
+        Exact { params, role, locals: Vec::new(), in_closure: false }
     }
 
     /// An amount on one to three axes, given to the function `convert`. Each arm is converted by itself, so that
     /// one can be wide and another not.
     pub fn amount(&mut self, expr: &Expr, convert: &TokenStream) -> TokenStream {
-        if is_branching(expr) && (self.is_wide(expr) || matches!(self.role, Role::Size(_))) {
+        if is_branching(expr) {
             return self.branches(expr, &|exact, tail| exact.amount(tail, convert));
         }
-        let axes =
-            Vec::from_iter(elements(expr).unwrap_or(vec![expr]).into_iter().map(|axis| self.wide(axis)));
+        let axes = Vec::from_iter(elements(expr).unwrap_or(vec![expr]).iter().map(|axis| self.wide(axis)));
         if axes.len() == 1 { quote!(#convert(#(#axes)*)) } else { quote!(#convert((#(#axes),*))) }
     }
 
@@ -62,67 +65,53 @@ impl<'a> Exact<'a> {
                 let (left, right) = (self.condition(left), self.condition(right));
                 quote!((#left #op #right))
             }
-            Expr::Binary(binary) if is_comparison(binary.op) => self.compared(binary, false),
+            Expr::Binary(binary) if is_comparison(binary.op) => {
+                let (sides, op) = (self.sides(binary, None), binary.op);
+                quote!(({ #sides *__0 #op *__1 }))
+            }
             _ => self.narrow(expr),
         }
     }
 
-    fn compared(&mut self, binary: &ExprBinary, must_be_defined: bool) -> TokenStream {
-        let ((statements, [left, right]), op) = (self.sides(binary, must_be_defined), binary.op);
-        if statements.is_empty() {
-            quote!(#left #op #right)
-        } else {
-            quote!(({ #statements #left #op #right }))
-        }
-    }
-
-    /// The code for each side of a comparison. If they are wide, statements first bind them to `__0` and `__1`.
-    pub fn sides(&mut self, binary: &ExprBinary, must_be_defined: bool) -> (TokenStream, [TokenStream; 2]) {
-        let (ExprBinary { left, op, right, .. }, outer) = (binary, self.role);
-        self.role = Role::Condition;
-        let code = if self.is_wide(left) || self.is_wide(right) {
-            let part = must_be_defined.then(|| self.part(binary));
-            let (statements, operands) = self.operands(&[left, right], true, part);
-            (statements, [operands[0].clone(), operands[1].clone()])
-        } else {
-            let is_equality = matches!(op, BinOp::Eq(_) | BinOp::Ne(_));
-            let sides = [(left, right), (right, left)].map(|(side, other)| match peeled(side) {
-                // `key as u32 == 7` asks about the low bits.
-                Expr::Cast(ExprCast { expr, ty, .. }) if is_equality && self.is_constant(other) => {
-                    let bits = self.narrow(expr);
-                    quote!(#bits as #ty)
-                }
-                _ => self.narrow(side),
-            });
-            (TokenStream::new(), sides)
-        };
-        self.role = outer;
-        code
+    /// Statements that make `__0` and `__1` refer to the sides of a comparison. With `part`, both must be defined.
+    pub fn sides(&mut self, binary: &ExprBinary, part: Option<TokenStream>) -> TokenStream {
+        let ExprBinary { left, op, right, .. } = binary;
+        self.as_condition(|exact| {
+            if exact.is_wide(left) || exact.is_wide(right) {
+                let operands = exact.operands(&[left, right], is_untyped(left), part);
+                return quote!(#operands let (__0, __1) = (&__0, &__1););
+            }
+            let [left, right] =
+                [(left, right), (right, left)].map(|(side, other)| match (peeled(side), op) {
+                    // `key as u32 == 7` asks about the low bits.
+                    (Expr::Cast(ExprCast { expr, ty, .. }), BinOp::Eq(_) | BinOp::Ne(_))
+                        if exact.is_constant(other) =>
+                    {
+                        let bits = exact.narrow(expr);
+                        quote!(#bits as #ty)
+                    }
+                    _ => exact.narrow(side),
+                });
+            quote!(let (__0, __1) = (&(#left), &(#right));)
+        })
     }
 
     /// Code whose value is a wide number if `is_wide` says so and the operands are integers.
     fn wide(&mut self, expr: &Expr) -> TokenStream {
         let expr = without_inferred_cast(expr).unwrap_or(peeled(expr));
-        if let Some(operation) = Operation::of(expr) {
-            let (statements, operands) = self.operands(&operation.operands, operation.has_one_type, None);
-            let result = operation.applied_to(&operands);
-            return quote!({ #statements #result });
+        if let Some(Operation { operands, typed, code }) = operation(expr) {
+            let operands = self.operands(&operands, typed > 1 && is_untyped(operands[0]), None);
+            return quote!({ #operands #code });
         }
         match expr {
             // Nothing tells this literal its type any more, and the default is `i32`.
-            Expr::Lit(ExprLit { lit: Lit::Int(int), .. }) if int.suffix().is_empty() => match int
-                .base10_parse()
-            {
-                Ok(number) if number > i32::MAX as u128 => Literal::u128_suffixed(number).into_token_stream(),
-                _ => int.to_token_stream(),
-            },
-            _ if !self.is_wide(expr) => self.narrow(expr),
-            Expr::Cast(cast) => self.cast(cast, quote!(keep)),
-            Expr::Path(local) => local.to_token_stream(),
-            _ if is_branching(expr) => self.branches(expr, &|exact, tail| {
-                let tail = exact.wide(tail);
-                quote!(__exact::Pair(#tail, 0).widen(false).0)
-            }),
+            Expr::Lit(ExprLit { lit: Lit::Int(int), .. }) if int.suffix().is_empty() => {
+                let large = int.base10_parse().ok().filter(|&number| number > i32::MAX as u128);
+                large.map_or(int.token(), Literal::u128_suffixed).into_token_stream()
+            }
+            _ if is_branching(expr) => self.branches(expr, &|exact, tail| widened(exact.wide(tail))),
+            Expr::Cast(cast) if self.is_wide(expr) => self.cast(cast, quote!(keep)),
+            Expr::Path(_) => expr.to_token_stream(),
             _ => self.narrow(expr),
         }
     }
@@ -135,27 +124,10 @@ impl<'a> Exact<'a> {
     }
 
     fn is_wide(&self, expr: &Expr) -> bool {
-        let is_wide_block = |block: &Block| {
-            block.stmts.iter().any(|statement| match statement {
-                Stmt::Local(local) => local.init.as_ref().is_some_and(|init| self.is_wide(&init.expr)),
-                Stmt::Expr(tail, None) => self.is_wide(tail),
-                _ => false,
-            })
-        };
         match peeled(expr) {
-            Expr::Cast(cast) => {
-                is_to_number(cast) && (matches!(self.role, Role::Size(_)) || self.is_wide(&cast.expr))
-            }
+            Expr::Cast(cast) => is_to_number(cast) && (self.role == Role::Size || self.is_wide(&cast.expr)),
             Expr::Path(path) => self.locals.iter().any(|local| path.path.is_ident(local)),
-            Expr::If(branch) => {
-                is_wide_block(&branch.then_branch)
-                    || branch.else_branch.iter().any(|(_, rest)| self.is_wide(rest))
-            }
-            Expr::Match(choice) => choice.arms.iter().any(|arm| self.is_wide(&arm.body)),
-            Expr::Block(block) => block.label.is_none() && is_wide_block(&block.block),
-            Expr::Tuple(tuple) => tuple.elems.iter().any(|axis| self.is_wide(axis)),
-            Expr::Array(array) => array.elems.iter().any(|axis| self.is_wide(axis)),
-            expr => Operation::of(expr).is_some(),
+            expr => is_branching(expr) || operation(expr).is_some(),
         }
     }
 
@@ -164,66 +136,46 @@ impl<'a> Exact<'a> {
         !self.params.iter().any(|param| used.contains(&param.name.to_string()))
     }
 
-    /// Statements that bind the operands, as wide numbers if all are integers, and the code that stands for each.
-    /// With `part`, an undefined operand is a failure.
-    fn operands(
-        &mut self,
-        operands: &[&Expr],
-        have_one_type: bool,
-        part: Option<TokenStream>,
-    ) -> (TokenStream, Vec<TokenStream>) {
-        let names = Vec::from_iter((0..operands.len()).map(|index| format_ident!("__{index}")));
-        // The result gets the type of the operand that comes first in the `Pair`.
-        let typed = usize::from(have_one_type && operands.len() > 1 && is_untyped(operands[0]));
-        let (name, mut first, mut statements) =
-            (&names[typed], self.wide(operands[typed]), TokenStream::new());
-        if operands.len() == 1 {
-            statements = quote!(let (#name, _) = __exact::Pair(#first, 0).widen(false););
+    /// Statements that bind the operands to `__0`, `__1` and so on, as wide numbers if all are integers. They all get
+    /// the type of the first, or with `swap` of the second.
+    fn operands(&mut self, operands: &[&Expr], swap: bool, part: Option<TokenStream>) -> TokenStream {
+        let (leader, value) = (format_ident!("__{}", u8::from(swap)), self.wide(operands[usize::from(swap)]));
+        let value = if operands.len() == 1 { widened(value) } else { value };
+        let part = part.map_or(quote!(__exact::None), |part| quote!(__exact::Some(#part)));
+        let mut code = quote!(let #leader = #value;);
+        for (index, operand) in operands.iter().enumerate().filter(|&(index, _)| index != usize::from(swap)) {
+            let (name, value) = (format_ident!("__{index}"), self.wide(operand));
+            let is_cast = without_inferred_cast(operand).is_some();
+            code.extend(
+                quote!(let (#leader, #name) = __exact::Pair(#leader, #value).widen(#is_cast, #part);),
+            );
+            // An `as _` may be from a float or to one, so it is put back.
+            code.extend((is_cast && index > 0).then(|| quote!(let #name = #name as _;)));
         }
-        for (index, operand) in operands.iter().enumerate().filter(|(index, _)| *index != typed) {
-            let (other, is_cast, value) =
-                (&names[index], without_inferred_cast(operand).is_some(), self.wide(operand));
-            let widen =
-                part.as_ref().map_or(quote!(widen(#is_cast)), |part| quote!(widen_defined(#is_cast, #part)));
-            statements.extend(quote!(let (#name, #other) = __exact::Pair(#first, #value).#widen;));
-            first = quote!(#name);
-        }
-        // An `as _` may be from a float or to one, so it is put back.
-        let code = names.iter().zip(operands).enumerate().map(|(index, (name, operand))| {
-            if index > 0 && without_inferred_cast(operand).is_some() {
-                quote!((#name as _))
-            } else {
-                quote!(#name)
-            }
-        });
-        (statements, code.collect())
+        code
     }
 
     /// `method` is `keep` for a wide result, and `fit` for one of the written type.
     fn cast(&mut self, cast: &ExprCast, method: TokenStream) -> TokenStream {
-        let (value, ty, picks_bits) = (self.wide(&cast.expr), &cast.ty, self.role == Role::Condition);
-        let part = self.part(cast);
-        quote!(({
-            let (__0, __1) = __exact::Pair(#value, 0).split();
-            __0.#method(__1 as #ty, #picks_bits, #part)
-        }))
+        let (value, ty, part) = (self.wide(&cast.expr), &cast.ty, part(cast));
+        let picks_bits = self.role == Role::Condition;
+        quote!(__exact::Pair(#value, 0).#method(|__0| __0 as #ty, #picks_bits, #part))
     }
 
     /// An `if`, a `match` or a block.
     fn branches(&mut self, expr: &Expr, tail: Tail<'_>) -> TokenStream {
         let mut expr = peeled(expr).clone();
-        self.rewrite_branches(&mut expr, tail);
+        self.tail(&mut expr, tail);
         expr.into_token_stream()
     }
 
-    fn rewrite_branches(&mut self, expr: &mut Expr, tail: Tail<'_>) {
+    fn tail(&mut self, expr: &mut Expr, tail: Tail<'_>) {
+        let diverges = |name| ["panic", "todo", "unimplemented", "unreachable"].iter().any(|own| name == own);
         match expr {
             Expr::If(branch) => {
                 self.as_condition(|exact| exact.visit_expr_mut(&mut branch.cond));
                 self.block(&mut branch.then_branch, tail);
-                if let Some((_, rest)) = &mut branch.else_branch {
-                    self.rewrite_branches(rest, tail);
-                }
+                branch.else_branch.iter_mut().for_each(|(_, rest)| self.tail(rest, tail));
             }
             Expr::Match(choice) => {
                 self.as_condition(|exact| exact.visit_expr_mut(&mut choice.expr));
@@ -235,14 +187,17 @@ impl<'a> Exact<'a> {
                     arm.comma.get_or_insert_default();
                 }
             }
-            Expr::Block(block) => self.block(&mut block.block, tail),
-            _ => {}
+            Expr::Block(block) if block.label.is_none() => self.block(&mut block.block, tail),
+            Expr::Macro(call) if call.mac.path.get_ident().is_some_and(diverges) => {}
+            Expr::Return(_) | Expr::Break(_) | Expr::Continue(_) => self.visit_expr_mut(expr),
+            _ => *expr = Expr::Verbatim(tail(self, expr)),
         }
     }
 
     fn block(&mut self, block: &mut Block, tail: Tail<'_>) {
         // A macro's arguments are not rewritten, so no variable that it may use can be wide.
-        let (has_macro, count) = (has_macro(block.to_token_stream()), block.stmts.len());
+        let (has_macro, count, outer) =
+            (has_macro(block.to_token_stream()), block.stmts.len(), self.locals.len());
         for (index, statement) in block.stmts.iter_mut().enumerate() {
             match statement {
                 Stmt::Expr(last, None) if index + 1 == count => self.tail(last, tail),
@@ -253,79 +208,67 @@ impl<'a> Exact<'a> {
                         && !is_literal(&init.expr) =>
                 {
                     *init.expr = Expr::Verbatim(self.wide(&init.expr));
-                    self.locals.push(name.ident.to_string());
+                    self.locals.push(name.ident.clone());
                 }
                 _ => self.visit_stmt_mut(statement),
             }
         }
+        self.locals.truncate(outer);
     }
 
-    fn tail(&mut self, expr: &mut Expr, tail: Tail<'_>) {
-        let diverges =
-            |name| ["panic", "todo", "unimplemented", "unreachable"].iter().any(|known| name == known);
-        match &*expr {
-            Expr::Macro(call) if call.mac.path.get_ident().is_some_and(diverges) => {}
-            Expr::Return(_) | Expr::Break(_) | Expr::Continue(_) => self.visit_expr_mut(expr),
-            _ if is_branching(expr) => *expr = Expr::Verbatim(self.branches(expr, tail)),
-            _ => *expr = Expr::Verbatim(tail(self, expr)),
-        }
-    }
-
-    fn as_condition(&mut self, rewrite: impl FnOnce(&mut Self)) {
+    fn as_condition<T>(&mut self, rewrite: impl FnOnce(&mut Self) -> T) -> T {
         let outer = std::mem::replace(&mut self.role, Role::Condition);
-        rewrite(self);
+        let code = rewrite(self);
         self.role = outer;
-    }
-
-    /// Code that notes the failure of this part of the expression.
-    fn part(&mut self, part: &dyn ToTokens) -> TokenStream {
-        self.can_fail = true;
-        let text = part.to_token_stream().to_string().replace(" [", "[");
-        quote!(__failure.at(#text))
+        code
     }
 
     /// The code for an expression that must keep its type, unless only what is inside it needs rewriting.
     fn checked(&mut self, expr: &Expr) -> Option<TokenStream> {
-        if let Some((place, operation)) = Operation::of_assignment(expr) {
-            let value = self.narrow(&operation);
-            return Some(quote!(#place = #value));
-        }
         Some(match expr {
             // The compiler checks these itself.
-            _ if is_literal(expr) => expr.to_token_stream(),
-            Expr::Const(_) | Expr::Repeat(_) => expr.to_token_stream(),
-            Expr::Binary(binary) if is_comparison(binary.op) => self.compared(binary, true),
+            _ if is_literal(expr) || matches!(expr, Expr::Const(_) | Expr::Repeat(_)) => {
+                expr.to_token_stream()
+            }
+            Expr::Binary(binary) if is_comparison(binary.op) => {
+                let (sides, op) = (self.sides(binary, Some(part(expr))), binary.op);
+                quote!(({ #sides *__0 #op *__1 }))
+            }
+            // `a *= b` becomes `a = a * b`.
+            Expr::Binary(binary) if binary.op.to_token_stream().to_string().ends_with('=') => {
+                let op =
+                    syn::parse_str(binary.op.to_token_stream().to_string().trim_end_matches('=')).ok()?;
+                let (place, value) =
+                    (&binary.left, self.narrow(&Expr::Binary(ExprBinary { op, ..binary.clone() })));
+                quote!(#place = #value)
+            }
             Expr::Cast(cast) if is_to_number(cast) => self.cast(cast, quote!(fit)),
             // The compiler checks a literal index into an array, and a variable or a field is an array.
-            Expr::Index(indexed)
-                if !is_literal(&indexed.index)
-                    || !matches!(*indexed.expr, Expr::Path(_) | Expr::Field(_) | Expr::Array(_)) =>
+            Expr::Index(syn::ExprIndex { expr: items, index, .. })
+                if !is_literal(index)
+                    || !matches!(**items, Expr::Path(_) | Expr::Field(_) | Expr::Array(_)) =>
             {
-                let (items, index, part) =
-                    (self.narrow(&indexed.expr), self.narrow(&indexed.index), self.part(expr));
-                let position = quote!(__exact::Pair(&#items, #index).position(#part));
-                let key = match self.role {
-                    _ if self.in_closure => return Some(quote!(#items[#position])),
-                    Role::Work => "work",
-                    Role::Condition => "requires",
-                    Role::Size(key) => key,
-                };
-                quote!(#items[__failure.index(#position, #key)?])
+                let (items, index, part) = (self.narrow(items), self.narrow(index), part(expr));
+                let index = quote!(__exact::Pair(&#items, #index).position(#part));
+                // An empty slice has no item to stand in, so the expression stops at once where it can.
+                if self.in_closure {
+                    quote!(#items[#index])
+                } else {
+                    quote!(#items[__failure.check(#index)?])
+                }
             }
-            Expr::MethodCall(call)
-                if (call.method == "sum" || call.method == "product")
-                    && call.args.is_empty()
-                    && !matches!(*call.receiver, Expr::Path(_) | Expr::Field(_)) =>
+            Expr::MethodCall(syn::ExprMethodCall { receiver, method, turbofish, args, .. })
+                if (method == "sum" || method == "product")
+                    && args.is_empty()
+                    && !matches!(**receiver, Expr::Path(_) | Expr::Field(_)) =>
             {
-                let (items, part, method, types) =
-                    (self.narrow(&call.receiver), self.part(expr), &call.method, &call.turbofish);
-                quote!(__exact::Pair(#items, 0_u8).items(#part).#method #types())
+                let (items, is_product, part) = (self.narrow(receiver), method == "product", part(expr));
+                quote!(__exact::Pair(#items, 0).total(|__0| __0.#method #turbofish(), #is_product, #part))
             }
-            Expr::If(_) | Expr::Match(_) | Expr::Block(_) if is_branching(expr) => {
-                self.branches(expr, &|exact, tail| exact.narrow(tail))
-            }
-            _ if Operation::of(expr).is_some() || (matches!(expr, Expr::Path(_)) && self.is_wide(expr)) => {
-                let (value, part) = (self.wide(expr), self.part(expr));
+            Expr::Paren(_) | Expr::Group(_) => return None,
+            _ if is_branching(expr) => self.branches(expr, &|exact, tail| exact.narrow(tail)),
+            _ if self.is_wide(expr) => {
+                let (value, part) = (self.wide(expr), part(expr));
                 quote!(__exact::Pair(#value, 0).narrow(#part))
             }
             _ => return None,
@@ -359,9 +302,61 @@ impl VisitMut for Exact<'_> {
     fn visit_attribute_mut(&mut self, _: &mut syn::Attribute) {}
     fn visit_item_mut(&mut self, _: &mut syn::Item) {}
     fn visit_pat_mut(&mut self, _: &mut Pat) {}
-    fn visit_path_mut(&mut self, _: &mut syn::Path) {}
     fn visit_generic_argument_mut(&mut self, _: &mut syn::GenericArgument) {}
     fn visit_type_mut(&mut self, _: &mut Type) {}
+}
+
+/// An operator, or one of `METHODS`.
+struct Operation<'a> {
+    operands: Vec<&'a Expr>,
+    /// How many of the first operands have the result's type. The second of a shift or a power has its own.
+    typed: usize,
+    /// The same operation on `__0`, `__1` and so on.
+    code: TokenStream,
+}
+
+fn operation<'a>(expr: &'a Expr) -> Option<Operation<'a>> {
+    let method = |name: &syn::Ident, operands: Vec<&'a Expr>| {
+        let rest = (1..operands.len()).map(|index| format_ident!("__{index}"));
+        let (typed, code) = (if name == "pow" { 1 } else { operands.len() }, quote!(__0.#name(#(#rest),*)));
+        METHODS.get(operands.len() - 1)?.iter().any(|own| name == own).then_some(Operation {
+            operands,
+            typed,
+            code,
+        })
+    };
+    let (operands, typed, code) = match (peeled(expr), step(peeled(expr))) {
+        (Expr::Unary(ExprUnary { op: UnOp::Neg(_), expr, .. }), _) if !is_small_literal(expr) => {
+            (vec![&**expr], 1, quote!(-__0))
+        }
+        (Expr::Binary(ExprBinary { left, op, right, .. }), Step::Binary(..)) => match (op, peeled(right)) {
+            (BinOp::BitAnd(_), Expr::Unary(ExprUnary { op: UnOp::Not(_), expr, .. })) => {
+                (vec![&**left, expr], 2, quote!(__0 & !__1))
+            }
+            (BinOp::Shl(_) | BinOp::Shr(_), _) => (vec![&**left, right], 1, quote!(__0 #op __1)),
+            _ => (vec![&**left, right], 2, quote!(__0 #op __1)),
+        },
+        (Expr::MethodCall(call), _) => {
+            return method(&call.method, [&*call.receiver].into_iter().chain(&call.args).collect());
+        }
+        // `cmp::min(a, b)` or `u32::div_ceil(a, b)`.
+        (Expr::Call(call), Step::Binary(_, left, right)) => {
+            let Expr::Path(function) = &*call.func else { return None };
+            return method(&function.path.segments.last()?.ident, vec![left, right]);
+        }
+        _ => return None,
+    };
+    Some(Operation { operands, typed, code })
+}
+
+fn widened(value: TokenStream) -> TokenStream {
+    quote!(__exact::Pair(#value, 0).widen(false, __exact::None).0)
+}
+
+/// The runtime's `Part` for this part of the expression.
+fn part(part: &dyn ToTokens) -> TokenStream {
+    let text = part.to_token_stream().to_string().replace(" [", "[");
+    quote!((&__failure, #text))
 }
 
 fn is_branching(expr: &Expr) -> bool {
@@ -375,9 +370,35 @@ fn is_to_number(cast: &ExprCast) -> bool {
     }
 }
 
+fn is_small_literal(expr: &Expr) -> bool {
+    matches!(peeled(expr), Expr::Lit(ExprLit { lit: Lit::Int(int), .. }) if int.base10_parse::<i32>().is_ok())
+}
+
+/// Whether the expression is made of literals alone.
+fn is_literal(expr: &Expr) -> bool {
+    match peeled(expr) {
+        Expr::Unary(unary) => is_literal(&unary.expr),
+        Expr::Binary(binary) => is_literal(&binary.left) && is_literal(&binary.right),
+        expr => matches!(expr, Expr::Lit(_)),
+    }
+}
+
+/// Whether only the code around the expression gives it a type, as for `2`, `1 << n` and `n as _`.
+fn is_untyped(expr: &Expr) -> bool {
+    match operation(expr) {
+        Some(Operation { operands, typed, .. }) => operands.into_iter().take(typed).all(is_untyped),
+        None => is_literal(expr) || without_inferred_cast(expr).is_some(),
+    }
+}
+
+/// The `x` of `x as _`.
+fn without_inferred_cast(expr: &Expr) -> Option<&Expr> {
+    let Expr::Cast(cast) = peeled(expr) else { return None };
+    matches!(*cast.ty, Type::Infer(_)).then(|| peeled(&cast.expr))
+}
+
 fn has_macro(tokens: TokenStream) -> bool {
     let tokens = Vec::from_iter(tokens);
-    let is_call = |tokens: &[TokenTree]| matches!(tokens, [TokenTree::Ident(_), TokenTree::Punct(bang), TokenTree::Group(_)] if bang.as_char() == '!');
-    tokens.windows(3).any(is_call)
-        || tokens.iter().any(|token| matches!(token, TokenTree::Group(group) if has_macro(group.stream())))
+    tokens.windows(3).any(|call| matches!(call, [Ident(_), Punct(bang), Group(_)] if bang.as_char() == '!'))
+        || tokens.iter().any(|token| matches!(token, Group(group) if has_macro(group.stream())))
 }

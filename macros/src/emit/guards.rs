@@ -5,34 +5,28 @@ use crate::parse::signature::Param;
 use crate::parse::step::{elements, is_comparison, peeled};
 use crate::parse::tokens::{mentions, roots};
 use proc_macro2::TokenStream;
-use quote::{ToTokens, format_ident, quote};
+use quote::{ToTokens, quote};
 use syn::{BinOp, Expr};
 
 /// An expression whose type is `Extent`. It may return an error.
 pub fn work(axes: &[Expr], params: &[Param], lc: &dyn ToTokens) -> TokenStream {
-    let mut exact = Exact::new(params, Role::Work);
-    let work = match axes {
-        [axis] => exact.amount(axis, &quote!(#lc::extent)),
-        _ => {
-            let elems = axes.iter().cloned().collect();
-            let tuple = syn::ExprTuple { attrs: Vec::new(), paren_token: Default::default(), elems };
-            exact.amount(&Expr::Tuple(tuple), &quote!(#lc::extent))
-        }
-    };
-    in_scope(&exact, if exact.can_fail { quote!(__failure.work(#work)?) } else { work }, lc)
+    let elems = axes.iter().cloned().collect();
+    let tuple = Expr::Tuple(syn::ExprTuple { attrs: Vec::new(), paren_token: Default::default(), elems });
+    let amount = if let [axis] = axes { axis } else { &tuple };
+    let work = Exact::new(params, Role::Work).amount(amount, &quote!(#lc::extent));
+    names(&work, "work", false, lc).map_or(work.clone(), |names| quote!({ #names __failure.check(#work)? }))
 }
 
 /// An expression whose type is `Sizes`, from the expressions before `in`.
 pub fn sizes([block, smem]: [Option<&Expr>; 2], params: &[Param], lc: &dyn ToTokens) -> TokenStream {
-    let size = |expr: Option<&Expr>, convert, key| {
-        let (Some(expr), mut exact) = (expr, Exact::new(params, Role::Size(key))) else {
-            return quote!(#lc::None);
-        };
-        let (size, key) = (exact.amount(expr, &quote!(#lc::#convert)), format_ident!("{key}"));
-        let size = in_scope(&exact, if exact.can_fail { quote!(__failure.#key(#size)) } else { size }, lc);
-        quote!(#lc::Some(#size))
+    let size = |expr: Option<&Expr>, convert: TokenStream, key| {
+        let Some(expr) = expr else { return quote!(#lc::None) };
+        let size = Exact::new(params, Role::Size).amount(expr, &convert);
+        let Some(names) = names(&size, key, false, lc) else { return quote!(#lc::Some(#size)) };
+        // Empty work needs no block and no bytes, so the launch decides whether a failure is an error.
+        quote!(#lc::Some({ #names (|| __failure.check(#size))().unwrap_or(#convert(#lc::INVALID)) }))
     };
-    let (block, smem) = (size(block, quote!(extent), "block"), size(smem, quote!(number), "smem"));
+    let (block, smem) = (size(block, quote!(#lc::extent), "block"), size(smem, quote!(#lc::number), "smem"));
     quote!(#lc::Sizes { block: #block, smem: #smem })
 }
 
@@ -55,25 +49,16 @@ fn guard(condition: &Expr, params: &[Param], lc: &dyn ToTokens) -> TokenStream {
     let (mut exact, mut shown, mut covered) = (Exact::new(params, Role::Condition), Vec::new(), Vec::new());
     let (sides, test) = match condition {
         Expr::Binary(binary) if is_comparison(binary.op) => {
-            for (side, value) in [(&binary.left, quote!(&__0)), (&binary.right, quote!(&__1))] {
+            for (side, value) in [(&binary.left, quote!(__0)), (&binary.right, quote!(__1))] {
                 if !matches!(peeled(side), Expr::Lit(_)) {
                     shown.push((text(side), value));
                 }
                 covered.push(text(if let Expr::Cast(cast) = peeled(side) { &cast.expr } else { side }));
             }
-            match (exact.sides(binary, false), binary.op) {
-                ((statements, [left, right]), op) if !statements.is_empty() => {
-                    (statements, quote!(#left #op #right))
-                }
-                ((_, [left, right]), op) => {
-                    (quote!(let (__0, __1) = (&(#left), &(#right));), quote!(*__0 #op *__1))
-                }
-            }
+            let op = binary.op;
+            (exact.sides(binary, None), quote!(*__0 #op *__1))
         }
-        _ => {
-            let test = exact.condition(condition);
-            (quote!(), quote!({ #test }))
-        }
+        _ => (quote!(), exact.condition(condition)),
     };
     let used = roots(condition.to_token_stream());
     for Param { name, .. } in params.iter().filter(|param| param.is_number()) {
@@ -82,18 +67,18 @@ fn guard(condition: &Expr, params: &[Param], lc: &dyn ToTokens) -> TokenStream {
         }
     }
     let (condition, (parts, values)): (_, (Vec<_>, Vec<_>)) = (text(condition), shown.into_iter().unzip());
-    let test = if exact.can_fail { quote!(__failure.condition(#test, #condition)?) } else { test };
+    let names = names(&quote!(#sides #test), &condition, true, lc);
+    let test = if names.is_some() { quote!(__failure.check(#test)?) } else { quote!({ #test }) };
     let unmet = quote!(::core::result::Result::Err(#lc::unmet(#condition, &[#((#parts, #values)),*])));
-    let names = names(&exact, quote!(#sides #test), lc);
     quote!({ #names #sides if let false = #test { return #unmet; } })
 }
 
-fn in_scope(exact: &Exact<'_>, code: TokenStream, lc: &dyn ToTokens) -> TokenStream {
-    names(exact, code.clone(), lc).map_or(code.clone(), |names| quote!({ #names #code }))
-}
-
 /// Statements that declare the names which rewritten code uses, if it uses any.
-fn names(exact: &Exact<'_>, code: TokenStream, lc: &dyn ToTokens) -> Option<TokenStream> {
-    let failure = exact.can_fail.then(|| quote!(let __failure = __exact::Failure::new();));
-    mentions(code, "__exact").then(|| quote!(use #lc::exact::{self as __exact, Unchanged as _}; #failure))
+fn names(code: &TokenStream, subject: &str, is_condition: bool, lc: &dyn ToTokens) -> Option<TokenStream> {
+    mentions(code.clone(), "__exact").then(|| {
+        quote! {
+            use #lc::exact::{self as __exact, Unchanged as _};
+            let __failure = __exact::Failure::new(#subject, #is_condition);
+        }
+    })
 }

@@ -12,7 +12,6 @@ pub mod launcher;
 mod launcher_docs;
 mod numbers;
 pub mod operand;
-mod operation;
 pub mod params;
 pub mod plan;
 pub mod types;

@@ -1,37 +1,74 @@
 //! The arithmetic of `work`, `requires` and computed sizes, which never panics and never wraps.
 //!
 //! The macro cannot see types, so it puts the operands of each operation in a [`Pair`] and calls a method on that.
-//! For integers the compiler picks the method of `Pair` itself, which gives [`Wide`] numbers. For any other type it
-//! picks the one of [`Unchanged`], which hands the operands back, so the operation is the one that was written.
+//! For integers the compiler picks the method of `Pair` itself, which works with [`Wide`] numbers. For any other type
+//! it picks the method of [`Unchanged`], which leaves the operation as it was written.
 
 #![allow(missing_docs)]
 
-mod failure;
 mod wide;
 
-pub use failure::{Failure, Part};
-pub use wide::Wide;
-
-use crate::model::work::{Integer, integers, number};
+use crate::Error;
+use crate::model::work::{Integer, number};
 use launch_config_arch::check::number::{INVALID, Number, Op, apply, is_marker};
+use std::cell::Cell;
 use std::ops::{Range, RangeFrom, RangeInclusive, RangeTo, RangeToInclusive};
 use std::slice::SliceIndex;
+use wide::Wide;
 
-/// An integer type. Where a number does not fit it, the launch is refused, and until then 1 stands in.
-pub trait Primitive: Integer + TryFrom<Number> + Copy {
-    const ONE: Self;
-    const IS_UNSIGNED: bool;
+/// Notes the first part of an expression that has no value. A closure in the expression cannot return an error, so
+/// the expression carries on with a stand-in.
+#[derive(Debug)]
+pub struct Failure {
+    /// The expression's key, or for `requires` the text of the condition.
+    subject: &'static str,
+    is_condition: bool,
+    first: Cell<Option<&'static str>>,
 }
+
+impl Failure {
+    pub const fn new(subject: &'static str, is_condition: bool) -> Failure {
+        Failure { subject, is_condition, first: Cell::new(None) }
+    }
+
+    /// `value`, unless a part has failed.
+    pub fn check<T>(&self, value: T) -> Result<T, Error> {
+        match self.first.get() {
+            None => Ok(value),
+            Some(part) if self.is_condition => Err(Error::Requirement {
+                condition: self.subject,
+                values: vec![(part, "out of range".into())],
+            }),
+            part => Err(Error::Overflow { key: self.subject, part }),
+        }
+    }
+}
+
+/// A part of an expression that can fail, with its text.
+pub type Part<'a> = (&'a Failure, &'static str);
+
+fn fail<T>((failure, text): Part<'_>, stand_in: T) -> T {
+    failure.first.set(failure.first.get().or(Some(text)));
+    stand_in
+}
+
+/// One of Rust's integer types.
+pub trait Primitive: Integer + TryFrom<Number> + From<bool> + Copy {}
+impl<T: Integer + TryFrom<Number> + From<bool> + Copy> Primitive for T {}
 
 /// An integer that the user's code knows as a `T`.
 pub trait Typed<T>: Integer {}
-
 impl<T: Primitive> Typed<T> for T {}
 impl<T: Primitive> Typed<T> for &T {}
 impl<T> Typed<T> for Wide<T> {}
 
+/// Where the number does not fit, 1 stands in.
 fn narrowed<T: Primitive>(number: Number, part: Part<'_>) -> T {
-    T::try_from(number).ok().filter(|_| !is_marker(number)).unwrap_or_else(|| part.fail(T::ONE))
+    T::try_from(number).ok().filter(|_| !is_marker(number)).unwrap_or_else(|| fail(part, true.into()))
+}
+
+fn loses_its_sign<T: Primitive>(number: Number) -> bool {
+    number < 0 && T::try_from(-1).is_err()
 }
 
 /// An operation with one operand has 0 for the second.
@@ -39,29 +76,21 @@ fn narrowed<T: Primitive>(number: Number, part: Part<'_>) -> T {
 pub struct Pair<L, R>(pub L, pub R);
 
 impl<L: Integer, R: Integer> Pair<L, R> {
-    /// `is_cast` says that the second operand was written with `as _`, which gives it the first one's type.
-    #[inline(always)]
-    pub fn widen<T: Primitive>(self, is_cast: bool) -> (Wide<T>, Wide<T>)
+    /// `is_cast` says that the second operand was written with `as _`, which gives it the first one's type. With
+    /// `part`, both operands must be defined.
+    pub fn widen<T: Primitive>(self, is_cast: bool, part: Option<Part<'_>>) -> (Wide<T>, Wide<T>)
     where
         L: Typed<T>,
     {
-        let second = number(self.1);
-        let loses_its_sign = is_cast && second < 0 && T::IS_UNSIGNED;
-        (Wide::new(number(self.0)), Wide::new(if loses_its_sign { INVALID } else { second }))
-    }
-
-    /// The same for a comparison that decides something else, and so must have a result.
-    #[inline(always)]
-    pub fn widen_defined<T: Primitive>(self, is_cast: bool, part: Part<'_>) -> (Wide<T>, Wide<T>)
-    where
-        L: Typed<T>,
-    {
-        let sides = self.widen(is_cast);
-        if is_marker(number(sides.0)) || is_marker(number(sides.1)) { part.fail(sides) } else { sides }
+        let (first, second) = (number(self.0), number(self.1));
+        let second = if is_cast && loses_its_sign::<T>(second) { INVALID } else { second };
+        if let Some(part) = part.filter(|_| is_marker(first) || is_marker(second)) {
+            fail(part, ());
+        }
+        (Wide::new(first), Wide::new(second))
     }
 
     /// The first operand in its own type, for code that takes no `Wide`.
-    #[inline(always)]
     pub fn narrow<T: Primitive>(self, part: Part<'_>) -> T
     where
         L: Typed<T>,
@@ -69,174 +98,104 @@ impl<L: Integer, R: Integer> Pair<L, R> {
         narrowed(number(self.0), part)
     }
 
-    /// The start of a cast: generated code casts the second result, and gives that to the first.
-    #[inline(always)]
-    pub fn split(self) -> (Uncast, Number) {
-        let number = number(self.0);
-        (Uncast(number), number)
+    /// A cast that keeps the whole number. `picks_bits` says that the cast is in a condition. There, a cast to 8 or
+    /// 16 bits, or of a negative number to an unsigned type, means what it does in Rust.
+    pub fn keep<T: Cast>(self, cast: fn(Number) -> T, picks_bits: bool, part: Part<'_>) -> T::Wide {
+        let whole = number(self.0);
+        cast(whole).wide(whole, picks_bits, part)
+    }
+
+    /// The same, but the number must fit the type.
+    pub fn fit<T: Cast>(self, cast: fn(Number) -> T, picks_bits: bool, part: Part<'_>) -> T {
+        T::narrow(self.keep(cast, picks_bits, part), part)
     }
 }
 
-impl<L: Iterator<Item: Integer>> Pair<L, u8> {
-    #[inline(always)]
-    pub fn items(self, part: Part<'_>) -> Items<'_, L> {
-        Items(self.0, part)
+impl<L: Iterator<Item: Integer>, R> Pair<L, R> {
+    /// The iterator's product or sum. The call as it was written only gives the type.
+    pub fn total<T: Primitive>(self, _written: fn(L) -> T, is_product: bool, part: Part<'_>) -> T
+    where
+        L::Item: Typed<T>,
+    {
+        let op = if is_product { Op::Mul } else { Op::Add };
+        narrowed(self.0.fold(is_product.into(), |total, item| apply(op, total, number(item))), part)
     }
 }
 
 impl<L: Sliced, R: Position> Pair<L, R> {
     /// The second operand, if it is an index into the first.
-    #[inline(always)]
-    pub fn position(self, part: Part<'_>) -> R {
-        let units = &[(); usize::MAX][..self.0.len()];
-        if units.get(self.1.clone()).is_some() { self.1 } else { part.fail_index(units.len(), R::FIRST) }
+    pub fn position<T>(self, part: Part<'_>) -> R
+    where
+        L: AsRef<[T]>,
+    {
+        let units = &[(); usize::MAX][..self.0.as_ref().len()];
+        if units.get(self.1.clone()).is_some() { self.1 } else { fail(part, R::FIRST) }
     }
 }
 
-pub trait Unchanged<L, R>: Into<(L, R)> {
-    #[inline(always)]
-    fn widen(self, _: bool) -> (L, R) {
-        self.into()
-    }
+pub trait Unchanged<L, R>: Sized {
+    fn widen(self, _: bool, _: Option<Part<'_>>) -> (L, R);
 
-    #[inline(always)]
-    fn widen_defined(self, _: bool, _: Part<'_>) -> (L, R) {
-        self.into()
-    }
-
-    #[inline(always)]
     fn narrow(self, _: Part<'_>) -> L {
-        self.into().0
+        self.widen(false, None).0
     }
 
-    #[inline(always)]
-    fn split(self) -> (NoInteger, L) {
-        (NoInteger, self.into().0)
+    fn keep<T>(self, cast: fn(L) -> T, _: bool, part: Part<'_>) -> T {
+        cast(self.narrow(part))
     }
 
-    #[inline(always)]
-    fn items(self, _: Part<'_>) -> L {
-        self.into().0
+    fn fit<T>(self, cast: fn(L) -> T, _: bool, part: Part<'_>) -> T {
+        cast(self.narrow(part))
     }
 
-    #[inline(always)]
+    fn total<T>(self, written: fn(L) -> T, _: bool, part: Part<'_>) -> T {
+        written(self.narrow(part))
+    }
+
     fn position(self, _: Part<'_>) -> R {
-        self.into().1
+        self.widen(false, None).1
     }
 }
 
-impl<L, R> Unchanged<L, R> for Pair<L, R> {}
-
-impl<L, R> From<Pair<L, R>> for (L, R) {
-    #[inline(always)]
-    fn from(pair: Pair<L, R>) -> (L, R) {
-        (pair.0, pair.1)
+impl<L, R> Unchanged<L, R> for Pair<L, R> {
+    fn widen(self, _: bool, _: Option<Part<'_>>) -> (L, R) {
+        (self.0, self.1)
     }
 }
 
-/// An integer as it was before a cast. `picks_bits` says that the cast is in a condition, where one to 8 or 16 bits
-/// and one of a negative number are there for what Rust makes of them.
-#[derive(Debug)]
-pub struct Uncast(Number);
-
-impl Uncast {
-    /// The result in its own type, which the number must fit.
-    #[inline(always)]
-    pub fn fit<T: Cast>(self, cast: T, picks_bits: bool, part: Part<'_>) -> T {
-        let meant = self.meant(cast, picks_bits);
-        if is_marker(meant) || cast.integer().is_some_and(|cast| cast != meant) {
-            part.fail(T::ONE)
-        } else {
-            cast
-        }
-    }
-
-    /// The whole number, even if it does not fit.
-    #[inline(always)]
-    pub fn keep<T: Cast>(self, cast: T, picks_bits: bool, part: Part<'_>) -> T::Wide {
-        cast.wide(self.meant(cast, picks_bits), part)
-    }
-
-    #[inline(always)]
-    fn meant<T: Cast>(&self, cast: T, picks_bits: bool) -> Number {
-        match cast.integer() {
-            Some(cast)
-                if picks_bits
-                    && !is_marker(self.0)
-                    && (size_of::<T>() < 4 || self.0 < 0 && T::IS_UNSIGNED) =>
-            {
-                cast
-            }
-            _ => self.0,
-        }
-    }
-}
-
-/// Takes the place of `Uncast` for a float, a `bool`, an enum or a pointer.
-#[derive(Debug)]
-pub struct NoInteger;
-
-impl NoInteger {
-    #[inline(always)]
-    pub fn fit<T>(self, cast: T, _: bool, _: Part<'_>) -> T {
-        cast
-    }
-
-    #[inline(always)]
-    pub fn keep<T>(self, cast: T, _: bool, _: Part<'_>) -> T {
-        cast
-    }
-}
-
-/// What an integer can be cast to.
-pub trait Cast: Copy {
+/// What an integer can be cast to: another integer, or a float.
+pub trait Cast {
     type Wide;
-    const ONE: Self;
-    const IS_UNSIGNED: bool = false;
 
-    fn integer(self) -> Option<Number>;
-    fn wide(self, whole: Number, part: Part<'_>) -> Self::Wide;
+    /// `self` is what Rust's cast has made of `whole`.
+    fn wide(self, whole: Number, picks_bits: bool, part: Part<'_>) -> Self::Wide;
+    fn narrow(wide: Self::Wide, part: Part<'_>) -> Self;
 }
 
 impl<T: Primitive> Cast for T {
     type Wide = Wide<T>;
-    const ONE: T = <T as Primitive>::ONE;
-    const IS_UNSIGNED: bool = <T as Primitive>::IS_UNSIGNED;
 
-    #[inline(always)]
-    fn integer(self) -> Option<Number> {
-        Some(number(self))
+    fn wide(self, whole: Number, picks_bits: bool, _: Part<'_>) -> Wide<T> {
+        let is_bits = picks_bits && !is_marker(whole) && (size_of::<T>() < 4 || loses_its_sign::<T>(whole));
+        Wide::new(if is_bits { number(self) } else { whole })
     }
 
-    #[inline(always)]
-    fn wide(self, whole: Number, _: Part<'_>) -> Wide<T> {
-        Wide::new(whole)
+    fn narrow(wide: Wide<T>, part: Part<'_>) -> T {
+        narrowed(number(wide), part)
     }
 }
-
-macro_rules! primitives {
-    ($($int:ty)*) => {$(
-        impl Primitive for $int {
-            const ONE: Self = 1;
-            const IS_UNSIGNED: bool = <$int>::MIN == 0;
-        }
-    )*};
-}
-
-integers!(primitives);
 
 macro_rules! floats {
     ($($float:ty)*) => {$(
         impl Cast for $float {
             type Wide = Self;
-            const ONE: Self = 1.0;
 
-            fn integer(self) -> Option<Number> {
-                None
+            fn wide(self, whole: Number, _: bool, part: Part<'_>) -> Self {
+                if is_marker(whole) { fail(part, 1.0) } else { self }
             }
 
-            fn wide(self, whole: Number, part: Part<'_>) -> Self {
-                if is_marker(whole) { part.fail(self) } else { self }
+            fn narrow(wide: Self, _: Part<'_>) -> Self {
+                wide
             }
         }
     )*};
@@ -244,55 +203,12 @@ macro_rules! floats {
 
 floats!(f32 f64);
 
-/// An iterator over integers.
-#[derive(Debug)]
-pub struct Items<'a, I>(I, Part<'a>);
-
-impl<I: Iterator<Item: Integer>> Items<'_, I> {
-    pub fn sum<T: Primitive>(self) -> T
-    where
-        I::Item: Typed<T>,
-    {
-        narrowed(self.0.fold(0, |sum, item| apply(Op::Add, sum, number(item))), self.1)
-    }
-
-    pub fn product<T: Primitive>(self) -> T
-    where
-        I::Item: Typed<T>,
-    {
-        narrowed(self.0.fold(1, |product, item| apply(Op::Mul, product, number(item))), self.1)
-    }
-}
-
 /// An array or a slice.
-#[allow(clippy::len_without_is_empty)]
-pub trait Sliced {
-    fn len(&self) -> usize;
-}
-
-impl<T, const N: usize> Sliced for [T; N] {
-    fn len(&self) -> usize {
-        N
-    }
-}
-
-impl<T> Sliced for [T] {
-    fn len(&self) -> usize {
-        <[T]>::len(self)
-    }
-}
-
-impl<T> Sliced for Vec<T> {
-    fn len(&self) -> usize {
-        Vec::len(self)
-    }
-}
-
-impl<S: Sliced + ?Sized> Sliced for &S {
-    fn len(&self) -> usize {
-        S::len(self)
-    }
-}
+pub trait Sliced {}
+impl<T, const N: usize> Sliced for [T; N] {}
+impl<T> Sliced for [T] {}
+impl<T> Sliced for Vec<T> {}
+impl<S: Sliced + ?Sized> Sliced for &S {}
 
 /// An index or a range. `FIRST` stands in for one that is out of bounds.
 pub trait Position: SliceIndex<[()]> + Clone {

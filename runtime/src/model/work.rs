@@ -51,12 +51,6 @@ macro_rules! work {
     )*};
 }
 
-/// Calls another macro with every integer type.
-macro_rules! integers {
-    ($each:ident) => { $each!(u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize); };
-}
-pub(crate) use integers;
-
 macro_rules! amounts {
     ($($int:ty)*) => {$(
         impl sealed::Integer for $int {
@@ -70,7 +64,7 @@ macro_rules! amounts {
     )*};
 }
 
-integers!(amounts);
+amounts!(u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize);
 
 #[diagnostic::do_not_recommend]
 impl<T: Integer + Copy> Integer for &T {

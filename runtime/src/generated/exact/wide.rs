@@ -13,12 +13,10 @@ use std::{fmt, ops};
 pub struct Wide<T>(Number, PhantomData<T>);
 
 impl<T> Wide<T> {
-    #[inline(always)]
     pub(super) fn new(number: Number) -> Self {
         Wide(number, PhantomData)
     }
 
-    #[inline(always)]
     fn map<U>(self, other: Number, function: impl FnOnce(Number, Number) -> Option<Number>) -> Wide<U> {
         let is_defined = !is_marker(self.0) && !is_marker(other);
         Wide::new(is_defined.then(|| function(self.0, other)).flatten().unwrap_or(INVALID))
@@ -28,12 +26,10 @@ impl<T> Wide<T> {
 /// The methods of integers that can overflow or panic. The macro has the same list.
 #[allow(clippy::should_implement_trait)]
 impl<T> Wide<T> {
-    #[inline(always)]
     pub fn clamp(self, least: Self, most: Self) -> Self {
         self.max(least).min(most)
     }
 
-    #[inline(always)]
     pub fn next_power_of_two(self) -> Self {
         Wide::new(apply(Op::NextPowerOfTwo, self.0, 0))
     }
@@ -72,14 +68,12 @@ macro_rules! operations {
         $(impl<T> ops::$operator for Wide<T> {
             type Output = Self;
 
-            #[inline(always)]
             fn $function(self, other: Self) -> Self {
                 Wide::new(apply(Op::$op, self.0, other.0))
             }
         })*
 
         impl<T> Wide<T> {$(
-            #[inline(always)]
             pub fn $method(self, other: Self) -> Self {
                 Wide::new(apply(Op::$method_op, self.0, other.0))
             }
@@ -96,7 +90,6 @@ operations! {
 impl<T> ops::Neg for Wide<T> {
     type Output = Self;
 
-    #[inline(always)]
     fn neg(self) -> Self {
         Wide::new(apply(Op::Sub, 0, self.0))
     }
@@ -106,14 +99,12 @@ impl<T> ops::Neg for Wide<T> {
 impl<T> ops::Not for Wide<T> {
     type Output = Self;
 
-    #[inline(always)]
     fn not(self) -> Self {
         Wide::new(apply(Op::AndNot, -1, self.0))
     }
 }
 
 impl<T> PartialOrd for Wide<T> {
-    #[inline(always)]
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         (!is_marker(self.0) && !is_marker(other.0)).then(|| self.0.cmp(&other.0))
     }
@@ -121,12 +112,10 @@ impl<T> PartialOrd for Wide<T> {
 
 #[allow(clippy::partialeq_ne_impl)]
 impl<T> PartialEq for Wide<T> {
-    #[inline(always)]
     fn eq(&self, other: &Self) -> bool {
         self.partial_cmp(other).is_some_and(Ordering::is_eq)
     }
 
-    #[inline(always)]
     fn ne(&self, other: &Self) -> bool {
         self.partial_cmp(other).is_some_and(Ordering::is_ne)
     }
@@ -139,7 +128,6 @@ impl<T> fmt::Debug for Wide<T> {
 }
 
 impl<T> Integer for Wide<T> {
-    #[inline(always)]
     fn number(self) -> Number {
         self.0
     }
@@ -150,7 +138,6 @@ impl<T> Integer for Wide<T> {
 impl<T> Work for Wide<T> {}
 
 impl<T> sealed::Axes for Wide<T> {
-    #[inline(always)]
     fn extent(self) -> Extent {
         Extent::new(&[self.0])
     }
