@@ -1,6 +1,6 @@
 //! A project's own helper launches the kernel, and `args!` checks the arguments inside its closure.
 
-use cudarc::driver::{CudaContext, CudaFunction, CudaStream, LaunchConfig, PushKernelArg};
+use cudarc::driver::{CudaContext, CudaFunction, CudaStream, LaunchConfig};
 use launch_config::{CheckedBuilder, CheckedLaunch, Error, Plan, args, launch_config};
 use launch_config_examples::{Outcome, compare, input};
 use std::sync::Arc;

@@ -17,7 +17,7 @@ pub mod __private;
 pub use generated::load::Listed;
 pub use kernel::bound::Kernel;
 pub use kernel::check::check;
-pub use launch::builder::{CheckedBuilder, CheckedLaunch};
+pub use launch::builder::{CheckedBuilder, CheckedLaunch, KernelArg};
 #[doc(inline)]
 pub use launch_config_arch as arch;
 pub use launch_config_macros::{args, launch_config};

@@ -6,7 +6,7 @@ pub use crate::generated::load::{load, load_embedded, load_listed, load_named};
 pub use crate::generated::operand::*;
 pub use crate::generated::probe::*;
 pub use crate::generated::types::*;
-pub use crate::kernel::bind::{bind, bind_plain};
+pub use crate::kernel::bind::bind;
 pub use crate::kernel::bound::{debug, share};
 pub use crate::kernel::sized::Sizes;
 pub use crate::launch::args::{pointer, read, read_or_null, tensor_map, value, write, write_or_null};

@@ -4,7 +4,7 @@
 #![allow(clippy::undocumented_unsafe_blocks)]
 
 use cuda_double::Function;
-use cudarc::driver::{CudaSlice, LaunchArgs, LaunchConfig, PushKernelArg};
+use cudarc::driver::{LaunchConfig, PushKernelArg};
 use launch_config::{CheckedLaunch, launch_config};
 use launch_config_tests::{CountingAllocator, Rig, allocations, double_path, load_double, race, report};
 use std::hint::black_box;
@@ -96,23 +96,4 @@ fn main() {
         };
     }
     compare("checked_builder", 1.5, through!(checked_builder, ours), through!(launch_builder, theirs));
-
-    fn helper<'a>(builder: &mut LaunchArgs<'a>, x: &'a CudaSlice<f32>, y: &'a mut CudaSlice<f32>) {
-        builder.arg(x).arg(y);
-    }
-    macro_rules! with_a_helper {
-        ($builder:ident, $y:ident) => {
-            |n| {
-                let mut builder = stream.$builder(&function);
-                helper(builder.arg(&2.0_f32), &x, &mut $y);
-                unsafe { builder.arg(&n).launch(plain(n)) }.unwrap();
-            }
-        };
-    }
-    compare(
-        "checked_builder and a helper",
-        1.5,
-        with_a_helper!(checked_builder, ours),
-        with_a_helper!(launch_builder, theirs),
-    );
 }

@@ -1,6 +1,6 @@
 //! The program that `scripts/release-check.sh` builds against the packages and runs on the driver double.
 
-use cudarc::driver::{CudaContext, LaunchArgs, PushKernelArg};
+use cudarc::driver::CudaContext;
 use launch_config::{CheckedLaunch, Error, launch_config};
 
 const THREADS: u32 = 256;
@@ -24,9 +24,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     macro_rules! launch {
         ($($n:expr)?) => {{
             let mut builder = stream.checked_builder(function);
-            // Only cudarc's own list tells what a helper has pushed.
-            let plain: &mut LaunchArgs<'_> = builder.arg(&2.0_f32);
-            plain.arg(&x).arg(&mut y);
+            builder.arg(&2.0_f32).arg(&x).arg(&mut y);
             // SAFETY: a launch that is not refused is the one above.
             unsafe { builder$(.arg($n))?.launch(config) }.map(drop)
         }};
@@ -36,7 +34,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         launch!(&1000_u32)?;
         assert!(matches!(launch!(), Err(Error::ParamCount { .. })));
         assert!(matches!(launch!(&1000_u16), Err(Error::ParamSize { .. })));
-        assert_eq!(launch!(&1000_usize).is_err(), cfg!(debug_assertions));
+        assert!(matches!(launch!(&1000_usize), Err(Error::ParamSize { .. })));
     }
     let module = launch_config::load_module(&context, cudarc::nvrtc::Ptx::from_file("saxpy.ptx"))?;
     // Only a driver that was given the module's handle can tell what the module has.

@@ -3,15 +3,12 @@
 #![cfg(target_os = "linux")]
 
 use cuda_double::{Function, status};
-use cudarc::driver::{LaunchConfig, PushKernelArg};
+use cudarc::driver::LaunchConfig;
 use launch_config::{CheckedLaunch, Error, launch_config};
 use launch_config_tests::{Rig, load_double_without};
 
 #[launch_config(cc = "9.0")]
 unsafe fn plain(n: u32);
-
-#[launch_config(from = "fixtures/locked/types.cu")]
-unsafe fn saxpy(a: f32, x: &[f32], y: &mut [f32], n: i32);
 
 /// Loads `plain` twice and launches it twice through the builder. Returns how many calls have failed.
 fn failed_calls() -> usize {
@@ -28,15 +25,11 @@ fn failed_calls() -> usize {
 }
 
 #[test]
-fn only_an_unknown_count_takes_a_call_that_fails() {
+fn the_count_takes_one_call_that_fails_unless_that_is_turned_off() {
     load_double_without(&["cuFuncGetParamCount"]);
     let load = |sizes: &[usize]| Plain::load(&Rig::new("9.0", [Function::new("plain", sizes)]).module);
     assert_eq!(failed_calls(), 1);
     assert!(matches!(load(&[4, 8]), Err(Error::ParamCount { declared: 1, expected: 2, .. })));
-
-    let rig = Rig::new("8.6", [Function::new("saxpy", &[4, 8, 8, 4])]);
-    let (locked, calls) = rig.calls(|| Saxpy::load(&rig.module));
-    assert!(locked.is_ok() && calls.iter().all(|call| call.status == status::SUCCESS), "{calls:?}");
 
     // SAFETY: this is the only test of the process.
     unsafe { std::env::set_var("LAUNCH_CONFIG_COUNT_PARAMS", "0") };

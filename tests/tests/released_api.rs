@@ -252,10 +252,9 @@ unsafe fn launches(
 mod second {
     use super::*;
     use cudarc::driver::sys::CUevent_flags;
-    use cudarc::driver::{CudaEvent, DeviceRepr, LaunchArgs, PushKernelArg};
+    use cudarc::driver::{CudaEvent, DeviceRepr, LaunchArgs};
     use cudarc::nvrtc::Ptx;
     use launch_config::{CheckedBuilder, CheckedLaunch, Listed};
-    use std::ops::DerefMut;
 
     traits! {
         Error: From<DriverError>;
@@ -284,8 +283,7 @@ mod second {
     }
 
     fn builder<'a>(builder: &mut CheckedBuilder<'a>, n: &'a u32, x: &'a mut CudaSlice<f32>) {
-        fn derefs<'a>(_: &(impl Debug + DerefMut<Target = LaunchArgs<'a>>)) {}
-        derefs(builder.arg(n).arg(x));
+        let _: &mut LaunchArgs<'a> = builder.arg(n).arg(x).unchecked();
     }
 
     variants! {

@@ -11,7 +11,7 @@ use crate::parse::tokens::conditions;
 use crate::resolve::names::Around;
 use crate::resolve::setup::Setup;
 use launch_config_arch::check::{Key, pattern};
-use proc_macro2::{Literal, TokenStream, TokenTree};
+use proc_macro2::{TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 use syn::{Attribute, Expr, GenericParam, Type, Visibility};
@@ -65,22 +65,12 @@ impl Launcher<'_> {
         let wrap = marker.as_ref().map_or(quote!(Self), |marker| quote!(|__kernel| Self(__kernel, #marker)));
         let (late_checks, plan) = (std::mem::take(&mut checks.statements), plan::plan(setup, &symbol, false));
         let checks = checks.under(&conditions);
-        let sizes = params.iter().map(|param| u8::try_from(param.known_layout()?.0).ok());
-        let (bind, layouts) = match sizes.collect::<Option<Vec<_>>>() {
-            Some(sizes) => (quote!(bind_plain), Literal::byte_string(&sizes).into_token_stream()),
-            None => {
-                let layouts = params.iter().map(|param| param.layout(lc));
-                (quote!(bind), quote!(&[#(#layouts),*]))
-            }
-        };
+        let layouts = params.iter().map(|param| param.layout(lc));
         // Clippy allows seven arguments, and `launch_with` adds three. An `allow` costs time, even without Clippy.
         let may_trip_clippy =
             params.len() > 4 || params.iter().any(|param| param.name.to_string().starts_with('_'));
         let allow = may_trip_clippy
             .then(|| quote!(#[allow(clippy::too_many_arguments, clippy::used_underscore_binding)]));
-        let members = setup.members();
-        let is_count_proved =
-            !members.is_empty() && members.iter().all(|member| member.param_sizes.is_some());
         let (loaders, launchers, is_listed) = (self.loaders(lc), self.launchers(lc), self.is_listed(lc));
         let list = self.list(lc).into_iter().map(|item| quote!(#shared #item));
         quote! {
@@ -94,7 +84,7 @@ impl Launcher<'_> {
 
                 #[doc = #NEW]
                 pub fn new(__function: #lc::CudaFunction) -> #lc::Result<Self> #is_listed {
-                    #lc::#bind(Self::PLAN, __function, #layouts, #is_count_proved, #wrap)
+                    #lc::bind(Self::PLAN, __function, &[#(#layouts),*], #wrap)
                 }
 
                 #[doc = #KERNEL]

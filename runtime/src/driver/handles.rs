@@ -4,9 +4,7 @@
 
 use cudarc::driver::sys::{CUfunction, CUmodule};
 use cudarc::driver::{CudaFunction, CudaModule};
-use std::collections::HashMap;
-use std::hash::{BuildHasher, Hash};
-use std::sync::{Arc, OnceLock, Weak};
+use std::sync::{Arc, OnceLock};
 
 /// The driver's handle of a function.
 #[inline(always)]
@@ -53,24 +51,4 @@ pub(crate) fn fields(function: &CudaFunction) -> Option<(CUfunction, &Arc<CudaMo
     let (handle, module) = if is_handle_first { (first, second) } else { (second, first) };
     // SAFETY: the output has shown that one word is the handle, and that the other is the module.
     Some((*handle, unsafe { &*std::ptr::from_ref(module).cast::<Arc<CudaModule>>() }))
-}
-
-/// Answers about functions, under keys that include the address of the function's module.
-///
-/// The driver reuses a handle once its module is unloaded. The `Weak` beside each answer lets the module unload,
-/// but keeps any other module from getting its address.
-pub(crate) type Answers<K, V, S> = HashMap<K, (Weak<CudaModule>, V), S>;
-
-/// Adds an answer. Before the map grows, it drops the answers about modules that are gone.
-pub(crate) fn remember<K: Eq + Hash, V, S: BuildHasher>(
-    answers: &mut Answers<K, V, S>,
-    module: &Arc<CudaModule>,
-    key: K,
-    answer: V,
-) {
-    if answers.len() == answers.capacity() {
-        answers.retain(|_, (module, _)| module.strong_count() > 0);
-        answers.reserve(answers.len());
-    }
-    answers.insert(key, (Arc::downgrade(module), answer));
 }

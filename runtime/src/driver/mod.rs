@@ -2,5 +2,5 @@
 
 pub(crate) mod device;
 pub(crate) mod handles;
+pub(crate) mod mode;
 pub(crate) mod optional;
-pub(crate) mod params;

@@ -1,10 +1,11 @@
 //! From a plan and a function to a `Kernel`: every query and setting that a launch must not make.
 
 use crate::driver::device::{Device, attribute_of, opted_in};
+use crate::driver::mode::Mode;
 use crate::driver::optional::{self, Extended};
-use crate::driver::params;
-use crate::kernel::bound::{Bound, Mode};
+use crate::kernel::bound::Bound;
 use crate::kernel::judge::{Judge, Kept, refuse};
+use crate::module::known::Known;
 use crate::{Error, Kernel, Plan};
 use cudarc::driver::CudaFunction;
 use cudarc::driver::sys::CUfunction_attribute as Attribute;
@@ -12,43 +13,22 @@ use launch_config_arch::check::params::{Layout, count_fault, size_fault, total_f
 use launch_config_arch::check::{DEFAULT_SMEM, Key, PORTABLE_CLUSTER, Passing, Planned, Shortcut, volume};
 use std::sync::{Arc, Mutex, PoisonError};
 
-/// Binds a launcher, whose signature has these parameters. `is_count_proved` says that the kernel's file or lock
-/// has as many.
+/// Binds a launcher, whose signature has these parameters.
 #[doc(hidden)]
 pub fn bind<T>(
     plan: Plan,
     function: CudaFunction,
     layouts: &[Layout],
-    is_count_proved: bool,
     wrap: fn(Kernel) -> T,
 ) -> Result<T, Error> {
-    bind_signature(&plan, function, layouts, is_count_proved).map(wrap)
+    bind_signature(&plan, function, layouts).map(wrap)
 }
 
-/// The same where each parameter is a number or a pointer, and so is aligned to its size. A string of sizes
-/// compiles faster than a list of layouts.
-#[doc(hidden)]
-pub fn bind_plain<T>(
-    plan: Plan,
-    function: CudaFunction,
-    sizes: &[u8],
-    is_count_proved: bool,
-    wrap: fn(Kernel) -> T,
-) -> Result<T, Error> {
-    let layouts = Vec::from_iter(sizes.iter().map(|&size| (size.into(), size.into())));
-    bind(plan, function, &layouts, is_count_proved, wrap)
-}
-
-fn bind_signature(
-    plan: &Plan,
-    function: CudaFunction,
-    layouts: &[Layout],
-    is_count_proved: bool,
-) -> Result<Kernel, Error> {
+fn bind_signature(plan: &Plan, function: CudaFunction, layouts: &[Layout]) -> Result<Kernel, Error> {
     let (plan, device) = &inspect(plan, &function)?;
     Judge::new(&function, device, &plan.planned, None).kind()?;
     refuse(total_fault(&[device.target], layouts))?;
-    if let Some(sizes) = params::sizes(&function, layouts.len(), is_count_proved)? {
+    if let Some(sizes) = Known::of(&function).param_sizes(&function, layouts.len())? {
         refuse(count_fault(layouts.len(), sizes.len()))?;
         refuse((0..sizes.len()).find_map(|index| size_fault(index, layouts[index].0, sizes[index])))?;
     }

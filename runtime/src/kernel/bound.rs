@@ -1,7 +1,8 @@
 //! A plan on a real function and device.
 
 use crate::driver::device::Device;
-use crate::driver::optional::{self, Attribute, LaunchEx};
+use crate::driver::mode::Mode;
+use crate::driver::optional;
 use crate::kernel::judge::{Judge, Kept};
 use crate::{Error, Plan, Waves, Work};
 use cudarc::driver::{CudaFunction, LaunchConfig};
@@ -46,14 +47,6 @@ pub(crate) struct Bound {
     /// Why the launch that a plan with ranges stands for cannot run here, though a smaller one can.
     pub(crate) fault: Option<Fault>,
     pub(crate) kept: Kept,
-}
-
-/// The driver call that launches the kernel.
-#[derive(Debug)]
-pub(crate) enum Mode {
-    Plain,
-    Cooperative,
-    Extended(LaunchEx, Box<[Attribute]>),
 }
 
 impl Kernel {

@@ -1,157 +1,131 @@
-//! One kernel argument, with the stream ordering that its buffer needs.
+//! A kernel's arguments, with the stream ordering that their buffers need.
 
 #![allow(missing_docs)]
 
 use crate::Error;
+use crate::model::error::EARLIER_CALL;
 use cudarc::driver::sys::{self, CUdeviceptr, CUpointer_attribute};
-use cudarc::driver::{
-    CudaSlice, CudaStream, CudaView, CudaViewMut, DevicePtr, DevicePtrMut, DeviceRepr, DriverError,
-    SyncOnDrop, UnifiedSlice, UnifiedView, UnifiedViewMut,
-};
+use cudarc::driver::{CudaStream, DevicePtr, DevicePtrMut, DeviceRepr, DriverError, SyncOnDrop};
 use std::any::type_name;
 use std::ffi::c_void;
 use std::mem::ManuallyDrop;
 
-const NULL: &CUdeviceptr = &0;
-
-/// What the caller has passed. Arguments of every kind have this one type, and it has no lifetime, since a launcher
-/// then compiles faster. Only the `unsafe` launches read it, while the launcher still holds each argument.
+/// One argument. Arguments of every kind have this one type, and it has no lifetime, since a launcher then compiles
+/// faster. Only the `unsafe` launches read it, while the launcher or the builder still borrows what it points to.
 #[derive(Debug)]
-pub struct Source {
+pub struct Arg {
     /// The value, or the buffer.
-    data: *mut (),
-    /// `None` for a value.
-    order: Option<Order>,
-    /// The bytes that a pointer must be a multiple of.
+    pub(super) data: *mut (),
+    pub(super) kind: Kind,
+    /// What the kernel gets, unless that is a value. A buffer has it once it has been ordered.
+    pub(super) address: CUdeviceptr,
+    /// The bytes that `address` must be a multiple of.
     align: u32,
+    /// Records a use of the buffer when it is dropped. After a launch that did not happen, that would overwrite
+    /// the event that later uses must wait for, so only `record` drops it.
+    guard: ManuallyDrop<Option<SyncOnDrop<'static>>>,
+    /// Gives `data` to cudarc's builder. Only a builder's arguments have this.
+    pub(super) hand_over: Option<HandOver>,
 }
 
-/// Makes the stream wait for a buffer, and gives its pointer. The buffer must outlive the result.
-type Order = unsafe fn(*mut (), &CudaStream) -> Arg<'_>;
+/// Takes `data` and a `LaunchArgs`, whose lifetime this type cannot name.
+pub(super) type HandOver = unsafe fn(*mut (), *mut ());
 
-impl Source {
-    #[inline(always)]
-    fn new<T>(data: *const T, order: Option<Order>) -> Self {
-        Source { data: data.cast_mut().cast(), order, align: 1 }
-    }
+/// Makes the stream wait for a buffer, and gives its address. The buffer and the stream must outlive the result.
+type Order = unsafe fn(*mut (), &CudaStream) -> (CUdeviceptr, SyncOnDrop<'static>);
 
-    #[inline(always)]
-    pub fn aligned(self, align: u32) -> Self {
-        Source { align, ..self }
-    }
-
-    /// Called only once the launch has passed its other checks, since it makes the stream wait. `index` is the
-    /// parameter's, for the error.
-    ///
-    /// # Safety
-    /// The argument must still be borrowed, for as long as the result is used.
-    #[inline(always)]
-    pub(crate) unsafe fn order(self, stream: &CudaStream, index: usize) -> Result<Arg<'_>, Error> {
-        let Some(order) = self.order else { return Ok(Arg::Value(self.data.cast())) };
-        // SAFETY: `order` was made for the type of `data`, and the rest is the caller's promise.
-        match unsafe { order(self.data, stream) } {
-            Arg::Pointer(address, ..) if address % u64::from(self.align) != 0 => {
-                Err(Error::Misaligned { index, address, align: self.align })
-            }
-            arg => Ok(arg),
-        }
-    }
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Kind {
+    Value {
+        bytes: usize,
+    },
+    Address,
+    /// `type_name` tells cudarc's device memory from its unified memory.
+    Buffer {
+        #[allow(dead_code)]
+        bytes: usize,
+        order: Order,
+        type_name: &'static str,
+    },
 }
 
-#[derive(Debug)]
-pub(crate) enum Arg<'a> {
-    Value(*const c_void),
-    /// The stream has waited for the buffer.
-    Pointer(CUdeviceptr, ManuallyDrop<Option<SyncOnDrop<'a>>>, Memory),
-}
-
-/// Where a buffer lives, as far as its type tells.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Memory {
-    Device,
-    Unified,
-    /// The type is `dyn`, or not cudarc's.
-    Unknown,
-}
-
-impl Memory {
-    /// Stable Rust cannot compare a type that has lifetimes in any other way. The optimiser works this out.
-    #[inline(always)]
-    fn of<T, B>() -> Memory {
-        let is_one_of = |names: [&str; 3]| names.contains(&type_name::<B>());
-        if is_one_of([type_name::<CudaSlice<T>>(), type_name::<CudaView<T>>(), type_name::<CudaViewMut<T>>()])
-        {
-            Memory::Device
-        } else if is_one_of([
-            type_name::<UnifiedSlice<T>>(),
-            type_name::<UnifiedView<T>>(),
-            type_name::<UnifiedViewMut<T>>(),
-        ]) {
-            Memory::Unified
-        } else {
-            Memory::Unknown
-        }
-    }
-}
-
-impl<'a> Arg<'a> {
-    pub(crate) const NULL: Arg<'a> = Arg::Pointer(0, ManuallyDrop::new(None), Memory::Device);
-
-    #[inline(always)]
-    fn ordered((pointer, guard): (CUdeviceptr, SyncOnDrop<'a>), memory: Memory) -> Arg<'a> {
-        Arg::Pointer(pointer, ManuallyDrop::new(Some(guard)), memory)
+impl Arg {
+    #[inline]
+    fn new(data: *const (), kind: Kind) -> Arg {
+        let guard = ManuallyDrop::new(None);
+        Arg { data: data.cast_mut(), kind, address: 0, align: 1, guard, hand_over: None }
     }
 
-    /// An `Order` is a plain function pointer, which cannot name the lifetime of its buffer.
-    ///
-    /// # Safety
-    /// The buffer and the stream must outlive the result.
-    #[inline(always)]
-    unsafe fn unbounded<'b>(self) -> Arg<'b> {
-        // SAFETY: only the lifetime changes.
-        unsafe { std::mem::transmute(self) }
+    #[inline]
+    fn buffer<B>(buffer: *const B, bytes: usize, order: Order) -> Arg {
+        Arg::new(buffer.cast(), Kind::Buffer { bytes, order, type_name: type_name::<B>() })
     }
 
-    /// Where the driver reads the argument's bytes. A pointer is copied to `slot`: while the driver sees no
-    /// address inside an `Arg`, the optimiser knows each one's kind.
-    #[inline(always)]
-    pub(crate) fn address(&self, slot: &mut CUdeviceptr) -> *mut c_void {
-        match *self {
-            Arg::Value(address) => address.cast_mut(),
-            Arg::Pointer(pointer, ..) => {
-                *slot = pointer;
-                std::ptr::from_mut(slot).cast()
-            }
+    #[inline]
+    pub fn aligned(self, align: u32) -> Arg {
+        Arg { align, ..self }
+    }
+
+    /// The bytes of the kernel's parameter.
+    pub(super) fn size(&self) -> usize {
+        if let Kind::Value { bytes } = self.kind { bytes } else { size_of::<CUdeviceptr>() }
+    }
+
+    /// Where the driver reads those bytes.
+    #[inline]
+    pub(super) fn place(&self) -> *mut c_void {
+        match self.kind {
+            Kind::Value { .. } => self.data.cast(),
+            _ => std::ptr::from_ref(&self.address).cast_mut().cast(),
         }
     }
 
-    /// Takes the place of `record` in a context that does not order its streams. The host waits for the event of
-    /// unified memory before it reads, so cudarc's builder records that event in any context. Where the buffer's
-    /// type does not tell its kind, the driver is asked.
-    #[inline(always)]
-    pub(crate) fn record_for_the_host(&mut self) -> Result<(), DriverError> {
-        let Arg::Pointer(pointer, guard, memory) = self else { return Ok(()) };
-        match (&**guard, *memory) {
-            (Some(SyncOnDrop::Sync(_)), _) => self.record(),
-            (_, Memory::Device) => {}
-            (Some(SyncOnDrop::Record(Some((event, stream)))), memory)
-                if memory == Memory::Unified || is_unified(*pointer)? =>
-            {
-                event.record(stream)?
+    /// The host waits for the event of unified memory before it reads, so cudarc's builder records that event even
+    /// in a context that does not order its streams. If the buffer's type is not cudarc's, the driver is asked.
+    fn record_for_the_host(&mut self) -> Result<(), DriverError> {
+        match (&*self.guard, self.kind) {
+            (Some(SyncOnDrop::Sync(_)), _) => drop(self.guard.take()),
+            (Some(SyncOnDrop::Record(Some((event, stream)))), Kind::Buffer { type_name, .. }) => {
+                let name = type_name.strip_prefix("cudarc::driver::safe::");
+                if name.map_or_else(|| is_unified(self.address), |name| Ok(name.starts_with("unified")))? {
+                    event.record(stream)?;
+                }
             }
             _ => {}
         }
         Ok(())
     }
+}
 
-    /// Records that the launch uses the buffer. After a launch that did not happen, this would overwrite the
-    /// event that later uses must wait for, so an `Arg` that is merely dropped records nothing.
-    #[inline(always)]
-    pub(crate) fn record(&mut self) {
-        if let Arg::Pointer(_, guard, _) = self {
-            drop(guard.take());
+/// Makes the stream wait for each buffer, and makes its context current. Call it only once the config has passed.
+///
+/// # Safety
+/// Each argument must be borrowed until `record` has returned, or the launch has failed.
+pub(super) unsafe fn order(args: &mut [Arg], stream: &CudaStream) -> Result<(), Error> {
+    for (index, arg) in args.iter_mut().enumerate() {
+        if let Kind::Buffer { order, .. } = arg.kind {
+            // SAFETY: `order` was made for the type of `data`, and the rest is the caller's promise.
+            let (address, guard) = unsafe { order(arg.data, stream) };
+            (arg.address, arg.guard) = (address, ManuallyDrop::new(Some(guard)));
+        }
+        if arg.address & (u64::from(arg.align) - 1) != 0 {
+            return Err(Error::Misaligned { index, address: arg.address, align: arg.align });
         }
     }
+    // This returns any error that cudarc has stored in the context, such as that of a failed wait just now.
+    stream.context().bind_to_thread().map_err(Error::driver(EARLIER_CALL))
+}
+
+/// Records that a launch on the stream uses each buffer.
+pub(super) fn record(args: &mut [Arg], stream: &CudaStream) -> Result<(), Error> {
+    let recorded = if stream.context().is_managing_stream_synchronization() {
+        args.iter_mut().for_each(|arg| drop(arg.guard.take()));
+        // A guard stores its failure in the context.
+        stream.context().check_err()
+    } else {
+        args.iter_mut().try_for_each(Arg::record_for_the_host)
+    };
+    recorded.map_err(Error::driver("order the launch on its stream"))
 }
 
 fn is_unified(pointer: CUdeviceptr) -> Result<bool, DriverError> {
@@ -162,71 +136,63 @@ fn is_unified(pointer: CUdeviceptr) -> Result<bool, DriverError> {
     Ok(answer != 0)
 }
 
-#[inline(always)]
-pub fn value<T: DeviceRepr>(value: &T) -> Source {
-    Source::new(value, None)
+/// An `Order` is a plain function pointer, which cannot name the lifetime of its buffer.
+///
+/// # Safety
+/// The buffer and the stream must outlive the result.
+#[inline]
+unsafe fn unbounded(ordered: (CUdeviceptr, SyncOnDrop<'_>)) -> (CUdeviceptr, SyncOnDrop<'static>) {
+    // SAFETY: only the lifetime changes.
+    unsafe { std::mem::transmute(ordered) }
+}
+
+#[inline]
+pub fn value<T: DeviceRepr>(value: &T) -> Arg {
+    tensor_map(value)
 }
 
 /// cudarc's `CUtensorMap` is no `DeviceRepr`, and this crate cannot name it: cudarc has it only from CUDA 12.
-#[inline(always)]
-pub fn tensor_map<T>(map: &T) -> Source {
-    Source::new(map, None)
+#[inline]
+pub fn tensor_map<T>(map: &T) -> Arg {
+    Arg::new(std::ptr::from_ref(map).cast(), Kind::Value { bytes: size_of::<T>() })
 }
 
 /// `T` only keeps the user's import of it in use.
-#[inline(always)]
-pub fn pointer<T: ?Sized>(pointer: &CUdeviceptr) -> Source {
-    #[inline(always)]
-    unsafe fn order(data: *mut (), _: &CudaStream) -> Arg<'_> {
-        // SAFETY: `data` is the reference below.
-        Arg::Pointer(unsafe { *data.cast() }, ManuallyDrop::new(None), Memory::Device)
-    }
-    Source::new(pointer, Some(order))
+#[inline]
+pub fn pointer<T: ?Sized>(&address: &CUdeviceptr) -> Arg {
+    Arg { address, ..Arg::new(std::ptr::null(), Kind::Address) }
 }
 
-#[inline(always)]
-pub fn read<T, B: DevicePtr<T>>(buffer: &B) -> Source {
-    #[inline(always)]
-    unsafe fn order<T, B: DevicePtr<T>>(data: *mut (), stream: &CudaStream) -> Arg<'_> {
-        // SAFETY: `data` is the reference below, and the caller keeps the result within its lifetime.
-        unsafe { Arg::ordered((*data.cast::<B>()).device_ptr(stream), Memory::of::<T, B>()).unbounded() }
-    }
-    Source::new(buffer, Some(order::<T, B>))
+#[inline]
+pub fn read<T, B: DevicePtr<T>>(buffer: &B) -> Arg {
+    // SAFETY: `data` is `buffer`, and the caller of `order` keeps the result within its lifetime.
+    let order: Order = |data, stream| unsafe { unbounded((*data.cast::<B>()).device_ptr(stream)) };
+    Arg::buffer(buffer, buffer.num_bytes(), order)
 }
 
-#[inline(always)]
-pub fn write<T, B: DevicePtrMut<T>>(buffer: &mut B) -> Source {
-    #[inline(always)]
-    unsafe fn order<T, B: DevicePtrMut<T>>(data: *mut (), stream: &CudaStream) -> Arg<'_> {
+#[inline]
+pub fn write<T, B: DevicePtrMut<T>>(buffer: &mut B) -> Arg {
+    // SAFETY: as in `read`.
+    let order: Order = |data, stream| unsafe { unbounded((*data.cast::<B>()).device_ptr_mut(stream)) };
+    let bytes = buffer.num_bytes();
+    Arg::buffer(std::ptr::from_mut(buffer), bytes, order)
+}
+
+#[inline]
+pub fn read_or_null<T>(buffer: &Option<&dyn DevicePtr<T>>) -> Arg {
+    let Some(buffer) = buffer else { return pointer::<T>(&0) };
+    // SAFETY: as in `read`.
+    let order: Order =
+        |data, stream| unsafe { unbounded((*data.cast::<&dyn DevicePtr<T>>()).device_ptr(stream)) };
+    Arg::buffer(buffer, buffer.num_bytes(), order)
+}
+
+#[inline]
+pub fn write_or_null<T>(buffer: &mut Option<&mut dyn DevicePtrMut<T>>) -> Arg {
+    let Some(buffer) = buffer else { return pointer::<T>(&0) };
+    let order: Order =
         // SAFETY: as in `read`.
-        unsafe { Arg::ordered((*data.cast::<B>()).device_ptr_mut(stream), Memory::of::<T, B>()).unbounded() }
-    }
-    Source::new(std::ptr::from_mut(buffer), Some(order::<T, B>))
-}
-
-#[inline(always)]
-pub fn read_or_null<T>(buffer: &Option<&dyn DevicePtr<T>>) -> Source {
-    #[inline(always)]
-    unsafe fn order<T>(data: *mut (), stream: &CudaStream) -> Arg<'_> {
-        // SAFETY: as in `read`.
-        unsafe {
-            Arg::ordered((*data.cast::<&dyn DevicePtr<T>>()).device_ptr(stream), Memory::Unknown).unbounded()
-        }
-    }
-    buffer.as_ref().map_or(pointer::<T>(NULL), |buffer| Source::new(buffer, Some(order::<T>)))
-}
-
-#[inline(always)]
-pub fn write_or_null<T>(buffer: &mut Option<&mut dyn DevicePtrMut<T>>) -> Source {
-    #[inline(always)]
-    unsafe fn order<T>(data: *mut (), stream: &CudaStream) -> Arg<'_> {
-        // SAFETY: as in `read`.
-        unsafe {
-            Arg::ordered((*data.cast::<&mut dyn DevicePtrMut<T>>()).device_ptr_mut(stream), Memory::Unknown)
-                .unbounded()
-        }
-    }
-    buffer
-        .as_mut()
-        .map_or(pointer::<T>(NULL), |buffer| Source::new(std::ptr::from_mut(buffer), Some(order::<T>)))
+        |data, stream| unsafe { unbounded((*data.cast::<&mut dyn DevicePtrMut<T>>()).device_ptr_mut(stream)) };
+    let bytes = buffer.num_bytes();
+    Arg::buffer(std::ptr::from_mut(buffer), bytes, order)
 }

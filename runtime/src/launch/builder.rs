@@ -1,22 +1,28 @@
-//! cudarc's launch builder, with errors that name their cause.
+//! A builder like cudarc's, which checks a launch before the driver gets it and names the cause of a refusal.
 
 use crate::Error;
 use crate::driver::device::Device;
+use crate::driver::mode::Mode;
 use crate::driver::optional;
 use crate::kernel::check;
-use crate::launch::pushed::Pushed;
+use crate::launch::args::{self, Arg, HandOver};
 use crate::model::error::{EARLIER_CALL, is_sticky};
+use crate::module::known::Known;
 use cudarc::driver::sys::CUevent_flags;
 use cudarc::driver::{
-    CudaEvent, CudaFunction, CudaStream, DriverError, LaunchArgs, LaunchConfig, PushKernelArg,
+    CudaEvent, CudaFunction, CudaSlice, CudaStream, CudaView, CudaViewMut, DeviceRepr, DriverError,
+    LaunchArgs, LaunchConfig, PushKernelArg, UnifiedSlice, UnifiedView, UnifiedViewMut,
 };
-use launch_config_arch::check::{Key, Spec};
-use std::ops::{Deref, DerefMut};
+use launch_config_arch::check::params::{count_fault, size_fault};
+use launch_config_arch::check::{Fault, Key, Spec};
+
+/// Most kernels take no more arguments than this.
+const USUAL_ARGS: usize = 12;
 
 /// Gives a stream `checked_builder`, which takes the place of cudarc's `launch_builder`.
 ///
 /// ```no_run
-/// # use cudarc::driver::{CudaFunction, CudaSlice, CudaStream, LaunchConfig, PushKernelArg};
+/// # use cudarc::driver::{CudaFunction, CudaSlice, CudaStream, LaunchConfig};
 /// use launch_config::CheckedLaunch;
 ///
 /// # fn run(stream: &CudaStream, function: &CudaFunction, mut y: CudaSlice<f32>, n: u32) -> Result<(), launch_config::Error> {
@@ -43,7 +49,7 @@ mod sealed {
     }
 
     impl StreamOfCudarcVersion0_19 for CudaStream {
-        #[inline(always)]
+        #[inline]
         fn as_stream(&self) -> &CudaStream {
             self
         }
@@ -53,25 +59,24 @@ mod sealed {
 // Only `CudaStream` meets the bound. With a plain impl for it, the error for a stream of another cudarc would be
 // only "method not found".
 impl<S: sealed::StreamOfCudarcVersion0_19> CheckedLaunch for S {
-    #[inline(always)]
+    #[inline]
     fn checked_builder<'a>(&'a self, function: &'a CudaFunction) -> CheckedBuilder<'a> {
-        let stream = self.as_stream();
-        CheckedBuilder { args: stream.launch_builder(function), stream, function, pushed: Pushed::new() }
+        let (stream, args) = (self.as_stream(), Vec::with_capacity(USUAL_ARGS));
+        CheckedBuilder { stream, function, args, event_flags: None, unchecked: None }
     }
 }
 
-/// cudarc's [`LaunchArgs`], whose launch fails with an [`Error`] that names the cause and a fix.
+/// Takes the place of cudarc's [`LaunchArgs`]. Its launch fails with an [`Error`] that names the cause and a fix.
 ///
-/// It refuses too few arguments, and one that is smaller than its parameter. With debug assertions it also refuses
-/// too many, and one that is larger. That needs a driver of CUDA 12.4, which is asked once for each function.
-/// The config is judged only after the driver has refused it.
+/// It refuses arguments that differ from the kernel's parameters in number or in size. That needs a driver of
+/// CUDA 12.4, which is asked once for each function. The config is judged only after the driver has refused it.
 ///
-/// It derefs to cudarc's builder, so helpers that take one keep working. What a helper pushes is counted, but its
-/// size is not known. A helper that also launches goes around every check.
+/// A helper takes this type where it took cudarc's. In most files, one import does that:
 ///
 /// ```no_run
-/// # use cudarc::driver::{CudaFunction, CudaStream, LaunchArgs, PushKernelArg};
-/// # use launch_config::CheckedLaunch;
+/// # use cudarc::driver::{CudaFunction, CudaStream};
+/// use launch_config::{CheckedBuilder as LaunchArgs, CheckedLaunch};
+///
 /// fn push_shape<'a>(builder: &mut LaunchArgs<'a>, [rows, columns]: &'a [u32; 2]) {
 ///     builder.arg(rows).arg(columns);
 /// }
@@ -81,35 +86,67 @@ impl<S: sealed::StreamOfCudarcVersion0_19> CheckedLaunch for S {
 /// push_shape(&mut builder, &[480, 640]);
 /// # }
 /// ```
+///
+/// It does not pass for cudarc's builder, through which a helper could launch with no check:
+///
+/// ```compile_fail,E0308
+/// # use cudarc::driver::{CudaFunction, CudaStream, LaunchArgs};
+/// # use launch_config::CheckedLaunch;
+/// fn helper(builder: &mut LaunchArgs<'_>) {}
+///
+/// # fn run(stream: &CudaStream, function: &CudaFunction) {
+/// helper(&mut stream.checked_builder(function));
+/// # }
+/// ```
 #[derive(Debug)]
 pub struct CheckedBuilder<'a> {
-    args: LaunchArgs<'a>,
     stream: &'a CudaStream,
     function: &'a CudaFunction,
-    pushed: Pushed,
-}
-
-// SAFETY: cudarc's builder gets the very same argument.
-unsafe impl<'a, A: Deref> PushKernelArg<A> for CheckedBuilder<'a>
-where
-    LaunchArgs<'a>: PushKernelArg<A>,
-{
-    #[inline(always)]
-    fn arg(&mut self, arg: A) -> &mut Self {
-        self.pushed.note(&*arg);
-        self.args.arg(arg);
-        self
-    }
+    /// Each is borrowed for `'a`.
+    args: Vec<Arg>,
+    event_flags: Option<CUevent_flags>,
+    /// cudarc's builder, which has all the arguments once `unchecked` has been called.
+    unchecked: Option<LaunchArgs<'a>>,
 }
 
 /// The events before and after the kernel, if `record_kernel_launch` has asked for them.
 type Events = Option<(CudaEvent, CudaEvent)>;
 
-impl CheckedBuilder<'_> {
+impl<'a> CheckedBuilder<'a> {
+    /// Pushes an argument as cudarc's [`PushKernelArg::arg`] does, and notes its size or its length.
+    #[inline]
+    pub fn arg<How>(&mut self, arg: impl KernelArg<'a, How>) -> &mut Self {
+        arg.push_to(self);
+        self
+    }
+
     /// As [`LaunchArgs::record_kernel_launch`].
     pub fn record_kernel_launch(&mut self, flags: CUevent_flags) -> &mut Self {
-        self.args.record_kernel_launch(flags);
+        self.event_flags = Some(flags);
         self
+    }
+
+    /// cudarc's builder, with the arguments so far. From here on, this builder's arguments are not checked.
+    ///
+    /// ```no_run
+    /// # use cudarc::driver::{CudaFunction, CudaStream, LaunchArgs};
+    /// # use launch_config::CheckedLaunch;
+    /// # fn helper_of_another_crate(_: &mut LaunchArgs<'_>) {}
+    /// # fn run(stream: &CudaStream, function: &CudaFunction) {
+    /// let mut builder = stream.checked_builder(function);
+    /// helper_of_another_crate(builder.arg(&7_u32).unchecked());
+    /// # }
+    /// ```
+    pub fn unchecked(&mut self) -> &mut LaunchArgs<'a> {
+        let builder = self.unchecked.get_or_insert_with(|| self.stream.launch_builder(self.function));
+        for (data, hand_over) in self.args.drain(..).filter_map(|arg| Some((arg.data, arg.hand_over?))) {
+            // SAFETY: `hand_over` was made for the type of `data`, which is borrowed for `'a`.
+            unsafe { hand_over(data, std::ptr::from_mut(builder).cast()) };
+        }
+        match self.event_flags.take() {
+            Some(flags) => builder.record_kernel_launch(flags),
+            None => builder,
+        }
     }
 
     /// Launches as [`LaunchArgs::launch`] does.
@@ -119,13 +156,9 @@ impl CheckedBuilder<'_> {
     ///
     /// # Safety
     /// As for [`LaunchArgs::launch`].
-    #[inline(always)]
-    #[track_caller]
     pub unsafe fn launch(&mut self, config: LaunchConfig) -> Result<Events, Error> {
-        self.before_launch()?;
         // SAFETY: the caller's promise.
-        unsafe { self.args.launch(config) }
-            .map_err(|source| refusal(self.stream, self.function, config, false, source))
+        unsafe { self.submit(config, false) }
     }
 
     /// Launches as [`LaunchArgs::launch_cooperative`] does.
@@ -135,22 +168,64 @@ impl CheckedBuilder<'_> {
     ///
     /// # Safety
     /// As for [`LaunchArgs::launch`].
-    #[inline(always)]
-    #[track_caller]
     pub unsafe fn launch_cooperative(&mut self, config: LaunchConfig) -> Result<Events, Error> {
-        self.before_launch()?;
         // SAFETY: the caller's promise.
-        unsafe { self.args.launch_cooperative(config) }
-            .map_err(|source| refusal(self.stream, self.function, config, true, source))
+        unsafe { self.submit(config, true) }
     }
 
-    #[inline(always)]
-    #[track_caller]
-    fn before_launch(&self) -> Result<(), Error> {
-        // cudarc's launch would return a stored error as its own.
-        self.stream.context().check_err().map_err(Error::driver(EARLIER_CALL))?;
-        self.pushed.compare(&self.args, self.function)
+    /// cudarc tells a buffer's address only as it makes a stream wait for the buffer. So a checked launch is made
+    /// here, with the calls that cudarc's builder would make.
+    unsafe fn submit(&mut self, config: LaunchConfig, is_cooperative: bool) -> Result<Events, Error> {
+        let (stream, function) = (self.stream, self.function);
+        let refused = |source| refusal(stream, function, config, is_cooperative, source);
+        if self.unchecked.is_some() {
+            // cudarc's launch would return a stored error as its own.
+            stream.context().check_err().map_err(Error::driver(EARLIER_CALL))?;
+            let launch = if is_cooperative { LaunchArgs::launch_cooperative } else { LaunchArgs::launch };
+            // SAFETY: the caller's promise.
+            return unsafe { launch(self.unchecked(), config) }.map_err(refused);
+        }
+        if let Some(sizes) = Known::of(function).param_sizes(function, self.args.len())? {
+            compare(&self.args, &sizes)?;
+        }
+        // SAFETY: the builder borrows each argument.
+        unsafe { args::order(&mut self.args, stream) }?;
+        let event = || {
+            let event = self.event_flags.map(|flags| stream.record_event(Some(flags)));
+            event.transpose().map_err(Error::driver("record the launch"))
+        };
+        let (start, mut places) = (event()?, Vec::from_iter(self.args.iter().map(Arg::place)));
+        let mode = if is_cooperative { Mode::Cooperative } else { Mode::Plain };
+        // SAFETY: the caller's promise.
+        unsafe { mode.launch(function, stream, config, &mut places) }.map_err(refused)?;
+        let end = event()?;
+        args::record(&mut self.args, stream)?;
+        Ok(start.zip(end))
     }
+
+    #[inline]
+    fn push(&mut self, mut arg: Arg, hand_over: HandOver) {
+        arg.hand_over = Some(hand_over);
+        self.args.push(arg);
+    }
+}
+
+/// Refuses arguments that differ from the parameters, which have these sizes.
+fn compare(args: &[Arg], sizes: &[usize]) -> Result<(), Error> {
+    let differs = |index: usize| size_fault(index, args[index].size(), sizes[index]);
+    let (fault, words) = match count_fault(args.len(), sizes.len()) {
+        Some(fault) => {
+            (fault, format!("the launch has {} arguments, but the kernel takes {}", args.len(), sizes.len()))
+        }
+        None => match (0..args.len()).find_map(differs) {
+            Some(fault) => (fault, Fault::from(fault).to_string()),
+            None => return Ok(()),
+        },
+    };
+    Err(Error::worded(
+        fault.into(),
+        Some(format!("{words}\n  = note: its parameters have {sizes:?} bytes").into()),
+    ))
 }
 
 /// Finds out why the driver has refused a launch. If that fails too, the first refusal is the one to report.
@@ -178,18 +253,78 @@ fn refusal(
     error
 }
 
-impl<'a> Deref for CheckedBuilder<'a> {
-    type Target = LaunchArgs<'a>;
+/// What [`CheckedBuilder::arg`] takes: all that cudarc's builder does, and each type that has a [`PushKernelArg`]
+/// for `CheckedBuilder`.
+///
+/// A generic wrapper needs it as a bound. The compiler infers `How`, which only keeps the impls apart.
+///
+/// ```
+/// use launch_config::{CheckedBuilder, KernelArg};
+///
+/// pub struct Job<'a>(CheckedBuilder<'a>);
+///
+/// impl<'a> Job<'a> {
+///     pub fn arg<How>(&mut self, value: impl KernelArg<'a, How>) -> &mut Self {
+///         self.0.arg(value);
+///         self
+///     }
+/// }
+/// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is no argument for a `CheckedBuilder`",
+    label = "expected a reference to a `DeviceRepr` value, or to a buffer",
+    note = "for a type of your own, implement `PushKernelArg` for `CheckedBuilder` in place of `LaunchArgs`",
+    note = "a generic wrapper takes `value: impl launch_config::KernelArg<'a, How>`"
+)]
+pub trait KernelArg<'a, How> {
+    #[doc(hidden)]
+    fn push_to(self, builder: &mut CheckedBuilder<'a>);
+}
 
-    fn deref(&self) -> &LaunchArgs<'a> {
-        &self.args
+/// The values of `How`.
+mod how {
+    #[derive(Debug)]
+    pub enum Value {}
+    #[derive(Debug)]
+    pub enum Buffer {}
+    #[derive(Debug)]
+    pub enum UsersOwn {}
+}
+
+#[diagnostic::do_not_recommend]
+impl<'a, A> KernelArg<'a, how::UsersOwn> for A
+where
+    CheckedBuilder<'a>: PushKernelArg<A>,
+{
+    #[inline]
+    fn push_to(self, builder: &mut CheckedBuilder<'a>) {
+        PushKernelArg::arg(builder, self);
     }
 }
 
-impl<'a> DerefMut for CheckedBuilder<'a> {
-    #[inline(always)]
-    fn deref_mut(&mut self) -> &mut LaunchArgs<'a> {
-        self.pushed.lend();
-        &mut self.args
-    }
+/// Implements `KernelArg` for a reference that cudarc's builder takes. `$make` turns it into an `Arg`.
+macro_rules! kernel_arg {
+    ($how:ident, $make:ident, $type:ty $(, $mut:tt)? $(; $bound:ident)?) => {
+        impl<'a, 'b: 'a, T $(: $bound)?> KernelArg<'a, how::$how> for &'b $($mut)? $type {
+            #[inline]
+            fn push_to(self, builder: &mut CheckedBuilder<'a>) {
+                // SAFETY: `data` is `self`, and `to` is cudarc's builder, which `self` outlives.
+                let hand_over: HandOver = |data, to| unsafe {
+                    (*to.cast::<LaunchArgs<'a>>()).arg(&$($mut)? *data.cast::<$type>());
+                };
+                builder.push(args::$make(self), hand_over);
+            }
+        }
+    };
 }
+
+kernel_arg!(Value, value, T; DeviceRepr);
+kernel_arg!(Buffer, read, CudaSlice<T>);
+kernel_arg!(Buffer, read, CudaView<'_, T>);
+kernel_arg!(Buffer, read, UnifiedSlice<T>);
+kernel_arg!(Buffer, read, UnifiedView<'_, T>);
+kernel_arg!(Buffer, read, UnifiedViewMut<'_, T>);
+kernel_arg!(Buffer, write, CudaSlice<T>, mut);
+kernel_arg!(Buffer, write, CudaViewMut<'_, T>, mut);
+kernel_arg!(Buffer, write, UnifiedSlice<T>, mut);
+kernel_arg!(Buffer, write, UnifiedViewMut<'_, T>, mut);

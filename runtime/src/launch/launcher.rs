@@ -2,20 +2,15 @@
 
 #![allow(missing_docs)]
 
-use crate::driver::handles;
-use crate::driver::optional::ExtendedConfig;
-use crate::kernel::bound::{Bound, Mode};
+use crate::kernel::bound::Bound;
 use crate::kernel::judge::Judge;
 use crate::kernel::sized::Sizes;
-use crate::launch::args::{Arg, Source};
-use crate::model::error::{EARLIER_CALL, is_sticky};
+use crate::launch::args::{self, Arg};
+use crate::model::error::is_sticky;
 use crate::{Error, Kernel, Work};
-use cudarc::driver::{CudaStream, DriverError, LaunchConfig, result};
+use cudarc::driver::{CudaStream, DriverError, LaunchConfig};
 use launch_config_arch::check::number::Number;
 use launch_config_arch::check::{Extent, Fault, faults};
-use std::ffi::c_void;
-
-const ORDERING: &str = "order the launch on its stream";
 
 /// # Safety
 /// The arguments must be the kernel's and still be borrowed, and the kernel must stay within the memory that they give it.
@@ -24,7 +19,7 @@ pub unsafe fn launch<const N: usize>(
     kernel: &Kernel,
     stream: &CudaStream,
     work: impl Work,
-    args: [Source; N],
+    args: [Arg; N],
 ) -> Result<(), Error> {
     let bound = &*kernel.0;
     bound.device.require_context_of(stream)?;
@@ -49,7 +44,7 @@ pub unsafe fn launch_sized<const N: usize>(
     stream: &CudaStream,
     work: impl Work,
     sizes: Sizes,
-    args: [Source; N],
+    args: [Arg; N],
 ) -> Result<(), Error> {
     let (bound, work) = (&*kernel.0, work.extent());
     bound.device.require_context_of(stream)?;
@@ -72,7 +67,7 @@ pub unsafe fn launch_with<const N: usize>(
     stream: &CudaStream,
     config: LaunchConfig,
     work: Option<Extent>,
-    args: [Source; N],
+    args: [Arg; N],
 ) -> Result<(), Error> {
     let bound = &*kernel.0;
     bound.device.require_context_of(stream)?;
@@ -99,66 +94,14 @@ impl Bound {
         &self,
         stream: &CudaStream,
         config: LaunchConfig,
-        sources: [Source; N],
+        mut args: [Arg; N],
     ) -> Result<(), Error> {
-        let context = stream.context();
-        let mut args = [Arg::NULL; N];
-        for (index, (arg, source)) in args.iter_mut().zip(sources).enumerate() {
-            // SAFETY: the caller's promise.
-            *arg = unsafe { source.order(stream, index) }?;
-        }
-        // This returns any error that cudarc has stored in the context, such as that of a failed wait just now.
-        context.bind_to_thread().map_err(Error::driver(EARLIER_CALL))?;
-        let (mut slots, mut addresses) = ([0; N], [std::ptr::null_mut(); N]);
-        for ((arg, slot), address) in args.iter().zip(&mut slots).zip(&mut addresses) {
-            *address = arg.address(slot);
-        }
-        // SAFETY: `args` and `slots` outlive the call, and the caller vouches for the kernel.
-        let launched = unsafe { self.call_driver(stream, config, &mut addresses) };
-        launched.map_err(|source| self.refused(config, source))?;
-        if context.is_managing_stream_synchronization() {
-            args.iter_mut().for_each(Arg::record);
-            // cudarc stores a failure to record in the same way.
-            context.check_err().map_err(Error::driver(ORDERING))?;
-        } else {
-            for arg in &mut args {
-                arg.record_for_the_host().map_err(Error::driver(ORDERING))?;
-            }
-        }
-        Ok(())
-    }
-
-    /// # Safety
-    /// `args` must point to the kernel's arguments, and the kernel's context must be current.
-    #[inline(always)]
-    unsafe fn call_driver(
-        &self,
-        stream: &CudaStream,
-        config: LaunchConfig,
-        args: &mut [*mut c_void],
-    ) -> Result<(), DriverError> {
-        let (function, stream) = (handles::of_function(&self.function), stream.cu_stream());
-        let LaunchConfig { grid_dim, block_dim, shared_mem_bytes } = config;
-        // SAFETY: the function and the stream are alive and of one context; the rest is the caller's promise.
-        unsafe {
-            match &self.mode {
-                Mode::Plain => {
-                    result::launch_kernel(function, grid_dim, block_dim, shared_mem_bytes, stream, args)
-                }
-                Mode::Cooperative => result::launch_cooperative_kernel(
-                    function,
-                    grid_dim,
-                    block_dim,
-                    shared_mem_bytes,
-                    stream,
-                    args,
-                ),
-                Mode::Extended(launch, attributes) => {
-                    let config = ExtendedConfig::new(config, stream, attributes);
-                    launch(&config, function, args.as_mut_ptr(), std::ptr::null_mut()).result()
-                }
-            }
-        }
+        // SAFETY: the caller's promise.
+        unsafe { args::order(&mut args, stream) }?;
+        // SAFETY: the same.
+        unsafe { self.mode.launch(&self.function, stream, config, &mut args.each_ref().map(Arg::place)) }
+            .map_err(|source| self.refused(config, source))?;
+        args::record(&mut args, stream)
     }
 
     #[cold]

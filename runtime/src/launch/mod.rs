@@ -3,4 +3,3 @@
 pub(crate) mod args;
 pub(crate) mod builder;
 pub(crate) mod launcher;
-pub(crate) mod pushed;

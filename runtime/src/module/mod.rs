@@ -1,4 +1,5 @@
 //! Loads modules and their functions.
 
+pub(crate) mod known;
 pub(crate) mod load;
 pub(crate) mod symbols;

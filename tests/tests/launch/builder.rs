@@ -2,8 +2,8 @@
 
 use crate::*;
 use cuda_double::status;
-use cudarc::driver::{DeviceRepr, DriverError, LaunchArgs, PushKernelArg, sys};
-use launch_config::{CheckedLaunch, Error, Plan};
+use cudarc::driver::{DeviceRepr, DriverError, PushKernelArg, sys};
+use launch_config::{CheckedBuilder as LaunchArgs, CheckedLaunch, Error, KernelArg, Plan};
 
 fn launch(rig: &Rig, config: LaunchConfig, is_cooperative: bool) -> Result<(), Error> {
     let function = rig.function("k");
@@ -30,10 +30,11 @@ fn after_the_first_a_good_launch_makes_the_calls_of_cudarcs_builder() {
                     .is_ok()
             });
             assert!(result);
-            calls
+            // The two ask for the current context as often, but at other points.
+            (calls.len(), Vec::from_iter(calls.into_iter().filter(|call| call.name != "cuCtxGetCurrent")))
         }};
     }
-    let first = calls!(checked_builder, launch);
+    let (_, first) = calls!(checked_builder, launch);
     assert_eq!(first.iter().filter(|call| call.name.starts_with("cuFuncGetParam")).count(), 5);
     assert_eq!(calls!(checked_builder, launch), calls!(launch_builder, launch));
     assert_eq!(calls!(checked_builder, launch_cooperative), calls!(launch_builder, launch_cooperative));
@@ -206,41 +207,76 @@ fn the_arguments_are_compared_first() {
         verdict!(&2.0_f32, &x, &7_u32, &7_u32),
         Err(Error::ParamSize { index: 2, declared: 4, .. })
     ));
-    // Only cudarc's `Debug` output tells how many arguments these are. This fails if that output changes.
     assert!(matches!(verdict!(&2.0_f32, &tensor), Err(Error::ParamCount { declared: 3, .. })));
-    let spare = [
+    assert!(matches!(
         verdict!(&2.0_f32, &x, &x, &7_usize),
-        verdict!(&2.0_f32, &x, &x, &x),
-        verdict!(&2.0_f32, &x, &x, &7_u32, &0_u8),
-    ];
-    if cfg!(debug_assertions) {
-        use Error::{ParamCount, ParamSize};
-        assert!(matches!(
-            spare,
-            [
-                Err(ParamSize { index: 3, declared: 8, .. }),
-                Err(ParamSize { .. }),
-                Err(ParamCount { declared: 5, .. })
-            ]
-        ));
-    } else {
-        assert_eq!(spare, [Ok(()), Ok(()), Ok(())]);
-    }
+        Err(Error::ParamSize { index: 3, declared: 8, .. })
+    ));
+    assert!(matches!(verdict!(&2.0_f32, &x, &x, &x), Err(Error::ParamSize { index: 3, .. })));
+    assert!(matches!(verdict!(&2.0_f32, &x, &x, &7_u32, &0_u8), Err(Error::ParamCount { declared: 5, .. })));
     assert!(matches!(
         verdict!(&2.0_f32, &x, &x, &Short(1)),
         Err(Error::ParamSize { index: 3, declared: 2, .. })
     ));
     assert_eq!(verdict!(&2.0_f32, &x, &x, &Shape(1, 2)), Ok(()));
 
+    fn push<'a, How>(builder: &mut LaunchArgs<'a>, arg: impl KernelArg<'a, How>) {
+        builder.arg(arg);
+    }
     let mut builder = rig.stream.checked_builder(&function);
-    builder.arg(&2.0_f32);
-    let plain: &mut LaunchArgs<'_> = &mut builder;
-    plain.arg(&x).arg(&x);
+    push(&mut builder, &2.0_f32);
+    push(&mut builder, &tensor);
     assert!(matches!(
         unsafe { builder.launch(config(1, 256, 0)) },
         Err(Error::ParamCount { declared: 3, .. })
     ));
-    assert!(unsafe { builder.arg(&7_u32).launch(config(1, 256, 0)) }.is_ok());
+}
+
+#[test]
+fn an_unchecked_builder_keeps_its_arguments_in_order_and_compares_none() {
+    let rig = Rig::new("8.6", [saxpy_function()]);
+    let (stream, function, x, mut y) =
+        (rig.context.new_stream().unwrap(), rig.function("saxpy"), buffer(&rig), buffer(&rig));
+    let (_, expected) = rig.calls(|| unsafe {
+        stream
+            .launch_builder(&function)
+            .arg(&2.0_f32)
+            .arg(&x)
+            .arg(&mut y)
+            .arg(&7_u32)
+            .launch(config(1, 256, 0))
+    });
+    let mut builder = stream.checked_builder(&function);
+    builder.arg(&2.0_f32).unchecked().arg(&x);
+    builder.arg(&mut y).arg(&7_u64);
+    let (launched, calls) = rig.calls(|| unsafe { builder.launch(config(1, 256, 0)) });
+    assert!(launched.is_ok());
+    assert_eq!(calls, expected);
+    assert!(matches!(unsafe { builder.launch(config(1, 256, 65_664)) }, Err(Error::NotOptedIn { .. })));
+}
+
+#[test]
+fn the_events_around_a_launch_are_recorded_as_by_cudarcs_builder() {
+    let rig = Rig::new("8.6", [Function::new("k", &[8])]);
+    let (stream, function, mut y) = (rig.context.new_stream().unwrap(), rig.function("k"), buffer(&rig));
+    macro_rules! calls {
+        ($builder:expr) => {{
+            let flags = sys::CUevent_flags::CU_EVENT_DEFAULT;
+            let (events, calls) = rig.calls(|| {
+                unsafe { $builder.arg(&mut y).record_kernel_launch(flags).launch(config(1, 32, 0)) }.unwrap()
+            });
+            assert!(events.is_some());
+            let names = calls.into_iter().map(|call| call.name);
+            Vec::from_iter(names.filter(|name| !name.starts_with("cuFunc") && !name.starts_with("cuCtx")))
+        }};
+    }
+    let expected = calls!(stream.launch_builder(&function));
+    assert_eq!(calls!(stream.checked_builder(&function)), expected);
+    fn unchecked(mut builder: LaunchArgs<'_>) -> LaunchArgs<'_> {
+        builder.unchecked();
+        builder
+    }
+    assert_eq!(calls!(unchecked(stream.checked_builder(&function))), expected);
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use super::counting::{counted, function, module};
 use super::driver_version;
 use cudarc::driver::sys::{CUresult, CUtensorMap};
-use cudarc::driver::{CudaContext, DeviceRepr, DriverError, LaunchConfig, PushKernelArg};
+use cudarc::driver::{CudaContext, DeviceRepr, DriverError, LaunchConfig};
 use launch_config::{CheckedLaunch, Error, launch_config};
 use launch_config_examples::Outcome;
 use std::sync::Arc;
@@ -45,7 +45,7 @@ pub fn builder(context: &Arc<CudaContext>) -> Outcome {
     if driver_version()? >= LISTS {
         assert!(matches!(added!(), Err(Error::ParamCount { .. })));
         assert!(matches!(added!(&7_u16), Err(Error::ParamSize { .. })));
-        assert_eq!(added!(&7_usize).ok(), (!cfg!(debug_assertions)).then_some(7));
+        assert!(matches!(added!(&7_usize), Err(Error::ParamSize { .. })));
     }
     Ok(())
 }

@@ -2,7 +2,7 @@
 
 use super::counting::{counted, function, module};
 use super::{driver_version, has_clusters};
-use cudarc::driver::{CudaContext, CudaFunction, LaunchConfig, PushKernelArg};
+use cudarc::driver::{CudaContext, CudaFunction, LaunchConfig};
 use launch_config::{CheckedLaunch, Error, check, launch_config};
 use launch_config_examples::Outcome;
 use std::sync::Arc;
