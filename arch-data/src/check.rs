@@ -13,6 +13,7 @@ pub use crate::judge::review::Review;
 pub use crate::judge::run_time::explain_at_run_time;
 pub use crate::lints::level::Level;
 pub use crate::lints::unchecked_site::Unchecked;
+pub use crate::lints::uncovered_work::Gap;
 pub use crate::lints::{Lint, Warn};
 pub use crate::model::cc::Suffix;
 pub use crate::model::limits::{DEFAULT_SMEM, MAX_REGS, MAX_THREADS, PORTABLE_CLUSTER, WARP};

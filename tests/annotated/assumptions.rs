@@ -11,7 +11,7 @@ mod one_size {
     use super::*;
 
     #[launch_config]
-    unsafe fn stage(src: &[f32], dst: &mut [f32]); //~ warning `stage` the block is chosen for you, but the kernel never reads `blockDim.x`
+    unsafe fn stage(src: &[f32], dst: &mut [f32]); //~ error `stage` the block is chosen for you, but the kernel never reads `blockDim.x`
 
     #[launch_config(name = "stage")]
     fn planned(n: u32) -> LaunchConfig { PLAN.config(n).unwrap() } //~ warning `planned` the block is chosen for you
@@ -60,8 +60,8 @@ mod halving {
     }
 
     fn one_arm(small: bool) -> LaunchConfig {
-        let threads = if small { 96 } else { 256 };
-        LaunchConfig { grid_dim: (1, 1, 1), block_dim: (threads, 1, 1), shared_mem_bytes: 0 } //~ warning `(threads, 1, 1)` not known to be a power of two
+        let threads = if small { 96 } else { 256 }; //~ warning `96` 96 is no power of two
+        LaunchConfig { grid_dim: (1, 1, 1), block_dim: (threads, 1, 1), shared_mem_bytes: 0 }
     }
 
     fn a_power_of_two(n: u32) -> LaunchConfig {
@@ -129,7 +129,7 @@ mod one_axis {
 mod work {
     use super::*;
 
-    #[launch_config(name = "wipe", work = n, grid_stride)] //~ warning `grid_stride` the kernel does not loop over its work on x
+    #[launch_config(name = "wipe", work = n, grid_stride)] //~ error `grid_stride` the kernel does not loop over its work on x
     unsafe fn no_loop(dst: &mut [f32], n: i32);
 
     #[launch_config(grid_stride)] //~ warning `grid_stride` the kernel does not loop over its work on x
@@ -138,16 +138,13 @@ mod work {
     #[launch_config(name = "sweep", work = n, per_thread = 4, grid_stride)]
     unsafe fn with_a_loop(dst: &mut [f32], n: i32);
 
-    #[launch_config(name = ["wipe", "sweep"], work = n, grid_stride)]
-    unsafe fn one_member_loops(dst: &mut [f32], n: i32);
-
-    #[launch_config(name = "wipe", work = n, per_thread = 4)] //~ warning `4` the grid is computed for 4 items a thread on x, but the kernel does 1 item a thread
+    #[launch_config(name = "wipe", work = n, per_thread = 4)] //~ error `4` the grid is computed for 4 items a thread on x, but the kernel does 1 item a thread
     unsafe fn several_a_thread(dst: &mut [f32], n: i32);
 
     #[launch_config(per_thread = 4)] //~ warning `4` the grid is computed for 4 items a thread
     fn at_a_site(n: u32) -> LaunchConfig { PLAN.config(n).unwrap() }
 
-    #[launch_config(name = "wipe", work = n, block = 256, per_block = 512)] //~ warning `512` the grid is computed for 512 items a block
+    #[launch_config(name = "wipe", work = n, block = 256, per_block = 512)] //~ error `512` the grid is computed for 512 items a block
     unsafe fn too_many_a_block(dst: &mut [f32], n: i32);
 
     #[launch_config(name = "wipe", work = n, block = 256, per_block = 256)]
@@ -156,10 +153,10 @@ mod work {
     #[launch_config(name = "wipe", work = count * 4, per_thread = 4)]
     unsafe fn in_other_units(dst: &mut [f32], count: i32);
 
-    #[launch_config(name = "wipe", work = n - 1)] //~ warning `n - 1` `work` can leave items out on x, where the kernel works up to `n`
+    #[launch_config(name = "wipe", work = n - 1)] //~ error `n - 1` `work` can leave items out on x, where the kernel works up to `n`
     unsafe fn one_short(dst: &mut [f32], n: i32);
 
-    #[launch_config(name = "wipe", work = n / 2)] //~ warning `n / 2` can leave items out
+    #[launch_config(name = "wipe", work = n / 2)] //~ error `n / 2` can leave items out
     unsafe fn half(dst: &mut [f32], n: i32);
 
     #[launch_config(name = "wipe", work = n as usize + 1)]
@@ -168,10 +165,10 @@ mod work {
     #[launch_config(name = "wipe", work = dst.len(), per_thread = 4)]
     unsafe fn cannot_be_compared(dst: &mut [f32], n: i32);
 
-    #[launch_config(name = "crop", block = (16, 16), work = (height, width))] //~ warning `height` where the kernel works up to `width`
+    #[launch_config(name = "crop", block = (16, 16), work = (height, width))] //~ error `height` where the kernel works up to `width`
     unsafe fn swapped(src: &[f32], dst: &mut [f32], width: i32, height: i32);
 
-    #[launch_config(name = "crop", work = width * height)] //~ warning `width * height` `work` has no y axis, where the kernel works up to `height`
+    #[launch_config(name = "crop", work = width * height)] //~ error `width * height` `work` has no y axis, where the kernel works up to `height`
     unsafe fn axis_left_out(src: &[f32], dst: &mut [f32], width: i32, height: i32);
 
     #[launch_config(name = "crop", block = (16, 16), work = (w, h))]

@@ -30,13 +30,13 @@ unsafe fn unnamed();
 mod needs {
     use super::*;
 
-    unsafe fn stages(y: &mut [f32]); //~ warning `stages` the kernel uses `extern __shared__` memory, but the launch gives it 0 bytes
+    unsafe fn stages(y: &mut [f32]); //~ error `stages` the kernel uses `extern __shared__` memory, but the launch gives it 0 bytes
     #[launch_config(name = "stages")]
     const STAGES: launch_config::Plan; //~ warning `STAGES` gives it 0 bytes
     #[launch_config(smem_per_thread = 4)]
     unsafe fn stages_in_a_call(y: &mut [f32]);
 
-    unsafe fn syncs(y: &mut [f32]); //~ warning `syncs` the kernel synchronises its grid, but the launch is not cooperative
+    unsafe fn syncs(y: &mut [f32]); //~ error `syncs` the kernel synchronises its grid, but the launch is not cooperative
     #[launch_config(name = "syncs", cooperative)]
     unsafe fn cooperates(y: &mut [f32]);
 

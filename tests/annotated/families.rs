@@ -72,9 +72,8 @@ mod any_source {
 
     unsafe fn saxpy(a: f32, x: &[f32], y: &mut [f32], n: i32);
     unsafe fn exact(out: &mut [f32], unused: u32); //~ error `u32` parameter 2 is 4 bytes, but the kernel takes 2
-    unsafe fn stages(y: &mut [f32]); //~ warning `stages` gives it 0 bytes
-    //~^ warning `stages` the block is chosen for you
-    unsafe fn syncs(y: &mut [f32]); //~ warning `syncs` not cooperative
+    unsafe fn stages(y: &mut [f32]); //~ error `stages` gives it 0 bytes
+    unsafe fn syncs(y: &mut [f32]); //~ error `syncs` not cooperative
     #[launch_config(name = "relu_f*")]
     const RELU: Plan;
 }

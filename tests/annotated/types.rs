@@ -46,7 +46,7 @@ mod kernels {
     unsafe fn milder(
         a: f32,
         x: &[f32],
-        y: &[f32], //~ warning `&[f32]` parameter 3 is `&[f32]`, but the kernel takes `real* y`
+        y: &[f32], //~ error `&[f32]` parameter 3 is `&[f32]`, but the kernel takes `real* y`
         n: u32, //~ warning `u32` parameter 4 is `u32`, but the kernel takes `int n`
     );
     #[launch_config(name = "saxpy")]

@@ -134,3 +134,8 @@ fn a_number_can_depend_on_the_target_or_on_the_arguments() {
 fn a_launch_must_be_one_that_its_kernel_is_written_for() {
     agrees("assumptions", "check");
 }
+
+#[test]
+fn a_launcher_that_is_known_to_be_wrong_does_not_compile() {
+    agrees("launchers", "check");
+}

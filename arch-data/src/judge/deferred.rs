@@ -202,7 +202,7 @@ pub const fn deny(outcome: &Outcome<'_>, token: u8, parts: u8) {
     let verdict = review.verdict();
     each!(finding in verdict.findings() => {
         if finding.is_error() && finding.token.number() == token && parts & part_of(finding) != 0 {
-            panic!("{}", review.message(finding).as_str());
+            panic!("{}", review.message(finding).text().as_str());
         }
     });
 }

@@ -56,17 +56,30 @@ impl Finding {
 
     /// Whether it follows from what the compiler made of the kernel, and not from the launch alone.
     pub const fn is_about_the_kernel(&self) -> bool {
-        use crate::rules::list::faults::{LaunchBounds, Registers, RequiredBlock};
+        use crate::rules::list::faults::{LaunchBounds, Registers, RequiredBlock, SharedOverrun};
         match self.cause {
             Cause::Fault(_, Fault::Block(fault)) => {
-                matches!(fault, LaunchBounds { .. } | RequiredBlock { .. } | Registers { .. })
+                matches!(
+                    fault,
+                    LaunchBounds { .. } | RequiredBlock { .. } | Registers { .. } | SharedOverrun { .. }
+                )
             }
             Cause::Mistake(_) | Cause::Fault(_, Fault::Grid(_)) => false,
             Cause::Weakness(Weakness::PartialWarp(_) | Weakness::SmallGrid(_)) => false,
-            // These hold for every member of a family, and no figure of the compiler's plays a part.
-            Cause::Weakness(Weakness::UnusedAxis(_) | Weakness::AssumedBlock(_)) => false,
+            // This holds for every member of a family, and no figure of the compiler's plays a part.
+            Cause::Weakness(Weakness::UnusedAxis(_)) => false,
             _ => true,
         }
+    }
+
+    /// Whether it follows from the kernel's code alone, so that another compiler would not change it.
+    pub(crate) const fn is_about_the_code(&self) -> bool {
+        use crate::rules::list::faults::{SharedOverrun, SmemTooSmall};
+        matches!(
+            self.cause,
+            Cause::Fault(_, Fault::Block(SharedOverrun { .. }) | Fault::Memory(SmemTooSmall { .. }))
+                | Cause::Weakness(Weakness::AssumedBlock(_) | Weakness::UncoveredWork(_))
+        )
     }
 
     /// Whether both come from the same check, whatever their numbers.

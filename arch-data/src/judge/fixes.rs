@@ -98,6 +98,7 @@ impl Search<'_> {
                 first!(self.tried(Token::Key(Key::Carveout), [100, 1, 1]), self.lowered(case.smem_token()))
             }
             Remedy::LessSmem => self.lowered(case.smem_token()),
+            Remedy::MoreSmem(needed) => self.raised(self.finding.token, needed),
             Remedy::Set(key, value) => self.tried(Token::Key(key), value),
             Remedy::Add(Key::GridStride, _) if case.planned.axis_without_a_loop().is_some() => None,
             // A flag changes how a launcher computes its grid, which is of no use to a site.
@@ -141,6 +142,19 @@ impl Search<'_> {
         let axis = (token.is_range() && self.finding.rule().is_some()) as usize;
         let bytes = largest!(bytes from 0, to present[axis], where self.is_gone(token, replaced(present, axis, bytes)));
         self.tried(token, replaced(present, axis, some!(bytes)))
+    }
+
+    /// The smallest amount of shared memory that gives the largest block `needed` bytes.
+    const fn raised(&self, token: Token, needed: u64) -> Option<Fix> {
+        let (mut value, threads) = (some!(self.case.value(token)), volume(some!(self.case.largest_block())));
+        let (axis, given) = (token.is_range() as usize, self.case.spec().dynamic_smem(threads).1);
+        let more = match token {
+            Token::Field(_) => needed - value[0] as u64,
+            Token::Key(Key::SmemPerThread) => (needed - given).div_ceil(threads),
+            _ => needed - given,
+        };
+        value[axis] = min!(value[axis] as u64 + more, u32::MAX as u64) as u32;
+        self.tried(token, value)
     }
 
     /// A quick test for searches: only the check that made the finding runs again.

@@ -17,7 +17,7 @@ use crate::util::number::{self, Number};
 pub struct Review<'a> {
     pub case: Case<'a>,
     pub levels: Levels,
-    /// Where the kernel's figures come from, for the messages about them. An empty one is left out.
+    /// The member of a family and the compiler that the kernel's figures come from. An empty one is left out.
     pub notes: [&'a str; 2],
 }
 
@@ -128,6 +128,7 @@ impl<'a> Review<'a> {
             _ if matches!(self.levels.of(lint, Weight::Usual), Level::Allow) => false,
             (Lint::UncheckedSite | Lint::UncheckedGrid, _) => !self.case.usage.is_checked,
             (Lint::UncheckedRegs | Lint::NeedsCooperative, Place::Straight) => true,
+            (Lint::UnusedAxis | Lint::AssumedBlock, Place::Arm | Place::Guarded) => true,
             // A value that a branch picks is a special case, which may well be slow.
             (_, Place::Arm | Place::Guarded | Place::Bounded) => matches!(lint, Lint::NeedsOptIn),
             _ => !self.case.usage.ignores_block,

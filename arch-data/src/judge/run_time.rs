@@ -21,7 +21,7 @@ pub fn explain_at_run_time(
 ) -> Message {
     let numbers = [block[0], block[1], block[2], bytes, grid[0], grid[1], grid[2]].map(Into::into);
     let case = Case::new(core::slice::from_ref(device), &[]).at(Site::new(numbers, Place::Straight));
-    let (review, mut message) = (Review::new(case, Levels::new(&[], Level::Allow)), Message::new());
+    let (review, mut message) = (Review::new(case, Levels::new(&[], Level::Allow)), Message::EMPTY);
     if let Fault::Memory(NotOptedIn { bytes, limit }) = fault {
         say!(
             message.line(),
@@ -33,8 +33,7 @@ pub fn explain_at_run_time(
         say!(message.help(), "set its `CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES` to ", bytes);
         return message;
     }
-    fault.describe(message.line());
-    fault.add_notes(&case, &mut message);
+    fault.explain(&case, &mut message);
     let verdict = review.verdict();
     let finding = verdict.findings().iter().find(|finding| finding.fault() == Some(fault));
     for fix in finding.into_iter().flat_map(|finding| review.fixes(finding)).flatten() {

@@ -16,7 +16,7 @@ use crate::util::text::{Dims, Percent, Text};
 
 impl Review<'_> {
     pub const fn message(&self, finding: &Finding) -> Message {
-        let mut message = Message::new();
+        let mut message = Message::EMPTY;
         if let (Place::Bounded, Some(lint)) = (self.case.place(), finding.lint) {
             return self.message_about_bounds(finding, lint);
         }
@@ -50,7 +50,7 @@ impl Review<'_> {
 
     /// For numbers that the user has not written, so that no other numbers are offered in their place.
     const fn message_about_bounds(&self, finding: &Finding, lint: Lint) -> Message {
-        let mut message = Message::new();
+        let mut message = Message::EMPTY;
         say!(message.line(), "by its bounds, `", finding.token.name(), "` can go so far that ");
         self.add_cause(finding, &mut message);
         match finding.details().advice {
@@ -64,16 +64,12 @@ impl Review<'_> {
     const fn add_cause(&self, finding: &Finding, message: &mut Message) {
         match &finding.cause {
             Cause::Mistake(mistake) => mistake.describe(finding.token, message.line()),
-            Cause::Fault(_, fault) => fault.describe(message.line()),
-            Cause::Weakness(weakness) => weakness.describe(message.line()),
+            Cause::Fault(_, fault) => fault.explain(&self.case, message),
+            Cause::Weakness(weakness) => weakness.describe(message),
         }
         self.name_other_targets(finding, message.line());
-        match &finding.cause {
-            Cause::Mistake(_) => {}
-            Cause::Fault(_, fault) => fault.add_notes(&self.case, message),
-            Cause::Weakness(weakness) => weakness.add_notes(message),
-        }
-        each!(&note in &self.notes => {
+        let [member, compiler] = self.notes;
+        each!(&note in &[member, if finding.is_about_the_code() { "" } else { compiler }] => {
             if !note.is_empty() && finding.is_about_the_kernel() {
                 say!(message.note(), note);
             }
@@ -141,6 +137,7 @@ impl Review<'_> {
         let is_block = matches!(fix.token, Token::Key(Key::Block) | Token::Field(Field::Block));
         match (fix.remedy, fix.reaches) {
             (Remedy::Add(..), _) => {}
+            (Remedy::MoreSmem(_), _) => say!(text, " has room for those bytes"),
             (Remedy::FewerRegs, _) if is_fault => {}
             (Remedy::FewerRegs, Some(occupancy)) => say!(text, ", to reach ", occupancy.printed(), "%"),
             (_, Some(occupancy)) if !is_fault => say!(text, " reaches ", occupancy.printed(), "%"),

@@ -2,15 +2,10 @@
 //! spends its time starting blocks.
 
 use super::low_occupancy;
+use super::prelude::*;
 use crate::model::cc::Cc;
 use crate::model::occupancy::Occupancy;
 use crate::plan::assumed::{BlockUse, FEWEST_FAST_THREADS};
-use crate::plan::case::{Case, Token};
-use crate::plan::key::Key;
-use crate::plan::site::Field;
-use crate::rules::rule::{Details, Hit, Remedy};
-use crate::util::message::Message;
-use crate::util::text::{Count, Text};
 
 pub const TOKENS: &[Token] =
     &[Token::Field(Field::Block), Token::Key(Key::Block), Token::Key(Key::BlockRange)];
@@ -61,14 +56,24 @@ const fn few_threads(case: &Case<'_>) -> Option<Reason> {
 }
 
 impl Found {
-    pub const fn describe(&self, text: &mut Text) {
+    pub const fn describe(&self, message: &mut Message) {
         match self.reason {
             Reason::Occupancy { cc, best } => {
-                say!(text, "occupancy on cc ", cc, " is ", self.occupancy);
-                say!(text, ", but another block reaches ", best.printed(), "%");
+                say!(message.line(), "occupancy on cc ", cc, " is ", self.occupancy);
+                say!(message.line(), ", but another block reaches ", best.printed(), "%");
+                low_occupancy::add_limits(&self.occupancy, message);
             }
             Reason::FewThreads(threads) => {
-                say!(text, "a block of ", Count(threads, "thread"), " is slow where a thread does one item")
+                say!(
+                    message.line(),
+                    "a block of ",
+                    Count(threads, "thread"),
+                    " is slow where a thread does one item"
+                );
+                say!(
+                    message.note(),
+                    "starting so many blocks takes longer than light work does: on an H200, such kernels took up to 2.8 times as long with 64 threads as with 256"
+                );
             }
         }
     }
@@ -78,16 +83,6 @@ impl Found {
         match self.reason {
             Reason::Occupancy { .. } => details.remedy(Remedy::Accept(self.occupancy.thousandths())),
             Reason::FewThreads(_) => details,
-        }
-    }
-
-    pub const fn add_notes(&self, message: &mut Message) {
-        match self.reason {
-            Reason::Occupancy { .. } => low_occupancy::add_limits(&self.occupancy, message),
-            Reason::FewThreads(_) => say!(
-                message.note(),
-                "starting so many blocks takes longer than light work does: on an H200, such kernels took up to 2.8 times as long with 64 threads as with 256"
-            ),
         }
     }
 }

@@ -53,16 +53,12 @@ macro_rules! lints {
         }
 
         impl Weakness {
-            pub(crate) const fn describe(&self, text: &mut crate::util::text::Text) {
-                match self { $($(Weakness::$lint(found) => $module::Found::describe(found, text),)?)* }
+            pub(crate) const fn describe(&self, message: &mut Message) {
+                match self { $($(Weakness::$lint(found) => $module::Found::describe(found, message),)?)* }
             }
 
             pub(crate) const fn details(&self) -> Details {
                 match self { $($(Weakness::$lint(found) => $module::Found::details(found),)?)* }
-            }
-
-            pub(crate) const fn add_notes(&self, message: &mut Message) {
-                match self { $($(Weakness::$lint(found) => $module::Found::add_notes(found, message),)?)* }
             }
         }
 

@@ -1,14 +1,10 @@
 //! Occupancy is under `min_occupancy`.
 
+use super::prelude::*;
 use crate::model::cc::Cc;
 use crate::model::occupancy::{Occupancy, Resource};
-use crate::plan::case::{Case, Token};
-use crate::plan::key::Key;
-use crate::plan::site::Field;
 use crate::plan::target::TargetSet;
-use crate::rules::rule::{Details, Hit, Remedy, Weight};
-use crate::util::message::Message;
-use crate::util::text::{Percent, Text};
+use crate::util::text::Percent;
 
 /// In thousandths of a percent.
 const DEFAULT_MINIMUM: u32 = 50_000;
@@ -81,9 +77,10 @@ const fn token_that_limits(case: &Case<'_>, occupancy: &Occupancy) -> Token {
 }
 
 impl Found {
-    pub const fn describe(&self, text: &mut Text) {
-        say!(text, "occupancy on cc ", self.cc, " is ", self.occupancy);
-        say!(text, ", under `min_occupancy = ", Percent(self.minimum), "`");
+    pub const fn describe(&self, message: &mut Message) {
+        say!(message.line(), "occupancy on cc ", self.cc, " is ", self.occupancy);
+        say!(message.line(), ", under `min_occupancy = ", Percent(self.minimum), "`");
+        add_limits(&self.occupancy, message);
     }
 
     pub const fn details(&self) -> Details {
@@ -95,10 +92,6 @@ impl Found {
             details = details.remedy(Remedy::LessSmem);
         }
         details.remedy(Remedy::Accept(self.occupancy.thousandths()))
-    }
-
-    pub const fn add_notes(&self, message: &mut Message) {
-        add_limits(&self.occupancy, message)
     }
 }
 

@@ -2,14 +2,16 @@
 //! where its test stands beside its numbers and its words:
 //!
 //! - `find` is the test.
-//! - `Found` has the numbers, and the same three methods that a fault has.
+//! - `Found` has the numbers, `describe` their words, and `details` the fixes to try and the weight.
 //! - `TOKENS` are the places where a warning from const evaluation can stand, the likeliest first.
 
 #[macro_use]
 mod list;
+mod prelude;
 
 pub mod level;
 pub mod unchecked_site;
+pub mod uncovered_work;
 
 mod assumed_block;
 mod better_block;
@@ -21,7 +23,6 @@ mod partial_warp;
 mod small_grid;
 mod spills;
 mod unchecked_regs;
-mod uncovered_work;
 mod unused_axis;
 
 // The text of each row is its warning for a named constant, since const evaluation cannot put numbers into a warning.

@@ -1,13 +1,7 @@
 //! A launch has more than 48 KiB of shared memory, and nothing in its function opts in to that.
 
+use super::prelude::*;
 use crate::model::limits::DEFAULT_SMEM;
-use crate::plan::case::{Case, Token};
-use crate::plan::key::Key;
-use crate::plan::site::Field;
-use crate::rules::rule::{Details, Hit};
-use crate::util::dims::volume;
-use crate::util::message::Message;
-use crate::util::text::Text;
 
 pub const TOKENS: &[Token] = &[
     Token::Field(Field::Smem),
@@ -38,9 +32,9 @@ pub const fn find(case: &Case<'_>) -> Option<Hit<Found>> {
 }
 
 impl Found {
-    pub const fn describe(&self, text: &mut Text) {
-        say!(text, self.bytes, " bytes of shared memory are over the ", DEFAULT_SMEM);
-        say!(text, " that a kernel has until it opts in");
+    pub const fn describe(&self, message: &mut Message) {
+        say!(message.line(), self.bytes, " bytes of shared memory are over the ", DEFAULT_SMEM);
+        say!(message.line(), " that a kernel has until it opts in");
     }
 
     pub const fn details(&self) -> Details {
@@ -49,6 +43,4 @@ impl Found {
             the attribute puts `PLAN` in scope",
         )
     }
-
-    pub const fn add_notes(&self, _: &mut Message) {}
 }

@@ -1,11 +1,7 @@
 //! A written block is no multiple of 32 threads.
 
+use super::prelude::*;
 use crate::model::limits::WARP;
-use crate::plan::case::Case;
-use crate::rules::rule::{Details, Hit, Remedy};
-use crate::util::dims::volume;
-use crate::util::message::Message;
-use crate::util::text::{Count, Text};
 
 pub use super::better_block::TOKENS;
 
@@ -25,15 +21,13 @@ pub const fn find(case: &Case<'_>) -> Option<Hit<Found>> {
 }
 
 impl Found {
-    pub const fn describe(&self, text: &mut Text) {
+    pub const fn describe(&self, message: &mut Message) {
         let idle = self.threads.next_multiple_of(WARP as u64) - self.threads;
-        say!(text, "a block of ", Count(self.threads, "thread"), " is no multiple of 32");
-        say!(text, ", so its last warp leaves ", Count(idle, "lane"), " idle");
+        say!(message.line(), "a block of ", Count(self.threads, "thread"), " is no multiple of 32");
+        say!(message.line(), ", so its last warp leaves ", Count(idle, "lane"), " idle");
     }
 
     pub const fn details(&self) -> Details {
         Details::NONE.remedy(Remedy::WholeWarps)
     }
-
-    pub const fn add_notes(&self, _: &mut Message) {}
 }

@@ -1,13 +1,7 @@
 //! A constant grid has fewer blocks than the GPU has SMs.
 
-use crate::plan::case::{Case, Token};
-use crate::plan::key::Key;
-use crate::plan::site::Field;
+use super::prelude::*;
 use crate::rules::grid;
-use crate::rules::rule::{Details, Hit};
-use crate::util::dims::volume;
-use crate::util::message::Message;
-use crate::util::text::{Count, Text};
 
 pub const TOKENS: &[Token] = &[Token::Field(Field::Grid), Token::Key(Key::Work)];
 
@@ -28,14 +22,12 @@ pub const fn find(case: &Case<'_>) -> Option<Hit<Found>> {
 }
 
 impl Found {
-    pub const fn describe(&self, text: &mut Text) {
+    pub const fn describe(&self, message: &mut Message) {
         let (blocks, idle) = (Count(self.blocks, "block"), self.sms as u64 - self.blocks);
-        say!(text, "a grid of ", blocks, " leaves ", idle, " of ", self.sms, " SMs without one");
+        say!(message.line(), "a grid of ", blocks, " leaves ", idle, " of ", self.sms, " SMs without one");
     }
 
     pub const fn details(&self) -> Details {
         Details::NONE
     }
-
-    pub const fn add_notes(&self, _: &mut Message) {}
 }

@@ -1,11 +1,7 @@
 //! The compiled kernel keeps some of its values in local memory, for lack of registers.
 
+use super::prelude::*;
 use crate::model::cc::Cc;
-use crate::plan::case::{Case, Token};
-use crate::plan::compiled::Compiled;
-use crate::rules::rule::{Details, Hit};
-use crate::util::message::Message;
-use crate::util::text::Text;
 
 /// This is empty, because no constant can change this lint, so the macro always reports it itself.
 pub const TOKENS: &[Token] = &[];
@@ -26,19 +22,16 @@ pub const fn find(case: &Case<'_>) -> Option<Hit<Found>> {
 }
 
 impl Found {
-    pub const fn describe(&self, text: &mut Text) {
-        say!(text, "the kernel spills registers to local memory on cc ", self.cc);
+    pub const fn describe(&self, message: &mut Message) {
+        say!(message.line(), "the kernel spills registers to local memory on cc ", self.cc);
+        if let Some(bytes) = self.stack_bytes {
+            say!(message.note(), "each thread has a stack of ", bytes, " bytes");
+        }
     }
 
     pub const fn details(&self) -> Details {
         Details::NONE
             .on(self.cc)
             .advice("looser `__launch_bounds__` or a higher `__maxnreg__` leave it more registers")
-    }
-
-    pub const fn add_notes(&self, message: &mut Message) {
-        if let Some(bytes) = self.stack_bytes {
-            say!(message.note(), "each thread has a stack of ", bytes, " bytes");
-        }
     }
 }

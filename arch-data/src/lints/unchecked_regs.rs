@@ -1,13 +1,7 @@
 //! The file of `from` does not have the kernel's real register count, so the launch may not fit after all.
 
-use crate::plan::case::{Case, Token};
-use crate::plan::compiled::Compiled;
-use crate::plan::key::Key;
+use super::prelude::*;
 use crate::plan::planned::SAFE_THREADS;
-use crate::rules::rule::{Details, Hit};
-use crate::util::dims::volume;
-use crate::util::message::Message;
-use crate::util::text::Text;
 
 pub use super::better_block::TOKENS;
 
@@ -39,12 +33,24 @@ pub const fn find(case: &Case<'_>) -> Option<Hit<Found>> {
 }
 
 impl Found {
-    pub const fn describe(&self, text: &mut Text) {
+    pub const fn describe(&self, message: &mut Message) {
         match *self {
             Found::Ptx(threads) => {
-                say!(text, "PTX has no register count, so a block of ", threads, " threads may not fit")
+                say!(
+                    message.line(),
+                    "PTX has no register count, so a block of ",
+                    threads,
+                    " threads may not fit"
+                );
+                say!(message.note(), "only a block of up to ", SAFE_THREADS, " threads fits every kernel");
             }
-            Found::Unlinked => say!(text, "the kernel is not linked yet, so its figures are not final"),
+            Found::Unlinked => {
+                say!(message.line(), "the kernel is not linked yet, so its figures are not final");
+                say!(
+                    message.note(),
+                    "the link adds the registers and the shared memory of the functions that it calls"
+                );
+            }
         }
     }
 
@@ -53,19 +59,5 @@ impl Found {
             Found::Ptx(_) => "list the file under `sources` and run `launch-config prepare`, or write `regs`",
             Found::Unlinked => "give `from` the result of the device link, or a log of `nvlink -v`",
         })
-    }
-
-    pub const fn add_notes(&self, message: &mut Message) {
-        match self {
-            Found::Ptx(_) => {
-                say!(message.note(), "only a block of up to ", SAFE_THREADS, " threads fits every kernel")
-            }
-            Found::Unlinked => {
-                say!(
-                    message.note(),
-                    "the link adds the registers and the shared memory of the functions that it calls"
-                )
-            }
-        }
     }
 }

@@ -69,7 +69,7 @@ impl Unchecked {
     #[rustfmt::skip] // A message reads best on one line.
     pub const fn message(self) -> Message {
         use Unchecked::*;
-        let mut message = Message::new();
+        let mut message = Message::EMPTY;
         let t = message.line();
         match self {
             RunTimeValue(field) => say!(t, "`", field.name(), "` is a run-time value that no check sees"),

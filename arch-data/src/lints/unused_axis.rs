@@ -1,61 +1,90 @@
-//! A launch has several threads or blocks on a y or z that the kernel never reads, so they all do the same work.
+//! A launch has several threads or blocks on an axis that the kernel never reads, so they all do the same work.
 
+use super::prelude::*;
 use crate::model::limits::Axis;
-use crate::plan::case::{Case, Token};
-use crate::plan::key::Key;
-use crate::plan::site::Field;
-use crate::rules::rule::{Details, Hit};
-use crate::util::message::Message;
-use crate::util::text::Text;
+use crate::rules::grid;
 
 pub const TOKENS: &[Token] = &[Token::Field(Field::Block), Token::Field(Field::Grid), Token::Key(Key::Block)];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Found {
-    Threads(Axis, u32),
-    Blocks(Axis, u32),
+    /// The block or the grid, with its size on the axis unless run time computes that.
+    Spread(Field, Axis, Option<u32>),
     Work(Axis),
+    /// The kernel is written for a grid of one block.
+    SeveralBlocks(Weight),
 }
 
 pub const fn find(case: &Case<'_>) -> Option<Hit<Found>> {
-    let (unread_threads, unread_blocks) = case.planned.unread_axes();
+    let ((threads, blocks), open) = (case.planned.unread_axes(), case.usage.run_time_axes);
     let (block, grid) = match &case.site {
         Some(site) => (site.slot(Field::Block).lower_bound(), site.slot(Field::Grid).lower_bound()),
         None => (case.spec().dims(Key::Block), None),
     };
+    let is_required = case.planned.targets[0].required_block().is_some();
     each!(&axis in &[Axis::Y, Axis::Z] => {
-        let (index, bit) = (axis as usize, 1 << axis as u8);
-        let (threads, blocks) = (or!(block, [1; 3])[index], or!(grid, [1; 3])[index]);
-        if threads > 1 && unread_threads & bit != 0 && case.planned.targets[0].required_block().is_none() {
-            return Hit::at(case.block_token(), Found::Threads(axis, threads));
-        }
-        if blocks > 1 && unread_blocks & bit != 0 {
-            return Hit::at(Token::Field(Field::Grid), Found::Blocks(axis, blocks));
+        if !is_required && let Some(found) = spread(Field::Block, axis, block, threads, open.0) {
+            return Hit::at(case.block_token(), found);
+        } else if let Some(found) = spread(Field::Grid, axis, grid, blocks, open.1) {
+            return Hit::at(Token::Field(Field::Grid), found);
         }
         // Work on an axis may fit into one block, if the kernel tells that block's threads apart.
-        if unread_threads & unread_blocks & bit != 0 && matches!(case.work(), Some(work) if work.sizes[index] != 1) {
+        let is_unread = (threads & blocks) >> axis as u8 & 1 == 1;
+        if is_unread && matches!(case.work(), Some(work) if work.sizes[axis as usize] != 1) {
             return Hit::at(Token::Key(Key::Work), Found::Work(axis));
         }
     });
-    None
+    several_blocks(case)
+}
+
+/// `unread` and `open` have a bit for each axis that the kernel never reads, and that run time computes.
+const fn spread(field: Field, axis: Axis, sizes: Option<[u32; 3]>, unread: u8, open: u8) -> Option<Found> {
+    match (some!(sizes)[axis as usize], 1 << axis as u8) {
+        (size @ 2.., bit) if unread & bit != 0 => Some(Found::Spread(field, axis, Some(size))),
+        (_, bit) if unread & open & bit != 0 => Some(Found::Spread(field, axis, None)),
+        _ => None,
+    }
+}
+
+const fn several_blocks(case: &Case<'_>) -> Option<Hit<Found>> {
+    each!(target in case.planned.targets => {
+        if !some!(target.compiled).ignores_grid || !case.spec().has(Key::Work) {
+            return None;
+        }
+    });
+    match grid::for_constant_work(case) {
+        Some(Ok([1, 1, 1]) | Err(_)) => None,
+        _ => Hit::at(Token::Key(Key::Work), Found::SeveralBlocks(Weight::wrong_if(case.usage.is_strict()))),
+    }
 }
 
 impl Found {
     #[rustfmt::skip] // A message reads best on one line.
-    pub const fn describe(&self, text: &mut Text) {
+    pub const fn describe(&self, message: &mut Message) {
+        let t = message.line();
         match *self {
-            Found::Threads(axis, count) => say!(text, "block ", axis, " is ", count, " threads, but the kernel never reads `threadIdx.", axis, "`"),
-            Found::Blocks(axis, count) => say!(text, "grid ", axis, " is ", count, " blocks, but the kernel never reads `blockIdx.", axis, "`"),
-            Found::Work(axis) => say!(text, "`work` has a ", axis, " axis, but the kernel never reads `blockIdx.", axis, "`"),
+            Found::Spread(field, axis, size) => {
+                let (name, unit) = if let Field::Block = field { ("block ", "thread") } else { ("grid ", "block") };
+                match size {
+                    Some(size) => say!(t, name, axis, " is ", Count(size as u64, unit)),
+                    None => say!(t, name, axis, " is a run-time value"),
+                }
+                say!(t, ", but the kernel never reads `", unit, "Idx.", axis, "`");
+            }
+            Found::Work(axis) => say!(t, "`work` has a ", axis, " axis, but the kernel never reads `blockIdx.", axis, "`"),
+            Found::SeveralBlocks(_) => say!(t, "`work` can make a grid of several blocks, but the kernel never reads `blockIdx`"),
         }
+        say!(message.note(), "the kernel cannot tell them apart, so the same work is done many times");
     }
 
     pub const fn details(&self) -> Details {
-        let (Found::Threads(axis, _) | Found::Blocks(axis, _) | Found::Work(axis)) = *self;
-        Details::NONE.axis(axis).advice("write 1 there, and put the work on an axis that the kernel reads")
-    }
-
-    pub const fn add_notes(&self, message: &mut Message) {
-        say!(message.note(), "the kernel cannot tell them apart, so the same work is done many times");
+        match *self {
+            Found::Spread(_, axis, _) | Found::Work(axis) => Details::NONE
+                .axis(axis)
+                .advice("write 1 there, and put the work on an axis that the kernel reads"),
+            Found::SeveralBlocks(weight) => {
+                Details::NONE.weight(weight).advice("write `work = 1`, for one block")
+            }
+        }
     }
 }

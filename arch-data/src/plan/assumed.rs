@@ -71,4 +71,11 @@ impl SmemNeed {
         });
         self.first as u64 + most
     }
+
+    /// The largest 1-D block for which `bytes`, and `per_thread` more for each thread, are enough.
+    pub const fn most_threads(&self, bytes: u64, per_thread: u32) -> u32 {
+        let spare = (bytes + self.step[0] as u64).saturating_sub(self.first as u64);
+        let threads = spare.checked_div(self.step[0].saturating_sub(per_thread) as u64);
+        min!(or!(threads, u64::MAX), u32::MAX as u64) as u32
+    }
 }

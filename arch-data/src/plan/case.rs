@@ -47,7 +47,7 @@ impl Token {
     }
 }
 
-/// What the macro has seen the annotated item do.
+/// What the macro has seen the annotated item do, beyond its numbers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Usage {
     /// It opts in to large shared memory, or has `bind` do that.
@@ -60,10 +60,18 @@ pub struct Usage {
     pub launches_plainly: bool,
     /// It has a `from`, whose lock may be stale and so give no figures.
     pub has_from: bool,
+    /// That lock is of a version that can be wrong about what a kernel assumes.
+    pub has_old_lock: bool,
     /// It neither writes a `block` nor uses the one that is chosen for it.
     pub ignores_block: bool,
     /// The config of this site passes through a check before it is launched.
     pub is_checked: bool,
+    /// Run time computes the block's x, in a way that may not give a power of two.
+    pub may_be_uneven: bool,
+    /// For a site's block and for its grid, a bit for each axis that is written as a run-time value.
+    pub run_time_axes: (u8, u8),
+    /// The site writes its own grid, and no name in it has "cluster" in it.
+    pub counts_blocks: bool,
 }
 
 impl Usage {
@@ -73,10 +81,25 @@ impl Usage {
         is_launcher: false,
         launches_plainly: false,
         has_from: false,
+        has_old_lock: false,
         ignores_block: false,
         is_checked: false,
+        may_be_uneven: false,
+        run_time_axes: (0, 0),
+        counts_blocks: false,
     };
     pub const LAUNCHER: Usage = Usage { is_launcher: true, ..Usage::NONE };
+
+    /// Whether the keys alone make the launch.
+    pub(crate) const fn launches_the_plan(&self) -> bool {
+        self.is_launcher || self.configures
+    }
+
+    /// Whether the macro generates the launch, for a kernel whose facts it can trust. A known mistake is then an
+    /// error.
+    pub const fn is_strict(&self) -> bool {
+        self.is_launcher && self.has_from && !self.has_old_lock
+    }
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -98,7 +98,7 @@ impl Compiled {
             },
             unread_threads: self.unread_threads & other.unread_threads,
             unread_blocks: self.unread_blocks & other.unread_blocks,
-            axes_without_a_loop: self.axes_without_a_loop & other.axes_without_a_loop,
+            axes_without_a_loop: self.axes_without_a_loop | other.axes_without_a_loop,
             block_use: self.block_use.and(other.block_use),
             max_index: least(self.max_index, other.max_index),
             ignores_grid: self.ignores_grid && other.ignores_grid,

@@ -1,7 +1,7 @@
 //! The keys, the targets, and the block that follows from them: written, required by the kernel, the best of
 //! a range, or chosen.
 
-use super::assumed::BlockUse;
+use super::assumed::{BlockUse, Overrun};
 use super::compiled::Compiled;
 use super::key::Key;
 use super::spec::Spec;
@@ -122,6 +122,17 @@ impl<'a> Planned<'a> {
         if axes == 0 { None } else { Some(Axis::ALL[axes.trailing_zeros() as usize]) }
     }
 
+    /// The first thread on x that overruns a static shared array, on any target.
+    pub const fn overrun(&self) -> Option<Overrun> {
+        let mut first: Option<Overrun> = None;
+        each!(target in self.targets => {
+            if let Some(own) = target.overrun(Axis::X) && own.thread <= or!(first, own).thread {
+                first = Some(own);
+            }
+        });
+        first
+    }
+
     /// The block that runs. A kernel with `__block_size__` may be launched with a block of 1, and then runs its own.
     /// Source: "Blocks as Clusters" in the CUDA Programming Guide.
     #[inline]
@@ -195,7 +206,11 @@ impl<'a> Planned<'a> {
                 Some(_) => search.between(0, 0),
                 None => {}
             }
-            search.between(0, or!(target.max_threads(&self.spec), MAX_THREADS));
+            search.between(0, target.most_threads(&self.spec));
+            // With no bytes at all, no block has enough, and `missing_smem` says so.
+            if let Some(need) = target.smem_need() && (smem > 0 || per_thread > 0) {
+                search.between(0, need.most_threads(smem, per_thread));
+            }
             search.score_on(&target.arch, target.resources(&self.spec, smem), per_thread);
         });
         search
@@ -226,7 +241,7 @@ impl<'a> Planned<'a> {
     const fn is_too_large(&self, threads: u32) -> bool {
         each!(target in self.targets => {
             let kernel = target.resources(&self.spec, self.spec.dynamic_smem(threads as u64).1);
-            if threads > or!(target.max_threads(&self.spec), MAX_THREADS)
+            if threads > target.most_threads(&self.spec)
                 || !target.arch.block_fits_regs(kernel.regs, threads.div_ceil(WARP))
                 || (self.spec.has(Key::SmemPerThread) && target.arch.blocks_by_smem(&kernel) == 0)
             {

@@ -1,11 +1,12 @@
 //! A GPU to check against, with what the compiler made for it.
 
+use super::assumed::{Overrun, SmemNeed};
 use super::compiled::Compiled;
 use super::key::Key;
 use super::spec::Spec;
 use crate::model::arch::Arch;
 use crate::model::cc::{Cc, Suffix};
-use crate::model::limits::DEFAULT_SMEM;
+use crate::model::limits::{Axis, DEFAULT_SMEM, MAX_THREADS};
 use crate::model::resources::Resources;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,6 +70,20 @@ impl Target {
     #[inline]
     pub const fn required_block(&self) -> Option<[u32; 3]> {
         some!(&self.compiled).required_block
+    }
+
+    pub(crate) const fn overrun(&self, axis: Axis) -> Option<Overrun> {
+        some!(&self.compiled).overruns[axis as usize]
+    }
+
+    pub(crate) const fn smem_need(&self) -> Option<SmemNeed> {
+        some!(&self.compiled).smem_need
+    }
+
+    /// The largest 1-D block that the kernel's launch bounds and its static shared arrays allow.
+    pub(crate) const fn most_threads(&self, spec: &Spec) -> u32 {
+        let most = or!(self.max_threads(spec), MAX_THREADS);
+        if let Some(first) = self.overrun(Axis::X) { min!(most, first.thread) } else { most }
     }
 
     pub const fn is_unlinked(&self) -> bool {

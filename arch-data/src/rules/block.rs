@@ -4,6 +4,7 @@ use super::rule::{Details, Hit, Remedy};
 use crate::model::cc::Cc;
 use crate::model::limits::{Axis, MAX_BLOCK, MAX_THREADS, WARP};
 use crate::model::occupancy::{allocated_regs, block_regs, charged_warps};
+use crate::plan::assumed::Overrun;
 use crate::plan::case::Case;
 use crate::plan::key::Key;
 use crate::plan::planned::Planned;
@@ -58,6 +59,20 @@ faults! {
         required: [u32; 3],
     } => ("the block is ", Dims(block), ", but the kernel requires ", Dims(required));
 
+    /// A thread of the block writes outside one of the kernel's static shared arrays, whatever the arguments are.
+    SharedOverrun {
+        /// The threads of the block.
+        threads: u32,
+        /// The axis at fault.
+        axis: Axis,
+        /// The most threads on that axis that stay inside.
+        limit: u32,
+        /// The name of the array.
+        array: &'static str,
+        /// The bytes of the array.
+        bytes: u32,
+    } => ("a block of ", threads, " threads overruns the kernel's shared array `", array, "`, which has ", bytes, " bytes");
+
     /// The block is not the plan's.
     BlockMismatch {
         /// The block asked for.
@@ -100,6 +115,7 @@ impl BlockFault {
             LaunchBounds { threads, limit } => {
                 details.over_by((threads - limit) as u64).remedy(Remedy::BestBlock)
             }
+            SharedOverrun { axis, limit, .. } => details.axis(axis).over_by((MAX_THREADS - limit) as u64),
             RequiredBlock { required, .. } => details.remedy(Remedy::KernelsBlock(required)),
             BlockMismatch { planned, .. } => details.remedy(Remedy::PlansBlock(planned)),
             Registers { needed, limit, cc, .. } => details
@@ -122,6 +138,16 @@ impl BlockFault {
                 if charged_warps(warps) != warps as u64 {
                     say!(text, " (", warps, ", rounded up to a multiple of 4)");
                 }
+            }
+            (SharedOverrun { axis, limit, .. }, _) => {
+                let on = ["", " on y", " on z"][axis as usize];
+                each!(target in case.planned.targets => {
+                    if let Some(Overrun { thread, start, end, .. }) = target.overrun(axis) && thread == limit {
+                        say!(message.note(), "thread ", thread, on, " writes bytes ", start, "..", end);
+                        break;
+                    }
+                });
+                say!(message.help(), "the largest block that stays inside is ", limit, on);
             }
             (TooManyThreads { .. }, Some(block)) if axes_of(block) > 1 => {
                 say!(message.note(), "the limit is on the product of the axes of ", Dims(block))
@@ -217,6 +243,13 @@ const fn kernel_fault(target: &Target, spec: &Spec, block: [u32; 3]) -> Option<B
     {
         return Some(LaunchBounds { threads, limit });
     }
+    each!(&axis in &Axis::ALL => {
+        if let Some(Overrun { thread: limit, array, array_bytes: bytes, .. }) = target.overrun(axis)
+            && block[axis as usize] > limit
+        {
+            return Some(SharedOverrun { threads, axis, limit, array, bytes });
+        }
+    });
     let regs = some!(target.regs(spec));
     let (needed, limit) = (block_regs(regs, threads.div_ceil(WARP)), target.arch.regs_per_block);
     if needed > limit as u64 { Some(Registers { threads, regs, needed, limit, cc: target.cc }) } else { None }

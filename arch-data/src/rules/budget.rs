@@ -6,7 +6,6 @@ use crate::plan::case::{Case, Token};
 use crate::plan::compiled::Compiled;
 use crate::plan::key::Key;
 use crate::plan::target::Target;
-use crate::util::message::Message;
 use BudgetFault::*;
 
 faults! {
@@ -43,8 +42,6 @@ impl BudgetFault {
         };
         Details::NONE.over_by((used - budget) as u64).on(cc).remedy(Remedy::Set(key, [used, 1, 1]))
     }
-
-    pub(crate) const fn add_notes(&self, _: &Case<'_>, _: &mut Message) {}
 }
 
 /// The rule for `regs`.

@@ -8,7 +8,6 @@ use crate::plan::compiled::Compiled;
 use crate::plan::key::Key;
 use crate::plan::planned::Planned;
 use crate::util::dims::{same_dims, volume};
-use crate::util::message::Message;
 use crate::util::text::Dims;
 use ClusterFault::*;
 
@@ -66,8 +65,6 @@ impl ClusterFault {
             }
         }
     }
-
-    pub(crate) const fn add_notes(&self, _: &Case<'_>, _: &mut Message) {}
 }
 
 /// The rule: a written `cluster` must launch on every target, and a launcher must have one if its kernel needs it.

@@ -5,7 +5,6 @@ use crate::model::cc::Cc;
 use crate::plan::case::{Case, Token};
 use crate::plan::compiled::Compiled;
 use crate::plan::key::Key;
-use crate::util::message::Message;
 use DependentFault::*;
 
 faults! {
@@ -25,8 +24,6 @@ impl DependentFault {
             .on(cc)
             .advice("call `cudaGridDependencySynchronize()` before the kernel touches global memory, or remove `dependent`")
     }
-
-    pub(crate) const fn add_notes(&self, _: &Case<'_>, _: &mut Message) {}
 }
 
 /// The rule: code that can start early must wait. Code for an older GPU is launched plainly, so it need not.

@@ -9,7 +9,6 @@ use crate::plan::extent::Extent;
 use crate::plan::key::Key;
 use crate::plan::site::{Field, Site};
 use crate::util::dims::volume;
-use crate::util::message::Message;
 use crate::util::number;
 use crate::util::text::Count;
 use GridFault::*;
@@ -125,8 +124,6 @@ impl GridFault {
             NotResident { .. } => details.remedy(STRIDE),
         }
     }
-
-    pub(crate) const fn add_notes(&self, _: &Case<'_>, _: &mut Message) {}
 }
 
 /// The rule: a site's grid, or the grid for an attribute's `work`, must launch.

@@ -21,6 +21,8 @@ impl Planned<'_> {
             Err(Fault::Block(hit.what))
         } else if let Some(hit) = memory::as_planned(self, volume(block), dynamic_smem) {
             Err(Fault::Memory(hit.what))
+        } else if let Some(hit) = memory::shortfall(self, block, dynamic_smem as u64) {
+            Err(Fault::Memory(hit.what))
         } else {
             Ok(())
         }

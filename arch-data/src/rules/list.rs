@@ -37,6 +37,7 @@ rules! {
     StaticSmem: Memory from memory::static_fits;
     Block: Block from block::fits;
     Smem: Memory from memory::fits;
+    SmemNeed: Memory from memory::is_enough;
     Cluster: Cluster from cluster::fits;
     Dependent: Dependent from dependent::waits;
     Grid: Grid from grid::fits;
@@ -62,10 +63,6 @@ macro_rules! subjects {
 
             pub const fn details(&self) -> Details {
                 match self { $(Fault::$subject(fault) => fault.details()),* }
-            }
-
-            pub(crate) const fn add_notes(&self, case: &Case<'_>, message: &mut Message) {
-                match self { $(Fault::$subject(fault) => fault.add_notes(case, message)),* }
             }
         }
 
@@ -112,6 +109,16 @@ subjects! {
 }
 
 impl Fault {
+    /// Writes its headline, and the notes of the subjects that have any.
+    pub(crate) const fn explain(&self, case: &Case<'_>, message: &mut Message) {
+        self.describe(message.line());
+        match self {
+            Fault::Block(fault) => fault.add_notes(case, message),
+            Fault::Memory(fault) => fault.add_notes(message),
+            _ => {}
+        }
+    }
+
     pub const fn text(&self) -> Text {
         let mut text = Text::new();
         self.describe(&mut text);

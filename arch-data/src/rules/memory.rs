@@ -7,9 +7,15 @@ use crate::model::limits::{DEFAULT_SMEM, MAX_THREADS};
 use crate::plan::case::{Case, Token};
 use crate::plan::key::Key;
 use crate::plan::planned::Planned;
+use crate::plan::site::Field;
 use crate::util::dims::volume;
 use crate::util::message::Message;
+use crate::util::text::Count;
 use MemoryFault::*;
+
+/// `cuda_occupancy.h` has a carveout of 328 KiB for cc 10.7, of which a block can have 327. `cuda.h` allows that only
+/// in this mode.
+const OVERSIZED: &str = " without `CU_SHARED_MEMORY_MODE_ALLOW_OVERSIZED_SHARED_MEMORY`, a mode that launch-config does not support";
 
 faults! {
     $ MemoryFault, memory_faults;
@@ -49,8 +55,19 @@ faults! {
         cc: Cc,
     } => (
         dynamic_bytes.saturating_add(static_bytes as u64), " bytes of shared memory are over the ", limit,
-        " that a block on cc ", cc, " can have"
+        " that a block on cc ", cc, " can have",
+        if cc.sm() == 107 && dynamic_bytes.saturating_add(static_bytes as u64) <= 327 * 1024 { OVERSIZED } else { "" }
     );
+
+    /// The block writes past its dynamic shared memory, whatever the arguments are.
+    SmemTooSmall {
+        /// The threads of the block.
+        threads: u64,
+        /// The bytes of the launch.
+        bytes: u64,
+        /// The bytes that the block writes to. It may need more.
+        needed: u64,
+    } => ("a block of ", Count(threads, "thread"), " needs ", needed, " bytes of dynamic shared memory, but gets ", bytes);
 
     /// The launch needs more dynamic shared memory than the kernel was bound with.
     NotOptedIn {
@@ -76,11 +93,12 @@ impl MemoryFault {
                 let overshoot = dynamic_bytes.saturating_add(static_bytes as u64) - limit as u64;
                 details.over_by(overshoot).on(cc).remedy(Remedy::SmallerBlockForSmem).remedy(Remedy::Lower)
             }
+            SmemTooSmall { needed, .. } => details.over_by(needed).remedy(Remedy::MoreSmem(needed)),
             NotOptedIn { .. } => details,
         }
     }
 
-    pub(crate) const fn add_notes(&self, _: &Case<'_>, message: &mut Message) {
+    pub(crate) const fn add_notes(&self, message: &mut Message) {
         match *self {
             SharedMemory { static_bytes, dynamic_bytes, .. } if static_bytes > 0 => {
                 say!(message.note(), static_bytes, " bytes are static and ", dynamic_bytes, " are dynamic")
@@ -123,6 +141,37 @@ pub const fn fits(case: &Case<'_>) -> Option<Hit<MemoryFault>> {
         None => on_targets(planned, spec.dynamic_smem(0).1),
     };
     Hit::blame(hit, case.smem_token())
+}
+
+/// The rule: a block must get the dynamic bytes that its threads write to. Where none are written as a key,
+/// `missing_smem` speaks, since `launch_with` may still give them.
+pub const fn is_enough(case: &Case<'_>) -> Option<Hit<MemoryFault>> {
+    let (planned, spec) = (&case.planned, case.spec());
+    let is_written = spec.smem_bounds().is_some() || spec.has(Key::SmemPerThread);
+    let (block, bytes) = match (&case.site, case.largest_block()) {
+        (Some(site), block) => {
+            (or!(block, some!(site.slot(Field::Block).lower_bound())), some!(site.smem()) as u64)
+        }
+        (None, Some(block)) if is_written && spec.knows_smem() && case.usage.launches_the_plan() => {
+            (block, spec.dynamic_smem(volume(block)).1)
+        }
+        _ => return None,
+    };
+    // A block that cannot launch has a fault of its own.
+    if block::on_targets(planned, block).is_some() {
+        return None;
+    }
+    let token = if bytes == 0 && !case.is_site() { Token::Key(Key::Smem) } else { case.smem_token() };
+    Hit::blame(shortfall(planned, block, bytes), token)
+}
+
+pub const fn shortfall(planned: &Planned<'_>, block: [u32; 3], bytes: u64) -> Option<Hit<MemoryFault>> {
+    on_each_target!(planned.targets, |target| match target.smem_need() {
+        Some(need) if need.bytes(block) > bytes => {
+            Some(SmemTooSmall { threads: volume(block), bytes, needed: need.bytes(block) })
+        }
+        _ => None,
+    })
 }
 
 const fn static_on_targets(planned: &Planned<'_>) -> Option<Hit<MemoryFault>> {

@@ -2,9 +2,7 @@
 
 use super::rule::Details;
 use crate::model::cc::Cc;
-use crate::plan::case::Case;
 use crate::plan::target::Target;
-use crate::util::message::Message;
 use crate::util::text::Count;
 use ParamFault::*;
 
@@ -44,8 +42,6 @@ impl ParamFault {
     pub(crate) const fn details(&self) -> Details {
         Details::NONE
     }
-
-    pub(crate) const fn add_notes(&self, _: &Case<'_>, _: &mut Message) {}
 }
 
 /// The size and the alignment of what the kernel receives for one parameter, in bytes.

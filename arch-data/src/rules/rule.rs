@@ -71,6 +71,8 @@ pub enum Remedy {
     Lower,
     /// A larger carveout, or else less shared memory.
     LessSmem,
+    /// A value of the blamed token that gives the block this many dynamic bytes.
+    MoreSmem(u64),
     Set(Key, [u32; 3]),
     /// A flag, with the words that lead up to it.
     Add(Key, &'static str),

@@ -27,10 +27,6 @@ impl Text {
         }
     }
 
-    pub(crate) const fn len(&self) -> usize {
-        self.len
-    }
-
     const fn push(&mut self, text: &str) {
         let free = self.bytes.split_at_mut(self.len).1;
         if let Some((room, _)) = free.split_at_mut_checked(text.len()) {

@@ -45,6 +45,11 @@ pub fn read(sig: Option<&Signature>, block: &Block, around: &Around) -> Body {
     walk.found
 }
 
+/// What is known about an expression whose variables are all run-time values.
+pub fn value_of(expr: &syn::Expr, around: &Around) -> Value {
+    Walk::new(around).eval(expr)
+}
+
 fn parameter_names(input: &FnArg) -> Vec<String> {
     match input {
         FnArg::Receiver(_) => vec!["self".into()],

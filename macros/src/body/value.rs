@@ -163,6 +163,17 @@ impl Value {
         }
     }
 
+    /// For a whole block, this tests its x. A named constant counts as a power of two, as does a block from a plan.
+    pub fn is_power_of_two(&self) -> bool {
+        match self {
+            Value::Num(num) => num.is_named() || (!num.is_run_time() && num.number().count_ones() == 1),
+            Value::Bounded(bounds, _) => bounds.is_power_of_two,
+            Value::Tuple(axes, _) => axes.first().is_some_and(Value::is_power_of_two),
+            Value::Arms(arms) => arms.iter().all(|(arm, _)| arm.is_power_of_two()),
+            _ => matches!(self, Value::Constant(..) | Value::Planned | Value::Never),
+        }
+    }
+
     pub fn bounds(&self, conversion: Conversion, at: At) -> Bounds {
         match (self, self.num(conversion)) {
             (Value::Bounded(bounds, _), _) => Bounds::clone(bounds),

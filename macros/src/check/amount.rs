@@ -37,8 +37,12 @@ impl Amount {
             Op::Sub => left.plus(-1, &right),
             Op::Mul => left.times(&right),
             Op::DivCeil => left.over(right.number()?),
+            Op::Shl => left.times(&right.power_of_two()?),
             // Rounding `n / 4` down is rounding `(n - 3) / 4` up.
-            Op::Div => left.plus(-1, &right)?.plus(1, &1.into())?.over(right.number()?),
+            Op::Div | Op::Shr => {
+                let divisor = if op == Op::Shr { right.power_of_two()? } else { right };
+                left.plus(-1, &divisor)?.plus(1, &1.into())?.over(divisor.number()?)
+            }
             _ => None,
         }
     }
@@ -69,6 +73,11 @@ impl Amount {
             }
         }
         Some(terms.iter().all(|&(_, coefficient)| coefficient >= 0))
+    }
+
+    /// 2 to the power of this constant.
+    fn power_of_two(&self) -> Option<Amount> {
+        Some(2_i128.checked_pow(self.number()?.try_into().ok()?)?.into())
     }
 
     fn number(&self) -> Option<i128> {

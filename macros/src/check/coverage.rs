@@ -1,15 +1,17 @@
-//! `uncovered_work`: whether the written `work`, `per_thread` and `per_block` give a grid that covers the work that the
-//! kernel's own code tests for. `launch-config-arch` judges `grid_stride`.
+//! Looks for the gaps of `uncovered_work`: compares the written `work`, `per_thread` and `per_block`, or a site, with
+//! the work that each kernel's own code tests for.
 
 use super::amount::Amount;
+use super::notes::among;
+use crate::body::site::FieldValue;
 use crate::parse::diagnostics::{At, Diagnostics};
 use crate::parse::signature::Param;
-use crate::resolve::entry::with_numbers;
+use crate::resolve::entry::{Entry, with_numbers};
 use crate::resolve::facts::{Member, Typed};
 use crate::resolve::setup::Setup;
 use launch_config_arch::Axis;
 use launch_config_arch::check::types::Taken;
-use launch_config_arch::check::{Case, Key, Lint, Planned, Share};
+use launch_config_arch::check::{BlockUse, Case, Gap, Key, Lint, Planned, Share, Usage, Weight};
 use syn::Expr;
 use syn::ext::IdentExt;
 
@@ -20,43 +22,62 @@ pub struct Written<'a> {
 }
 
 /// Without `written`, the work that run time gives is taken to be the kernel's.
-pub fn check(setup: &Setup, written: Option<&Written<'_>>, out: &mut Diagnostics) {
-    let members = setup.members();
-    if members.iter().all(|member| member.strides == [None; 3]) {
-        return;
-    }
-    let in_case = |case: &Setup| {
-        with_numbers(&case.entries, |entries| {
+pub fn keys(setup: &Setup, written: Option<&Written<'_>>, usage: Usage, out: &mut Diagnostics) {
+    let (members, weight) = (setup.members(), Weight::wrong_if(setup.usage(usage).is_strict()));
+    for case in setup.targeted_cases() {
+        let gaps = with_numbers(&case.entries, |entries| {
             let planned = *Case::new(&case.targets, entries).planned();
-            let gap =
+            let first =
                 |member| Axis::ALL.into_iter().find_map(|axis| gap(case, &planned, member, written, axis));
-            // A family has only the faults that all its members share.
-            members.iter().map(gap).collect::<Option<Vec<_>>>()?.into_iter().next()
-        })
-    };
-    if let Some((at, message)) = setup.targeted_cases().into_iter().find_map(in_case) {
-        out.lint(&setup.levels, Lint::UncoveredWork, at, message);
+            Vec::from_iter(members.iter().filter_map(|member| Some((member, first(member)?))))
+        });
+        let Some((member, (at, gap))) = gaps.first() else { continue };
+        let note = among(member, gaps.len(), members.len()).map(|note| format!("\n  = note: {note}"));
+        let help = "`launch-config declare` prints the keys that the kernel's code calls for";
+        let message = format!("{gap}{}\n  = help: {help}", note.unwrap_or_default());
+        return out.weighed(&setup.levels, Lint::UncoveredWork, weight, *at, message);
     }
 }
 
-fn gap(
+/// Warns of a site that has one thread on a y or z where each of its kernels has work.
+pub fn site([block, _, grid]: &[FieldValue; 3], setup: &Setup, out: &mut Diagnostics) {
+    let members = setup.members();
+    let gap = |axis: Axis| {
+        let bounds =
+            members.iter().map(|member| Some(&*work(member, axis)?.0)).collect::<Option<Vec<_>>>()?;
+        let is_one = [block, grid].iter().all(|field| field.axes[axis as usize].number() == 1);
+        bounds.first().filter(|_| is_one).map(|bound| Gap::OneThread(axis, bound))
+    };
+    if let Some(gap) = gap(Axis::Y).or(gap(Axis::Z)) {
+        let help = "give the grid a size on that axis, or let a launcher compute it";
+        out.lint(&setup.levels, Lint::UncoveredWork, grid.at, format_args!("{gap}\n  = help: {help}"));
+    }
+}
+
+/// The kernel's work on an axis, unless it may loop, and so cover that work with any grid.
+fn work(member: &Member, axis: Axis) -> Option<&(String, Share)> {
+    member.work[axis as usize].as_ref().filter(|_| member.strides[axis as usize] == Some(false))
+}
+
+fn gap<'a>(
     setup: &Setup,
     planned: &Planned<'_>,
-    member: &Member,
+    member: &'a Member,
     written: Option<&Written<'_>>,
     axis: Axis,
-) -> Option<(At, String)> {
-    let index = axis as usize;
-    // A kernel that may loop can cover its work with any grid.
-    member.strides[index].filter(|strides| !strides)?;
-    let (items, share) = member.work[index].as_ref()?;
+) -> Option<(At, Gap<'a>)> {
+    let (index, (items, share)) = (axis as usize, work(member, axis)?);
     let key = setup.entry(Key::PerBlock).or(setup.entry(Key::PerThread));
     let own_share = match key.map(|key| key.key) {
         Some(Key::PerBlock) => Share::PerBlock(planned.spec().dims(Key::PerBlock)?[index]),
         Some(key) => Share::PerThread(planned.spec().dims(key)?[index]),
         None => Share::PerThread(1),
     };
-    let is_known = || !setup.entries.iter().any(|entry| entry.key == Key::BlockRange || entry.is_named());
+    // `assumed_block` asks for the block of such a kernel, and the right one may close the gap.
+    let lacks_block = planned.block_use() == BlockUse::Fixed && setup.entry(Key::Block).is_none();
+    let is_open = |entry: &Entry| entry.key == Key::BlockRange || entry.is_named();
+    let is_known =
+        || (!lacks_block || setup.allows(Lint::AssumedBlock)) && !setup.entries.iter().any(is_open);
     let tile = |share| match share {
         Share::PerThread(items) => i128::from(items) * i128::from(planned.block()[index]),
         Share::PerBlock(items) => items.into(),
@@ -81,37 +102,16 @@ fn gap(
     if covers(tile(own_share), tile(*share))? {
         return None;
     }
-
-    let (at, fault) = match (expr, setup.entry(Key::Work)) {
+    Some(match expr {
         _ if covers(1, 1)? => {
-            let (own, theirs) = (words(own_share), words(*share));
             let at = key.or(setup.entry(Key::Block)).map_or(setup.targets_at, |key| key.at);
-            (at, format!("the grid is computed for {own} on {axis}, but the kernel does {theirs}"))
+            (at, Gap::Share(axis, own_share, *share))
         }
-        (Some(expr), _) => (
-            At::of(expr),
-            format!("`work` can leave items out on {axis}, where the kernel works up to `{items}`"),
-        ),
-        (None, work) => {
-            (work?.at, format!("`work` has no {axis} axis, where the kernel works up to `{items}`"))
-        }
-    };
-    Some((
-        at,
-        format!(
-            "{fault}\n  = help: `launch-config declare` prints the keys that the kernel's code calls for"
-        ),
-    ))
+        Some(expr) => (At::of(expr), Gap::ShortWork(axis, items)),
+        None => (setup.entry(Key::Work)?.at, Gap::NoAxis(axis, items)),
+    })
 }
 
 fn points_to_vectors(param: &Typed) -> bool {
     matches!(param.taken, Taken::Pointer(element) if element.size > element.lane)
-}
-
-fn words(share: Share) -> String {
-    let (items, owner) = match share {
-        Share::PerThread(items) => (items, "thread"),
-        Share::PerBlock(items) => (items, "block"),
-    };
-    format!("{items} item{} a {owner}", if items == 1 { "" } else { "s" })
 }

@@ -32,7 +32,7 @@ pub fn attribute<'a>(setup: &'a Setup, usage: Usage, out: &mut Diagnostics) -> V
     let deferred = setup.cases().into_iter().filter_map(|case| Check::of(case, usage).run(out)).collect();
     // A signature has a `work` of its own, and is judged with that.
     if usage.configures {
-        coverage::check(setup, None, out);
+        coverage::keys(setup, None, usage, out);
     }
     deferred
 }
@@ -61,7 +61,7 @@ impl<'a> Check<'a> {
         Check {
             setup,
             entries: setup.entries.clone(),
-            usage: Usage { has_from: setup.facts.is_some(), ..usage },
+            usage: setup.usage(usage),
             site: None,
             tokens: setup.entries.iter().map(|entry| Token::Key(entry.key)).chain([Token::Targets]).collect(),
         }
@@ -107,14 +107,14 @@ impl<'a> Check<'a> {
         });
         let message = Review { notes: [&members, &compiler], ..*review }.message(finding);
         let text = match self.setup.targets.is_empty() {
-            false => message.as_str(),
+            false => message.to_string(),
             // The targets had an error, so only what holds on every GPU is said, and no fix.
             true if finding.details().cc.is_some() => return,
-            true => message.headline(),
+            true => message.headline().into(),
         };
         let at = self.blame(finding.token, finding.axis);
         match finding.lint {
-            Some(lint) if !finding.is_error() => out.0.push(Diagnostic::Warning(at, lint, text.into())),
+            Some(lint) if !finding.is_error() => out.0.push(Diagnostic::Warning(at, lint, text)),
             _ => out.error(at, text),
         }
     }

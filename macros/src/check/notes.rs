@@ -34,17 +34,17 @@ pub fn worst_member(setup: &Setup, finding: &Finding, judge: &dyn Fn(&[Target]) 
     };
     let failing = Vec::from_iter(all.iter().filter_map(|member| Some((member, own_finding(member)?))));
     match failing.iter().find(|(_, own)| own.cause == finding.cause).or(failing.first()) {
-        Some((worst, _)) => among(worst, failing.len(), all.len()),
+        Some((worst, _)) => among(worst, failing.len(), all.len()).unwrap_or_default(),
         None => {
             format!("each of the {} kernels would pass alone, but no one block suits them all", all.len())
         }
     }
 }
 
-/// Names one of `failing` members, and counts the rest.
-pub fn among(worst: &Member, failing: usize, all: usize) -> String {
-    match failing {
+/// Names one of `failing` members, and counts the rest. `None` unless there is a family.
+pub fn among(worst: &Member, failing: usize, all: usize) -> Option<String> {
+    (all > 1).then(|| match failing {
         ..=1 => format!("this is `{}`, the only one of the {all} kernels that fails", worst.name),
         _ => format!("this is `{}`, and {} more of the {all} kernels fail too", worst.name, failing - 1),
-    }
+    })
 }

@@ -64,9 +64,9 @@ pub fn check(
     for (member, mut mismatch, count) in
         found.into_iter().filter(|(_, mismatch, _)| !has_wrong_count || mismatch.index.is_none())
     {
-        if members.len() > 1 {
-            mismatch.message += &format!("\n  = note: {}", among(member, count, members.len()));
-        }
+        mismatch
+            .message
+            .extend(among(member, count, members.len()).map(|note| format!("\n  = note: {note}")));
         mismatch.report(&setup.levels, out);
     }
     if has_wrong_count {

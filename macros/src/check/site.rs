@@ -1,10 +1,10 @@
 //! Checks one `LaunchConfig` that a function builds.
 
-use super::assumed;
+use super::coverage;
 use super::launch::{Check, Deferred};
 use crate::body::bounds::End;
 use crate::body::site::{Checker, FieldValue, Origin, Site};
-use crate::body::value::Variant;
+use crate::body::value::{Value, Variant};
 use crate::parse::diagnostics::Diagnostics;
 use crate::resolve::entry::Entry;
 use crate::resolve::num::Num;
@@ -24,7 +24,7 @@ pub fn check<'a>(
         return Vec::new();
     }
     if site.origin == Origin::Written {
-        assumed::site(site, setup, out);
+        coverage::site(&site.unbranched(None), setup, out);
     }
     let cases = setup.targeted_cases();
     // Behind a condition, a fault is an error only if it holds on every target. With `match cc`, each case sees only
@@ -81,7 +81,24 @@ impl Checks<'_, '_> {
         let site = self.site;
         // `checked_builder` does not count as a check here, since it launches the config anyway.
         let is_checked = site.checker() > Some(Checker::Builder);
-        let usage = Usage { opts_in: self.opts_in || site.is_launched, is_checked, ..Usage::NONE };
+        let [block, _, grid] = site.fields.each_ref().map(|field| &field.value);
+        // A tuple that is computed as a whole may well always have 1 on its other axes.
+        let run_time_axes = |field: Field| match site.fields[field as usize].value {
+            Value::Tuple(..) => fields[field as usize]
+                .axes
+                .iter()
+                .rfold(0, |bits, num| bits << 1 | u8::from(num.is_run_time())),
+            _ => 0,
+        };
+        let is_computed = fields[0].axes[0].is_run_time() && self.setup.entry(Key::Block).is_none();
+        let usage = Usage {
+            opts_in: self.opts_in || site.is_launched,
+            is_checked,
+            may_be_uneven: is_computed && !block.is_power_of_two(),
+            run_time_axes: (run_time_axes(Field::Block), run_time_axes(Field::Grid)),
+            counts_blocks: !site.grid_mentions_clusters && !matches!(grid, Value::Planned),
+            ..Usage::NONE
+        };
         let mut check = Check::of(self.setup, usage);
         let place = if site.is_mild { place.max(Place::Branch) } else { place };
         let place =

@@ -14,7 +14,7 @@ pub struct Mismatch {
     pub index: Option<usize>,
     pub at: At,
     /// `None` for what is always an error.
-    pub lint: Option<Lint>,
+    pub lint: Option<(Lint, Weight)>,
     pub message: String,
     /// The lines that follow any note about a family.
     pub help: String,
@@ -23,7 +23,7 @@ pub struct Mismatch {
 impl Mismatch {
     pub fn report(self, levels: &Levels, out: &mut Diagnostics) {
         match (self.lint, self.message + &self.help) {
-            (Some(lint), message) => out.lint(levels, lint, self.at, message),
+            (Some((lint, weight)), message) => out.weighed(levels, lint, weight, self.at, message),
             (None, message) => out.error(self.at, message),
         }
     }
@@ -69,8 +69,8 @@ pub fn compare(index: usize, param: &Param, typed: &Typed) -> Result<Option<Mism
     };
     let lint = match fit(given, typed.taken) {
         Fit::Yes => return Ok(None),
-        Fit::OtherSign => Some(Lint::ArgSign),
-        Fit::OtherKind => Some(Lint::ArgType),
+        Fit::OtherSign => Some((Lint::ArgSign, Weight::Usual)),
+        Fit::OtherKind => Some((Lint::ArgType, Weight::Usual)),
         Fit::OtherSize => None,
     };
     let (mut message, help) = words();
@@ -80,16 +80,18 @@ pub fn compare(index: usize, param: &Param, typed: &Typed) -> Result<Option<Mism
 
 pub fn mutability(index: usize, param: &Param, typed: &Typed) -> Option<Mismatch> {
     let Kind::Buffer { element, is_mut: false, .. } = &param.kind else { return None };
-    typed.is_writable.then(|| Mismatch {
+    let (verb, other_way) = if typed.is_stored {
+        ("writes", "")
+    } else {
+        ("may write", ", or make the kernel's pointer `const`")
+    };
+    let note = format!("\n  = note: it {verb} there, and streams are ordered for a write only by `&mut`");
+    (typed.is_writable || typed.is_stored).then(|| Mismatch {
         index: Some(index),
         at: param.at,
-        lint: Some(Lint::ArgMut),
-        message: both_sides(index, param, typed)
-            + "\n  = note: it may write there, and streams are ordered for a write only by `&mut`",
-        help: format!(
-            "\n  = help: write `&mut [{}]`, or make the kernel's pointer `const`",
-            spelled(element)
-        ),
+        lint: Some((Lint::ArgMut, Weight::wrong_if(typed.is_stored))),
+        message: both_sides(index, param, typed) + &note,
+        help: format!("\n  = help: write `&mut [{}]`{other_way}", spelled(element)),
     })
 }
 
@@ -136,7 +138,7 @@ pub fn order(params: &[Param], typed: &[Typed], levels: &Levels, found: &mut Vec
     found.push(Mismatch {
         index: Some(index),
         at: params[index].name.span().into(),
-        lint: Some(Lint::ArgOrder),
+        lint: Some((Lint::ArgOrder, Weight::Usual)),
         message: format!(
             "parameter {} is `{}: {}`, but the kernel takes `{}` there, and `{}` as parameter {}",
             index + 1,

@@ -126,9 +126,12 @@ pub fn unchecked_args(why: Unchecked, at: At, builder: Option<&str>, setup: &Set
         [name] => format!("{name:?}"),
         names => format!("{names:?}"),
     };
-    let operands = first.params.iter().flatten().map(|param| match param.element {
-        Some(_) => param.name.clone(),
-        None => format!("&{}", param.name),
+    let operands = first.params.iter().flatten().map(|param| {
+        // C++ allows names such as `in` and `type`, which are Rust's keywords.
+        let is_a_name = param.name != "gen" && syn::parse_str::<syn::Ident>(&param.name).is_ok();
+        let (borrow, suffix) =
+            (if param.element.is_some() { "" } else { "&" }, if is_a_name { "" } else { "_" });
+        format!("{borrow}{}{suffix}", if param.name.is_empty() { "arg" } else { &param.name })
     });
     let line =
         format!("args!({}, {kernel}({}))", builder.unwrap_or("builder"), Vec::from_iter(operands).join(", "));

@@ -1,7 +1,7 @@
 //! A kernel's signature becomes a struct that launches it.
 
 use super::shared::Shared;
-use crate::check::{assumed, coverage, launch, params};
+use crate::check::{coverage, launch, params};
 use crate::emit::launcher::Launcher;
 use crate::parse::attr::name_list;
 use crate::parse::diagnostics::Diagnostics;
@@ -41,13 +41,16 @@ pub fn expand(
     }
     shared.track(&setup.inputs);
 
-    let deferred = launch::attribute(&setup, Usage::LAUNCHER, &mut found);
-    assumed::signature(&setup, attr.get("block").and_then(|block| block.computed.as_ref()), &mut found);
+    let computed = ["block", "smem"].map(|key| attr.get(key)?.computed.as_ref());
+    let is_even = computed[0].is_some_and(|block| crate::body::value_of(block, &around).is_power_of_two());
+    let usage =
+        Usage { may_be_uneven: setup.entry(Key::BlockRange).is_some() && !is_even, ..Usage::LAUNCHER };
+    let deferred = launch::attribute(&setup, usage, &mut found);
     // Where one expression may be a whole tuple, its axes are not known.
     if work.as_ref().is_none_or(|work| work.entry.as_ref().is_some_and(|entry| !entry.nums().is_empty())) {
         let written =
             work.as_ref().map(|work| coverage::Written { axes: &work.axes, params: &kernel.params });
-        coverage::check(&setup, written.as_ref(), &mut found);
+        coverage::keys(&setup, written.as_ref(), usage, &mut found);
     }
     let listed = params::listed_types(&kernel, &setup, &mut found);
     let deferred_params = params::check(&kernel, &setup, &listed, &around, &mut found);
@@ -65,7 +68,7 @@ pub fn expand(
         setup: &setup,
         has_load,
         listed: &listed,
-        computed: ["block", "smem"].map(|key| attr.get(key)?.computed.as_ref()),
+        computed,
         embedded: setup
             .facts
             .as_ref()

@@ -90,7 +90,7 @@ impl Diagnostics {
 }
 
 pub fn how_to_allow(lint: Lint) -> String {
-    let mut help = Message::new();
+    let mut help = Message::EMPTY;
     lint.add_how_to_allow(&mut help);
     help.helps().collect()
 }

@@ -10,7 +10,7 @@ use super::values::Folder;
 use crate::parse::arms::{self, Run};
 use crate::parse::attr::Attr;
 use crate::parse::diagnostics::{At, Diagnostics};
-use launch_config_arch::check::{Key, Level, Levels, Lint, Target};
+use launch_config_arch::check::{Key, Level, Levels, Lint, Target, Usage};
 use proc_macro2::{Span, TokenStream};
 use std::ops::RangeInclusive;
 use std::rc::Rc;
@@ -177,6 +177,12 @@ impl Setup {
     /// The kernels that `from` has found. There are none without `from`, or if the lock is stale.
     pub fn members(&self) -> &[Member] {
         self.facts.as_ref().map_or(&[], |facts| facts.trusted())
+    }
+
+    /// `usage`, with what `from` adds to it.
+    pub fn usage(&self, usage: Usage) -> Usage {
+        let has_old_lock = self.facts.as_ref().is_some_and(|facts| facts.is_old_lock);
+        Usage { has_from: self.facts.is_some(), has_old_lock, ..usage }
     }
 
     /// Whether the attribute or the package says `allow(lint)`. Unlike the cap of a build, that also turns off the

@@ -46,5 +46,8 @@ pub(crate) fn judge<'a>(
 pub(crate) fn with_fixes(error: Error, device: &Device, config: LaunchConfig) -> Error {
     let Some((fault, _)) = error.fault() else { return error };
     let (block, bytes, grid) = (config.block_dim.into(), config.shared_mem_bytes, config.grid_dim.into());
-    Error::worded(fault, Some(explain_at_run_time(fault, &device.target, block, bytes, grid).as_str().into()))
+    Error::worded(
+        fault,
+        Some(explain_at_run_time(fault, &device.target, block, bytes, grid).to_string().into()),
+    )
 }
