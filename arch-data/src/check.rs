@@ -32,7 +32,6 @@ pub use crate::plan::wanted::{CC_VARIABLE, Problem, Wanted};
 pub use crate::rules::list::{Fault, faults};
 pub use crate::rules::passing::Passing;
 pub use crate::rules::rule::Weight;
-pub use crate::rules::shortcut::Shortcut;
 pub use crate::rules::tiling::Tiling;
 pub use crate::rules::{params, types};
 pub use crate::util::dims::volume;

@@ -14,7 +14,6 @@ pub mod list;
 pub mod memory;
 pub mod params;
 pub mod passing;
-pub mod shortcut;
 pub mod tiling;
 pub mod types;
 pub mod values;

@@ -10,7 +10,7 @@ use crate::{Error, Kernel, Plan};
 use cudarc::driver::CudaFunction;
 use cudarc::driver::sys::CUfunction_attribute as Attribute;
 use launch_config_arch::check::params::{Layout, count_fault, size_fault, total_fault};
-use launch_config_arch::check::{DEFAULT_SMEM, Key, PORTABLE_CLUSTER, Passing, Planned, Shortcut, volume};
+use launch_config_arch::check::{DEFAULT_SMEM, Key, PORTABLE_CLUSTER, Passing, Planned, volume};
 use std::sync::{Arc, Mutex, PoisonError};
 
 /// Binds a launcher, whose signature has these parameters.
@@ -87,7 +87,6 @@ fn prepare(plan: &Plan, function: CudaFunction, device: Device) -> Result<Kernel
             .resident(planned.block(), config.shared_mem_bytes)?,
     };
     let tiling = planned.tiling(planned.block()).resident(resident, device.sms);
-    let shortcut = if fault.is_none() { Shortcut::new(&tiling) } else { Shortcut::default() };
     let passing = if tiling.restricts_grid() { Passing::default() } else { passing(&planned, smem_limit) };
     let most_bytes = planned.spec().dynamic_smem(volume(largest)).1;
     let ranges_fit = planned.fault(largest, most_bytes).is_none()
@@ -102,7 +101,6 @@ fn prepare(plan: &Plan, function: CudaFunction, device: Device) -> Result<Kernel
         mode,
         config,
         tiling,
-        shortcut,
         passing,
         ranges_fit,
         fault,

@@ -7,7 +7,7 @@ use crate::kernel::judge::{Judge, Kept};
 use crate::{Error, Plan, Waves, Work};
 use cudarc::driver::{CudaFunction, LaunchConfig};
 use launch_config_arch::Occupancy;
-use launch_config_arch::check::{Extent, Fault, Passing, Planned, Report, Shortcut, Tiling};
+use launch_config_arch::check::{Extent, Fault, Passing, Planned, Report, Tiling};
 use std::fmt;
 use std::sync::Arc;
 
@@ -40,7 +40,6 @@ pub(crate) struct Bound {
     /// The plan's launch, but for its grid.
     pub(crate) config: LaunchConfig,
     pub(crate) tiling: Tiling,
-    pub(crate) shortcut: Shortcut,
     pub(crate) passing: Passing,
     /// Whether every block and size in the plan's ranges can run here, with a grid that only the work decides.
     pub(crate) ranges_fit: bool,

@@ -9,7 +9,6 @@ use crate::launch::args::{self, Arg};
 use crate::model::error::is_sticky;
 use crate::{Error, Kernel, Work};
 use cudarc::driver::{CudaStream, DriverError, LaunchConfig};
-use launch_config_arch::check::number::Number;
 use launch_config_arch::check::{Extent, Fault, faults};
 
 /// # Safety
@@ -23,15 +22,10 @@ pub unsafe fn launch<const N: usize>(
 ) -> Result<(), Error> {
     let bound = &*kernel.0;
     bound.device.require_context_of(stream)?;
-    let work = work.extent();
-    let grid = match bound.shortcut.grid(work) {
-        Some(grid) => grid,
-        None => match bound.grid_by_the_rules(work.sizes, work.axes)? {
-            Some(grid) => grid,
-            None => return Ok(()),
-        },
+    let config = match bound.config(work.extent()) {
+        Err(Fault::Grid(faults::EmptyWork {})) => return Ok(()),
+        config => config?,
     };
-    let config = LaunchConfig { grid_dim: grid.into(), ..bound.config };
     // SAFETY: the caller's promise.
     unsafe { bound.submit(stream, config, args) }
 }
@@ -77,16 +71,6 @@ pub unsafe fn launch_with<const N: usize>(
 }
 
 impl Bound {
-    /// `None` for empty work.
-    #[cold]
-    fn grid_by_the_rules(&self, sizes: [Number; 3], axes: u32) -> Result<Option<[u32; 3]>, Error> {
-        match self.config(Extent { sizes, axes }) {
-            Ok(config) => Ok(Some(config.grid_dim.into())),
-            Err(Fault::Grid(faults::EmptyWork {})) => Ok(None),
-            Err(fault) => Err(fault.into()),
-        }
-    }
-
     /// # Safety
     /// As for [`launch`].
     #[inline(always)]
