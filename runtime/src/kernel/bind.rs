@@ -10,7 +10,7 @@ use crate::{Error, Kernel, Plan};
 use cudarc::driver::CudaFunction;
 use cudarc::driver::sys::CUfunction_attribute as Attribute;
 use launch_config_arch::check::params::{Layout, count_fault, size_fault, total_fault};
-use launch_config_arch::check::{DEFAULT_SMEM, Key, PORTABLE_CLUSTER, Passing, Planned, volume};
+use launch_config_arch::check::{DEFAULT_SMEM, Key, PORTABLE_CLUSTER, Planned, volume};
 use std::sync::{Arc, Mutex, PoisonError};
 
 /// Binds a launcher, whose signature has these parameters.
@@ -87,7 +87,6 @@ fn prepare(plan: &Plan, function: CudaFunction, device: Device) -> Result<Kernel
             .resident(planned.block(), config.shared_mem_bytes)?,
     };
     let tiling = planned.tiling(planned.block()).resident(resident, device.sms);
-    let passing = if tiling.restricts_grid() { Passing::default() } else { passing(&planned, smem_limit) };
     let most_bytes = planned.spec().dynamic_smem(volume(largest)).1;
     let ranges_fit = planned.fault(largest, most_bytes).is_none()
         && most_bytes <= smem_limit.into()
@@ -101,22 +100,10 @@ fn prepare(plan: &Plan, function: CudaFunction, device: Device) -> Result<Kernel
         mode,
         config,
         tiling,
-        passing,
         ranges_fit,
         fault,
         kept: Kept { smem_limit, resident },
     })))
-}
-
-/// The launches that `launch_with` can let through with a few comparisons.
-fn passing(planned: &Planned<'_>, smem_limit: u32) -> Passing {
-    let bytes = planned.spec().smem_bounds().map_or(smem_limit, |(_, most)| most.min(smem_limit));
-    let passes = |block| planned.check(block, bytes).is_ok();
-    Passing {
-        block: if passes(planned.block()) { planned.block() } else { [0; 3] },
-        warps: if planned.takes_any_shape() { Passing::warps_that(passes) } else { 0 },
-        smem: (0, bytes),
-    }
 }
 
 fn mode(function: &CudaFunction, planned: &Planned<'_>) -> Result<Mode, Error> {

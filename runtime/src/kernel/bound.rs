@@ -7,7 +7,7 @@ use crate::kernel::judge::{Judge, Kept};
 use crate::{Error, Plan, Waves, Work};
 use cudarc::driver::{CudaFunction, LaunchConfig};
 use launch_config_arch::Occupancy;
-use launch_config_arch::check::{Extent, Fault, Passing, Planned, Report, Tiling};
+use launch_config_arch::check::{Extent, Fault, Planned, Report, Tiling};
 use std::fmt;
 use std::sync::Arc;
 
@@ -40,7 +40,6 @@ pub(crate) struct Bound {
     /// The plan's launch, but for its grid.
     pub(crate) config: LaunchConfig,
     pub(crate) tiling: Tiling,
-    pub(crate) passing: Passing,
     /// Whether every block and size in the plan's ranges can run here, with a grid that only the work decides.
     pub(crate) ranges_fit: bool,
     /// Why the launch that a plan with ranges stands for cannot run here, though a smaller one can.
@@ -71,7 +70,7 @@ impl Kernel {
     /// A launch that cannot run here, has another block than a written `block`, or more bytes than a written
     /// `smem` or than the function has opted in to.
     pub fn check(&self, config: LaunchConfig) -> Result<LaunchConfig, Error> {
-        self.0.check(config, None).map(|()| config)
+        self.0.judge().config(config, None).map(|()| config)
     }
 
     /// The function, opted in to the shared memory that the plan needs.
@@ -113,20 +112,6 @@ impl Bound {
             Some(fault) => Err(fault),
             None => Ok(LaunchConfig { grid_dim: grid.into(), ..self.config }),
         }
-    }
-
-    /// Checks a launch that the user computed, against the real device.
-    #[inline(always)]
-    pub(crate) fn check(&self, config: LaunchConfig, work: Option<Extent>) -> Result<(), Error> {
-        let is_known_to_pass = self.passing.has_block(config.block_dim.into())
-            && self.passing.has_smem(config.shared_mem_bytes)
-            && Passing::has_grid(config.grid_dim.into());
-        if is_known_to_pass { Ok(()) } else { self.check_by_the_rules(config, work) }
-    }
-
-    #[cold]
-    fn check_by_the_rules(&self, config: LaunchConfig, work: Option<Extent>) -> Result<(), Error> {
-        self.judge().config(config, work)
     }
 
     pub(crate) fn judge(&self) -> Judge<'_> {

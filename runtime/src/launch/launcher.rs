@@ -65,7 +65,7 @@ pub unsafe fn launch_with<const N: usize>(
 ) -> Result<(), Error> {
     let bound = &*kernel.0;
     bound.device.require_context_of(stream)?;
-    bound.check(config, work)?;
+    bound.judge().config(config, work)?;
     // SAFETY: the caller's promise.
     unsafe { bound.submit(stream, config, args) }
 }
