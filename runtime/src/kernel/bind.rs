@@ -87,12 +87,6 @@ fn prepare(plan: &Plan, function: CudaFunction, device: Device) -> Result<Kernel
             .resident(planned.block(), config.shared_mem_bytes)?,
     };
     let tiling = planned.tiling(planned.block()).resident(resident, device.sms);
-    let most_bytes = planned.spec().dynamic_smem(volume(largest)).1;
-    let ranges_fit = planned.fault(largest, most_bytes).is_none()
-        && most_bytes <= smem_limit.into()
-        && device.target.required_block().is_none()
-        && planned.cluster().is_none()
-        && !tiling.needs_residency();
     Ok(Kernel(Arc::new(Bound {
         plan: *plan,
         function,
@@ -100,7 +94,6 @@ fn prepare(plan: &Plan, function: CudaFunction, device: Device) -> Result<Kernel
         mode,
         config,
         tiling,
-        ranges_fit,
         fault,
         kept: Kept { smem_limit, resident },
     })))

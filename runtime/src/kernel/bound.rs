@@ -40,8 +40,6 @@ pub(crate) struct Bound {
     /// The plan's launch, but for its grid.
     pub(crate) config: LaunchConfig,
     pub(crate) tiling: Tiling,
-    /// Whether every block and size in the plan's ranges can run here, with a grid that only the work decides.
-    pub(crate) ranges_fit: bool,
     /// Why the launch that a plan with ranges stands for cannot run here, though a smaller one can.
     pub(crate) fault: Option<Fault>,
     pub(crate) kept: Kept,

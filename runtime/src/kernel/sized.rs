@@ -4,7 +4,7 @@ use crate::Error;
 use crate::kernel::bound::Bound;
 use cudarc::driver::LaunchConfig;
 use launch_config_arch::check::number::{Number, is_marker};
-use launch_config_arch::check::{Extent, Fault, Key, faults};
+use launch_config_arch::check::{Extent, Fault, faults};
 
 /// What the arguments have given. `None` stands for the plan's own.
 #[derive(Clone, Copy, Debug)]
@@ -16,36 +16,8 @@ pub struct Sizes {
 }
 
 impl Bound {
-    /// The usual case, in which `bind` has done every check but that of the ranges. `None` leaves it to the rules.
-    #[inline(always)]
-    pub(crate) fn sized_quickly(&self, work: Extent, sizes: Sizes) -> Option<LaunchConfig> {
-        let (planned, spec) = (&self.plan.planned, self.plan.planned.spec());
-        let within = |key, number: Number| {
-            let [least, most, _] = spec.dims(key)?;
-            u32::try_from(number).ok().filter(|number| (least..=most).contains(number))
-        };
-        let block = match sizes.block {
-            _ if !self.ranges_fit => return None,
-            Some(Extent { sizes: [threads, 1, 1], .. }) => [within(Key::BlockRange, threads)?, 1, 1],
-            Some(_) => return None,
-            None => planned.block(),
-        };
-        let (own, per_thread) = (spec.dynamic_smem(0).1 as u32, spec.get(Key::SmemPerThread).unwrap_or(0));
-        let bytes = sizes.smem.map_or(Some(own), |bytes| within(Key::SmemRange, bytes))?;
-        Some(LaunchConfig {
-            grid_dim: planned.tiling(block).grid(work).ok()?.into(),
-            block_dim: block.into(),
-            shared_mem_bytes: bytes + per_thread * block[0] * block[1] * block[2],
-        })
-    }
-
     /// `None` for empty work, whose sizes may well be 0 too.
-    #[cold]
-    pub(crate) fn sized_by_the_rules(
-        &self,
-        work: Extent,
-        sizes: Sizes,
-    ) -> Result<Option<LaunchConfig>, Error> {
+    pub(crate) fn sized(&self, work: Extent, sizes: Sizes) -> Result<Option<LaunchConfig>, Error> {
         if let Err(faults::EmptyWork {}) = self.tiling.grid(work) {
             return Ok(None);
         }

@@ -42,13 +42,7 @@ pub unsafe fn launch_sized<const N: usize>(
 ) -> Result<(), Error> {
     let (bound, work) = (&*kernel.0, work.extent());
     bound.device.require_context_of(stream)?;
-    let config = match bound.sized_quickly(work, sizes) {
-        Some(config) => config,
-        None => match bound.sized_by_the_rules(work, sizes)? {
-            Some(config) => config,
-            None => return Ok(()),
-        },
-    };
+    let Some(config) = bound.sized(work, sizes)? else { return Ok(()) };
     // SAFETY: the caller's promise.
     unsafe { bound.submit(stream, config, args) }
 }
