@@ -12,7 +12,7 @@ pub use crate::kernel::sized::Sizes;
 pub use crate::launch::args::{pointer, read, read_or_null, tensor_map, value, write, write_or_null};
 pub use crate::launch::launcher::{launch, launch_sized, launch_with};
 pub use crate::model::error::unmet;
-pub use crate::model::plan::{plain_plan, plan, with_arms};
+pub use crate::model::plan::{plan, with_arms};
 pub use crate::model::work::{extent, number};
 pub use crate::{Kernel, Listed, Plan, Work};
 pub use cudarc::driver::sys::CUdeviceptr;

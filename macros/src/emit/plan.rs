@@ -3,7 +3,7 @@
 use super::numbers::{self, Stage, variant};
 use crate::resolve::entry::{Entry, with_numbers};
 use crate::resolve::setup::Setup;
-use launch_config_arch::check::{Case, Compiled, Key, Suffix, Target};
+use launch_config_arch::check::{Case, Compiled, Key, Target};
 use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, quote};
 
@@ -22,13 +22,6 @@ pub fn plan(setup: &Setup, default_name: &str, opts_in: bool) -> TokenStream {
         (_, None) => default_name.to_token_stream(),
     };
     let lc = private(setup);
-    if let ([target], []) = (&setup.targets[..], &setup.arms[..])
-        && (target.compiled, target.cc.suffix()) == (None, Suffix::None)
-        && let (Some(values), block) = known(setup, &setup.targets)
-    {
-        let row = Literal::usize_unsuffixed(target.row());
-        return quote!(#lc::plain_plan(#name, #row, #block, &#values, #opts_in));
-    }
     let oldest = of_case(setup.targeted_cases()[0], setup, &name, opts_in);
     if setup.arms.is_empty() {
         return quote!({ use #lc as __lc; #oldest });

@@ -2,8 +2,8 @@
 
 use crate::{Error, Work};
 use cudarc::driver::LaunchConfig;
-use launch_config_arch::check::{Extent, Fault, Planned, Report, Spec, Suffix, Target};
-use launch_config_arch::{Arch, Cc, Occupancy};
+use launch_config_arch::check::{Extent, Fault, Planned, Report, Spec, Target};
+use launch_config_arch::{Cc, Occupancy};
 use std::fmt;
 
 /// A block and its shared memory, checked against the attribute's targets.
@@ -53,26 +53,6 @@ pub const fn plan(
         Planned::with_known_block(targets, spec, block)
     };
     Plan { planned, name, opts_in, arms: &[], narrowed: (None, None) }
-}
-
-/// The usual plan, in the form that compiles fastest: one target, by its place in `Arch::all`, and known values.
-#[doc(hidden)]
-pub const fn plain_plan(
-    name: &'static str,
-    row: usize,
-    block: [u32; 3],
-    values: &[u32],
-    opts_in: bool,
-) -> Plan {
-    const TARGETS: &[[Target; 1]] = &{
-        let (mut targets, mut row) = ([[Target::of_row(0, Suffix::None)]; Arch::all().len()], 0);
-        while row < targets.len() {
-            targets[row] = [Target::of_row(row, Suffix::None)];
-            row += 1;
-        }
-        targets
-    };
-    plan(name, &TARGETS[row], Spec::checked(values), block, opts_in)
 }
 
 #[doc(hidden)]
