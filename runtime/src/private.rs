@@ -2,19 +2,19 @@
 
 #![allow(missing_docs)]
 
-pub use crate::generated::load::{load, load_embedded, load_listed, load_named};
+pub use crate::generated::load::{embedded_module, family_member};
 pub use crate::generated::operand::*;
 pub use crate::generated::probe::*;
 pub use crate::generated::types::*;
 pub use crate::kernel::bind::bind;
-pub use crate::kernel::bound::{debug, share};
 pub use crate::kernel::sized::Sizes;
 pub use crate::launch::args::{pointer, read, read_or_null, tensor_map, value, write, write_or_null};
-pub use crate::launch::launcher::{launch, launch_sized, launch_with};
+pub use crate::launch::launcher::{launch, launch_with};
+pub use crate::launch::own_work::OwnWork;
 pub use crate::model::error::unmet;
 pub use crate::model::plan::{plan, with_arms};
 pub use crate::model::work::{extent, number};
-pub use crate::{Kernel, Listed, Plan, Work};
+pub use crate::{Kernel, Listed, Plan, Work, load_function};
 pub use cudarc::driver::sys::CUdeviceptr;
 pub use cudarc::driver::{
     CudaContext, CudaFunction, CudaModule, CudaStream, DevicePtr, DevicePtrMut, DeviceRepr, LaunchConfig,
@@ -23,10 +23,11 @@ pub use launch_config_arch::check::number::{Axes, INVALID, OPAQUE, Op, UNKNOWN, 
 pub use launch_config_arch::check::params::{layout_of, size_fault, total_fault};
 pub use launch_config_arch::check::types::{Kind, *};
 pub use launch_config_arch::check::{
-    Attribute, BlockUse, Compiled, Key, Level, Levels, Lint, Outcome, Place, Spec, Suffix, Target, Usage,
-    Warn, deny, refuse,
+    Attribute, BlockUse, Compiled, Key, Level, Levels, Lint, Outcome, Overrun, Place, Share, SmemNeed, Spec,
+    Suffix, Target, Usage, Warn, deny, refuse,
 };
 pub use std::option::Option::{None, Some};
+pub use std::result::Result::Ok;
 pub use std::sync::Arc;
 
 pub mod exact {

@@ -60,7 +60,7 @@ faults! {
         limit: u32,
     } => ("grid ", axis, " would be ", size, " blocks, over the limit of ", limit);
 
-    /// An index would not fit the type given as `index`.
+    /// An index would not fit its type: the one given as `index`, or the one that the lock has.
     IndexOverflow {
         /// The axis at fault.
         axis: Axis,
@@ -69,8 +69,8 @@ faults! {
         /// The largest value of the type.
         limit: u32,
     } => (
-        "the last index on ", axis, " would be ", last, ", over the limit of ", limit, " for `index = ",
-        if limit == u32::MAX { "u32" } else { "i32" }, "`"
+        "the last index on ", axis, " would be ", last, ", over the limit of ", limit, " for the kernel's `",
+        if limit == u32::MAX { "u32" } else { "i32" }, "` index"
     );
 
     /// A cooperative grid cannot be resident all at once.

@@ -4,14 +4,13 @@
 //! user's constant wherever there is one.
 
 use super::deferred::Checks;
-use super::launcher_docs::{KERNEL, LAUNCH, LAUNCH_WITH, LOAD, LOAD_EMBEDDED, LOAD_NAMED, NEW, PLAN};
-use super::{guards, hover, plan};
+use super::{assumed, guards, hover, plan};
 use crate::parse::signature::{Kernel, Param};
 use crate::parse::tokens::conditions;
 use crate::resolve::names::Around;
 use crate::resolve::setup::Setup;
 use launch_config_arch::check::{Key, pattern};
-use proc_macro2::{TokenStream, TokenTree};
+use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 use syn::{Attribute, Expr, GenericParam, Type, Visibility};
@@ -32,24 +31,11 @@ pub struct Launcher<'a> {
     pub requires: Option<&'a Expr>,
 }
 
-/// The path of the runtime, which a launcher names some thirty times. To splice in a `TokenStream` takes several
-/// calls into the compiler, and to splice in its tokens takes none.
-struct Path(Vec<TokenTree>);
-
-impl ToTokens for Path {
-    fn to_tokens(&self, tokens: &mut TokenStream) {
-        tokens.extend(self.0.iter().cloned());
-    }
-}
-
 impl Launcher<'_> {
     pub fn emit(&self, attrs: &[Attribute], vis: &Visibility, mut checks: Checks) -> TokenStream {
         let (Kernel { launcher: ident, generics, params, .. }, setup) = (self.kernel, self.setup);
-        let (lc, name, symbol) = (
-            &Path(plan::private(setup).into_iter().collect()),
-            ident.to_string(),
-            self.kernel.ident.unraw().to_string(),
-        );
+        let (lc, name, symbol) =
+            (&plan::private(setup), ident.to_string(), self.kernel.ident.unraw().to_string());
         let (impl_generics, type_generics, where_clause) = generics.split_for_impl();
         let conditions = conditions(attrs);
         let deprecated =
@@ -61,33 +47,27 @@ impl Launcher<'_> {
         let marker_field =
             (!types.is_empty()).then(|| quote!(::core::marker::PhantomData<fn() -> (#(*const #types,)*)>));
         let marker = (!types.is_empty()).then(|| quote!(::core::marker::PhantomData));
-        // Each `?` or closure here adds a tenth to the time that the compiler spends on a launcher.
-        let wrap = marker.as_ref().map_or(quote!(Self), |marker| quote!(|__kernel| Self(__kernel, #marker)));
         let (late_checks, plan) = (std::mem::take(&mut checks.statements), plan::plan(setup, &symbol, false));
         let checks = checks.under(&conditions);
         let layouts = params.iter().map(|param| param.layout(lc));
-        // Clippy allows seven arguments, and `launch_with` adds three. An `allow` costs time, even without Clippy.
-        let may_trip_clippy =
-            params.len() > 4 || params.iter().any(|param| param.name.to_string().starts_with('_'));
-        let allow = may_trip_clippy
-            .then(|| quote!(#[allow(clippy::too_many_arguments, clippy::used_underscore_binding)]));
         let (loaders, launchers, is_listed) = (self.loaders(lc), self.launchers(lc), self.is_listed(lc));
         let list = self.list(lc).into_iter().map(|item| quote!(#shared #item));
         quote! {
             #(#attrs)* #docs
             #vis struct #ident #generics (#lc::Kernel, #marker_field) #where_clause;
 
-            #shared #allow
+            #shared
+            #[allow(clippy::too_many_arguments, clippy::used_underscore_binding)]
             impl #impl_generics #ident #type_generics #where_clause {
-                #[doc = #PLAN]
+                /// What the attribute has proved. Print it to see the occupancy and how it came about.
                 pub const PLAN: #lc::Plan = { #late_checks #plan };
 
-                #[doc = #NEW]
+                /// Checks `function` and its device against the plan and the signature.
                 pub fn new(__function: #lc::CudaFunction) -> #lc::Result<Self> #is_listed {
-                    #lc::bind(Self::PLAN, __function, &[#(#layouts),*], #wrap)
+                    #lc::Ok(Self(#lc::bind(&Self::PLAN, __function, &[#(#layouts),*])?, #marker))
                 }
 
-                #[doc = #KERNEL]
+                /// The function, bound to its device.
                 pub fn kernel(&self) -> &#lc::Kernel { &self.0 }
 
                 #loaders
@@ -96,12 +76,14 @@ impl Launcher<'_> {
 
             #shared
             impl #impl_generics ::core::clone::Clone for #ident #type_generics #where_clause {
-                fn clone(&self) -> Self { Self(#lc::share(&self.0), #marker) }
+                fn clone(&self) -> Self { Self(::core::clone::Clone::clone(&self.0), #marker) }
             }
 
             #shared
             impl #impl_generics ::core::fmt::Debug for #ident #type_generics #where_clause {
-                fn fmt(&self, __f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result { #lc::debug(#name, &self.0, __f) }
+                fn fmt(&self, __f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+                    __f.debug_tuple(#name).field(&self.0).finish()
+                }
             }
 
             #(#list)*
@@ -110,12 +92,12 @@ impl Launcher<'_> {
     }
 
     /// The bound that keeps a type that is not listed from making a launcher.
-    fn is_listed(&self, lc: &Path) -> Option<TokenStream> {
+    fn is_listed(&self, lc: &TokenStream) -> Option<TokenStream> {
         self.listed.iter().any(|types| !types.is_empty()).then(|| quote!(where Self: #lc::Listed))
     }
 
     /// An `impl` of `Listed` for each listed type.
-    fn list(&self, lc: &Path) -> Vec<TokenStream> {
+    fn list(&self, lc: &TokenStream) -> Vec<TokenStream> {
         let (ident, generics) = (&self.kernel.launcher, &self.kernel.generics);
         let entry = |(index, types): (usize, &Vec<(String, Type)>)| {
             let mut types = types.iter().map(|(_, ty)| quote!(#ty));
@@ -134,23 +116,26 @@ impl Launcher<'_> {
         self.listed.iter().enumerate().filter(|(_, types)| !types.is_empty()).filter_map(entry).collect()
     }
 
-    fn loaders(&self, lc: &Path) -> TokenStream {
+    fn loaders(&self, lc: &TokenStream) -> TokenStream {
         let (is_listed, facts) = (self.is_listed(lc), self.setup.facts.as_ref());
         let mut loaders = TokenStream::new();
         if self.has_load {
-            let load = match is_listed {
-                Some(_) => quote!(#lc::load_listed(__module, Self::new)),
-                None => quote!(#lc::load(__module, Self::PLAN, Self::new)),
+            let name = if is_listed.is_some() {
+                quote!(<Self as #lc::Listed>::NAME)
+            } else {
+                quote!(Self::PLAN.name)
             };
             loaders.extend(quote! {
-                #[doc = #LOAD]
-                pub fn load(__module: &#lc::Arc<#lc::CudaModule>) -> #lc::Result<Self> #is_listed { #load }
+                /// Finds the kernel in `module`, and checks it as `new` does.
+                pub fn load(__module: &#lc::Arc<#lc::CudaModule>) -> #lc::Result<Self> #is_listed {
+                    Self::new(#lc::load_function(__module, #name)?)
+                }
             });
             loaders.extend(self.embedded.as_ref().map(|bytes| {
                 quote! {
-                    #[doc = #LOAD_EMBEDDED]
+                    /// Loads the very file that was checked, which is part of the binary.
                     pub fn load_embedded(__context: &#lc::Arc<#lc::CudaContext>) -> #lc::Result<Self> #is_listed {
-                        #lc::load_embedded(__context, #bytes, Self::load)
+                        Self::load(&#lc::embedded_module(__context, #bytes)?)
                     }
                 }
             }));
@@ -161,16 +146,16 @@ impl Launcher<'_> {
             let symbols = facts.iter().flat_map(|facts| &facts.members).map(|member| &member.symbol);
             let symbols = symbols.filter(|symbol| !pattern::matches(pattern, symbol));
             loaders.extend(quote! {
-                #[doc = #LOAD_NAMED]
+                /// Finds one kernel of the family in `module` by its symbol, and checks it as `new` does.
                 pub fn load_named(__module: &#lc::Arc<#lc::CudaModule>, __name: &str) -> #lc::Result<Self> {
-                    #lc::load_named(__module, __name, #pattern, &[#(#symbols),*], Self::new)
+                    Self::new(#lc::family_member(__module, __name, #pattern, &[#(#symbols),*])?)
                 }
             });
         }
         loaders
     }
 
-    fn launchers(&self, lc: &Path) -> TokenStream {
+    fn launchers(&self, lc: &TokenStream) -> TokenStream {
         let params = &self.kernel.params;
         let requires = self.requires.map(|conditions| guards::requires(conditions, params, lc));
         let written_work = self.work.map(|axes| guards::work(axes, params, lc));
@@ -189,27 +174,29 @@ impl Launcher<'_> {
             (!generic_values.is_empty()).then(|| quote!(where #(#generic_values: #lc::DeviceRepr),*));
 
         let work_param = self.work.is_none().then(|| quote!(__work: impl #lc::Work,));
-        let work_value = written_work.clone().unwrap_or_else(|| quote!(__work));
-        let launch = match self.computed {
-            [None, None] => quote!(#lc::launch(&self.0, __stream, #work_value, #args)),
-            computed => {
-                let sizes = guards::sizes(computed, params, lc);
-                quote!(#lc::launch_sized(&self.0, __stream, #work_value, #sizes, #args))
-            }
-        };
+        let work_value = written_work.clone().unwrap_or_else(|| quote!(#lc::extent(__work)));
+        let (sizes, own_work) =
+            (guards::sizes(self.computed, params, lc), assumed::own_work(self.setup, params, lc));
         let needs_work = |case: &&Setup| case.entry(Key::Index).or(case.entry(Key::CoversWork)).is_some();
         let checked_work = match (&written_work, self.setup.cases().into_iter().find(needs_work)) {
             (Some(work), Some(_)) => quote!(#lc::Some(#work)),
             _ => quote!(#lc::None),
         };
         quote! {
-            #[doc = #LAUNCH]
+            /// Launches the grid that covers the work. Empty work launches nothing.
+            ///
+            /// # Safety
+            /// The signature must be the kernel's, the kernel must stay within its buffers and not write to
+            /// one that is not `mut`, and a raw pointer must be valid until the kernel is done.
             pub unsafe fn launch(&self, __stream: &#lc::CudaStream, #work_param #declared) -> #lc::Result<()> #bounds {
                 #requires
-                unsafe { #launch }
+                unsafe { #lc::launch(&self.0, __stream, #work_value, #sizes, &[#(#own_work),*], #args) }
             }
 
-            #[doc = #LAUNCH_WITH]
+            /// Checks a whole `LaunchConfig` against the plan and the device, and launches it.
+            ///
+            /// # Safety
+            /// As for `launch`.
             pub unsafe fn launch_with(&self, __stream: &#lc::CudaStream, __config: #lc::LaunchConfig, #declared) -> #lc::Result<()> #bounds {
                 #requires
                 unsafe { #lc::launch_with(&self.0, __stream, __config, #checked_work, #args) }

@@ -2,6 +2,7 @@
 //! In that code `__lc` stands for the runtime's `__private` module.
 
 mod arguments;
+mod assumed;
 pub mod deferred;
 pub mod diagnostics;
 pub mod edits;
@@ -9,7 +10,6 @@ mod exact;
 mod guards;
 pub mod hover;
 pub mod launcher;
-mod launcher_docs;
 mod numbers;
 pub mod operand;
 pub mod params;

@@ -3,7 +3,7 @@
 use super::numbers::{self, Stage, variant};
 use crate::resolve::entry::{Entry, with_numbers};
 use crate::resolve::setup::Setup;
-use launch_config_arch::check::{Case, Compiled, Key, Target};
+use launch_config_arch::check::{Case, Compiled, Key, Overrun, SmemNeed, Target};
 use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, quote};
 
@@ -71,11 +71,7 @@ fn known(setup: &Setup, own: &[Target]) -> (Option<TokenStream>, TokenStream) {
     });
     let value = |entry: &Entry| planned.0.dims(entry.key).map(|[x, y, z]| [entry.key as u32, x, y, z]);
     let values = entries(setup).map(value).collect::<Option<Vec<_>>>();
-    (values.map(|values| array(values.as_flattened())), dims(planned.1.unwrap_or_default()))
-}
-
-fn dims(dims: [u32; 3]) -> TokenStream {
-    array(&dims)
+    (values.map(|values| array(values.as_flattened())), array(&planned.1.unwrap_or_default()))
 }
 
 fn array(numbers: &[u32]) -> TokenStream {
@@ -99,12 +95,15 @@ fn compiled(compiled: &Compiled) -> TokenStream {
     // The pattern lists every field, so a new one cannot be forgotten here.
     macro_rules! add {
         (numbers: $($number:ident)*; dims: $($dims:ident)*; plain: $($plain:ident)*) => {
-            let Compiled { $($number,)* $($dims,)* $($plain,)* waits, block_use, overruns: _, smem_need: _ } = *compiled;
+            let Compiled { $($number,)* $($dims,)* $($plain,)* waits, block_use, overruns, smem_need } = *compiled;
             fields.extend(waits.map(|waits| quote!(waits: __lc::Some(#waits),)));
+            let any_overrun = overruns.iter().any(Option::is_some).then(|| overruns.map(overrun));
+            fields.extend(any_overrun.map(|each| quote!(overruns: [#(#each),*],)));
+            fields.extend(smem_need.map(|SmemNeed { first, step }| quote!(smem_need: __lc::Some(__lc::SmemNeed { first: #first, step: [#(#step),*] }),)));
             let block_use = (block_use != Compiled::EMPTY.block_use).then(|| variant(block_use));
             fields.extend(block_use.map(|value| quote!(block_use: __lc::BlockUse::#value,)));
             $(fields.extend($number.map(Literal::u32_unsuffixed).map(|value| quote!($number: __lc::Some(#value),)));)*
-            $(fields.extend($dims.map(dims).map(|value| quote!($dims: __lc::Some(#value),)));)*
+            $(fields.extend($dims.map(|dims| array(&dims)).map(|value| quote!($dims: __lc::Some(#value),)));)*
             $(fields.extend(Some($plain).filter(|&value| value != Compiled::EMPTY.$plain).map(|value| quote!($plain: #value,)));)*
         };
     }
@@ -115,4 +114,9 @@ fn compiled(compiled: &Compiled) -> TokenStream {
             axes_without_a_loop ignores_grid
     }
     quote!(__lc::Compiled { #fields ..__lc::Compiled::EMPTY })
+}
+
+fn overrun(overrun: Option<Overrun>) -> TokenStream {
+    let Some(Overrun { thread, array, array_bytes, start, end }) = overrun else { return quote!(__lc::None) };
+    quote!(__lc::Some(__lc::Overrun { thread: #thread, array: #array, array_bytes: #array_bytes, start: #start, end: #end }))
 }

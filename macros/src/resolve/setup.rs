@@ -187,7 +187,6 @@ impl Setup {
 
     /// Whether the attribute or the package says `allow(lint)`. Unlike the cap of a build, that also turns off the
     /// lint's check at run time.
-    #[allow(dead_code)]
     pub fn allows(&self, lint: Lint) -> bool {
         self.levels.written(lint) == Some(Level::Allow)
     }

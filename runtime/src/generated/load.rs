@@ -1,7 +1,7 @@
 //! From a module, or from the bytes of one, to a launcher's function.
 
+use crate::Error;
 use crate::module::load::{cause, load_function};
-use crate::{Error, Plan};
 use cudarc::driver::{CudaContext, CudaFunction, CudaModule};
 use cudarc::nvrtc::Ptx;
 use launch_config_arch::check::pattern;
@@ -15,17 +15,9 @@ struct Loaded {
     module: Weak<CudaModule>,
 }
 
-#[doc(hidden)]
-pub fn load_embedded<T>(
-    context: &Arc<CudaContext>,
-    file: &'static [u8],
-    load: fn(&Arc<CudaModule>) -> Result<T, Error>,
-) -> Result<T, Error> {
-    load(&embedded_module(context, file)?)
-}
-
 /// Loads a file once for each context, for as long as some launcher holds on to it.
-fn embedded_module(context: &Arc<CudaContext>, file: &'static [u8]) -> Result<Arc<CudaModule>, Error> {
+#[doc(hidden)]
+pub fn embedded_module(context: &Arc<CudaContext>, file: &'static [u8]) -> Result<Arc<CudaModule>, Error> {
     static LOADED: Mutex<Vec<Loaded>> = Mutex::new(Vec::new());
     let (mut loaded, address) =
         (LOADED.lock().unwrap_or_else(PoisonError::into_inner), Arc::as_ptr(context).addr());
@@ -48,28 +40,18 @@ fn embedded_module(context: &Arc<CudaContext>, file: &'static [u8]) -> Result<Ar
     Ok(module)
 }
 
-#[doc(hidden)]
-pub fn load<T>(
-    module: &Arc<CudaModule>,
-    plan: Plan,
-    new: fn(CudaFunction) -> Result<T, Error>,
-) -> Result<T, Error> {
-    new(load_function(module, plan.name)?)
-}
-
 /// `symbols` are the members of the family whose symbols the pattern does not match: the C++ kernels.
 #[doc(hidden)]
-pub fn load_named<T>(
+pub fn family_member(
     module: &Arc<CudaModule>,
     name: &str,
     pattern: &'static str,
     symbols: &[&str],
-    new: fn(CudaFunction) -> Result<T, Error>,
-) -> Result<T, Error> {
+) -> Result<CudaFunction, Error> {
     if !pattern::matches(pattern, name) && !symbols.contains(&name) {
         return Err(Error::NotInFamily { name: name.into(), pattern });
     }
-    new(load_function(module, name)?)
+    load_function(module, name)
 }
 
 /// A launcher whose type is among those that its attribute lists, as in `name = [f32 => "add_f32"]`.
@@ -98,12 +80,4 @@ pub fn load_named<T>(
 pub trait Listed {
     /// The symbol of its kernel.
     const NAME: &'static str;
-}
-
-#[doc(hidden)]
-pub fn load_listed<T: Listed>(
-    module: &Arc<CudaModule>,
-    new: fn(CudaFunction) -> Result<T, Error>,
-) -> Result<T, Error> {
-    new(load_function(module, T::NAME)?)
 }

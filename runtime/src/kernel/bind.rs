@@ -15,16 +15,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 /// Binds a launcher, whose signature has these parameters.
 #[doc(hidden)]
-pub fn bind<T>(
-    plan: Plan,
-    function: CudaFunction,
-    layouts: &[Layout],
-    wrap: fn(Kernel) -> T,
-) -> Result<T, Error> {
-    bind_signature(&plan, function, layouts).map(wrap)
-}
-
-fn bind_signature(plan: &Plan, function: CudaFunction, layouts: &[Layout]) -> Result<Kernel, Error> {
+pub fn bind(plan: &Plan, function: CudaFunction, layouts: &[Layout]) -> Result<Kernel, Error> {
     let (plan, device) = &inspect(plan, &function)?;
     Judge::new(&function, device, &plan.planned, None).kind()?;
     refuse(total_fault(&[device.target], layouts))?;

@@ -131,18 +131,6 @@ impl fmt::Display for Kernel {
     }
 }
 
-/// A launcher's `Clone`. A call of a plain function compiles faster than one of a trait's.
-#[doc(hidden)]
-pub fn share(kernel: &Kernel) -> Kernel {
-    kernel.clone()
-}
-
-/// A launcher's `Debug`.
-#[doc(hidden)]
-pub fn debug(launcher: &str, kernel: &Kernel, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-    f.debug_tuple(launcher).field(kernel).finish()
-}
-
 impl fmt::Debug for Kernel {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Kernel")

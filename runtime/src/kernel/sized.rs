@@ -1,4 +1,5 @@
-//! A launch whose block or shared memory is computed from its arguments: `block = EXPRESSION in RANGE`.
+//! The config of a launcher's `launch`, whose block or shared memory may be computed from its arguments:
+//! `block = EXPRESSION in RANGE`.
 
 use crate::Error;
 use crate::kernel::bound::Bound;
@@ -18,8 +19,10 @@ pub struct Sizes {
 impl Bound {
     /// `None` for empty work, whose sizes may well be 0 too.
     pub(crate) fn sized(&self, work: Extent, sizes: Sizes) -> Result<Option<LaunchConfig>, Error> {
-        if let Err(faults::EmptyWork {}) = self.tiling.grid(work) {
-            return Ok(None);
+        match (self.config(work), sizes) {
+            (Err(Fault::Grid(faults::EmptyWork {})), _) => return Ok(None),
+            (config, Sizes { block: None, smem: None }) => return Ok(Some(config?)),
+            _ => {}
         }
         let mut planned = self.planned();
         if let Some(block) = sizes.block {

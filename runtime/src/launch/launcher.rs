@@ -1,4 +1,4 @@
-//! The launch itself, which allocates nothing and orders streams as cudarc's builder does.
+//! A launcher's `launch` and `launch_with`. They allocate nothing, and order streams as cudarc's builder does.
 
 #![allow(missing_docs)]
 
@@ -6,58 +6,40 @@ use crate::kernel::bound::Bound;
 use crate::kernel::judge::Judge;
 use crate::kernel::sized::Sizes;
 use crate::launch::args::{self, Arg};
+use crate::launch::own_work::OwnWork;
 use crate::model::error::is_sticky;
-use crate::{Error, Kernel, Work};
+use crate::{Error, Kernel};
 use cudarc::driver::{CudaStream, DriverError, LaunchConfig};
-use launch_config_arch::check::{Extent, Fault, faults};
+use launch_config_arch::check::Extent;
 
 /// # Safety
 /// The arguments must be the kernel's and still be borrowed, and the kernel must stay within the memory that they give it.
-#[inline(always)]
+#[inline]
 pub unsafe fn launch<const N: usize>(
-    kernel: &Kernel,
+    Kernel(bound): &Kernel,
     stream: &CudaStream,
-    work: impl Work,
-    args: [Arg; N],
-) -> Result<(), Error> {
-    let bound = &*kernel.0;
-    bound.device.require_context_of(stream)?;
-    let config = match bound.config(work.extent()) {
-        Err(Fault::Grid(faults::EmptyWork {})) => return Ok(()),
-        config => config?,
-    };
-    // SAFETY: the caller's promise.
-    unsafe { bound.submit(stream, config, args) }
-}
-
-/// # Safety
-/// As for [`launch`].
-#[inline(always)]
-pub unsafe fn launch_sized<const N: usize>(
-    kernel: &Kernel,
-    stream: &CudaStream,
-    work: impl Work,
+    work: Extent,
     sizes: Sizes,
+    own_work: &[OwnWork],
     args: [Arg; N],
 ) -> Result<(), Error> {
-    let (bound, work) = (&*kernel.0, work.extent());
     bound.device.require_context_of(stream)?;
     let Some(config) = bound.sized(work, sizes)? else { return Ok(()) };
+    own_work.iter().try_for_each(|own| own.check(config, work.axes))?;
     // SAFETY: the caller's promise.
     unsafe { bound.submit(stream, config, args) }
 }
 
 /// # Safety
 /// As for [`launch`].
-#[inline(always)]
+#[inline]
 pub unsafe fn launch_with<const N: usize>(
-    kernel: &Kernel,
+    Kernel(bound): &Kernel,
     stream: &CudaStream,
     config: LaunchConfig,
     work: Option<Extent>,
     args: [Arg; N],
 ) -> Result<(), Error> {
-    let bound = &*kernel.0;
     bound.device.require_context_of(stream)?;
     bound.judge().config(config, work)?;
     // SAFETY: the caller's promise.
@@ -67,7 +49,7 @@ pub unsafe fn launch_with<const N: usize>(
 impl Bound {
     /// # Safety
     /// As for [`launch`].
-    #[inline(always)]
+    #[inline]
     unsafe fn submit<const N: usize>(
         &self,
         stream: &CudaStream,
@@ -87,10 +69,7 @@ impl Bound {
         if is_sticky(source) {
             return Error::launch(self.name(), config, self.device.describe(), source, None);
         }
-        Judge::new(&self.function, &self.device, &self.plan.planned, None).refusal(
-            self.name(),
-            config,
-            source,
-        )
+        let judge = Judge::new(&self.function, &self.device, &self.plan.planned, None);
+        judge.refusal(self.name(), config, source)
     }
 }

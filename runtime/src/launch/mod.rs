@@ -3,3 +3,4 @@
 pub(crate) mod args;
 pub(crate) mod builder;
 pub(crate) mod launcher;
+pub(crate) mod own_work;

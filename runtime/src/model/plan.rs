@@ -26,7 +26,8 @@ use std::fmt;
 pub struct Plan {
     pub(crate) planned: Planned<'static>,
     /// The kernel's symbol, or "" where the attribute does not know it.
-    pub(crate) name: &'static str,
+    #[doc(hidden)]
+    pub name: &'static str,
     /// Whether its function binds a kernel and then launches it with bytes of its own choice.
     pub(crate) opts_in: bool,
     /// With `match cc`, the plan for each run of capabilities. `planned` is then that of the oldest target.

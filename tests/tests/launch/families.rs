@@ -19,7 +19,7 @@ fn rig() -> Rig {
 
 #[test]
 fn load_named_takes_only_the_names_of_its_pattern() {
-    #[launch_config(from = "fixtures/locked/family.cu", name = "relu_f*", work = n)]
+    #[launch_config(from = "fixtures/locked/family.cu", name = "relu_f*", work = n, allow(unused_axis))]
     unsafe fn relu<T: DeviceRepr>(x: &mut [T], n: u32);
     #[launch_config(from = "fixtures/locked/types.cu", name = "fill<*>", work = 1)]
     unsafe fn fill<T: DeviceRepr>(out: &mut [T], value: T);

@@ -8,7 +8,8 @@ fn index_refuses_work_whose_last_thread_would_overflow() {
     let rig = Rig::with_kernel("8.6", |_| {});
     let signed = load!(rig, cc = "8.6", block = 256, index = i32).unwrap();
     assert_eq!(rig.launch(|| unsafe { signed.launch(&rig.stream, 1_u64 << 31) }).grid[0], 1 << 23);
-    let expected = "the last index on x would be 2147483903, over the limit of 2147483647 for `index = i32`";
+    let expected =
+        "the last index on x would be 2147483903, over the limit of 2147483647 for the kernel's `i32` index";
     assert_eq!(rig.refusal(|| unsafe { signed.launch(&rig.stream, (1_u64 << 31) + 1) }), expected);
     assert_eq!(
         rig.refusal(|| unsafe { signed.launch_with(&rig.stream, config((1 << 23) + 1, 256, 0)) }),
@@ -18,7 +19,7 @@ fn index_refuses_work_whose_last_thread_would_overflow() {
     let unsigned = load!(rig, cc = "8.6", block = 256, index = u32).unwrap();
     assert_eq!(rig.launch(|| unsafe { unsigned.launch(&rig.stream, 1_u64 << 32) }).grid[0], 1 << 24);
     assert!(
-        rig.refusal(|| unsafe { unsigned.launch(&rig.stream, (1_u64 << 32) + 1) }).ends_with("`index = u32`")
+        rig.refusal(|| unsafe { unsigned.launch(&rig.stream, (1_u64 << 32) + 1) }).ends_with("`u32` index")
     );
 }
 

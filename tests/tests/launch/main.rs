@@ -15,6 +15,7 @@ mod grids;
 mod guards;
 mod kinds;
 mod modules;
+mod own_work;
 mod plans;
 mod sizes;
 mod streams;
