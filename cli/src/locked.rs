@@ -27,7 +27,7 @@ pub fn find(manifest: &Manifest, path: &Path) -> Result<(Package, Lock, Vec<usiz
                 || !places.contains(&resolved(&package.dir.join(own_file)))
             {
                 continue;
-            } else if let Some(change) = package.change_in(source) {
+            } else if let Some(change) = source.change(&package.dir) {
                 return Err(format!("{change} since the lock was written; {PREPARE}"));
             }
             match &source.skipped {

@@ -2,12 +2,9 @@
 
 use cargo_metadata::MetadataCommand;
 use clap::Args;
-use launch_config_kernel_info::internal::{
-    FILE_NAME, Files, RustString, Settings, Source, TABLE, hash_file, read_lints, read_strings,
-};
+use launch_config_kernel_info::internal::{FILE_NAME, Settings, TABLE, read_lints};
 use std::collections::BTreeSet;
 use std::path::{Component, Path, PathBuf};
-use std::sync::Arc;
 
 #[derive(Args)]
 pub struct Manifest {
@@ -91,22 +88,7 @@ fn without_verbatim_prefix(path: &str) -> String {
     }
 }
 
-impl Files for Package {
-    fn hash(&self, file: &str) -> Option<String> {
-        hash_file(&self.dir.join(file)).ok()
-    }
-
-    fn strings(&self, file: &str) -> Option<Arc<Vec<RustString>>> {
-        read_strings(&self.dir.join(file)).ok().map(Arc::new)
-    }
-}
-
 impl Package {
-    /// What has changed since this source was compiled, in words.
-    pub fn change_in(&self, source: &Source) -> Option<String> {
-        source.change(Some(&self.settings), self)
-    }
-
     /// Its files with this extension. As Cargo does, this leaves out hidden folders, the target folder and other
     /// packages.
     pub fn files_of_kind(&self, kind: &str) -> Result<BTreeSet<String>, String> {

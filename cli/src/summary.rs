@@ -45,7 +45,6 @@ impl<'a> Summary<'a> {
     /// By name, and then by target.
     pub fn all(file: &'a KernelFile) -> Result<Vec<Summary<'a>>, launch_config_kernel_info::Error> {
         let mut all = Vec::new();
-        file.unpack_all();
         for image in file.images() {
             let target = Target::parse(&image.cc().to_string()).ok();
             all.extend(image.kernels()?.iter().map(|kernel| Summary::new(image, kernel, target)));

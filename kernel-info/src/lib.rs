@@ -24,6 +24,8 @@ mod assumptions;
 mod bytes;
 #[allow(missing_docs)]
 mod c_type;
+#[allow(missing_docs)]
+mod cache;
 #[cfg(feature = "compiled")]
 mod cubin;
 #[cfg(feature = "prepare")]
@@ -48,7 +50,6 @@ mod lookup;
 mod open;
 #[cfg(feature = "compiled")]
 mod ptx;
-mod sorted;
 mod text;
 
 pub use error::Error;
@@ -64,16 +65,16 @@ pub mod internal {
     #[cfg(feature = "prepare")]
     pub use crate::assumptions::read::{Reading, read_assumptions};
     pub use crate::c_type::{CType, Param, Struct};
+    pub use crate::cache::FileCache;
     #[cfg(feature = "prepare")]
     pub use crate::debug_info::DebugInfo;
     pub use crate::lock::settings::{Compiler, Options, Ptx, Settings, TABLE, read_lints};
-    pub use crate::lock::source::{Files, Skipped, Source, hash_file};
+    pub use crate::lock::source::{END, HEADER, Skipped, Source, VERSION, hash_file, strings_of};
     pub use crate::lock::strings::{
         PACKAGE_DIR, Piece, RustString, kernel_names, read_strings, split_source,
     };
     #[cfg(feature = "prepare")]
     pub use crate::lock::write::{Build, Prepared, lock_text};
     pub use crate::lock::{FILE_NAME, Lock};
-    pub use crate::sorted::{entry, insert};
     pub use crate::text::hash;
 }

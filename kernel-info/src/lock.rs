@@ -72,15 +72,7 @@ impl Lock {
             match (header, sources.last_mut()) {
                 ("[[source]]", _) => sources.push(read::source(&text[body], start..end)?),
                 ("[[source.kernel]]", Some(source)) => {
-                    // `prepare` writes them in order, so this appends unless the lock has been edited.
-                    let (symbol, kernels) = (read::symbol(&text[body.clone()])?, &mut source.kernels);
-                    let place = match kernels.last() {
-                        Some((last, _)) if *last > symbol => {
-                            kernels.partition_point(|(other, _)| *other <= symbol)
-                        }
-                        _ => kernels.len(),
-                    };
-                    kernels.insert(place, (symbol, body));
+                    source.kernels.entry(read::symbol(&text[body.clone()])?).or_default().push(body)
                 }
                 ("[[source.struct]]", Some(source)) => source.structs.push(body),
                 _ => return Err(read::damaged(format_args!("`{header}` does not belong here"))),
@@ -110,12 +102,7 @@ impl Lock {
 
     /// A source's kernels for each of its targets. With a `name`, at least those that it may stand for.
     pub(crate) fn kernels(&self, source: &Source, name: Option<&str>) -> Result<Vec<Vec<Kernel>>, Error> {
-        // A kernel whose parameters differ between targets has several tables.
-        let tables_of = |name: &str| {
-            let start = source.kernels.partition_point(|(symbol, _)| symbol.as_str() < name);
-            &source.kernels[start..source.kernels.partition_point(|(symbol, _)| symbol.as_str() <= name)]
-        };
-        let exact = name.map(tables_of).filter(|tables| !tables.is_empty());
+        let exact = name.and_then(|name| source.kernels.get_key_value(name));
         let (name, mut by_target) = (name.unwrap_or("*"), vec![Vec::new(); source.ccs.len()]);
         let (own_name, start) = (own_name(name), name.split('*').next().unwrap_or_default());
         let letters = own_name.split('*').max_by_key(|part| part.len()).unwrap_or_default();
@@ -123,17 +110,16 @@ impl Lock {
             Some(_) => symbol.contains(letters) || symbol.starts_with(start),
             None => start.len() < name.len() && symbol.starts_with(start),
         };
-        let candidates = exact.unwrap_or(&source.kernels);
-        for (symbol, body) in candidates.iter().filter(|(symbol, _)| exact.is_some() || may_be_it(symbol)) {
-            if !cfg!(feature = "compiled")
-                && self.version == 1
-                && exact.is_none()
-                && mangled(symbol).is_some()
-            {
+        let others = exact.is_none().then(|| source.kernels.iter().filter(|(symbol, _)| may_be_it(symbol)));
+        let lacks_names = !cfg!(feature = "compiled") && self.version == 1 && exact.is_none();
+        for (symbol, bodies) in exact.into_iter().chain(others.into_iter().flatten()) {
+            if lacks_names && mangled(symbol).is_some() {
                 return Err(Error::NoCppNames);
             }
-            let on_each = read::kernel(&self.text[body.clone()], &source.ccs)?;
-            by_target.iter_mut().zip(on_each).for_each(|(kernels, kernel)| kernels.extend(kernel));
+            for body in bodies {
+                let on_each = read::kernel(&self.text[body.clone()], &source.ccs)?;
+                by_target.iter_mut().zip(on_each).for_each(|(kernels, kernel)| kernels.extend(kernel));
+            }
         }
         Ok(by_target)
     }

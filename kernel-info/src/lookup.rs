@@ -1,9 +1,10 @@
 //! Finds a kernel by name, in the code that the driver would load.
 
 use crate::kernel::own_name;
-use crate::{Error, Image, ImageKind, Kernel, KernelFile, sorted};
+use crate::{Error, Image, ImageKind, Kernel, KernelFile};
 use launch_config_arch::Cc;
 use launch_config_arch::check::{Target, similar};
+use std::collections::BTreeSet;
 
 const NAMES_LISTED: usize = 8;
 
@@ -46,14 +47,8 @@ impl KernelFile {
             loaded.extend(unit.iter().filter(is_loaded));
         }
         if loaded.is_empty() {
-            let mut available = Vec::new();
-            for image in self.images() {
-                sorted::insert(&mut available, (image.cc(), image.to_string()));
-            }
-            return Err(Error::NoCodeFor {
-                cc,
-                available: available.into_iter().map(|(_, name)| name).collect(),
-            });
+            let all = BTreeSet::from_iter(self.images().iter().map(|image| (image.cc(), image.to_string())));
+            return Err(Error::NoCodeFor { cc, available: all.into_iter().map(|(_, name)| name).collect() });
         }
         Ok(loaded)
     }
@@ -70,10 +65,9 @@ impl KernelFile {
     }
 
     /// The symbols of all kernels, each once.
-    #[cfg(feature = "compiled")]
     #[doc(hidden)]
-    pub fn symbols(&self) -> Result<std::collections::BTreeSet<&str>, Error> {
-        let mut symbols = std::collections::BTreeSet::new();
+    pub fn symbols(&self) -> Result<BTreeSet<&str>, Error> {
+        let mut symbols = BTreeSet::new();
         for image in self.images() {
             symbols.extend(image.kernels()?.iter().map(Kernel::name));
         }
@@ -93,16 +87,16 @@ impl KernelFile {
         let (mut images, ptx): (Vec<_>, Vec<_>) =
             self.images().iter().partition(|image| image.kind() != ImageKind::Ptx);
         images.extend(ptx);
-        let mut targets = Vec::new();
+        let mut targets = BTreeSet::new();
         for &image in &images {
             if !targets.contains(&image.cc()) && !matching(&[image], name)?.is_empty() {
-                sorted::insert(&mut targets, image.target.ok_or(Error::UnnamedTarget)?);
+                targets.insert(image.target.ok_or(Error::UnnamedTarget)?);
             }
         }
         if targets.is_empty() {
             by_name(&images, name, None)?;
         }
-        Ok(targets)
+        Ok(Vec::from_iter(targets))
     }
 }
 
@@ -124,11 +118,8 @@ fn by_name<'a>(images: &[&'a Image], name: &str, cc: Option<Cc>) -> Result<&'a K
         [] => Err(Error::UnknownKernel { name: name.into(), cc, near: near_names(images, name)? }),
         [first, rest @ ..] if rest.iter().all(|other| other.name() == first.name()) => Ok(first),
         several => {
-            let mut candidates = Vec::new();
-            for full_name in several.iter().filter_map(|kernel| kernel.demangled()) {
-                sorted::insert(&mut candidates, full_name);
-                candidates.truncate(NAMES_LISTED);
-            }
+            let names = BTreeSet::from_iter(several.iter().filter_map(|kernel| kernel.demangled()));
+            let candidates = names.into_iter().take(NAMES_LISTED).collect();
             Err(Error::AmbiguousKernel { name: name.into(), candidates })
         }
     }
@@ -136,35 +127,25 @@ fn by_name<'a>(images: &[&'a Image], name: &str, cc: Option<Cc>) -> Result<&'a K
 
 /// The kernel with this symbol, or else those that this C++ name fits best.
 fn matching<'a>(images: &[&'a Image], name: &str) -> Result<Vec<&'a Kernel>, Error> {
-    let (mut all, mut unlinked) = (Vec::new(), None);
+    let mut all = Vec::new();
     for image in images {
         let kernels = image.kernels()?;
-        match kernels.iter().find(|kernel| kernel.name() == name) {
-            Some(kernel) if kernel.is_final() => return Ok(vec![kernel]),
-            // An archive can hold a kernel both before and after the device link.
-            Some(kernel) => unlinked = unlinked.or(Some(kernel)),
-            None => all.extend(kernels),
+        // Later images need not be decompressed.
+        if let Some(kernel) = kernels.iter().find(|kernel| kernel.name() == name && kernel.is_final()) {
+            return Ok(vec![kernel]);
         }
+        all.extend(kernels);
     }
-    if let Some(kernel) = unlinked {
-        return Ok(vec![kernel]);
+    if let Some(unlinked) = all.iter().find(|kernel| kernel.name() == name) {
+        return Ok(vec![unlinked]);
     }
     let own_name = own_name(name);
-    // Linked code comes first, since its figures are final.
-    let (mut best, mut linked, mut others) = (false, Vec::new(), Vec::new());
-    for kernel in all {
-        let Some(fit) = kernel.name().contains(&own_name).then(|| fit(kernel, name)).flatten() else {
-            continue;
-        };
-        if fit && !best {
-            (best, linked, others) = (true, Vec::new(), Vec::new());
-        }
-        if fit == best {
-            if kernel.is_final() { linked.push(kernel) } else { others.push(kernel) }
-        }
-    }
-    linked.append(&mut others);
-    Ok(linked)
+    all.retain(|kernel| kernel.name().contains(&own_name));
+    let best = all.iter().filter_map(|kernel| fit(kernel, name)).max();
+    all.retain(|kernel| best.is_some() && fit(kernel, name) == best);
+    // An archive can hold a kernel both before and after the device link, and only the later figures are final.
+    let (linked, unlinked): (Vec<_>, _) = all.into_iter().partition(|kernel| kernel.is_final());
+    Ok([linked, unlinked].concat())
 }
 
 /// `Some(true)` if `name` is the kernel's C++ name from its outermost namespace on.
@@ -187,19 +168,13 @@ fn near_names(images: &[&Image], name: &str) -> Result<Vec<String>, Error> {
         let slip = similar::distance(name, known).or(similar::distance(name, own_name));
         slip.or((known.contains(name) || name.contains(known)).then_some(usize::MAX))
     };
-    let (mut names, mut near) = (Vec::new(), Vec::new());
+    let mut names = BTreeSet::new();
     for image in images {
-        for known in image.kernels()?.iter().map(Kernel::short_name) {
-            if let Some(closeness) = closeness(&known) {
-                sorted::insert(&mut near, (closeness, known.clone()));
-                near.truncate(NAMES_LISTED);
-            }
-            sorted::insert(&mut names, known);
-            names.truncate(NAMES_LISTED + 1);
-        }
+        names.extend(image.kernels()?.iter().map(Kernel::short_name));
     }
+    let near = BTreeSet::from_iter(names.iter().filter_map(|known| Some((closeness(known)?, known))));
     Ok(match near.is_empty() && names.len() <= NAMES_LISTED {
-        true => names,
-        false => near.into_iter().map(|(_, known)| known).collect(),
+        true => Vec::from_iter(names),
+        false => near.into_iter().take(NAMES_LISTED).map(|(_, known)| known.clone()).collect(),
     })
 }

@@ -9,8 +9,6 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::thread;
 
 /// A shared library with device code has trouble linking past 2 GiB.
 const MAX_FILE_BYTES: u64 = 8 << 30;
@@ -99,22 +97,5 @@ impl KernelFile {
             }
         };
         Ok(KernelFile { images, is_module })
-    }
-
-    /// Decompresses every image, on all cores. Each keeps its result for [`Image::kernels`].
-    #[doc(hidden)]
-    pub fn unpack_all(&self) {
-        let next = AtomicUsize::new(0);
-        let work = || {
-            while let Some(image) = self.images.get(next.fetch_add(1, Ordering::Relaxed)) {
-                _ = image.kernels();
-            }
-        };
-        thread::scope(|scope| {
-            let threads = thread::available_parallelism().map_or(1, usize::from).min(self.images.len());
-            // Where a thread cannot start, the others do its share.
-            (1..threads).for_each(|_| _ = thread::Builder::new().spawn_scoped(scope, work));
-            work();
-        });
     }
 }

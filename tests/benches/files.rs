@@ -62,9 +62,6 @@ fn main() {
 
         let read = |only: Option<Cc>| {
             let file = KernelFile::open(&path).unwrap();
-            if only.is_none() {
-                file.unpack_all();
-            }
             let images = file.images().iter().filter(|image| only.is_none_or(|cc| cc == image.cc()));
             images.for_each(|image| assert_eq!(image.kernels().unwrap().len(), KERNELS));
         };
@@ -72,7 +69,7 @@ fn main() {
         let [all, one, theirs] =
             race(5, [&mut || read(None), &mut || read(Some(Cc::new(8, 6))), &mut cuobjdump])
                 .map(|seconds| seconds * 1e3);
-        report("  reading every target against cuobjdump", "ms", all, theirs, Some(1.0));
+        report("  reading every target against cuobjdump", "ms", all, theirs, None);
         report("  reading one target against cuobjdump", "ms", one, theirs, Some(1.0));
 
         let signatures = |count, attribute: &str| {

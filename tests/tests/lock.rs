@@ -119,7 +119,7 @@ fn each_change_makes_the_lock_stale_and_its_facts_refuse_nothing() {
     assert_eq!(user.headlines(), REFUSED);
 
     // The crate compiles, so from here on only the files that the macro has named make Cargo check it again.
-    user.write("src/lib.rs", RIGHT);
+    user.write("src/lib.rs", RIGHT.replace("from =", "warn(stale_lock), from ="));
     edit(&user, "kernels/scale.cu", "factor", "by");
     assert_eq!(user.headlines(), NOTHING, "another source's change is no news");
     edit(&user, "Cargo.toml", "sources =", "flags = [\"-O0\"]\nsources =");
@@ -135,6 +135,27 @@ fn each_change_makes_the_lock_stale_and_its_facts_refuse_nothing() {
 
     user.write("src/lib.rs", RIGHT.replace("fn saxpy", "fn not_prepared_yet"));
     assert_eq!(user.headlines(), stale("`kernels/saxpy.cu` is gone"));
+}
+
+#[test]
+fn a_stale_lock_is_an_error_only_for_those_who_can_mend_it() {
+    let mut user = prepared("stale_level", RIGHT, |text| text);
+    edit(&user, "kernels/saxpy.cu", "float a", "int a");
+    let levels = |user: &UserCrate| Vec::from_iter(user.cargo("check").into_iter().map(|each| each.level));
+    assert_eq!(levels(&user), ["error"]);
+    assert!(user.cargo("check")[0].message.contains("set `LAUNCH_CONFIG_LINTS=warn`"));
+    user.env.push(("LAUNCH_CONFIG_LINTS", "warn".into()));
+    assert_eq!(levels(&user), ["warning"]);
+    user.env.clear();
+
+    // Cargo gives this flag to every package that is not from a path.
+    user.write("src/lib.rs", RIGHT.replace("from =", "deny(stale_lock), from ="));
+    let capped = ["rustc", "--profile=check", "--", "--cap-lints", "allow"];
+    assert!(user.command(env!("CARGO")).args(capped).output().unwrap().status.success());
+    assert_eq!(levels(&user), ["error"]);
+    // `cargo vendor` adds this file.
+    user.write(".cargo-checksum.json", "{}");
+    assert_eq!(levels(&user), ["warning"]);
 }
 
 #[test]
@@ -174,7 +195,7 @@ fn structs_and_fields_whose_names_are_alike_are_not_mistaken_for_each_other() {
 
 #[test]
 fn a_changed_header_is_stale_and_the_block_stays_what_it_was() {
-    let source = "#[launch_config::launch_config(from = \"family.cu\", smem = 40000, min_occupancy = 0)] pub unsafe fn mix_heaviest(y: &mut [f32], n: i32);";
+    let source = "#[launch_config::launch_config(from = \"family.cu\", smem = 40000, min_occupancy = 0, warn(stale_lock))] pub unsafe fn mix_heaviest(y: &mut [f32], n: i32);";
     let user = UserCrate::new("stale_header", source);
     for file in ["launch-config.lock", "family.cu", "family.cuh"] {
         user.write(file, fs::read(fixture("locked").join(file)).unwrap());
@@ -219,7 +240,7 @@ fn a_lock_that_cannot_be_used_gives_one_clear_error() {
         ),
         (
             good.replace("\nversion = ", "\nversion = 1"),
-            "and this release reads only versions 1 and 2; update launch-config",
+            "and this release reads only versions 1 to 3; update launch-config",
         ),
         (
             good.replace("kernels/saxpy.cu", "kernels/other.cu"),

@@ -167,9 +167,12 @@ fn a_published_crate_does_without_the_sources_of_its_sibling() {
         );
     }
     assert!(user.headlines()[0].starts_with("`../sibling/types.cu` is gone"));
-    // `cargo package` adds this file.
-    user.write("Cargo.toml.orig", "");
-    assert_eq!(user.headlines(), ["parameter 1 is `u64`, but the kernel takes `Counter counter`"]);
+    // `cargo package` adds the first, and `cargo vendor` gives a git dependency only the second.
+    for mark in ["Cargo.toml.orig", ".cargo-checksum.json"] {
+        user.write(mark, "");
+        assert_eq!(user.headlines(), ["parameter 1 is `u64`, but the kernel takes `Counter counter`"]);
+        fs::remove_file(user.dir.join(mark)).unwrap();
+    }
 }
 
 const LONGS: &str = r#"#[launch_config(from = "types.cu")] pub unsafe fn longs(stride: std::ffi::c_long, len: usize, out: &mut [i64]);

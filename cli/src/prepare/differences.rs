@@ -21,7 +21,7 @@ pub fn lines(package: &Package, old: Result<Lock, Error>, new: Lock) -> String {
             lines.push(format!("`{}` is not in the lock\n", source.path));
             continue;
         };
-        lines.extend(package.change_in(earlier).map(|change| change + "\n"));
+        lines.extend(earlier.change(&package.dir).map(|change| change + "\n"));
         let compilers =
             format!("the lock was made with {}, and this is {}\n", earlier.compiler, source.compiler);
         lines.extend(

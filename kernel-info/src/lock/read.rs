@@ -91,9 +91,10 @@ pub(super) fn source(text: &str, span: Range<usize>) -> Result<Source, Error> {
     let mut table = Table::parse(text)?;
     let file = |pair: &Value<'_>| <[String; 2]>::try_from(list(pair, string)?).ok().map(Into::into);
     let kernels = table.optional("kernels", |names| list(names, string))?.unwrap_or_default();
+    // The target of the PTX that is shipped is recorded for people, and for `prepare --check`.
+    table.optional("ptx", cc)?;
     let source = Source {
         skipped: table.optional("skipped", string)?.map(|why| Skipped { why, kernels }),
-        ptx: table.optional("ptx", cc)?,
         is_included: table.flag("included")?,
         path: table.required("path", string)?,
         compiler: table.required("compiler", string)?,

@@ -1,9 +1,10 @@
 //! `[package.metadata.launch-config]`. The command compiles by it, and the macro checks that it has not changed.
 
 use super::strings::split_source;
-use crate::{sorted, text};
+use crate::text;
 use launch_config_arch::Cc;
 use launch_config_arch::check::{Level, Lint, Target, pattern, similar};
+use std::collections::BTreeSet;
 use toml::de::{DeTable, DeValue};
 
 pub const TABLE: &str = "[package.metadata.launch-config]";
@@ -47,6 +48,22 @@ pub struct Options {
     pub ptx: Ptx,
     /// The string constants to put before the source.
     pub prelude: Vec<String>,
+}
+
+impl Options {
+    /// As a lock has it. Without `ptx` and `prelude`, it is the same in every version.
+    pub fn hash(&self) -> String {
+        let ccs = Vec::from_iter(self.ccs.iter().map(Cc::to_string)).join(" ");
+        let mut all = format!("{}\0{ccs}\0{}", self.compiler.name(), self.flags.join("\0"));
+        match self.ptx {
+            Ptx::Unset | Ptx::No => {}
+            Ptx::ForEachTarget => all += "\nptx",
+            Ptx::For(cc) => all += &format!("\nptx {cc}"),
+            Ptx::ForTheDefault => all += "\nptx default",
+        }
+        all.extend((!self.prelude.is_empty()).then(|| format!("\nprelude {}", self.prelude.join("\0"))));
+        text::hash(all.as_bytes())
+    }
 }
 
 /// One of the [`Options`], as a table gives it.
@@ -116,7 +133,6 @@ impl Settings {
     }
 
     /// A glob in `source` that matches none of these sources.
-    #[cfg(feature = "prepare")]
     pub fn unused_glob(&self, sources: &[&str]) -> Option<&str> {
         let mut globs = self.given.iter().map(|(_, glob, _)| glob.as_str());
         globs
@@ -213,11 +229,9 @@ fn matches(glob: &str, path: &str) -> bool {
 }
 
 fn ccs(lists: &[String]) -> Result<Vec<Cc>, String> {
-    let mut ccs = Vec::new();
-    for target in lists.iter().flat_map(|list| Target::parse_list(list)) {
-        sorted::insert(&mut ccs, target.map_err(|unknown| unknown.to_string())?.cc);
-    }
-    Ok(ccs)
+    let targets = lists.iter().flat_map(|list| Target::parse_list(list));
+    let ccs = targets.map(|target| target.map(|target| target.cc)).collect::<Result<BTreeSet<_>, _>>();
+    ccs.map(Vec::from_iter).map_err(|unknown| unknown.to_string())
 }
 
 fn unknown(what: &str, name: &str, near: Option<&str>, known: &[&str]) -> String {

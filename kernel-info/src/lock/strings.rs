@@ -3,9 +3,9 @@
 
 mod lex;
 
-use crate::sorted;
 use crate::text::{self, hash};
 use lex::{Token, tokens};
+use std::collections::HashMap;
 use std::io;
 use std::path::Path;
 
@@ -46,7 +46,7 @@ pub fn split_source(path: &str) -> (&str, Option<&str>) {
 /// Each string constant of the file, and any other text that defines a kernel or that `include_str!` reads.
 pub fn read_strings(path: &Path) -> io::Result<Vec<RustString>> {
     let tokens = tokens(&text::decode(&std::fs::read(path)?).replace('\r', ""));
-    let (mut rest, mut strings, mut counts) = (&tokens[..], Vec::new(), Vec::new());
+    let (mut rest, mut strings, mut counts) = (&tokens[..], Vec::new(), HashMap::new());
     while let [first, after_first @ ..] = rest {
         let (name, pieces, after) = match (constant(rest), first) {
             (Some(found), _) => found,
@@ -65,7 +65,7 @@ pub fn read_strings(path: &Path) -> io::Result<Vec<RustString>> {
         }
         // A file is a source by its own name, so it must not renumber the text that comes after it.
         let name = if name == "_" && matches!(pieces[0], Piece::File(_)) { "_#file" } else { name };
-        let count: &mut usize = sorted::entry(&mut counts, name);
+        let count = counts.entry(name).or_insert(0_usize);
         *count += 1;
         let name = if *count == 1 { name.into() } else { format!("{name}#{count}") };
         strings.push(RustString { name, hash: hash(joined(&pieces).as_bytes()), pieces });

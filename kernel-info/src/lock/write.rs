@@ -2,7 +2,7 @@
 
 use super::params::params;
 use super::settings::{Options, Ptx};
-use super::source::{END, HEADER, Skipped, VERSION, hash_options};
+use super::source::{END, HEADER, Skipped, VERSION};
 use crate::assumptions::read::{Reading, read_assumptions};
 use crate::c_type::{CType, Param};
 use crate::debug_info::DebugInfo;
@@ -164,7 +164,7 @@ impl Prepared<'_> {
                 "ptx",
                 self.builds.first().filter(|_| has_one_ptx).map(|build| quoted(&build.ptx_cc.to_string())),
             ),
-            ("settings", Some(quoted(&hash_options(self.options)))),
+            ("settings", Some(quoted(&self.options.hash()))),
             ("skipped", self.skipped.as_ref().map(|skipped| quoted(&skipped.why))),
             ("kernels", self.skipped.as_ref().map(|skipped| list(skipped.kernels.clone()))),
             (

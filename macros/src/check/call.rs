@@ -22,8 +22,8 @@ pub fn check(call: &Call, inputs: &mut Vec<Input>, out: &mut Diagnostics) -> Opt
     let levels = setup::levels(&call.options, inputs, out);
     let facts = from::lookup(call.options.value("from"), &names(call, inputs, out)?, inputs, out)?;
     // That some target lacks the kernel has nothing to do with its arguments.
-    for (lint, at, message) in facts.lints.iter().filter(|(lint, ..)| *lint != Lint::MissingKernel) {
-        out.lint(&levels, *lint, *at, message);
+    for (lint, weight, at, message) in facts.lints.iter().filter(|(lint, ..)| *lint != Lint::MissingKernel) {
+        out.weighed(&levels, *lint, *weight, *at, message);
     }
     let members = facts.trusted();
     if members.is_empty() {

@@ -30,7 +30,9 @@ pub fn expand(
     let (krate, levels) = (attr.crate_path(&mut found), setup::levels(attr, &mut inputs, &mut found));
     let layout = from::layout(from, attr, &item.ident, &mut inputs, &mut found);
     let layout = layout.and_then(|layout| {
-        layout.map_err(|stale| found.lint(&levels, Lint::StaleLock, At::of(from), stale)).ok()
+        layout
+            .map_err(|(weight, why)| found.weighed(&levels, Lint::StaleLock, weight, At::of(from), why))
+            .ok()
     });
     let comparison = layout.as_ref().and_then(|layout| {
         let (pairs, unpaired) = record::pairs(item, layout, &mut found)?;

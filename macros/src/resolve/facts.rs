@@ -4,9 +4,8 @@
 #![cfg_attr(not(feature = "lock"), allow(dead_code))]
 
 use crate::parse::diagnostics::At;
-use launch_config_arch::Cc;
 use launch_config_arch::check::types::Taken;
-use launch_config_arch::check::{Lint, Share, Target};
+use launch_config_arch::check::{Lint, Share, Target, Weight};
 use std::path::PathBuf;
 
 #[derive(Default)]
@@ -22,15 +21,16 @@ pub struct Facts {
     pub module: Option<PathBuf>,
     /// The compiler and its version, where the facts are from a lock.
     pub compiler: Option<String>,
-    /// The target of the PTX, where the lock says that one PTX is shipped for all of `targets`.
-    pub ptx: Option<Cc>,
     /// Whether the lock is out of date. Its facts then choose the block as before, but refuse nothing.
     pub is_stale: bool,
     /// Whether the lock is of version 1 or 2. Their `work`, `strides`, `reads`, `block` and `syncs_grid` can be wrong,
     /// so a lint that goes by those must not become an error by default.
     pub is_old_lock: bool,
-    pub lints: Vec<(Lint, At, String)>,
+    pub lints: Vec<(Lint, Weight, At, String)>,
 }
+
+/// The weight and the message of `stale_lock`.
+pub type Stale = (Weight, String);
 
 pub struct Member {
     pub symbol: String,

@@ -1,7 +1,6 @@
 //! `from`: a kernel's facts, read from the lock or from its compiled file.
 
 mod abi;
-mod cache;
 mod compiled;
 mod layout;
 mod lock;
@@ -9,17 +8,15 @@ mod members;
 mod package;
 mod request;
 
-use super::facts::{Facts, Layout};
+use super::facts::{Facts, Layout, Stale};
 use super::string::Input;
 use crate::parse::attr::Attr;
 use crate::parse::diagnostics::{At, Diagnostics};
-use launch_config_arch::Cc;
-use launch_config_arch::check::{Lint, Target};
-use launch_config_kernel_info::Error;
-use launch_config_kernel_info::internal::insert;
+use launch_config_arch::check::{Lint, Target, Weight};
 use lock::Locked;
 use members::Found;
 use request::{Refusal, Request};
+use std::collections::BTreeSet;
 use syn::{Expr, Ident};
 
 pub use package::package_levels;
@@ -61,24 +58,24 @@ pub fn lookup(
     Some(Facts { is_family: facts.is_family || names.len() > 1, ..facts })
 }
 
-/// The struct that `attr` or else `item` names. The inner error is the message of `stale_lock`.
+/// The struct that `attr` or else `item` names.
 pub fn layout(
     from: &Expr,
     attr: &Attr,
     item: &Ident,
     inputs: &mut Vec<Input>,
     out: &mut Diagnostics,
-) -> Option<Result<Layout, String>> {
+) -> Option<Result<Layout, Stale>> {
     let request = Request::of_attribute(from, attr, item, inputs, out)?;
     layout::read(&request, inputs).map_err(|(at, message)| out.error(at, message)).ok()
 }
 
 fn read_kernels(request: &Request, inputs: &mut Vec<Input>) -> Result<Facts, Refusal> {
     let locked = Locked::find(request, inputs).map_err(|message| (request.path_at, message))?;
-    let (mut facts, mut ccs) = (Facts::default(), request.ccs.clone());
-    for (name, name_at) in &request.names {
+    let mut facts = Facts::default();
+    for named @ (name, name_at) in &request.names {
         let mut found = match &locked {
-            Some(locked) => in_lock(locked, request, (name, *name_at), &mut facts, &mut ccs, inputs)?,
+            Some(locked) => in_lock(locked, request, named, &mut facts, inputs)?,
             None => {
                 let file = compiled::open(request)?;
                 inputs.push(Input::File(request.path.clone()));
@@ -87,55 +84,43 @@ fn read_kernels(request: &Request, inputs: &mut Vec<Input>) -> Result<Facts, Ref
             }
         };
         if let Some(message) = found.missing.take().filter(|_| !facts.is_stale) {
-            facts.lints.push((Lint::MissingKernel, *name_at, message));
+            facts.lints.push((Lint::MissingKernel, Weight::Usual, *name_at, message));
         }
         members::add(&mut facts, found);
     }
-    if locked.is_some() && compiled::is_loadable_ptx(&request.path) {
-        facts.module = Some(request.path.clone());
-    }
+    let Some(locked) = locked else { return Ok(facts) };
+    facts.is_old_lock = !locked.lock.is_of_this_version();
+    facts.module = compiled::is_loadable_ptx(&request.path).then(|| request.path.clone());
+    // A stale lock may lack the kernel.
     if facts.targets.is_empty() {
-        facts.targets = ccs.into_iter().map(Target::new).collect();
+        let of_the_lock = locked.sources().into_iter().flat_map(|source| &source.ccs);
+        let ccs = BTreeSet::from_iter(of_the_lock.filter(|_| request.ccs.is_empty()).chain(&request.ccs));
+        facts.targets = ccs.into_iter().copied().map(Target::new).collect();
     }
     Ok(facts)
 }
 
-/// Finds what one name stands for, and notes in `facts` whether the lock can be trusted. Where the request has no
-/// targets, those of the kernel's sources are added to `ccs`.
+/// Finds what one name stands for, and notes in `facts` whether the lock can be trusted.
 fn in_lock(
     locked: &Locked,
     request: &Request,
-    (name, name_at): (&str, At),
+    named @ (name, name_at): &(String, At),
     facts: &mut Facts,
-    ccs: &mut Vec<Cc>,
     inputs: &mut Vec<Input>,
 ) -> Result<Found, Refusal> {
-    let sources = locked.sources_with(name).map_err(|error| request.blame(&error, name_at))?;
-    let found = lock::require_targets(&sources, &request.ccs).map_err(|message| (request.cc_at, message));
-    let found = found.and_then(|()| {
-        let found = locked.read(&sources, name, &request.ccs).map_err(|error| match error {
-            Error::UnknownKernel { .. } => (name_at, locked.why_unknown(name, &error)),
-            _ => request.blame(&error, name_at),
-        })?;
-        lock::require_one(&sources, name, &found).map_err(|message| (name_at, message))?;
-        Ok(found)
-    });
+    let sources = locked.sources_with(name).map_err(|error| request.blame(&error, *name_at))?;
+    let (found, is_family) = (locked.read(&sources, named, request), name.contains('*'));
+    facts.compiler = sources.first().map(|source| source.compiler.clone());
     // Any source, or a new string, may have gained a member of a pattern or a kernel that the lock lacks.
-    let is_open = name.contains('*') || found.is_err();
-    let watched = if name.contains('*') { locked.sources() } else { sources.clone() };
-    let stale = locked.change_in(&watched, is_open, inputs).or_else(|| {
-        let taken = &found.as_ref().ok()?.structs;
-        sources.iter().find_map(|source| abi::other_layout(&locked.lock, source, taken))
-    });
-    if let Some(message) = stale.filter(|_| !facts.is_stale) {
-        facts.lints.push((Lint::StaleLock, request.path_at, message));
+    let watched = if is_family { locked.sources() } else { sources };
+    let structs = found.as_ref().map_or(&[][..], |found| &found.structs);
+    let stale = locked.stale(&watched, is_family || found.is_err(), structs, inputs);
+    if let Some((weight, message)) = stale.filter(|_| !facts.is_stale) {
+        facts.lints.push((Lint::StaleLock, weight, request.path_at, message));
         facts.is_stale = true;
     }
-    for cc in sources.iter().flat_map(|source| &source.ccs).filter(|_| request.ccs.is_empty()) {
-        insert(ccs, *cc);
+    match found {
+        Err(_) if facts.is_stale => Ok(Found { symbol: name.clone(), is_family, ..Found::default() }),
+        found => found,
     }
-    facts.is_old_lock = !locked.lock.is_of_this_version();
-    facts.compiler = sources.first().map(|source| source.compiler.clone());
-    facts.ptx = sources.first().and_then(|source| source.ptx);
-    if facts.is_stale { Ok(found.unwrap_or_else(|_| members::unknown(name))) } else { found }
 }

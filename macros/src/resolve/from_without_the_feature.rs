@@ -3,7 +3,7 @@
 // Each function has the signature of the real one.
 #![allow(clippy::ptr_arg)]
 
-use super::facts::{Facts, Layout};
+use super::facts::{Facts, Layout, Stale};
 use super::string::Input;
 use crate::parse::attr::Attr;
 use crate::parse::diagnostics::{At, Diagnostics};
@@ -28,7 +28,7 @@ pub fn layout(
     _: &Ident,
     _: &mut Vec<Input>,
     out: &mut Diagnostics,
-) -> Option<Result<Layout, String>> {
+) -> Option<Result<Layout, Stale>> {
     out.error(At::of(from), "`from` needs the `lock` feature of launch-config");
     None
 }

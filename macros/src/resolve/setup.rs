@@ -68,7 +68,7 @@ impl Setup {
         facts
             .iter()
             .flat_map(|facts| &facts.lints)
-            .for_each(|(lint, at, message)| out.lint(&levels, *lint, *at, message));
+            .for_each(|(lint, weight, at, message)| out.weighed(&levels, *lint, *weight, *at, message));
 
         // After an error a key may be missing, so lints would be guesses.
         if attr.is_broken || out.errors() > errors {

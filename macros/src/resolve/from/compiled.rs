@@ -1,8 +1,8 @@
 //! A compiled file that `from` names.
 
-use super::cache::FileCache;
 use super::request::{Refusal, Request};
 use launch_config_kernel_info::KernelFile;
+use launch_config_kernel_info::internal::FileCache;
 use std::path::Path;
 use std::sync::Arc;
 

@@ -1,15 +1,13 @@
 //! Finds a struct in the lock.
 
-use super::abi;
 use super::lock::Locked;
 use super::members::typed;
 use super::request::{Refusal, Request};
-use crate::resolve::facts::Layout;
+use crate::resolve::facts::{Layout, Stale};
 use crate::resolve::string::Input;
 use launch_config_arch::check::similar;
 
-/// The inner error is the message of `stale_lock`.
-pub fn read(request: &Request, inputs: &mut Vec<Input>) -> Result<Result<Layout, String>, Refusal> {
+pub fn read(request: &Request, inputs: &mut Vec<Input>) -> Result<Result<Layout, Stale>, Refusal> {
     let (at, (name, name_at)) = (request.path_at, &request.names[0]);
     let locked = Locked::find(request, inputs).map_err(|message| (at, message))?;
     let locked = locked.ok_or((
@@ -29,11 +27,8 @@ pub fn read(request: &Request, inputs: &mut Vec<Input>) -> Result<Result<Layout,
         Vec::from_iter(structs.iter().filter(|(_, record)| record.name.replace(", ", ",") == *own_name));
     let sources =
         if found.is_empty() { locked.sources() } else { found.iter().map(|(source, _)| *source).collect() };
-    let other_layout = || {
-        let (source, record) = found.first()?;
-        abi::other_layout(&locked.lock, source, std::slice::from_ref(&record.name))
-    };
-    if let Some(stale) = locked.change_in(&sources, found.is_empty(), inputs).or_else(other_layout) {
+    let names = Vec::from_iter(found.iter().map(|(_, record)| record.name.clone()));
+    if let Some(stale) = locked.stale(&sources, found.is_empty(), &names, inputs) {
         return Ok(Err(stale));
     }
     let namesakes = structs.iter().filter(|(_, record)| record.name.starts_with(&format!("{own_name}#")));

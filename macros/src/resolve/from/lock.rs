@@ -1,14 +1,16 @@
 //! Finds the lock that has a source, and tells whether it is still true.
 
-use super::cache::FileCache;
+use super::abi;
 use super::members::{self, Found};
-use super::package::crate_dir;
-use super::request::Request;
+use super::package::{crate_dir, is_a_dependency};
+use super::request::{Refusal, Request};
+use crate::parse::diagnostics::At;
+use crate::resolve::facts::Stale;
 use crate::resolve::string::Input;
 use launch_config_arch::Cc;
-use launch_config_arch::check::{pattern, similar};
+use launch_config_arch::check::{Level, Weight, pattern, similar};
 use launch_config_kernel_info::internal::{
-    FILE_NAME, Files, Lock, RustString, Settings, Source, TABLE, hash_file, read_strings, split_source,
+    FILE_NAME, FileCache, Lock, Skipped, Source, TABLE, split_source, strings_of,
 };
 use launch_config_kernel_info::{Error, KernelFile};
 use std::io;
@@ -16,9 +18,6 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 static LOCKS: FileCache<Lock> = FileCache::new();
-static SETTINGS: FileCache<Option<Settings>> = FileCache::new();
-static HASHES: FileCache<String> = FileCache::new();
-static STRINGS: FileCache<Vec<RustString>> = FileCache::new();
 
 const PREPARE: &str = "run `launch-config prepare`";
 
@@ -123,58 +122,75 @@ impl Locked {
         let (all, mut having) = (self.sources(), Vec::new());
         for &source in all.iter().filter(|_| all.len() > 1) {
             let file = KernelFile::of_lock(&self.lock, &[source], Some(name))?;
-            let matches = |&cc: &Cc| file.family(name, cc).is_ok_and(|family| !family.is_empty());
-            if source
-                .ccs
-                .iter()
-                .any(|cc| matches(cc) || !matches!(file.find(name, *cc), Err(Error::UnknownKernel { .. })))
-            {
+            let has_it = |&cc: &Cc| match file.find(name, cc) {
+                Err(Error::UnknownKernel { .. }) => file.family(name, cc).is_ok_and(|all| !all.is_empty()),
+                _ => true,
+            };
+            if source.ccs.iter().any(has_it) {
                 having.push(source);
             }
         }
         Ok(if having.is_empty() { all } else { having })
     }
 
-    /// Parses only the kernels that the name may stand for, unless the others are needed for a hint.
-    pub fn read(&self, sources: &[&Source], name: &str, ccs: &[Cc]) -> Result<Found, Error> {
-        let find = |only| members::find(&KernelFile::of_lock(&self.lock, sources, only)?, name, ccs);
-        match find(Some(name)) {
-            Err(unknown @ Error::UnknownKernel { .. }) => match find(None) {
-                Err(Error::NoCppNames) => Err(unknown),
-                found => found,
-            },
-            found => found,
+    /// What one of the request's names stands for in these sources.
+    pub fn read(
+        &self,
+        sources: &[&Source],
+        (name, at): &(String, At),
+        request: &Request,
+    ) -> Result<Found, Refusal> {
+        let lacks = |cc: &&Cc| sources.iter().flat_map(|source| &source.ccs).all(|own| own.sm() != cc.sm());
+        if let Some((source, cc)) = sources.first().zip(request.ccs.iter().find(lacks)) {
+            let (path, has) = (&source.path, Vec::from_iter(source.ccs.iter().map(Cc::to_string)).join(", "));
+            let help = format!("add \"{cc}\" to `cc` under `{TABLE}`, and {PREPARE}");
+            let message =
+                format!("the lock has `{path}` for cc {has}, but not for cc {cc}\n  = help: {help}");
+            return Err((request.cc_at, message));
+        }
+        // Only the kernels that the name may stand for are parsed, unless the others are needed for a hint.
+        let find = |only| members::find(&KernelFile::of_lock(&self.lock, sources, only)?, name, &request.ccs);
+        let found = find(Some(name)).or_else(|error| match (&error, find(None)) {
+            (Error::UnknownKernel { .. }, Err(Error::NoCppNames)) => Err(error),
+            (_, found) => found,
+        });
+        match (found, sources) {
+            (Err(error @ Error::UnknownKernel { .. }), _) => Err((*at, self.why_unknown(name, &error))),
+            (Ok(Found { is_family: false, .. }), [first, second, ..]) => {
+                let both = format!("both `{}` and `{}`", first.path, second.path);
+                Err((*at, format!("{both} have a kernel `{name}`; write one of them as `from`")))
+            }
+            (found, _) => found.map_err(|error| request.blame(&error, *at)),
         }
     }
 
     /// The message for a kernel that none of the sources has.
-    pub fn why_unknown(&self, name: &str, error: &Error) -> String {
-        let mut message = error.to_string();
-        let (mut first, mut best) = (None, None::<(usize, _, _)>);
-        for source in self.sources() {
-            let Some(skipped) = &source.skipped else { continue };
-            first = first.or(Some((source, skipped)));
-            for kernel in &skipped.kernels {
-                let is_it = pattern::matches(kernel, name) || pattern::matches(name, kernel);
-                // A name that is all placeholder fits any misspelling too.
-                if is_it && kernel != "*" && best.is_none_or(|(len, ..)| len < kernel.len()) {
-                    best = Some((kernel.len(), source, skipped));
-                }
+    fn why_unknown(&self, name: &str, error: &Error) -> String {
+        let skipped = Vec::from_iter(
+            self.sources()
+                .into_iter()
+                .filter_map(|source| source.skipped.as_ref().map(|skipped| (source, skipped))),
+        );
+        let note = |(source, skipped): &(&Source, &Skipped)| match source.path.split_once("::_") {
+            Some((file, rest)) if rest.is_empty() || rest.starts_with('#') => {
+                format!("`prepare` skipped text in `{file}`, since {}", skipped.why)
             }
-        }
-        let shown = |source: &Source| match source.path.split_once("::_") {
-            Some((file, rest)) if rest.is_empty() || rest.starts_with('#') => format!("text in `{file}`"),
-            _ => format!("`{}`", source.path),
+            _ => format!("`prepare` skipped `{}`, since {}", source.path, skipped.why),
         };
-        if let Some((_, source, skipped)) = best {
-            return format!(
-                "`{name}` is not in the lock: `prepare` skipped {}, since {}\n  = help: launch it with `checked_builder`, which checks at run time",
-                shown(source),
-                skipped.why
-            );
-        } else if let Some((source, skipped)) = first {
-            message += &format!("\n  = note: `prepare` skipped {}, since {}", shown(source), skipped.why);
+        // A name that is all placeholder fits any misspelling too.
+        let is_it = |kernel: &&String| {
+            *kernel != "*" && (pattern::matches(kernel, name) || pattern::matches(name, kernel))
+        };
+        let fits = skipped
+            .iter()
+            .rev()
+            .filter_map(|each| Some((each.1.kernels.iter().filter(is_it).map(String::len).max()?, each)));
+        if let Some((_, best)) = fits.max_by_key(|(len, _)| *len) {
+            let help = "launch it with `checked_builder`, which checks at run time";
+            return format!("`{name}` is not in the lock: {}\n  = help: {help}", note(best));
         }
+        let mut message = error.to_string();
+        message.extend(skipped.first().map(|first| format!("\n  = note: {}", note(first))));
         if self.scope == Scope::Lock {
             message += &format!(
                 "\n  = help: the file is `{FILE_NAME}`; if the kernel is in a new source, {PREPARE}"
@@ -183,97 +199,51 @@ impl Locked {
         message
     }
 
-    /// The message of `stale_lock`, if one of these sources is not what was compiled. With `is_open`, a new string
-    /// in one of their Rust files is a change too.
-    pub fn change_in(&self, sources: &[&Source], is_open: bool, inputs: &mut Vec<Input>) -> Option<String> {
-        let manifest = self.dir.join("Cargo.toml");
-        let settings =
-            SETTINGS.get(&manifest, &|| Ok(Settings::read(&std::fs::read(&manifest)?).ok().flatten()));
-        let settings = settings.as_deref().ok().and_then(Option::as_ref);
-        let mut watch = |path: PathBuf| match path.is_file() {
-            true => inputs.push(Input::File(path)),
-            // Cargo cannot watch a file that is gone, and would repeat the warning after it is back. It gives this
-            // variable to the compiler but lacks it itself, so it takes a crate that reads it for changed.
-            false if std::env::var_os("CARGO_PRIMARY_PACKAGE").is_some() => {
-                inputs.push(Input::Variable("CARGO_MAKEFLAGS".into()))
+    /// Why the lock cannot be trusted about these sources, or about these `structs` of theirs. With `is_open`, a new
+    /// string in one of their Rust files is a change too.
+    pub fn stale(
+        &self,
+        sources: &[&Source],
+        is_open: bool,
+        structs: &[String],
+        inputs: &mut Vec<Input>,
+    ) -> Option<Stale> {
+        let files = sources.iter().flat_map(|source| source.files_in(&self.dir));
+        for file in ["Cargo.toml"].into_iter().chain(files.map(|(path, _)| split_source(path).0)) {
+            match self.dir.join(file) {
+                path if path.is_file() => inputs.push(Input::File(path)),
+                // Cargo cannot watch a file that is gone, and would repeat the warning after it is back. It gives this
+                // variable to the compiler but lacks it itself, so it takes a crate that reads it for changed.
+                _ if std::env::var_os("CARGO_PRIMARY_PACKAGE").is_none() => {}
+                _ => inputs.push(Input::Variable("CARGO_MAKEFLAGS".into())),
             }
-            false => {}
-        };
-        watch(manifest.clone());
-        let mut change = None;
-        for source in sources {
-            for (path, _) in source.files.iter().filter(|(path, _)| self.has(path)) {
-                watch(self.dir.join(split_source(path).0));
-            }
-            change = change.or_else(|| source.change(settings, self));
         }
-        let change = match change {
-            None if is_open && self.scope != Scope::String => self.new_string(sources)?,
-            change => change?,
+        let change = sources.iter().find_map(|source| source.change(&self.dir));
+        let is_open = is_open && self.scope != Scope::String;
+        let Some(change) = change.or_else(|| is_open.then(|| self.new_string(sources))?) else {
+            // Running `prepare` would only make the lock wrong on the other system.
+            let other_layout =
+                sources.iter().find_map(|source| abi::other_layout(&self.lock, source, structs));
+            return other_layout.map(|message| (Weight::Hint, message));
         };
-        Some(format!(
-            "{change} since the lock was written, so the kernel's own figures and types are not checked\n  = help: {PREPARE}"
-        ))
+        let message = format!(
+            "{change} since the lock was written, so the kernel's own figures and types are not checked\n  = help: {PREPARE}\n  = help: to build without a CUDA compiler, set `{}=warn`",
+            Level::VARIABLE
+        );
+        Some((if is_a_dependency() { Weight::Hint } else { Weight::Wrong }, message))
     }
 
     fn new_string(&self, sources: &[&Source]) -> Option<String> {
-        let mut last_file = "";
-        for source in sources {
-            let (file, Some(_)) = split_source(&source.path) else { continue };
-            if std::mem::replace(&mut last_file, file) == file || !self.has(file) {
-                continue;
-            }
-            for string in self.strings(file)?.iter().filter(|string| string.has_a_kernel()) {
-                let path = format!("{file}::{}", string.name);
-                if self.lock.sources().iter().all(|source| source.path != path) {
-                    return Some(format!("`{path}` is new"));
-                }
-            }
-        }
-        None
-    }
-}
-
-impl Files for Locked {
-    fn hash(&self, file: &str) -> Option<String> {
-        let path = self.dir.join(file);
-        HASHES.get(&path, &|| Ok(hash_file(&path)?)).ok().map(|hash| hash.to_string())
-    }
-
-    fn strings(&self, file: &str) -> Option<Arc<Vec<RustString>>> {
-        let path = self.dir.join(file);
-        STRINGS.get(&path, &|| Ok(read_strings(&path)?)).ok()
-    }
-
-    /// `cargo package` leaves out the files of a sibling, and keeps the original manifest beside its own.
-    fn has(&self, file: &str) -> bool {
-        !(file.starts_with("../") && self.dir.join("Cargo.toml.orig").is_file())
-    }
-}
-
-pub fn require_targets(sources: &[&Source], ccs: &[Cc]) -> Result<(), String> {
-    let lacks = |source: &Source, cc: &Cc| source.ccs.iter().all(|other| other.sm() != cc.sm());
-    let Some((source, cc)) = ccs
-        .iter()
-        .find(|cc| sources.iter().all(|source| lacks(source, cc)))
-        .and_then(|cc| Some((sources.first()?, cc)))
-    else {
-        return Ok(());
-    };
-    Err(format!(
-        "the lock has `{}` for cc {}, but not for cc {cc}\n  = help: add \"{cc}\" to `cc` under `{TABLE}`, and {PREPARE}",
-        source.path,
-        Vec::from_iter(source.ccs.iter().map(Cc::to_string)).join(", "),
-    ))
-}
-
-/// Two sources can each have a kernel of one name, and the two need not be alike.
-pub fn require_one(sources: &[&Source], name: &str, found: &Found) -> Result<(), String> {
-    match sources {
-        [first, second, ..] if !found.is_family => Err(format!(
-            "both `{}` and `{}` have a kernel `{name}`; write one of them as `from`",
-            first.path, second.path
-        )),
-        _ => Ok(()),
+        let of_strings =
+            sources.iter().map(|source| split_source(&source.path)).filter(|(_, name)| name.is_some());
+        let mut files = Vec::from_iter(of_strings.map(|(file, _)| file));
+        files.dedup();
+        files.into_iter().find_map(|file| {
+            let strings = strings_of(&self.dir.join(file)).ok()?;
+            let mut paths =
+                strings.iter().filter(|own| own.has_a_kernel()).map(|own| format!("{file}::{}", own.name));
+            let new = paths.find(|path| self.lock.sources().iter().all(|source| source.path != *path))?;
+            Some(format!("`{new}` is new"))
+        })
     }
 }

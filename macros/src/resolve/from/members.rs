@@ -4,10 +4,12 @@ use super::abi;
 use crate::resolve::facts::{Facts, Member, Typed};
 use launch_config_arch::Cc;
 use launch_config_arch::check::{Dims, Target};
-use launch_config_kernel_info::internal::{CType, Param, entry, insert};
+use launch_config_kernel_info::internal::{CType, Param};
 use launch_config_kernel_info::{Error, Kernel, KernelFile};
+use std::collections::{BTreeMap, BTreeSet};
 
 /// What one name stands for.
+#[derive(Default)]
 pub struct Found {
     pub symbol: String,
     pub members: Vec<Member>,
@@ -18,25 +20,11 @@ pub struct Found {
     pub structs: Vec<String>,
 }
 
-/// For a kernel that may be newer than the lock.
-pub fn unknown(name: &str) -> Found {
-    Found {
-        symbol: name.into(),
-        members: Vec::new(),
-        is_family: name.contains('*'),
-        missing: None,
-        structs: Vec::new(),
-    }
-}
-
 /// No `ccs` stands for all that the file has.
 pub fn find(file: &KernelFile, name: &str, ccs: &[Cc]) -> Result<Found, Error> {
-    let mut expected = Vec::from(ccs);
-    for image in file.images() {
-        if ccs.is_empty() && Target::parse(&image.cc().to_string()).is_ok() {
-            insert(&mut expected, image.cc());
-        }
-    }
+    let in_file = file.images().iter().map(|image| image.cc());
+    let in_file = in_file.filter(|cc| ccs.is_empty() && Target::parse(&cc.to_string()).is_ok());
+    let expected = if ccs.is_empty() { Vec::from_iter(BTreeSet::from_iter(in_file)) } else { ccs.into() };
     let (found, is_family) = match file.find_for(name, ccs) {
         Err(unknown @ Error::UnknownKernel { .. }) if name.contains('*') => {
             let mut found = Vec::new();
@@ -54,32 +42,29 @@ pub fn find(file: &KernelFile, name: &str, ccs: &[Cc]) -> Result<Found, Error> {
         found => (found?, false),
     };
     // Where a lock gives a kernel other parameters on another target, each form is a member of its own.
-    let mut by_name = Vec::<(&str, Vec<Member>)>::new();
-    let mut structs = Vec::new();
+    let (mut by_name, mut structs) = (BTreeMap::<_, Vec<Member>>::new(), BTreeSet::new());
     for (target, kernel) in found {
         for param in kernel.params().unwrap_or_default() {
-            if let CType::Struct(name, _) = param.ty.innermost()
-                && !structs.contains(name)
-            {
-                structs.push(name.clone());
+            if let CType::Struct(name, _) = param.ty.innermost() {
+                structs.insert(name.clone());
             }
         }
-        let (forms, new) = (entry(&mut by_name, if is_family { kernel.name() } else { "" }), member(kernel));
-        let index = forms.iter().position(|form| form.params == new.params).unwrap_or(forms.len());
-        forms.extend((index == forms.len()).then_some(new));
-        let member = &mut forms[index];
-        member.param_sizes = member.param_sizes.take().or_else(|| param_sizes(kernel));
-        member.targets.push(target);
+        let (forms, new) =
+            (by_name.entry(if is_family { kernel.name() } else { "" }).or_default(), member(kernel, target));
+        match forms.iter_mut().find(|form| form.params == new.params) {
+            Some(form) => {
+                form.param_sizes = form.param_sizes.take().or(new.param_sizes);
+                form.targets.push(target);
+            }
+            None => forms.push(new),
+        }
     }
-    let (missing, mut members) = (missing(&by_name, &expected), Vec::new());
-    for (_, mut forms) in by_name {
-        members.append(&mut forms);
-    }
+    let (missing, members) = (missing(&by_name, &expected), Vec::from_iter(by_name.into_values().flatten()));
     let symbol = members.first().filter(|_| !is_family).map_or(name, |only| &only.symbol).into();
-    Ok(Found { symbol, missing, members, is_family, structs })
+    Ok(Found { symbol, missing, members, is_family, structs: Vec::from_iter(structs) })
 }
 
-fn member(kernel: &Kernel) -> Member {
+fn member(kernel: &Kernel, target: Target) -> Member {
     Member {
         symbol: kernel.name().into(),
         name: kernel.short_name(),
@@ -87,8 +72,8 @@ fn member(kernel: &Kernel) -> Member {
         work: kernel.assumptions().work.clone(),
         strides: kernel.assumptions().strides(),
         has_unknown_symbol: kernel.has_unknown_symbol(),
-        targets: Vec::new(),
-        param_sizes: None,
+        targets: vec![target],
+        param_sizes: param_sizes(kernel),
         params: kernel.params().map(|params| {
             let is_stored = |param: &Param| kernel.assumptions().stores.contains(&param.name);
             params.iter().map(|param| Typed { is_stored: is_stored(param), ..typed(param, false) }).collect()
@@ -129,12 +114,12 @@ pub fn typed(param: &Param, is_field: bool) -> Typed {
 }
 
 /// The message of `missing_kernel`. `members` has the symbol and the forms of each kernel.
-fn missing(members: &[(&str, Vec<Member>)], expected: &[Cc]) -> Option<String> {
+fn missing(members: &BTreeMap<&str, Vec<Member>>, expected: &[Cc]) -> Option<String> {
     let lacks = |forms: &[Member], cc: &Cc| {
         forms.iter().flat_map(|form| &form.targets).all(|target| target.cc.sm() != cc.sm())
     };
-    let mut partial = members.iter().filter(|(_, forms)| expected.iter().any(|cc| lacks(forms, cc)));
-    let (_, first) = partial.next()?;
+    let mut partial = members.values().filter(|forms| expected.iter().any(|cc| lacks(forms, cc)));
+    let first = partial.next()?;
     let list = |is_lacking| {
         Vec::from_iter(expected.iter().filter(|cc| lacks(first, cc) == is_lacking).map(Cc::to_string))
     };
@@ -166,18 +151,16 @@ pub fn add(facts: &mut Facts, found: Found) {
     facts.is_family |= found.is_family;
     // A later member may have added an older target.
     if facts.members.len() > 1 {
-        for target in std::mem::take(&mut facts.targets) {
-            facts.targets.insert(facts.targets.partition_point(|other| other.cc < target.cc), target);
-        }
+        facts.targets.sort_by_key(|target| target.cc);
     }
 }
 
 /// Makes what several names have found the family of one pattern. A kernel that two of them find counts once.
 pub fn make_one_family(facts: &mut Facts, pattern: String) {
-    let mut first_finder = Vec::<(String, Option<usize>)>::new();
-    facts.members.retain(|member| {
-        *entry(&mut first_finder, member.symbol.clone()).get_or_insert(member.asked) == member.asked
-    });
+    let mut first_finder = BTreeMap::new();
+    facts
+        .members
+        .retain(|member| *first_finder.entry(member.symbol.clone()).or_insert(member.asked) == member.asked);
     facts.members.iter_mut().for_each(|member| member.asked = 0);
     (facts.symbols, facts.is_family) = (vec![pattern], true);
 }

@@ -1,10 +1,9 @@
 //! The package that is being compiled, and its own levels for lints.
 
-use super::cache::FileCache;
 use crate::parse::diagnostics::Diagnostics;
 use crate::resolve::string::Input;
 use launch_config_arch::check::{Level, Lint};
-use launch_config_kernel_info::internal::{TABLE, read_lints};
+use launch_config_kernel_info::internal::{FileCache, TABLE, read_lints};
 use proc_macro2::Span;
 use std::path::{Path, PathBuf};
 
@@ -14,6 +13,13 @@ type Levels = Vec<(Lint, Level)>;
 pub fn crate_dir() -> PathBuf {
     let dir = Path::new(".").join(std::env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default());
     std::path::absolute(&dir).unwrap_or(dir)
+}
+
+/// Whether the package is from a registry, from git or from a vendored folder, so that whoever builds it cannot mend
+/// its lock. Cargo caps the lints of exactly those packages, and a macro runs inside the compiler.
+pub fn is_a_dependency() -> bool {
+    std::env::args_os().any(|arg| arg.as_encoded_bytes().starts_with(b"--cap-lints"))
+        || crate_dir().join(".cargo-checksum.json").is_file()
 }
 
 /// The setting `lints`.

@@ -1,32 +1,31 @@
 //! Keeps parsed files. The compiler runs all of a crate's attributes in one process, and an editor keeps its
 //! process for hours. An expansion is the same with or without this cache.
 
-use launch_config_kernel_info::Error;
+use crate::Error;
+use std::collections::BTreeMap;
 use std::fs::Metadata;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-/// Sorted by path. Each has the stamp that its file had when it was read. A map would cost more to compile.
-pub struct FileCache<T>(Mutex<Vec<(PathBuf, u64, Arc<T>)>>);
+/// For each file, the stamp that it had when it was read, and what was made of it.
+#[derive(Debug)]
+pub struct FileCache<T>(Mutex<BTreeMap<PathBuf, (u64, Arc<T>)>>);
 
 impl<T> FileCache<T> {
+    #[allow(clippy::new_without_default)] // Only a `static` holds one.
     pub const fn new() -> Self {
-        FileCache(Mutex::new(Vec::new()))
+        FileCache(Mutex::new(BTreeMap::new()))
     }
 
     /// What `read` makes of the file as it is now.
     pub fn get(&self, path: &Path, read: &dyn Fn() -> Result<T, Error>) -> Result<Arc<T>, Error> {
-        let (stamp, mut files) =
-            (stamp(&path.metadata()?), self.0.lock().unwrap_or_else(PoisonError::into_inner));
-        let place = files.binary_search_by(|(known, ..)| known.as_os_str().cmp(path.as_os_str()));
-        let (Ok(index) | Err(index)) = place;
-        match place {
-            Ok(_) if files[index].1 == stamp => {}
-            Ok(_) => files[index] = (path.into(), stamp, Arc::new(read()?)),
-            Err(_) => files.insert(index, (path.into(), stamp, Arc::new(read()?))),
+        let stamp = stamp(&path.metadata()?);
+        let mut files = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if files.get(path).is_none_or(|(known, _)| *known != stamp) {
+            files.insert(path.into(), (stamp, Arc::new(read()?)));
         }
-        Ok(files[index].2.clone())
+        Ok(files[path].1.clone())
     }
 }
 
