@@ -79,7 +79,7 @@ pub fn compare(old: &[Summary<'_>], new: &[Summary<'_>]) -> Vec<Change> {
 
 /// `None` stands for a figure that the file does not tell, which is compared with nothing.
 fn figures(row: &Summary<'_>) -> [(&'static str, Option<String>); 14] {
-    let (kernel, compiled) = (row.kernel, row.kernel.compiled(row.image.cc()));
+    let (kernel, compiled) = (row.kernel, row.compiled());
     let number = |number: Option<u32>| number.map(|number| number.to_string());
     let yes_or_no = |flag: bool| String::from(if flag { "yes" } else { "no" });
     let in_lock = |flag| row.image.source().map(|_| yes_or_no(flag));
@@ -109,14 +109,12 @@ fn figures(row: &Summary<'_>) -> [(&'static str, Option<String>); 14] {
 
 /// A type as a lock of any version spells it.
 fn plain(ty: &CType) -> String {
-    match ty {
-        CType::Long(kind, bytes) => CType::Number(*kind, *bytes).to_string(),
-        CType::Pointer { is_const, to, .. } => {
-            format!("*{} {}", if *is_const { "const" } else { "mut" }, plain(to))
-        }
-        CType::Array(element, len) => format!("[{}; {len}]", plain(element)),
-        ty => ty.to_string(),
+    let mut ty = ty.clone();
+    ty.replace_long(&CType::Number);
+    if let CType::Pointer { align, .. } = &mut ty {
+        *align = 1;
     }
+    ty.to_string()
 }
 
 /// The size and each field of the structs that the kernel takes or points to, at any depth.

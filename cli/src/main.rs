@@ -17,6 +17,7 @@ mod locked;
 mod number_flags;
 mod package;
 mod prepare;
+mod spelled;
 mod style;
 mod summary;
 mod svg;
@@ -48,6 +49,9 @@ enum Command {
         /// Compile everything, write nothing, and fail if the lock would change
         #[arg(long)]
         check: bool,
+        /// Name each skipped string, with what the compiler printed
+        #[arg(long, short)]
+        verbose: bool,
         #[command(flatten)]
         manifest: package::Manifest,
     },
@@ -95,7 +99,7 @@ fn main() -> ExitCode {
     let cli = Cli::parse();
     let answer = match &cli.command {
         Command::Explain { keys, svg } => explain::run(keys, svg.as_deref()),
-        Command::Prepare { check, manifest } => prepare::run(manifest, *check),
+        Command::Prepare { check, verbose, manifest } => prepare::run(manifest, *check, *verbose),
         Command::Declare { source, manifest } => declare::run(manifest, source),
         Command::Diff { old, new, markdown } => diff::run(old, new, *markdown),
         Command::Inspect(query) => inspect::run(query),

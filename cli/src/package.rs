@@ -5,6 +5,7 @@ use clap::Args;
 use launch_config_kernel_info::internal::{FILE_NAME, Settings, TABLE, read_lints};
 use std::collections::BTreeSet;
 use std::path::{Component, Path, PathBuf};
+use std::process::Command;
 
 #[derive(Args)]
 pub struct Manifest {
@@ -89,8 +90,8 @@ fn without_verbatim_prefix(path: &str) -> String {
 }
 
 impl Package {
-    /// Its files with this extension. As Cargo does, this leaves out hidden folders, the target folder and other
-    /// packages.
+    /// Its files with this extension. As Cargo does, this leaves out hidden folders, the target folder, other
+    /// packages and what git ignores.
     pub fn files_of_kind(&self, kind: &str) -> Result<BTreeSet<String>, String> {
         let (mut files, mut folders) = (BTreeSet::new(), vec![self.dir.clone()]);
         while let Some(dir) = folders.pop() {
@@ -109,7 +110,19 @@ impl Package {
                 }
             }
         }
+        let ignored = self.ignored_by_git();
+        files.retain(|file| !Path::new(file).ancestors().any(|path| ignored.contains(path)));
         Ok(files)
+    }
+
+    /// Files and whole folders. There are none without git, or where it ignores the package itself.
+    fn ignored_by_git(&self) -> BTreeSet<PathBuf> {
+        let mut git = Command::new("git");
+        git.args(["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"]);
+        let printed = git.current_dir(&self.dir).output().map(|output| output.stdout).unwrap_or_default();
+        let paths =
+            BTreeSet::from_iter(String::from_utf8_lossy(&printed).split_terminator('\0').map(PathBuf::from));
+        if paths.contains(Path::new("Cargo.toml")) { BTreeSet::new() } else { paths }
     }
 
     pub fn lock_path(&self) -> PathBuf {

@@ -1,5 +1,6 @@
 //! `prepare`: asks the real compiler about each source, and keeps its answers in the lock.
 
+mod build;
 mod compile;
 mod compilers;
 mod differences;
@@ -10,12 +11,15 @@ mod job;
 mod nvcc;
 #[allow(unsafe_code)]
 mod nvrtc;
+mod params;
 mod progress;
 mod ptxas;
 mod receipts;
 mod scratch;
+mod skipped;
 mod sources;
 mod strings;
+mod tables;
 mod unit;
 
 use crate::Answer;
@@ -25,7 +29,7 @@ use crate::summary::unreadable;
 use compile::Run;
 use compilers::Compilers;
 use launch_config_kernel_info::Error;
-use launch_config_kernel_info::internal::{Lock, lock_text};
+use launch_config_kernel_info::internal::Lock;
 use receipts::Receipts;
 use scratch::Scratch;
 use serde_json::json;
@@ -34,8 +38,14 @@ use std::fs;
 use std::time::SystemTime;
 use unit::Unit;
 
-pub fn run(manifest: &Manifest, is_check: bool) -> Result<Answer, String> {
-    let run = Run { start: SystemTime::now(), compilers: Compilers::default(), scratch: Scratch::new()? };
+pub fn run(manifest: &Manifest, is_check: bool, is_verbose: bool) -> Result<Answer, String> {
+    let run = Run {
+        is_check,
+        is_verbose,
+        start: SystemTime::now(),
+        compilers: Compilers::default(),
+        scratch: Scratch::new()?,
+    };
     let (here, packages) = (std::env::current_dir().unwrap_or_default(), manifest.packages()?);
     // Mistakes in the settings come first, since they cost nothing to find.
     let units = packages.iter().map(sources::of).collect::<Result<Vec<_>, _>>()?;
@@ -43,7 +53,7 @@ pub fn run(manifest: &Manifest, is_check: bool) -> Result<Answer, String> {
     for (package, units) in packages.iter().zip(units) {
         let path = package.lock_path();
         let shown = pathdiff::diff_paths(&path, &here).unwrap_or(path).display().to_string();
-        let Report { status, words, compiled } = prepare(package, &units, &shown, is_check, &run)?;
+        let Report { status, words, compiled } = prepare(package, &units, &shown, &run)?;
         let message = anstream::adapter::strip_str(&words).to_string();
         reports.push(json!({ "lock": shown, "status": status, "compiled": compiled, "message": message }));
         passes &= status == "unchanged" || status == "written";
@@ -58,13 +68,7 @@ struct Report<'a> {
     compiled: Vec<&'a str>,
 }
 
-fn prepare<'a>(
-    package: &Package,
-    units: &'a [Unit],
-    shown: &str,
-    is_check: bool,
-    run: &Run,
-) -> Result<Report<'a>, String> {
+fn prepare<'a>(package: &Package, units: &'a [Unit], shown: &str, run: &Run) -> Result<Report<'a>, String> {
     // NVRTC runs in this process, and looks for relative paths from here. So does the rest of `prepare`.
     std::env::set_current_dir(&package.dir)
         .map_err(|error| format!("cannot enter `{}`: {error}", package.dir.display()))?;
@@ -83,7 +87,9 @@ fn prepare<'a>(
     let (mut receipts, mut tables, mut to_compile) = (Receipts::open(package), BTreeMap::new(), Vec::new());
     for unit in units {
         let tools = run.compilers.of(unit)?;
-        let old = old_tables.get(&*unit.path).filter(|_| !is_check);
+        let old = old_tables.get(&*unit.path).filter(|_| !run.is_check);
+        // A receipt does not keep what the compiler printed.
+        let old = old.filter(|old| !(run.is_verbose && old.contains("\nskipped = ")));
         match old.and_then(|old| Some((old, receipts.warnings_if_unchanged(unit, &tools, old)?))) {
             Some((old, warnings)) => {
                 warnings.iter().for_each(warn);
@@ -92,39 +98,54 @@ fn prepare<'a>(
             None => to_compile.push(unit),
         }
     }
-    let compiled = Vec::from_iter(to_compile.iter().map(|unit| unit.path.as_str()));
-    let mut errors = String::new();
+    let mut compiled = Vec::from_iter(to_compile.iter().map(|unit| unit.path.as_str()));
+    let (mut errors, mut printed) = (String::new(), BTreeMap::new());
     for (unit, outcome) in to_compile.iter().zip(run.compile(&to_compile, package)?) {
         match outcome {
             Ok(done) => {
-                done.warnings
-                    .iter()
-                    .for_each(|warning| warn(format_args!("{}{}", warning.headline, warning.detail)));
+                done.warnings.iter().for_each(warn);
                 receipts.add(unit, &run.compilers.of(unit)?, &done, run.start);
                 tables.insert(&unit.path, done.tables);
+                printed.insert(&*unit.path, done.printed);
             }
             Err(message) => errors += &format!("{}: {message}\n", paint(ERROR, "error")),
         }
     }
 
-    let counts = format!("{} of {} sources compiled", compiled.len(), units.len());
-    let (is_the_same, new) = (tables == old_tables, lock_text(&Vec::from_iter(tables.into_values())));
+    let (is_the_same, text) =
+        (tables == old_tables, tables::lock_text(&Vec::from_iter(tables.into_values())));
+    let new = Lock::parse(text.clone()).map_err(|error| error.to_string())?;
+    let reasons = skipped::by_reason(&new);
+    let skipped =
+        Vec::from_iter(reasons.iter().flat_map(|(why, paths)| paths.iter().map(move |path| (*path, why))));
+    for (path, why) in skipped.iter().filter(|_| run.is_verbose) {
+        warn(
+            format!("skipped `{path}`, since {why}\n{}", printed.get(path).map_or("", |errors| errors))
+                .trim_end(),
+        );
+    }
+    compiled.retain(|path| skipped.iter().all(|(other, _)| other != path));
+    let mut counts = format!("{} of {} sources compiled", compiled.len(), units.len());
+    if !skipped.is_empty() {
+        warn(skipped::summary(package, &reasons));
+        counts += &format!(", {} skipped", skipped.len());
+    }
     let (status, words) = if !errors.is_empty() {
         ("failed", errors)
     } else if is_the_same {
         ("unchanged", format!("{shown} is up to date; {counts}\n"))
-    } else if is_check {
-        let how = differences::lines(package, old, Lock::parse(new).map_err(|error| error.to_string())?);
+    } else if run.is_check {
+        let how = differences::lines(package, old, &new);
         (
             "outdated",
             format!("{how}{}: {shown} would change; run `launch-config prepare`\n", paint(ERROR, "error")),
         )
     } else {
-        let saved = run.scratch.uninterrupted(|| save(package, &new, &compiled));
+        let saved = run.scratch.uninterrupted(|| save(package, &text, &compiled));
         saved.map_err(|error| format!("cannot write `{shown}`: {error}"))?;
         ("written", format!("wrote {shown}; {counts}\n"))
     };
-    if !is_check && status != "failed" && !compiled.is_empty() {
+    if !run.is_check && status != "failed" && !to_compile.is_empty() {
         receipts.save(units);
     }
     Ok(Report { status, words, compiled })

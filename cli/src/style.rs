@@ -33,3 +33,8 @@ pub fn table<const N: usize>(headings: [&str; N], rows: impl IntoIterator<Item =
     };
     rows.iter().enumerate().map(line).collect()
 }
+
+/// What follows the first of `count` things, where only that is named.
+pub fn and_more(count: usize) -> String {
+    if count > 1 { format!(" and {} more", count - 1) } else { String::new() }
+}

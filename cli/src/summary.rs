@@ -1,7 +1,8 @@
 //! Each kernel of a file on each of its targets, with the best that a launch can make of it.
 
+use crate::spelled::{self, Entries};
 use launch_config_arch::Occupancy;
-use launch_config_arch::check::{MAX_THREADS, Planned, Spec, Target, volume};
+use launch_config_arch::check::{Compiled, MAX_THREADS, Planned, Spec, Target, volume};
 use launch_config_kernel_info::{Image, Kernel, KernelFile};
 use std::path::Path;
 
@@ -72,14 +73,17 @@ impl<'a> Summary<'a> {
     }
 
     /// What the kernel's code assumes, as the lock spells it.
-    pub fn assumptions(&self) -> Vec<(&'static str, String)> {
-        let waits = self.kernel.compiled(self.image.cc()).waits.filter(|&waits| waits);
-        self.kernel
-            .assumptions()
-            .entries()
-            .into_iter()
-            .chain(waits.map(|_| ("waits", "true".into())))
-            .collect()
+    pub fn assumptions(&self) -> Entries {
+        let mut entries = spelled::assumptions(self.kernel.assumptions());
+        entries.extend(spelled::entries([(
+            "waits",
+            self.compiled().waits.filter(|&waits| waits).map(|_| "true".into()),
+        )]));
+        entries
+    }
+
+    pub fn compiled(&self) -> Compiled {
+        self.kernel.compiled(self.image.cc())
     }
 
     fn planned(&self) -> Option<Planned<'_>> {

@@ -5,11 +5,12 @@
 #[cfg(feature = "prepare")]
 pub mod read;
 
-use launch_config_arch::check::{BlockUse, Compiled, Share};
+use launch_config_arch::check::{BlockUse, Compiled, Overrun, Share, SmemNeed};
 
 /// CUDA's built-in variables, in the order of `Assumptions::reads`.
-const VARIABLES: [&str; 4] = ["threadIdx", "blockIdx", "blockDim", "gridDim"];
-const BLOCK_USES: [(BlockUse, &str); 3] =
+pub const VARIABLES: [&str; 4] = ["threadIdx", "blockIdx", "blockDim", "gridDim"];
+pub const INDEX_TYPES: [(u32, &str); 2] = [(i32::MAX as u32, "i32"), (u32::MAX, "u32")];
+pub const BLOCK_USES: [(BlockUse, &str); 3] =
     [(BlockUse::Any, "any"), (BlockUse::Fixed, "fixed"), (BlockUse::PowerOfTwo, "power of two")];
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -27,6 +28,9 @@ pub struct Assumptions {
     /// The names of the pointers that it is known to store through.
     pub stores: Vec<String>,
     pub has_atomics: Option<bool>,
+    /// See the fields of these names in `Compiled`.
+    pub overruns: [Option<Overrun>; 3],
+    pub smem_need: Option<SmemNeed>,
 }
 
 impl Assumptions {
@@ -45,6 +49,9 @@ impl Assumptions {
             max_index: self.max_index.filter(|_| self.max_index == other.max_index),
             stores: self.stores.iter().filter(|name| other.stores.contains(name)).cloned().collect(),
             has_atomics: self.has_atomics.zip(other.has_atomics).map(|(a, b)| a || b),
+            overruns: [0, 1, 2]
+                .map(|axis| self.overruns[axis].filter(|&own| Some(own) == other.overruns[axis])),
+            smem_need: self.smem_need.filter(|_| self.smem_need == other.smem_need),
         }
     }
 
@@ -78,6 +85,8 @@ impl Assumptions {
         let (max_index, ignores_grid) = (self.max_index, blocks == 0 && self.has_atomics == Some(false));
         Compiled {
             max_index,
+            overruns: self.overruns,
+            smem_need: self.smem_need,
             ignores_grid,
             unread_threads,
             unread_blocks,
@@ -86,97 +95,4 @@ impl Assumptions {
             ..compiled
         }
     }
-
-    /// Each known fact as a key and a TOML value. An axis without work has `""`, and a `per_block` of 0 means that
-    /// the axis goes by threads.
-    pub fn entries(&self) -> Vec<(&'static str, String)> {
-        let letters = |bits: u8| {
-            String::from_iter(
-                "xyz".chars().zip([1, 2, 4]).filter(|(_, bit)| bits & bit != 0).map(|(letter, _)| letter),
-            )
-        };
-        let mut entries = Vec::new();
-        if let Some(reads) = self.reads {
-            let read = VARIABLES.iter().zip(reads).filter(|(_, axes)| *axes != 0);
-            let words = Vec::from_iter(read.map(|(variable, axes)| format!("{variable}.{}", letters(axes))));
-            entries.push(("reads", format!("{:?}", words.join(" "))));
-        }
-        let (mut items, mut per_thread, mut per_block) = (Vec::new(), Vec::new(), Vec::new());
-        for work in &self.work[..self.work.iter().rposition(Option::is_some).map_or(0, |last| last + 1)] {
-            items.push(work.as_ref().map_or("", |(items, _)| items));
-            per_thread.push(if let Some((_, Share::PerThread(count))) = work { *count } else { 1 });
-            per_block.push(if let Some((_, Share::PerBlock(count))) = work { *count } else { 0 });
-        }
-        entries.extend((!items.is_empty()).then(|| ("work", format!("{items:?}"))));
-        entries.extend(
-            per_thread.iter().any(|&count| count != 1).then(|| ("per_thread", format!("{per_thread:?}"))),
-        );
-        entries.extend(
-            per_block.iter().any(|&count| count != 0).then(|| ("per_block", format!("{per_block:?}"))),
-        );
-        entries.extend(
-            (self.striding_axes != 0).then(|| ("strides", format!("{:?}", letters(self.striding_axes)))),
-        );
-        let block = BLOCK_USES.iter().find(|(block, _)| *block == self.block);
-        entries.extend(block.map(|(_, words)| ("block", format!("{words:?}"))));
-        entries.extend(
-            self.max_index.map(|max| ("index", if max == u32::MAX { "\"u32\"" } else { "\"i32\"" }.into())),
-        );
-        entries.extend((!self.stores.is_empty()).then(|| ("stores", format!("{:?}", self.stores))));
-        entries.extend(self.has_atomics.map(|has| ("atomics", has.to_string())));
-        entries
-    }
-
-    /// Reads what `entries` has written. `value` gives the elements of a key's list as text, or its one string. The
-    /// error is a key whose value cannot be read.
-    pub fn parse(
-        mut value: impl FnMut(&'static str) -> Option<Vec<String>>,
-    ) -> Result<Assumptions, &'static str> {
-        let mut assumptions = Assumptions::default();
-        for key in
-            ["reads", "work", "per_thread", "per_block", "strides", "block", "index", "stores", "atomics"]
-        {
-            value(key).map_or(Some(()), |elements| assumptions.set(key, &elements)).ok_or(key)?;
-        }
-        Ok(assumptions)
-    }
-
-    fn set(&mut self, key: &str, elements: &[String]) -> Option<()> {
-        match (key, elements) {
-            ("reads", [words]) => self.reads = Some(reads(words)?),
-            ("index", [ty]) if ty == "i32" => self.max_index = Some(i32::MAX as u32),
-            ("index", [ty]) if ty == "u32" => self.max_index = Some(u32::MAX),
-            ("stores", names) => self.stores = names.into(),
-            ("atomics", [has]) => self.has_atomics = Some(has.parse().ok()?),
-            ("strides", [letters]) => self.striding_axes = bits(letters)?,
-            ("block", [words]) => self.block = BLOCK_USES.iter().find(|(_, known)| known == words)?.0,
-            ("work" | "per_thread" | "per_block", _) if elements.len() <= 3 => {
-                for (work, element) in self.work.iter_mut().zip(elements) {
-                    match (key, element.as_str()) {
-                        ("work", "") | ("per_thread", "1") | ("per_block", "0") => {}
-                        ("work", items) => *work = Some((items.into(), Share::PerThread(1))),
-                        ("per_thread", count) => work.as_mut()?.1 = Share::PerThread(count.parse().ok()?),
-                        (_, count) => work.as_mut()?.1 = Share::PerBlock(count.parse().ok()?),
-                    }
-                }
-            }
-            _ => return None,
-        }
-        Some(())
-    }
-}
-
-/// From letters such as `xz`.
-fn bits(letters: &str) -> Option<u8> {
-    letters.chars().try_fold(0, |bits, letter| Some(bits | 1 << "xyz".find(letter)?))
-}
-
-/// From words such as `threadIdx.xy blockIdx.x`.
-fn reads(words: &str) -> Option<[u8; 4]> {
-    let mut reads = [0; 4];
-    for word in words.split_whitespace() {
-        let (variable, letters) = word.split_once('.')?;
-        reads[VARIABLES.iter().position(|&known| known == variable)?] = bits(letters)?;
-    }
-    Some(reads)
 }

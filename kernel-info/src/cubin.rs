@@ -6,7 +6,7 @@ use crate::bytes::{split, u16_at, u32_at};
 use crate::kernel::{less_reserve, threads_of};
 use crate::{Error, Kernel};
 use launch_config_arch::Cc;
-use launch_config_arch::check::Suffix;
+use launch_config_arch::check::{Compiled, Suffix};
 use object::read::elf::{ElfFile64, FileHeader, SectionHeader, Sym};
 use object::{LittleEndian as LE, Object, ObjectSection, ObjectSymbol, elf};
 use std::collections::HashMap;
@@ -128,17 +128,18 @@ impl<'a> Cubin<'a> {
         let smem = header(".nv.shared").map_or(0, |shared| shared.sh_size(LE));
         let smem =
             u32::try_from(smem).map_err(|_| damaged(format_args!("`{name}` has {smem} shared bytes")))?;
-        let mut kernel = Kernel {
+        let figures = Compiled {
             // Where there is no record, these two are kept in the header of the code.
             regs: regs.or(Some(text.sh_info(LE) >> 24)),
             barriers: Some((text.sh_flags(LE).0 >> 20 & 0x1f) as u32),
             static_smem: if self.linked { less_reserve(smem, self.cc) } else { smem },
             is_unlinked: !self.linked,
             stack_bytes,
-            // CUDA 12.4 does not mark spills, so in the old ABI a stack may hide them.
-            spills: (self.new_abi || stack_bytes == Some(0)).then_some(false),
-            ..Kernel::named(name)
+            ..Compiled::EMPTY
         };
+        // CUDA 12.4 does not mark spills, so in the old ABI a stack may hide them.
+        let tells_spills = self.new_abi || stack_bytes == Some(0);
+        let mut kernel = Kernel { tells_spills, ..Kernel::new(name, figures) };
         let mut params = Vec::new();
         for (attribute, value) in self.records(&format!(".nv.info.{name}"))? {
             apply(&mut kernel, &mut params, attribute, value)
@@ -155,17 +156,17 @@ fn apply(kernel: &mut Kernel, params: &mut Vec<(u16, u32)>, attribute: u8, value
     const SPILL: u32 = 1;
     let dims = || Some([u32_at(value, 0)?, u32_at(value, 4)?, u32_at(value, 8)?]);
     match attribute {
-        MAX_THREADS => kernel.max_threads = Some(threads_of(dims()?)),
-        REQNTID => kernel.required_block = Some(dims()?),
-        CTA_PER_CLUSTER => kernel.required_cluster = Some(dims()?),
-        EXPLICIT_CLUSTER => kernel.needs_cluster = true,
-        MAX_CLUSTER_RANK => kernel.max_cluster = Some(u32_at(value, 0)?),
-        BLOCKS_ARE_CLUSTERS => kernel.counts_clusters = true,
-        NUM_BARRIERS => kernel.barriers = Some((*value.first()?).into()),
+        MAX_THREADS => kernel.figures.max_threads = Some(threads_of(dims()?)),
+        REQNTID => kernel.figures.required_block = Some(dims()?),
+        CTA_PER_CLUSTER => kernel.figures.required_cluster = Some(dims()?),
+        EXPLICIT_CLUSTER => kernel.figures.needs_cluster = true,
+        MAX_CLUSTER_RANK => kernel.figures.max_cluster = Some(u32_at(value, 0)?),
+        BLOCKS_ARE_CLUSTERS => kernel.figures.counts_clusters = true,
+        NUM_BARRIERS => kernel.figures.barriers = Some((*value.first()?).into()),
         KPARAM_INFO => params.push((u16_at(value, 4)?, u32_at(value, 8)? >> 18)),
         KPARAM_INFO_V2 => params.push((u16_at(value, 4)?, u16_at(value, 8)?.into())),
         ANNOTATIONS if value.chunks(8).any(|pair| u32_at(pair, 0) == Some(SPILL)) => {
-            kernel.spills = Some(true)
+            kernel.figures.spills = true
         }
         _ => {}
     }

@@ -1,6 +1,7 @@
 //! The code for one target.
 
 use crate::c_type::Struct;
+use crate::text::cc_name;
 use crate::{Error, Kernel};
 use launch_config_arch::Cc;
 use std::fmt;
@@ -145,10 +146,6 @@ impl Image {
 impl fmt::Display for Image {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let prefix = if self.kind == ImageKind::Ptx { "compute" } else { "sm" };
-        f.pad(
-            &self
-                .target
-                .map_or("unnamed".into(), |cc| format!("{prefix}_{}", cc.to_string().replace('.', ""))),
-        )
+        f.pad(&self.target.map_or("unnamed".into(), |cc| cc_name(prefix, cc)))
     }
 }

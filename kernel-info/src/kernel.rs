@@ -23,34 +23,23 @@ pub struct Kernel {
     pub(crate) name: String,
     /// The demangled name, where a lock has recorded it.
     pub(crate) cpp_name: Option<String>,
-    pub(crate) regs: Option<u32>,
-    pub(crate) static_smem: u32,
-    pub(crate) barriers: Option<u32>,
-    pub(crate) max_threads: Option<u32>,
-    pub(crate) required_block: Option<[u32; 3]>,
-    pub(crate) required_cluster: Option<[u32; 3]>,
-    pub(crate) stack_bytes: Option<u32>,
-    pub(crate) spills: Option<bool>,
+    /// All that the rules go by, but for what follows from `assumptions`.
+    pub(crate) figures: Compiled,
+    /// Whether the file would tell of a spill.
+    pub(crate) tells_spills: bool,
     pub(crate) spill_bytes: Option<(u32, u32)>,
     pub(crate) param_sizes: Option<Vec<u32>>,
     /// Only a lock has these two.
     pub(crate) assumptions: Assumptions,
     pub(crate) params: Option<Arc<[Param]>>,
-    pub(crate) is_unlinked: bool,
-    pub(crate) max_cluster: Option<u32>,
-    pub(crate) needs_cluster: bool,
-    pub(crate) counts_clusters: bool,
-    /// Only PTX tells these three.
-    pub(crate) waits: Option<bool>,
-    pub(crate) has_extern_smem: bool,
-    pub(crate) syncs_grid: bool,
     /// Whether `static_smem` may still hold the reserved bytes, since the file does not name its target.
     pub(crate) may_hold_reserve: bool,
 }
 
 impl Kernel {
-    pub(crate) fn named(name: impl Into<String>) -> Kernel {
-        Kernel { name: name.into(), ..Kernel::default() }
+    #[doc(hidden)]
+    pub fn new(name: impl Into<String>, figures: Compiled) -> Kernel {
+        Kernel { name: name.into(), figures, ..Kernel::default() }
     }
 
     /// The symbol, as the driver knows it.
@@ -76,53 +65,53 @@ impl Kernel {
 
     /// Registers a thread. PTX does not say.
     pub fn regs(&self) -> Option<u32> {
-        self.regs
+        self.figures.regs
     }
 
     /// The bytes of `__shared__` variables, without those that the system reserves.
     pub fn static_smem(&self) -> u32 {
-        self.static_smem
+        self.figures.static_smem
     }
 
     /// The barriers that a block uses. PTX and the logs of early CUDA 12 do not say.
     pub fn barriers(&self) -> Option<u32> {
-        self.barriers
+        self.figures.barriers
     }
 
     /// The threads of `__launch_bounds__`. Logs do not say.
     pub fn max_threads(&self) -> Option<u32> {
-        self.max_threads
+        self.figures.max_threads
     }
 
     /// The only block that the kernel takes. Logs do not say.
     pub fn required_block(&self) -> Option<[u32; 3]> {
-        self.required_block
+        self.figures.required_block
     }
 
     /// The cluster of `__cluster_dims__`. Logs do not say.
     pub fn required_cluster(&self) -> Option<[u32; 3]> {
-        self.required_cluster
+        self.figures.required_cluster
     }
 
     /// The most blocks that a cluster can have, from `__launch_bounds__`. Logs do not say.
     pub fn max_cluster(&self) -> Option<u32> {
-        self.max_cluster
+        self.figures.max_cluster
     }
 
     /// Whether the figures are those of the code that runs. In relocatable code they are not: the device link
     /// adds the registers, shared memory and stack of what the kernel calls. A log of ptxas alone cannot tell.
     pub fn is_final(&self) -> bool {
-        !self.is_unlinked
+        !self.figures.is_unlinked
     }
 
     /// The bytes of each thread's stack, with those of the functions that it calls. PTX does not say.
     pub fn stack_bytes(&self) -> Option<u32> {
-        self.stack_bytes
+        self.figures.stack_bytes
     }
 
     /// Whether registers are spilled. PTX does not say, and a cubin of CUDA 12 may not.
     pub fn spills(&self) -> Option<bool> {
-        self.spills
+        (self.tells_spills || self.figures.spills).then_some(self.figures.spills)
     }
 
     /// The bytes of spill stores and of spill loads. Only logs say.
@@ -178,28 +167,11 @@ impl Kernel {
 
     #[doc(hidden)]
     pub fn compiled(&self, cc: Cc) -> Compiled {
-        self.assumptions.add_to(Compiled {
-            waits: self.waits,
-            regs: self.regs,
-            static_smem: if self.may_hold_reserve {
-                less_reserve(self.static_smem, cc)
-            } else {
-                self.static_smem
-            },
-            barriers: self.barriers,
-            max_threads: self.max_threads,
-            required_block: self.required_block,
-            required_cluster: self.required_cluster,
-            spills: self.spills == Some(true),
-            stack_bytes: self.stack_bytes,
-            is_unlinked: self.is_unlinked,
-            max_cluster: self.max_cluster,
-            needs_cluster: self.needs_cluster,
-            counts_clusters: self.counts_clusters,
-            has_extern_smem: self.has_extern_smem,
-            syncs_grid: self.syncs_grid,
-            ..Compiled::EMPTY
-        })
+        let mut figures = self.figures;
+        if self.may_hold_reserve {
+            figures.static_smem = less_reserve(figures.static_smem, cc);
+        }
+        self.assumptions.add_to(figures)
     }
 }
 

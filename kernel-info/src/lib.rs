@@ -61,20 +61,19 @@ pub use kernel::Kernel;
 #[doc(hidden)]
 #[allow(missing_docs)]
 pub mod internal {
-    pub use crate::assumptions::Assumptions;
     #[cfg(feature = "prepare")]
     pub use crate::assumptions::read::{Reading, read_assumptions};
+    pub use crate::assumptions::{Assumptions, BLOCK_USES, INDEX_TYPES, VARIABLES};
     pub use crate::c_type::{CType, Param, Struct};
     pub use crate::cache::FileCache;
     #[cfg(feature = "prepare")]
     pub use crate::debug_info::DebugInfo;
+    pub use crate::lock::read::kept;
     pub use crate::lock::settings::{Compiler, Options, Ptx, Settings, TABLE, read_lints};
     pub use crate::lock::source::{END, HEADER, Skipped, Source, VERSION, hash_file, strings_of};
     pub use crate::lock::strings::{
         PACKAGE_DIR, Piece, RustString, kernel_names, read_strings, split_source,
     };
-    #[cfg(feature = "prepare")]
-    pub use crate::lock::write::{Build, Prepared, lock_text};
     pub use crate::lock::{FILE_NAME, Lock};
-    pub use crate::text::hash;
+    pub use crate::text::{cc_name, hash};
 }

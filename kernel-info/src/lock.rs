@@ -3,14 +3,10 @@
 //! Cargo builds macros without optimisation, and parsing the TOML of thousands of kernels would then take seconds.
 //! So opening a lock only cuts it at its table headers, and a table is parsed when it is asked for.
 
-#[cfg(feature = "prepare")]
-mod params;
-mod read;
+pub(crate) mod read;
 pub(crate) mod settings;
 pub(crate) mod source;
 pub(crate) mod strings;
-#[cfg(feature = "prepare")]
-pub(crate) mod write;
 
 use crate::c_type::Struct;
 use crate::kernel::{mangled, own_name};

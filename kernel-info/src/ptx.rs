@@ -3,6 +3,7 @@
 use crate::kernel::threads_of;
 use crate::{Error, Kernel};
 use launch_config_arch::Cc;
+use launch_config_arch::check::Compiled;
 use std::collections::{HashMap, HashSet};
 use std::fmt::Display;
 use std::iter::Peekable;
@@ -42,7 +43,12 @@ pub(crate) fn read(text: &str) -> Result<(Cc, Vec<Kernel>), Error> {
     let cc = cc.ok_or_else(|| damaged("it has no `.target` with a capability"))?;
     // A kernel surely never waits only if the instruction is nowhere, and nothing is linked in.
     let may_wait = cc.major() < 9 || text.contains("griddepcontrol.wait") || text.contains(".extern .func");
-    let finish = |kernel| module.finish(Kernel { waits: (!may_wait).then_some(false), ..kernel });
+    let finish = |kernel: Kernel| {
+        module.finish(Kernel {
+            figures: Compiled { waits: (!may_wait).then_some(false), ..kernel.figures },
+            ..kernel
+        })
+    };
     Ok((cc, entries.into_iter().map(finish).collect::<Result<_, Error>>()?))
 }
 
@@ -88,7 +94,10 @@ impl Module<'_> {
         let has_extern_smem = seen.iter().any(|name| self.extern_shared.contains(name))
             || reached.iter().flat_map(|body| &body.extern_shared).any(|name| seen.contains(name));
         let syncs_grid = GRID_BARRIER.iter().all(|register| seen.contains(register));
-        Ok(Kernel { static_smem, has_extern_smem, syncs_grid, ..kernel })
+        Ok(Kernel {
+            figures: Compiled { static_smem, has_extern_smem, syncs_grid, ..kernel.figures },
+            ..kernel
+        })
     }
 }
 
@@ -190,19 +199,20 @@ impl<'a> Parser<'a> {
         }
         let _result = self.param_sizes()?;
         let name = self.next()?;
-        let mut kernel = Kernel { param_sizes: Some(self.param_sizes()?), ..Kernel::named(name) };
+        let mut kernel =
+            Kernel { param_sizes: Some(self.param_sizes()?), ..Kernel::new(name, Compiled::EMPTY) };
         loop {
             // ptxas lets a prototype go without its `;`.
             if self.tokens.peek().map_or(is_extern, |token| DECLARATIONS.contains(token)) {
                 return Ok(None);
             }
             match self.next()? {
-                ".maxntid" => kernel.max_threads = Some(threads_of(self.dims()?)),
-                ".reqntid" => kernel.required_block = Some(self.dims()?),
-                ".reqnctapercluster" => kernel.required_cluster = Some(self.dims()?),
-                ".explicitcluster" => kernel.needs_cluster = true,
-                ".maxclusterrank" => kernel.max_cluster = Some(self.number()?),
-                ".blocksareclusters" => kernel.counts_clusters = true,
+                ".maxntid" => kernel.figures.max_threads = Some(threads_of(self.dims()?)),
+                ".reqntid" => kernel.figures.required_block = Some(self.dims()?),
+                ".reqnctapercluster" => kernel.figures.required_cluster = Some(self.dims()?),
+                ".explicitcluster" => kernel.figures.needs_cluster = true,
+                ".maxclusterrank" => kernel.figures.max_cluster = Some(self.number()?),
+                ".blocksareclusters" => kernel.figures.counts_clusters = true,
                 ".pragma" => while self.next()? != ";" {},
                 ";" => return Ok(None),
                 "{" => return Ok(Some((kernel, self.body(name)?))),

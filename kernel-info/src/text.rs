@@ -1,5 +1,6 @@
 //! Text as editors and shells save it, and its hash.
 
+use launch_config_arch::Cc;
 use std::borrow::Cow;
 use twox_hash::XxHash64;
 
@@ -27,4 +28,9 @@ pub(crate) fn is_binary(text: &str) -> bool {
 /// XXH64, in hexadecimal.
 pub fn hash(bytes: &[u8]) -> String {
     format!("{:016x}", XxHash64::oneshot(0, bytes))
+}
+
+/// As nvcc names a target: `sm_86`, or `compute_90a`.
+pub fn cc_name(prefix: &str, cc: Cc) -> String {
+    format!("{prefix}_{}", cc.to_string().replace('.', ""))
 }

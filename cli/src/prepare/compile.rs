@@ -14,6 +14,8 @@ use std::thread;
 use std::time::SystemTime;
 
 pub struct Run {
+    pub is_check: bool,
+    pub is_verbose: bool,
     pub start: SystemTime,
     pub compilers: Compilers,
     pub scratch: Scratch,

@@ -1,12 +1,13 @@
 //! The compilers that a source needs. Each is looked for once, and only when a source needs it.
 
+use super::build::{self, Build};
 use super::find;
 use super::job::{Failure, Goal, Job, Output};
 use super::nvcc::Nvcc;
 use super::nvrtc::Nvrtc;
 use super::ptxas::Ptxas;
 use super::unit::Unit;
-use launch_config_kernel_info::internal::{Build, Compiler};
+use launch_config_kernel_info::internal::Compiler;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
@@ -97,7 +98,7 @@ impl Tools<'_> {
             }
             None => vec![cubin],
         };
-        let mut builds = Build::each(&cubins, &ptx).map_err(|error| Failure::Other(error.to_string()))?;
+        let mut builds = build::each(cubins, &ptx).map_err(|error| Failure::Other(error.to_string()))?;
         for (build, &cc) in builds.iter_mut().zip(job.ccs) {
             let (asked, got) = match job.goal {
                 Goal::Ptx(Some(asked)) if !job.unit.is_ptx() => (asked, build.ptx_cc),

@@ -7,7 +7,7 @@ use launch_config_kernel_info::internal::Lock;
 use launch_config_kernel_info::{Error, KernelFile};
 
 /// How a lock would change, a line each.
-pub fn lines(package: &Package, old: Result<Lock, Error>, new: Lock) -> String {
+pub fn lines(package: &Package, old: Result<Lock, Error>, new: &Lock) -> String {
     let old = match old {
         Ok(old) => old,
         Err(error) => return format!("{}\n", unreadable(&package.lock_path(), error)),
@@ -34,8 +34,7 @@ pub fn lines(package: &Package, old: Result<Lock, Error>, new: Lock) -> String {
     let dropped =
         old.sources().iter().filter(|earlier| new.sources().iter().all(|source| source.path != earlier.path));
     lines.extend(dropped.map(|earlier| format!("`{}` is no longer a source\n", earlier.path)));
-    let [old, new] =
-        [&old, &new].map(|lock| KernelFile::of_lock(lock, &Vec::from_iter(lock.sources()), None));
+    let [old, new] = [&old, new].map(|lock| KernelFile::of_lock(lock, &Vec::from_iter(lock.sources()), None));
     let [old, new] = [&old, &new]
         .map(|file| file.as_ref().ok().and_then(|file| Summary::all(file).ok()).unwrap_or_default());
     lines.into_iter().chain(diff::compare(&old, &new).iter().map(Change::line)).collect()

@@ -2,7 +2,7 @@
 //! looked in vain.
 
 use super::flags;
-use super::unit::Unit;
+use super::unit::{Unit, read_text};
 use crate::package::resolved;
 use std::collections::BTreeSet;
 use std::fs::Metadata;
@@ -23,9 +23,7 @@ pub fn included(unit: &Unit) -> Included {
         flags::paths(unit).into_iter().partition(|path| path.is_dir());
     folders.extend(unit.folder());
     let (mut included, mut seen) = (Included::default(), BTreeSet::from_iter(unit.file().map(resolved)));
-    let read = |file: &Path| Some(String::from_utf8_lossy(&std::fs::read(file).ok()?).into_owned());
-    let own_text = unit.text.as_ref().map(|text| text.code.clone()).or_else(|| read(unit.file()?));
-    let mut next = Some((own_text.unwrap_or_default(), unit.folder()));
+    let mut next = Some((unit.code(), unit.folder()));
     while let Some((text, beside)) = next.take() {
         for (name, is_quoted) in names(&text, &mut included.has_a_computed_name) {
             let places = beside.iter().filter(|_| is_quoted).chain(&folders).map(|folder| folder.join(name));
@@ -38,7 +36,7 @@ pub fn included(unit: &Unit) -> Included {
         while next.is_none()
             && let Some(file) = to_read.pop()
         {
-            if let Some(text) = read(&file).filter(|_| seen.insert(resolved(&file))) {
+            if let Some(text) = read_text(&file).filter(|_| seen.insert(resolved(&file))) {
                 next = Some((text, Some(file.with_file_name(""))));
                 included.headers.push(file);
             }

@@ -3,6 +3,7 @@
 use super::flags;
 use super::unit::Unit;
 use launch_config_arch::Cc;
+use launch_config_kernel_info::internal::cc_name;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -33,18 +34,22 @@ impl Job<'_> {
 
     /// The target, and the source's flags. Optimising a debug build loses its types, and a driver takes no options
     /// for ptxas.
-    pub fn flags(&self) -> Vec<String> {
+    pub fn flags(&self, version: &str) -> Vec<String> {
         let (arch, dropped): (_, &[_]) = match self.goal {
-            Goal::Cubin(cc) => (Some(arch("sm", cc)), &[]),
-            Goal::Ptx(cc) => (cc.map(|cc| arch("compute", cc)), &["-Xptxas", "--ptxas-options"]),
-            Goal::Types(cc) => (Some(arch("sm", cc)), &["-Xptxas", "--ptxas-options", "-dopt", "--dopt"]),
+            Goal::Cubin(cc) => (Some(arch("sm", cc, version)), &[]),
+            Goal::Ptx(cc) => (cc.map(|cc| arch("compute", cc, version)), &["-Xptxas", "--ptxas-options"]),
+            Goal::Types(cc) => {
+                (Some(arch("sm", cc, version)), &["-Xptxas", "--ptxas-options", "-dopt", "--dopt"])
+            }
         };
         arch.into_iter().chain(flags::without(&self.unit.options.flags, dropped, &[])).collect()
     }
 }
 
-pub fn arch(prefix: &str, cc: Cc) -> String {
-    format!("-arch={prefix}_{}", cc.to_string().replace('.', ""))
+/// The flag for a target, for a compiler of this version. What CUDA 13 calls 11.0, CUDA 12 calls 10.1.
+pub fn arch(prefix: &str, cc: Cc, version: &str) -> String {
+    let name = cc_name(prefix, cc);
+    format!("-arch={}", if version.starts_with("12.") { name.replace("_110", "_101") } else { name })
 }
 
 #[derive(Default)]

@@ -30,7 +30,7 @@ impl Nvcc {
         let [made, rule, prelude] = ["out", "out.d", "prelude.h"].map(|name| scratch.join(name));
         let (unit, mut command) = (job.unit, Command::new(&self.program));
         command.args([if let Goal::Ptx(_) = job.goal { "-ptx" } else { "-cubin" }, "-o"]).arg(&made);
-        command.args(flags::without(&job.flags(), &HEADER_LIST_VALUES, &HEADER_LIST_FLAGS));
+        command.args(flags::without(&job.flags(&self.version), &HEADER_LIST_VALUES, &HEADER_LIST_FLAGS));
         if job.is_for_types() {
             fs::write(&prelude, PRELUDE_FOR_TYPES)?;
             command.args(["-G", "-w", "-include"]).arg(prelude);

@@ -62,7 +62,7 @@ impl Nvrtc {
             Failure::Code("error: a NUL cannot be given to NVRTC; is the file UTF-16?".into())
         })?;
 
-        let mut options = job.flags();
+        let mut options = job.flags(&self.version);
         options.extend(
             self.includes.iter().cloned().chain(unit.folder()).map(|dir| format!("-I{}", dir.display())),
         );

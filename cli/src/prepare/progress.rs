@@ -1,19 +1,21 @@
 //! Takes one source from its first job to its tables. It is compiled for each target, and once more for the types.
 
+use super::build::Build;
 use super::compilers::Tools;
 use super::job::{Failure, Goal, Job};
-use super::unit::Unit;
+use super::tables::Made;
+use super::unit::{Unit, read_text};
 use super::{flags, headers};
 use crate::package::{Package, resolved};
+use crate::style::and_more;
 use launch_config_arch::Cc;
-use launch_config_kernel_info::internal::{
-    Build, DebugInfo, Prepared, Ptx, Skipped, hash_file, kernel_names,
-};
-use std::collections::{BTreeMap, BTreeSet};
+use launch_config_kernel_info::internal::{DebugInfo, Ptx, Skipped, hash_file, kernel_names};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::slice;
 use std::time::SystemTime;
 
+pub const A_TEMPLATE: &str = "it is no string constant, but text for `format!` or the like";
 const NO_KERNEL: &str = "has no kernel; a template needs an explicit instantiation";
 
 /// A source that has its tables.
@@ -21,14 +23,10 @@ pub struct Done {
     pub tables: String,
     /// All that the compiler has read, the machine's own headers too.
     pub headers: Vec<PathBuf>,
-    pub warnings: Vec<Warning>,
-}
-
-pub struct Warning {
-    /// This is repeated by each later run that leaves the source as it is.
-    pub headline: String,
-    /// What the compiler printed.
-    pub detail: String,
+    /// These are repeated by each later run that leaves the source as it is.
+    pub warnings: Vec<String>,
+    /// What the compiler printed about a source that is skipped.
+    pub printed: String,
 }
 
 /// What one job adds to its source.
@@ -41,7 +39,7 @@ pub enum Part {
 pub struct Progress<'a> {
     unit: &'a Unit,
     tools: &'a Tools<'a>,
-    prepared: Prepared<'a>,
+    made: Made,
     headers: BTreeSet<PathBuf>,
     /// The first failure of a real build, with its target, and the first of a build for types.
     failure: Option<(Cc, Failure)>,
@@ -50,23 +48,20 @@ pub struct Progress<'a> {
 
 impl<'a> Progress<'a> {
     pub fn new(unit: &'a Unit, tools: &'a Tools<'a>) -> Progress<'a> {
-        let prepared = Prepared {
-            path: &unit.path,
-            compiler: &tools.version,
-            options: &unit.options,
-            is_included: unit.is_included,
-            skipped: unit.skipped.clone(),
-            files: unit.files.clone(),
-            builds: Vec::new(),
-            types: BTreeMap::new(),
-        };
-        Progress { unit, tools, prepared, headers: BTreeSet::new(), failure: None, types_failure: None }
+        Progress {
+            unit,
+            tools,
+            made: Made::default(),
+            headers: BTreeSet::new(),
+            failure: None,
+            types_failure: None,
+        }
     }
 
     /// What is left to do, as far as that is known yet.
     pub fn jobs(&self) -> Vec<Job<'a>> {
-        let (unit, Prepared { builds, types, .. }) = (self.unit, &self.prepared);
-        if self.failure.is_some() || unit.skipped.is_some() {
+        let (unit, Made { builds, types }) = (self.unit, &self.made);
+        if self.failure.is_some() || unit.is_a_template {
             return Vec::new();
         }
         let (ccs, ptx) = (&unit.options.ccs, unit.options.ptx);
@@ -84,7 +79,7 @@ impl<'a> Progress<'a> {
             return jobs;
         }
         // The newest target has the most kernels. An older one may have others, or have them with other parameters.
-        let mut untyped = self.prepared.untyped_targets();
+        let mut untyped = BTreeSet::from_iter(self.made.kernels().map(|(.., typed_on)| typed_on));
         untyped.extend(ccs.last());
         if !builds.is_empty() && !matches!(ptx, Ptx::For(_) | Ptx::ForTheDefault) && self.tests_the_target() {
             untyped.extend(ccs);
@@ -106,10 +101,8 @@ impl<'a> Progress<'a> {
 
     /// Whether the user's code can give a parameter another type of the same size on another target.
     fn tests_the_target(&self) -> bool {
-        let files = self.own_headers().into_iter().chain(self.unit.file());
-        let mut texts = files.filter_map(|path| std::fs::read(path).ok());
-        self.unit.text.as_ref().is_some_and(|text| text.code.contains("__CUDA_ARCH"))
-            || texts.any(|bytes| String::from_utf8_lossy(&bytes).contains("__CUDA_ARCH"))
+        let headers = self.own_headers().into_iter().filter_map(read_text);
+        [self.unit.code()].into_iter().chain(headers).any(|text| text.contains("__CUDA_ARCH"))
     }
 
     /// The headers that a relative path, or a folder in the flags, leads to.
@@ -130,13 +123,13 @@ impl<'a> Progress<'a> {
         let cc = job.ccs[0];
         match part {
             Ok(Part::Builds(builds, headers)) => {
-                self.prepared.builds.extend(builds);
+                self.made.builds.extend(builds);
                 self.headers.extend(headers);
             }
-            Ok(Part::Types(types)) => _ = self.prepared.types.insert(cc, types),
+            Ok(Part::Types(types)) => _ = self.made.types.insert(cc, types),
             // Without types a kernel is still checked by its sizes, so this fails nothing.
             Err(Failure::Code(printed) | Failure::Other(printed)) if job.is_for_types() => {
-                self.prepared.types.insert(cc, DebugInfo::default());
+                self.made.types.insert(cc, DebugInfo::default());
                 self.types_failure.get_or_insert(printed);
             }
             Err(failure) => _ = self.failure.get_or_insert((cc, failure)),
@@ -144,85 +137,61 @@ impl<'a> Progress<'a> {
     }
 
     pub fn finish(mut self, package: &Package, start: SystemTime) -> Result<Done, String> {
-        let (path, mut warnings, mut detail) = (&self.unit.path, Vec::new(), String::new());
-        match self.failure.take() {
-            Some((cc, Failure::Code(printed))) if self.unit.may_be_skipped() => {
-                self.skip(format!("it does not compile for cc {cc}: {}", first_error(&printed)));
-                self.headers.extend(headers::included(self.unit).headers);
-                detail = format!("\n{}", printed.trim_end());
+        let (unit, path, mut warnings, mut printed) = (self.unit, &self.unit.path, Vec::new(), String::new());
+        let why_skipped = match self.failure.take() {
+            Some((cc, Failure::Code(errors))) if unit.may_be_skipped() => {
+                self.headers.extend(headers::included(unit).headers);
+                printed = errors;
+                Some(format!("it does not compile for cc {cc}: {}", first_error(&printed)))
             }
-            Some((cc, Failure::Code(printed) | Failure::Other(printed))) => {
-                return Err(format!("`{path}` does not compile for cc {cc}:\n{}", printed.trim_end()));
+            Some((cc, Failure::Code(errors) | Failure::Other(errors))) => {
+                return Err(format!("`{path}` does not compile for cc {cc}:\n{}", errors.trim_end()));
             }
-            None if self.unit.skipped.is_some() || !self.prepared.builds.iter().all(Build::is_empty) => {}
-            None if self.unit.may_be_skipped() => self.skip(format!("it {NO_KERNEL}")),
+            None if unit.is_a_template => Some(A_TEMPLATE.into()),
+            None if self.made.kernels().next().is_some() => None,
+            None if unit.may_be_skipped() => Some(format!("it {NO_KERNEL}")),
             None => {
-                warnings.push(Warning { headline: format!("`{path}` {NO_KERNEL}"), detail: String::new() })
+                warnings.push(format!("`{path}` {NO_KERNEL}"));
+                None
             }
+        };
+        let skipped = why_skipped.map(|why| Skipped { why, kernels: kernel_names(&unit.code()) });
+        if skipped.is_some() {
+            (self.made, self.types_failure) = Default::default();
         }
         // A header that only an absolute path outside the workspace leads to is this machine's, like the toolkit's.
-        let mut files = BTreeMap::new();
-        for header in self.own_headers() {
-            if header.is_relative() || resolved(header).starts_with(&package.workspace) {
-                let header = if header.is_relative() || header.starts_with(&package.workspace) {
-                    header.into()
-                } else {
-                    resolved(header)
-                };
-                let name = package.relative(&header)?;
-                let mut hash =
-                    hash_file(&header).map_err(|error| format!("cannot read `{name}`: {error}"))?;
-                if headers::is_written_since(start, &header) {
-                    let headline = format!(
-                        "`{name}` was saved while `{path}` was compiled; run `launch-config prepare` again"
-                    );
-                    warnings.push(Warning { headline, detail: String::new() });
-                    hash = "unknown".into();
-                }
-                files.insert(name, hash);
+        let (mut files, is_ours) =
+            (unit.files.clone(), |path: &Path| path.is_relative() || path.starts_with(&package.workspace));
+        for header in
+            self.own_headers().into_iter().filter(|header| header.is_relative() || is_ours(&resolved(header)))
+        {
+            let header = if is_ours(header) { header.into() } else { resolved(header) };
+            let name = package.relative(&header)?;
+            let mut hash = hash_file(&header).map_err(|error| format!("cannot read `{name}`: {error}"))?;
+            if headers::is_written_since(start, &header) {
+                warnings.push(format!(
+                    "`{name}` was saved while `{path}` was compiled; run `launch-config prepare` again"
+                ));
+                hash = "unknown".into();
             }
+            files.entry(name).or_insert(hash);
         }
-        files.append(&mut self.prepared.files);
-        self.prepared.files = files;
 
-        let (tables, untyped) = self.prepared.tables();
-        if let Some(Skipped { why, kernels }) = &self.prepared.skipped {
-            let headline = match path.split_once("::_").filter(|_| self.unit.skipped.is_some()) {
-                Some((file, _)) => {
-                    let help = "if nothing is filled in at run time, move the text into a `const`";
-                    format!(
-                        "skipped the text of `{}` in `{file}`, since {why}\n  = help: {help}",
-                        kernels.join("`, `")
-                    )
-                }
-                None => format!("skipped `{path}`, since {why}"),
-            };
-            warnings.push(Warning { headline, detail });
-        } else if let Some(printed) = self.types_failure {
-            let headline = format!("`{path}` does not compile with `-G`, so only its sizes are recorded");
-            warnings.push(Warning { headline, detail: format!(":\n{}", printed.trim_end()) });
+        let (tables, untyped) = self.made.tables();
+        if let Some(errors) = &self.types_failure {
+            let why = first_error(errors);
+            warnings
+                .push(format!("`{path}` does not compile with `-G`, so only its sizes are recorded: {why}"));
         } else if let Some(first) = untyped.first() {
-            let more =
-                if untyped.len() > 1 { format!(" and {} more", untyped.len() - 1) } else { String::new() };
-            let cause = if self.unit.is_ptx() {
-                "PTX has no types"
-            } else {
-                "the debug information lacks their types"
-            };
-            let headline = format!(
+            let cause =
+                if unit.is_ptx() { "PTX has no types" } else { "the debug information lacks their types" };
+            let more = and_more(untyped.len());
+            warnings.push(format!(
                 "only sizes are recorded for parameters of `{first}`{more} in `{path}`, since {cause}"
-            );
-            warnings.push(Warning { headline, detail: String::new() });
+            ));
         }
-        Ok(Done { tables, headers: self.headers.into_iter().collect(), warnings })
-    }
-
-    fn skip(&mut self, why: String) {
-        let in_file =
-            || String::from_utf8_lossy(&std::fs::read(&self.unit.path).unwrap_or_default()).into_owned();
-        let kernels = kernel_names(&self.unit.text.as_ref().map_or_else(in_file, |text| text.code.clone()));
-        (self.prepared.builds, self.prepared.types) = Default::default();
-        self.prepared.skipped = Some(Skipped { why, kernels });
+        let tables = self.made.head(unit, &self.tools.version, &files, skipped.as_ref()) + &tables;
+        Ok(Done { tables, headers: self.headers.into_iter().collect(), warnings, printed })
     }
 }
 

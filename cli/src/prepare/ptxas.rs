@@ -23,7 +23,12 @@ impl Ptxas {
         fs::write(scratch.join("shipped.ptx"), ptx.strip_suffix(b"\0").unwrap_or(ptx))?;
         let mut command = Command::new(&self.program);
         job::run(
-            command.current_dir(scratch).args([&job::arch("sm", cc), "shipped.ptx", "-o", "shipped.cubin"]),
+            command.current_dir(scratch).args([
+                &job::arch("sm", cc, &self.version),
+                "shipped.ptx",
+                "-o",
+                "shipped.cubin",
+            ]),
             scratch,
         )?;
         Ok(fs::read(scratch.join("shipped.cubin"))?)

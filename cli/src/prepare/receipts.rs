@@ -46,12 +46,13 @@ impl Receipts {
         self.by_source.remove(&unit.path);
         let Some(inputs) = inputs(unit, tools, &done.headers) else { return };
         let hash = hash_of_all(unit, tools, &done.tables, &inputs);
-        let warnings = Vec::from_iter(done.warnings.iter().map(|warning| &warning.headline));
         if let Ok(headers) = serde_json::to_value(&done.headers)
             && !inputs.iter().any(|file| headers::is_written_since(start, file))
         {
-            self.by_source
-                .insert(unit.path.clone(), json!({ "hash": hash, "headers": headers, "warnings": warnings }));
+            self.by_source.insert(
+                unit.path.clone(),
+                json!({ "hash": hash, "headers": headers, "warnings": done.warnings }),
+            );
         }
     }
 

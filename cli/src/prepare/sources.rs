@@ -1,9 +1,9 @@
 //! From a package's settings to its sources.
 
-use super::strings::{self, Constants};
+use super::strings;
 use super::unit::{Text, Unit};
 use crate::package::Package;
-use launch_config_kernel_info::internal::{Piece, Ptx, Skipped, TABLE, hash_file, kernel_names};
+use launch_config_kernel_info::internal::{Piece, Ptx, RustString, TABLE, hash_file};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
@@ -16,8 +16,13 @@ pub fn of(package: &Package) -> Result<Vec<Unit>, String> {
     }
     let (rust_files, files): (BTreeSet<_>, BTreeSet<_>) =
         files.into_iter().partition(|file| file.ends_with(".rs"));
+    let searched = if package.settings.has_a_prelude() {
+        &package.files_of_kind("rs")? | &rust_files
+    } else {
+        BTreeSet::new()
+    };
     let mut reader =
-        Reader { package, constants: Constants::new(package, &rust_files)?, units: BTreeMap::new() };
+        Reader { package, constants: strings::constants(package, &searched)?, units: BTreeMap::new() };
     files.into_iter().try_for_each(|file| reader.add_file(file, false))?;
     rust_files.iter().try_for_each(|file| reader.add_strings(file))?;
 
@@ -54,7 +59,8 @@ fn add_matches(package: &Package, glob: &str, files: &mut BTreeSet<String>) -> R
 
 struct Reader<'a> {
     package: &'a Package,
-    constants: Constants<'a>,
+    /// Those that a `prelude` can name without their file.
+    constants: Vec<(String, RustString)>,
     units: BTreeMap<String, Unit>,
 }
 
@@ -69,9 +75,10 @@ impl Reader<'_> {
         {
             return Err(format!("`{path}` has `ptx = \"{ptx}\"`, and that does not load on cc {cc}"));
         }
-        let mut unit = Unit { path, options, is_included, text: None, files: BTreeMap::new(), skipped: None };
+        let mut unit =
+            Unit { path, options, is_included, text: None, files: BTreeMap::new(), is_a_template: false };
         for name in if unit.is_ptx() { Vec::new() } else { unit.options.prelude.clone() } {
-            let (file, string) = self.constants.find(&name, &unit.path)?;
+            let (file, string) = strings::find(self.package, &self.constants, &name, &unit.path)?;
             // A constant of the prelude that has a kernel is a source too, and gets only what comes before it.
             if unit.path == format!("{file}::{}", string.name) {
                 break;
@@ -96,7 +103,7 @@ impl Reader<'_> {
     }
 
     fn add_strings(&mut self, file: &str) -> Result<(), String> {
-        for string in self.constants.of(file)? {
+        for string in strings::of(self.package, file)?.iter() {
             let included = string.pieces.iter().filter_map(|piece| match piece {
                 Piece::File(written) => strings::included_path(self.package, file, written).ok(),
                 Piece::Text(..) => None,
@@ -113,13 +120,10 @@ impl Reader<'_> {
                 }
                 ([Piece::File(_)], _) => {}
                 (_, None) if !string.has_a_kernel() => {}
-                (pieces, _) => {
+                _ => {
                     let mut unit = self.start(format!("{file}::{}", string.name), false)?;
-                    strings::append(self.package, file, &string, &mut unit)?;
-                    if let (false, [Piece::Text(text, _)]) = (string.is_constant(), pieces) {
-                        let why = "it is no string constant, but text for `format!` or the like".into();
-                        unit.skipped = Some(Skipped { why, kernels: kernel_names(text) });
-                    }
+                    strings::append(self.package, file, string, &mut unit)?;
+                    unit.is_a_template = !string.is_constant();
                     self.units.insert(unit.path.clone(), unit);
                 }
             }

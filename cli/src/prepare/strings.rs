@@ -4,58 +4,53 @@ use super::unit::Unit;
 use crate::package::Package;
 use launch_config_arch::check::similar;
 use launch_config_kernel_info::internal::{
-    PACKAGE_DIR, Piece, RustString, hash_file, read_strings, split_source,
+    PACKAGE_DIR, Piece, RustString, hash_file, split_source, strings_of,
 };
-use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
+use std::sync::Arc;
 
-/// The strings of each Rust file that has been read.
-pub struct Constants<'a> {
-    package: &'a Package,
-    by_file: BTreeMap<String, Vec<RustString>>,
-    has_the_whole_package: bool,
+pub fn of(package: &Package, file: &str) -> Result<Arc<Vec<RustString>>, String> {
+    strings_of(&package.dir.join(file)).map_err(|error| format!("cannot read `{file}`: {error}"))
 }
 
-impl<'a> Constants<'a> {
-    pub fn new(package: &'a Package, files: &BTreeSet<String>) -> Result<Constants<'a>, String> {
-        let mut constants = Constants { package, by_file: BTreeMap::new(), has_the_whole_package: false };
-        files.iter().try_for_each(|file| constants.of(file).map(drop))?;
-        Ok(constants)
+/// The string constants of these files, each with its file.
+pub fn constants<'a>(
+    package: &Package,
+    files: impl IntoIterator<Item = &'a String>,
+) -> Result<Vec<(String, RustString)>, String> {
+    let mut all = Vec::new();
+    for file in files {
+        all.extend(
+            of(package, file)?
+                .iter()
+                .filter(|string| string.is_constant())
+                .map(|string| (file.clone(), string.clone())),
+        );
     }
+    Ok(all)
+}
 
-    pub fn of(&mut self, file: &str) -> Result<Vec<RustString>, String> {
-        if !self.by_file.contains_key(file) {
-            let strings = read_strings(&self.package.dir.join(file));
-            self.by_file
-                .insert(file.into(), strings.map_err(|error| format!("cannot read `{file}`: {error}"))?);
-        }
-        Ok(self.by_file[file].clone())
-    }
-
-    /// The constant that a `prelude` of `source` names, with its file. One in the source's own file comes first.
-    pub fn find(&mut self, written: &str, source: &str) -> Result<(String, RustString), String> {
-        let (file, name) = match split_source(written) {
-            (file, Some(name)) => (Some(file), name),
-            (name, None) => (None, name),
-        };
-        if let Some(file) = file {
-            self.of(file)?;
-        } else if !std::mem::replace(&mut self.has_the_whole_package, true) {
-            self.package.files_of_kind("rs")?.iter().try_for_each(|file| self.of(file).map(drop))?;
-        }
-        let files = self.by_file.iter().filter(|(own, _)| file.is_none_or(|file| file == *own));
-        let all = files.flat_map(|(file, strings)| strings.iter().map(move |string| (file, string)));
-        let found = Vec::from_iter(all.clone().filter(|(_, string)| string.name == name));
-        match (found.iter().find(|(file, _)| *file == split_source(source).0), found.as_slice()) {
-            (Some((file, string)), _) | (_, [(file, string)]) => Ok(((*file).clone(), (*string).clone())),
-            (_, [(first, _), (second, _), ..]) => Err(format!(
-                "both `{first}` and `{second}` have a constant `{name}`; write one in `prelude` as \"{first}::{name}\""
-            )),
-            (_, []) => {
-                let near = similar::nearest(name, all.map(|(_, string)| string.name.as_str()));
-                let near = near.map(|near| format!("; did you mean `{near}`?")).unwrap_or_default();
-                Err(format!("`{written}` in `prelude` is no string constant of the package{near}"))
-            }
+/// The constant that a `prelude` of `source` names. One in the source's own file comes before others of `all`.
+pub fn find(
+    package: &Package,
+    all: &[(String, RustString)],
+    written: &str,
+    source: &str,
+) -> Result<(String, RustString), String> {
+    let (all, name) = match split_source(written) {
+        (file, Some(name)) => (&constants(package, [&file.into()])?[..], name),
+        (name, None) => (all, name),
+    };
+    let found = Vec::from_iter(all.iter().filter(|(_, string)| string.name == name));
+    match (found.iter().find(|(file, _)| file == split_source(source).0), found.as_slice()) {
+        (Some(&only), _) | (_, &[only]) => Ok(only.clone()),
+        (_, [(first, _), (second, _), ..]) => Err(format!(
+            "both `{first}` and `{second}` have a constant `{name}`; write one in `prelude` as \"{first}::{name}\""
+        )),
+        (_, []) => {
+            let near = similar::nearest(name, all.iter().map(|(_, string)| string.name.as_str()));
+            let near = near.map(|near| format!("; did you mean `{near}`?")).unwrap_or_default();
+            Err(format!("`{written}` in `prelude` is no string constant of the package{near}"))
         }
     }
 }

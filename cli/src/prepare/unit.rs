@@ -1,6 +1,6 @@
 //! One source, ready to be compiled.
 
-use launch_config_kernel_info::internal::{Options, Ptx, Skipped, split_source};
+use launch_config_kernel_info::internal::{Options, Ptx, split_source};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
@@ -18,8 +18,8 @@ pub struct Unit {
     /// What it is made of, apart from headers. The hashes are taken before anything is compiled, so that a file
     /// that is saved meanwhile counts as changed.
     pub files: BTreeMap<String, String>,
-    /// For text that cannot be compiled.
-    pub skipped: Option<Skipped>,
+    /// Whether it is text for `format!` or the like, which cannot be compiled.
+    pub is_a_template: bool,
 }
 
 impl Unit {
@@ -37,6 +37,15 @@ impl Unit {
         split_source(&self.path).1.is_none().then(|| Path::new(&self.path))
     }
 
+    /// Its text. That of a file which cannot be read is empty.
+    pub fn code(&self) -> String {
+        self.text
+            .as_ref()
+            .map(|text| text.code.clone())
+            .or_else(|| read_text(self.file()?))
+            .unwrap_or_default()
+    }
+
     /// The folder in which its own `#include`s are looked for. A string has none.
     pub fn folder(&self) -> Option<PathBuf> {
         self.file().map(|file| Path::new(".").join(file.with_file_name("")))
@@ -46,6 +55,10 @@ impl Unit {
     pub fn may_be_skipped(&self) -> bool {
         self.is_included || self.file().is_none()
     }
+}
+
+pub fn read_text(file: &Path) -> Option<String> {
+    Some(String::from_utf8_lossy(&std::fs::read(file).ok()?).into_owned())
 }
 
 /// Code that is put together from strings and files.

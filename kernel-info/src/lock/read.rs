@@ -1,12 +1,16 @@
 //! Parses the tables of a lock, each from the lines after its header.
 
 use super::source::{Skipped, Source};
-use crate::assumptions::Assumptions;
+use crate::assumptions::{Assumptions, BLOCK_USES, INDEX_TYPES, VARIABLES};
 use crate::c_type::{Param, Struct};
+use crate::text::cc_name;
 use crate::{Error, Kernel};
 use launch_config_arch::Cc;
+use launch_config_arch::check::{Compiled, Overrun, Share, SmemNeed};
+use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::ops::Range;
+use std::sync::{Mutex, PoisonError};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
@@ -14,10 +18,6 @@ type Value<'a> = Spanned<DeValue<'a>>;
 
 pub(super) fn damaged(detail: impl Display) -> Error {
     Error::damaged("lock", detail)
-}
-
-fn bad_value(key: &str) -> Error {
-    damaged(format_args!("`{key}` has a value that it cannot have"))
 }
 
 /// A table whose keys are taken out one by one, so that one that is left can be reported.
@@ -33,7 +33,9 @@ impl<'a> Table<'a> {
         key: &str,
         read: impl FnOnce(&Value<'a>) -> Option<T>,
     ) -> Result<Option<T>, Error> {
-        let read = |value| read(&value).ok_or_else(|| bad_value(key));
+        let read = |value| {
+            read(&value).ok_or_else(|| damaged(format_args!("`{key}` has a value that it cannot have")))
+        };
         self.0.remove(key).map(read).transpose()
     }
 
@@ -42,7 +44,7 @@ impl<'a> Table<'a> {
     }
 
     fn flag(&mut self, key: &str) -> Result<bool, Error> {
-        Ok(self.optional(key, |value| value.get_ref().as_bool())?.unwrap_or(false))
+        Ok(self.optional(key, boolean)?.unwrap_or(false))
     }
 
     fn finish<T>(self, result: T) -> Result<T, Error> {
@@ -55,6 +57,15 @@ impl<'a> Table<'a> {
 
 fn string(value: &Value<'_>) -> Option<String> {
     value.get_ref().as_str().map(String::from)
+}
+
+fn boolean(value: &Value<'_>) -> Option<bool> {
+    value.get_ref().as_bool()
+}
+
+/// The value that a string stands for.
+fn word<T: Copy>(value: &Value<'_>, words: &[(T, &str)]) -> Option<T> {
+    words.iter().find(|(_, word)| value.get_ref().as_str() == Some(word)).map(|&(meaning, _)| meaning)
 }
 
 fn large_number(value: &Value<'_>) -> Option<u64> {
@@ -74,7 +85,7 @@ fn list<T>(value: &Value<'_>, read: impl Fn(&Value<'_>) -> Option<T>) -> Option<
     value.get_ref().as_array()?.iter().map(read).collect()
 }
 
-fn dims(value: &Value<'_>) -> Option<[u32; 3]> {
+fn numbers<const N: usize>(value: &Value<'_>) -> Option<[u32; N]> {
     list(value, number)?.try_into().ok()
 }
 
@@ -117,7 +128,7 @@ pub(super) fn symbol(text: &str) -> Result<String, Error> {
 /// The kernel on each of `ccs` that has it.
 pub(super) fn kernel(text: &str, ccs: &[Cc]) -> Result<Vec<Option<Kernel>>, Error> {
     let mut table = Table::parse(text)?;
-    let mut common = Kernel::named(table.required("name", string)?);
+    let mut common = Kernel::new(table.required("name", string)?, Compiled::EMPTY);
     common.cpp_name = table.optional("cpp", string)?;
     let params =
         table.optional("params", |params| list(params, |parts| param(parts.get_ref().as_array()?)))?;
@@ -126,49 +137,99 @@ pub(super) fn kernel(text: &str, ccs: &[Cc]) -> Result<Vec<Option<Kernel>>, Erro
         None => table.required("sizes", |sizes| list(sizes, number))?,
     });
     common.params = params.map(Into::into);
-    let text = |value: &Value<'_>| string(value).or_else(|| Some(number(value)?.to_string()));
-    let elements = |key| {
-        let value = table.0.remove(key)?;
-        // No key takes four elements, so these are refused.
-        Some(
-            list(&value, text)
-                .or_else(|| {
-                    Some(vec![string(&value).or(value.get_ref().as_bool().map(|flag| flag.to_string()))?])
-                })
-                .unwrap_or_else(|| vec![String::new(); 4]),
-        )
-    };
-    common.assumptions = Assumptions::parse(elements).map_err(bad_value)?;
+    (common.assumptions, common.tells_spills) = (assumptions(&mut table)?, true);
     let on_target = |cc: &Cc| {
-        let figures = table.optional(&format!("sm_{}", cc.to_string().replace('.', "")), |value| {
-            value.get_ref().as_table().cloned()
-        })?;
-        figures.map(|figures| with_figures(Table(figures), common.clone())).transpose()
+        let own = table.optional(&cc_name("sm", *cc), |value| value.get_ref().as_table().cloned())?;
+        own.map(|own| Ok(Kernel { figures: figures(Table(own))?, ..common.clone() })).transpose()
     };
-    let kernels = ccs.iter().map(on_target).collect::<Result<_, _>>()?;
+    let kernels = ccs.iter().map(on_target).collect::<Result<_, Error>>()?;
     table.finish(kernels)
 }
 
-fn with_figures(mut table: Table<'_>, common: Kernel) -> Result<Kernel, Error> {
-    let kernel = Kernel {
+fn figures(mut table: Table<'_>) -> Result<Compiled, Error> {
+    let figures = Compiled {
         regs: Some(table.required("regs", number)?),
         static_smem: table.optional("smem", number)?.unwrap_or(0),
         barriers: table.optional("barriers", number)?.or(Some(0)),
         stack_bytes: table.optional("stack", number)?.or(Some(0)),
         max_threads: table.optional("max_threads", number)?,
         max_cluster: table.optional("max_cluster", number)?,
-        required_block: table.optional("block", dims)?,
-        required_cluster: table.optional("cluster", dims)?,
-        spills: Some(table.flag("spills")?),
+        required_block: table.optional("block", numbers)?,
+        required_cluster: table.optional("cluster", numbers)?,
+        spills: table.flag("spills")?,
         is_unlinked: table.flag("unlinked")?,
         needs_cluster: table.flag("needs_cluster")?,
         counts_clusters: table.flag("counts_clusters")?,
         has_extern_smem: table.flag("extern_smem")?,
         syncs_grid: table.flag("syncs_grid")?,
-        waits: table.optional("waits", |value| value.get_ref().as_bool())?,
-        ..common
+        waits: table.optional("waits", boolean)?,
+        ..Compiled::EMPTY
     };
-    table.finish(kernel)
+    table.finish(figures)
+}
+
+fn assumptions(table: &mut Table<'_>) -> Result<Assumptions, Error> {
+    let items =
+        table.optional("work", |axes| list(axes, string).filter(|axes| axes.len() <= 3))?.unwrap_or_default();
+    let mut counts =
+        |key| table.optional(key, |axes| list(axes, number).filter(|axes| axes.len() == items.len()));
+    let (per_thread, per_block) = (counts("per_thread")?, counts("per_block")?);
+    // An axis without work has "", and a `per_block` of 0 means that the axis goes by threads.
+    let work = [0, 1, 2].map(|axis| {
+        let items = items.get(axis).filter(|items| !items.is_empty())?.clone();
+        Some(match per_block.as_ref().map_or(0, |counts| counts[axis]) {
+            0 => (items, Share::PerThread(per_thread.as_ref().map_or(1, |counts| counts[axis]))),
+            count => (items, Share::PerBlock(count)),
+        })
+    });
+    let mut overruns = [None; 3];
+    for (first, key) in overruns.iter_mut().zip(["overrun_x", "overrun_y", "overrun_z"]) {
+        *first = table.optional(key, overrun)?;
+    }
+    Ok(Assumptions {
+        work,
+        overruns,
+        reads: table.optional("reads", |words| reads(&string(words)?))?,
+        striding_axes: table.optional("strides", |letters| axes(&string(letters)?))?.unwrap_or(0),
+        block: table.optional("block", |value| word(value, &BLOCK_USES))?.unwrap_or_default(),
+        max_index: table.optional("index", |value| word(value, &INDEX_TYPES))?,
+        stores: table.optional("stores", |names| list(names, string))?.unwrap_or_default(),
+        has_atomics: table.optional("atomics", boolean)?,
+        smem_need: table
+            .optional("needs_smem", numbers)?
+            .map(|[first, step @ ..]: [_; 4]| SmemNeed { first, step }),
+    })
+}
+
+/// From letters such as `xz`.
+fn axes(letters: &str) -> Option<u8> {
+    letters.chars().try_fold(0, |bits, letter| Some(bits | 1 << "xyz".find(letter)?))
+}
+
+/// From words such as `threadIdx.xy blockIdx.x`.
+fn reads(words: &str) -> Option<[u8; 4]> {
+    let mut reads = [0; 4];
+    for word in words.split_whitespace() {
+        let (variable, letters) = word.split_once('.')?;
+        reads[VARIABLES.iter().position(|&known| known == variable)?] = axes(letters)?;
+    }
+    Some(reads)
+}
+
+fn overrun(value: &Value<'_>) -> Option<Overrun> {
+    let [thread, array, array_bytes, start, end] = &value.get_ref().as_array()?[..] else { return None };
+    let [thread, array_bytes, start, end] =
+        [number(thread)?, number(array_bytes)?, number(start)?, number(end)?];
+    Some(Overrun { thread, array: kept(array.get_ref().as_str()?), array_bytes, start, end })
+}
+
+/// The rules are `const fn`, so they take only text that lives for ever. Each name is stored once.
+pub fn kept(name: &str) -> &'static str {
+    static NAMES: Mutex<BTreeSet<&str>> = Mutex::new(BTreeSet::new());
+    let mut names = NAMES.lock().unwrap_or_else(PoisonError::into_inner);
+    let name = names.get(name).copied().unwrap_or_else(|| String::from(name).leak());
+    names.insert(name);
+    name
 }
 
 pub(super) fn record(text: &str) -> Result<Struct, Error> {

@@ -132,6 +132,10 @@ impl Settings {
         Ok(())
     }
 
+    pub fn has_a_prelude(&self) -> bool {
+        self.given.iter().any(|(key, ..)| *key == "prelude")
+    }
+
     /// A glob in `source` that matches none of these sources.
     pub fn unused_glob(&self, sources: &[&str]) -> Option<&str> {
         let mut globs = self.given.iter().map(|(_, glob, _)| glob.as_str());

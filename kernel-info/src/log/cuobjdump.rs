@@ -3,6 +3,7 @@
 use super::figures::{Figures, damaged, unfinished};
 use crate::{Error, Kernel};
 use launch_config_arch::Cc;
+use launch_config_arch::check::Compiled;
 
 pub(super) const MARK: &str = "Resource usage:";
 
@@ -36,7 +37,8 @@ impl Reader {
                 let (regs, static_smem) = (Some(required("REG:")?), required("SHARED:")?);
                 // With recursion, the stack is `UNKNOWN`.
                 let stack_bytes = after(line, "STACK:");
-                figures.add_linked(self.cc, Kernel { regs, static_smem, stack_bytes, ..Kernel::named(name) });
+                let compiled = Compiled { regs, static_smem, stack_bytes, ..Compiled::EMPTY };
+                figures.add_linked(self.cc, Kernel::new(name, compiled));
             }
         } else {
             return Ok(false);

@@ -28,13 +28,14 @@ impl Figures {
     pub(super) fn add_linked(&mut self, cc: Option<Cc>, mut kernel: Kernel) {
         let cc = cc.or(self.last_target.get(&kernel.name).copied());
         match cc {
-            Some(cc) => kernel.static_smem = less_reserve(kernel.static_smem, cc),
+            Some(cc) => kernel.figures.static_smem = less_reserve(kernel.figures.static_smem, cc),
             None => kernel.may_hold_reserve = true,
         }
         // Only ptxas tells of spills.
         if let Some(compiled) = self.by_target.get(&cc).and_then(|kernels| kernels.get(&kernel.name)) {
-            (kernel.spills, kernel.spill_bytes) = (compiled.spills, compiled.spill_bytes);
-            kernel.barriers = kernel.barriers.or(compiled.barriers);
+            (kernel.tells_spills, kernel.spill_bytes) = (compiled.tells_spills, compiled.spill_bytes);
+            kernel.figures.spills = compiled.figures.spills;
+            kernel.figures.barriers = kernel.figures.barriers.or(compiled.figures.barriers);
         }
         self.add(cc, kernel);
     }
@@ -42,7 +43,8 @@ impl Figures {
     /// A log can hold a kernel twice, and the figures that ask for more are the safe ones. A link only adds.
     fn add(&mut self, cc: Option<Cc>, kernel: Kernel) {
         let kept = self.by_target.entry(cc).or_default().entry(kernel.name.clone()).or_default();
-        if (kernel.regs, kernel.static_smem) >= (kept.regs, kept.static_smem) {
+        if (kernel.figures.regs, kernel.figures.static_smem) >= (kept.figures.regs, kept.figures.static_smem)
+        {
             *kept = kernel;
         }
     }

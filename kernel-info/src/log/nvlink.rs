@@ -3,6 +3,7 @@
 use super::figures::{Figures, QUOTES, before, unfinished};
 use crate::{Error, Kernel};
 use launch_config_arch::Cc;
+use launch_config_arch::check::Compiled;
 use std::collections::BTreeMap;
 
 pub(super) const MARK: &str = "nvlink info";
@@ -26,14 +27,14 @@ impl Reader {
         } else if line.contains(" registers")
             && let Some(name) = self.0.remove(&key)
         {
-            let kernel = Kernel {
+            let compiled = Compiled {
                 regs: before(line, " registers")?,
                 barriers: before(line, " barriers")?,
                 stack_bytes: before(line, " stack")?,
                 static_smem: before(line, " bytes smem")?.unwrap_or(0),
-                ..Kernel::named(name)
+                ..Compiled::EMPTY
             };
-            figures.add_linked(cc, kernel);
+            figures.add_linked(cc, Kernel::new(name, compiled));
         }
         Ok(true)
     }

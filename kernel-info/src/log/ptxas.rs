@@ -3,6 +3,7 @@
 use super::figures::{Figures, QUOTES, before, damaged, unfinished};
 use crate::{Error, Kernel};
 use launch_config_arch::Cc;
+use launch_config_arch::check::Compiled;
 use std::collections::BTreeMap;
 
 pub(super) const MARK: &str = "Compiling entry function ";
@@ -42,7 +43,11 @@ impl Reader {
 fn start(entry: &str) -> Result<Open, Error> {
     let parsed = entry.rsplit_once(" for ").and_then(|(name, target)| {
         let cc = Cc::parse(target.split(QUOTES).nth(1)?)?;
-        Some(Open { cc, kernel: Kernel::named(name.trim_matches(QUOTES)), stack_is_its_own: true })
+        Some(Open {
+            cc,
+            kernel: Kernel::new(name.trim_matches(QUOTES), Compiled::EMPTY),
+            stack_is_its_own: true,
+        })
     });
     parsed.ok_or_else(|| damaged(format_args!("`{entry}` does not name a kernel and a target")))
 }
@@ -54,17 +59,19 @@ impl Open {
         if let Some((_, function)) = line.split_once("Function properties for ") {
             self.stack_is_its_own = function == kernel.name;
         } else if line.contains(" bytes stack frame") && self.stack_is_its_own {
-            kernel.stack_bytes = before(line, " bytes stack frame")?;
+            kernel.figures.stack_bytes = before(line, " bytes stack frame")?;
             kernel.spill_bytes =
                 before(line, " bytes spill stores")?.zip(before(line, " bytes spill loads")?);
-            kernel.spills = kernel.spill_bytes.map(|bytes| bytes != (0, 0));
+            kernel.tells_spills = kernel.spill_bytes.is_some();
+            kernel.figures.spills = kernel.spill_bytes.is_some_and(|bytes| bytes != (0, 0));
         } else if let Some((_, usage)) = line.split_once("Used ")
             && let Some(regs) = before(usage, " registers")?
         {
-            kernel.regs = Some(regs);
-            kernel.barriers = before(usage, " barriers")?;
-            kernel.static_smem = before(usage, " bytes smem")?.unwrap_or(0);
-            kernel.stack_bytes = kernel.stack_bytes.max(before(usage, " bytes cumulative stack size")?);
+            kernel.figures.regs = Some(regs);
+            kernel.figures.barriers = before(usage, " barriers")?;
+            kernel.figures.static_smem = before(usage, " bytes smem")?.unwrap_or(0);
+            kernel.figures.stack_bytes =
+                kernel.figures.stack_bytes.max(before(usage, " bytes cumulative stack size")?);
             return Ok(true);
         }
         Ok(false)

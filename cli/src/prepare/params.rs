@@ -1,7 +1,7 @@
 //! Puts the types from debug information together with the sizes from the machine code.
 
-use crate::Kernel;
-use crate::c_type::{CType, Param};
+use launch_config_kernel_info::Kernel;
+use launch_config_kernel_info::internal::{CType, Param};
 
 /// Debug information leaves out a struct of more bytes than this, if the kernel never reads it.
 const ALWAYS_DESCRIBED: u64 = 128;
@@ -10,10 +10,11 @@ const ALWAYS_DESCRIBED: u64 = 128;
 /// recorded by its size. `instances` gives the parameters of the other instances of the kernel's template.
 pub(super) fn params<'a>(
     kernel: &Kernel,
+    sizes: &[u32],
     types: &[Param],
     instances: &dyn Fn() -> Vec<&'a [Param]>,
 ) -> Option<Vec<Param>> {
-    let sizes = Vec::from_iter(kernel.param_sizes()?.iter().map(|&size| u64::from(size)));
+    let sizes = Vec::from_iter(sizes.iter().map(|&size| u64::from(size)));
     let described =
         if types.len() == sizes.len() { types.iter().map(Some).collect() } else { with_gaps(types, &sizes)? };
     let from_an_instance = |index: usize| {

@@ -1,0 +1,61 @@
+//! The kernels of a source on one target.
+
+use launch_config_arch::Cc;
+use launch_config_arch::check::Compiled;
+use launch_config_kernel_info::internal::{Reading, read_assumptions};
+use launch_config_kernel_info::{Error, Kernel, KernelFile};
+use std::collections::HashMap;
+
+pub struct Build {
+    pub cc: Cc,
+    /// The target of the PTX that it was assembled from.
+    pub ptx_cc: Cc,
+    pub kernels: Vec<Built>,
+}
+
+pub struct Built {
+    pub kernel: Kernel,
+    pub sizes: Vec<u32>,
+    pub reading: Reading,
+}
+
+/// A build for each cubin. The machine code has the figures, and the PTX that it was made from tells what else a launch
+/// needs.
+pub fn each(cubins: Vec<Vec<u8>>, ptx: &[u8]) -> Result<Vec<Build>, Error> {
+    let ptx = ptx.strip_suffix(b"\0").unwrap_or(ptx);
+    let (file, readings) =
+        (KernelFile::from_bytes(ptx.into())?, read_assumptions(&String::from_utf8_lossy(ptx)));
+    let (ptx_cc, in_ptx) = (file.images()[0].cc(), file.images()[0].kernels()?);
+    let in_ptx =
+        HashMap::<_, _>::from_iter(in_ptx.iter().map(|kernel| (kernel.name(), kernel.compiled(ptx_cc))));
+    let built = |kernel: &Kernel| {
+        let Compiled { has_extern_smem, syncs_grid, .. } =
+            in_ptx.get(kernel.name()).copied().unwrap_or_default();
+        let reading = readings.get(kernel.name()).cloned().unwrap_or_default();
+        let figures =
+            Compiled { has_extern_smem, syncs_grid, waits: reading.waits, ..kernel.compiled(ptx_cc) };
+        let sizes = kernel.param_sizes().unwrap_or_default().into();
+        Built { kernel: Kernel::new(portable(kernel.name()), figures), sizes, reading }
+    };
+    let build = |cubin| {
+        let file = KernelFile::from_bytes(cubin)?;
+        let image = &file.images()[0];
+        Ok(Build { cc: image.cc(), ptx_cc, kernels: image.kernels()?.iter().map(built).collect() })
+    };
+    cubins.into_iter().map(build).collect()
+}
+
+/// nvcc names an anonymous namespace, and with `-rdc` a `static` kernel, after hashes of the source's absolute path.
+/// They are zeroed, so that a lock is the same in every folder.
+pub fn portable(symbol: &str) -> String {
+    let marks = ["__nv_static_", "_GLOBAL__N__", "_INTERNAL_"];
+    let Some((before, after)) = marks.iter().find_map(|mark| symbol.split_once(mark)) else {
+        return symbol.into();
+    };
+    let zeroed = |part: &str| match part.split_at_checked(8) {
+        Some((hash, rest)) if hash.bytes().all(|byte| byte.is_ascii_hexdigit()) => format!("00000000{rest}"),
+        _ => part.into(),
+    };
+    let mark = &symbol[before.len()..symbol.len() - after.len()];
+    format!("{before}{mark}{}", Vec::from_iter(after.split('_').map(zeroed)).join("_"))
+}

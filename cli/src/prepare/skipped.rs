@@ -1,0 +1,95 @@
+//! What `prepare` says about the strings that it has left out of a lock.
+
+use super::progress::A_TEMPLATE;
+use super::strings;
+use crate::package::Package;
+use crate::style::and_more;
+use launch_config_kernel_info::internal::{Lock, Piece, RustString};
+use std::collections::{BTreeMap, BTreeSet};
+
+/// The commonest reasons are enough to act on.
+const MAX_LINES: usize = 3;
+
+/// The paths of the skipped sources, by their reason.
+pub fn by_reason(lock: &Lock) -> BTreeMap<&str, Vec<&str>> {
+    let mut reasons = BTreeMap::<_, Vec<_>>::new();
+    for source in lock.sources() {
+        source
+            .skipped
+            .iter()
+            .for_each(|skipped| reasons.entry(&*skipped.why).or_default().push(&*source.path));
+    }
+    reasons
+}
+
+/// A few lines, however many sources there are.
+pub fn summary(package: &Package, reasons: &BTreeMap<&str, Vec<&str>>) -> String {
+    let mut reasons = Vec::from_iter(reasons);
+    reasons.sort_by_key(|(_, paths)| std::cmp::Reverse(paths.len()));
+    let count = |reasons: &[(_, &Vec<_>)]| reasons.iter().map(|(_, paths)| paths.len()).sum::<usize>();
+    let (shown, others) = reasons.split_at(reasons.len().min(MAX_LINES));
+    let mut text = format!("the lock lacks the kernels of {} of the sources", count(&reasons));
+    for (why, paths) in shown {
+        text += &format!("\n  = note: skipped `{}`{}, since {why}", paths[0], and_more(paths.len()));
+    }
+    text.extend(
+        (!others.is_empty())
+            .then(|| format!("\n  = note: skipped {} more, for other reasons", count(others))),
+    );
+
+    let files = package.files_of_kind("rs").unwrap_or_default();
+    let (constants, mut suggested) =
+        (strings::constants(package, &files).unwrap_or_default(), BTreeSet::new());
+    for (why, paths) in &reasons {
+        let Some((name, _)) =
+            why.split_once("identifier \"").and_then(|(_, rest)| rest.split_once("\" is undefined"))
+        else {
+            continue;
+        };
+        let defining = constants.iter().filter(|(_, string)| defines(string, name));
+        let defining =
+            defining.map(|(file, string)| (string.has_a_kernel(), format!("{file}::{}", string.name)));
+        if let Some((_, constant)) = defining.filter(|(_, path)| !paths.contains(&path.as_str())).min()
+            && suggested.len() < MAX_LINES
+            && suggested.insert(constant.clone())
+        {
+            text += &format!(
+                "\n  = help: `{name}` is defined in another string; if your program puts that first, add \"{constant}\" to `prelude`"
+            );
+        }
+    }
+    if reasons.iter().any(|(why, _)| **why == A_TEMPLATE) {
+        text += "\n  = help: text in which nothing is filled in at run time can move into a `const`";
+    }
+    text + "\n  = help: `--verbose` names each, with what the compiler printed"
+}
+
+/// Whether the first line that mentions `name` looks like its definition.
+fn defines(string: &RustString, name: &str) -> bool {
+    const MARKS: [&str; 10] = [
+        "define",
+        "typedef",
+        "using",
+        "struct",
+        "class",
+        "union",
+        "enum",
+        "constexpr",
+        "__device__",
+        "__constant__",
+    ];
+    let texts = string
+        .pieces
+        .iter()
+        .filter_map(|piece| if let Piece::Text(text, _) = piece { Some(text) } else { None });
+    let mut lines =
+        texts.flat_map(|text| text.lines()).map(|line| line.split("//").next().unwrap_or_default());
+    let defined_in = |line: &str| {
+        // What follows one of these signs is a use, as in `__device__ float f(Item x)`.
+        let head = line.split(['(', '=']).next().unwrap_or_default();
+        let words = |text| str::split(text, |sign: char| !sign.is_alphanumeric() && sign != '_');
+        let is_marked = words(head).any(|word| MARKS.contains(&word)) || head.starts_with('}');
+        words(line).any(|word| word == name).then(|| is_marked && words(head).any(|word| word == name))
+    };
+    lines.find_map(defined_in).unwrap_or(false)
+}

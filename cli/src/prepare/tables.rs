@@ -1,0 +1,143 @@
+//! Turns what the compiler made of a source into the tables of a lock. `docs/lock.md` has the format.
+
+use super::build::{Build, Built, portable};
+use super::params::params;
+use super::unit::Unit;
+use crate::spelled::{self, Entries, entries, list, quoted};
+use launch_config_arch::Cc;
+use launch_config_arch::check::Compiled;
+use launch_config_kernel_info::Kernel;
+use launch_config_kernel_info::internal::{
+    CType, DebugInfo, END, HEADER, Param, Ptx, Skipped, VERSION, cc_name,
+};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+/// A whole lock, from the tables of its sources in the order of their paths.
+pub fn lock_text(sources: &[String]) -> String {
+    format!("{HEADER} Commit it, and do not edit it.\nversion = {VERSION}\n\n{}{END}\n", sources.concat())
+}
+
+/// What the compiler has made of one source.
+#[derive(Default)]
+pub struct Made {
+    /// In the order of the targets.
+    pub builds: Vec<Build>,
+    /// From the builds with debug information.
+    pub types: BTreeMap<Cc, DebugInfo>,
+}
+
+impl Made {
+    /// Each kernel on each target, with the target to take its types from. That is the newest where its parameters have
+    /// the same sizes, unless its own target has been built with debug information too.
+    pub fn kernels(&self) -> impl Iterator<Item = (Cc, &Built, Cc)> {
+        let all = || self.builds.iter().flat_map(|build| build.kernels.iter().map(|built| (build.cc, built)));
+        let newest =
+            HashMap::<_, _>::from_iter(all().map(|(cc, built)| ((built.kernel.name(), &built.sizes), cc)));
+        all().map(move |(cc, built)| match self.types.contains_key(&cc) {
+            true => (cc, built, cc),
+            false => (cc, built, newest[&(built.kernel.name(), &built.sizes)]),
+        })
+    }
+
+    /// The table `[[source]]`. `files` has the source, its prelude and its headers, each with its hash.
+    pub fn head(
+        &self,
+        unit: &Unit,
+        compiler: &str,
+        files: &BTreeMap<String, String>,
+        skipped: Option<&Skipped>,
+    ) -> String {
+        let has_one_ptx = matches!(unit.options.ptx, Ptx::For(_) | Ptx::ForTheDefault) || unit.is_ptx();
+        let head = entries([
+            ("path", Some(quoted(&unit.path))),
+            ("included", unit.is_included.then(|| "true".into())),
+            ("compiler", Some(quoted(compiler))),
+            ("cc", Some(list(unit.options.ccs.iter().map(Cc::to_string)))),
+            (
+                "ptx",
+                self.builds.first().filter(|_| has_one_ptx).map(|build| quoted(&build.ptx_cc.to_string())),
+            ),
+            ("settings", Some(quoted(&unit.options.hash()))),
+            ("skipped", skipped.map(|skipped| quoted(&skipped.why))),
+            ("kernels", skipped.map(|skipped| list(&skipped.kernels))),
+            ("files", Some(rows(files.iter().map(|(path, hash)| list([path, hash]))))),
+        ]);
+        format!("[[source]]\n{}\n", lines(&head))
+    }
+
+    /// The tables of its structs and kernels, and the kernels that have a parameter of which only the size is known.
+    pub fn tables(&self) -> (String, BTreeSet<String>) {
+        let (mut text, structs) = (String::new(), self.types.values().flat_map(|types| &types.structs));
+        for (name, record) in BTreeMap::from_iter(structs.map(|record| (&record.name, record))) {
+            let fields =
+                rows(record.fields.iter().map(|(offset, field)| format!("[{offset}, {}", &row(field)[1..])));
+            let (name, size) = (quoted(name), record.size);
+            text += &format!("[[source.struct]]\nname = {name}\nsize = {size}\nfields = {fields}\n\n");
+        }
+        let types = HashMap::<_, _>::from_iter(self.types.iter().flat_map(|(&cc, types)| {
+            types.kernels.iter().map(move |(symbol, params)| ((portable(symbol), cc), params))
+        }));
+        let (mut forms, mut untyped) = (BTreeMap::<_, Vec<_>>::new(), BTreeSet::new());
+        for (cc, Built { kernel, sizes, reading }, typed_on) in self.kernels() {
+            let own_types = types.get(&(kernel.name().into(), typed_on));
+            let params = own_types
+                .and_then(|types| params(kernel, sizes, types, &|| self.instances(kernel, typed_on)));
+            let is_only_a_size = |param: &Param| matches!(param.ty, CType::Bytes(_));
+            if params.as_ref().map_or(!sizes.is_empty(), |all| all.iter().any(is_only_a_size)) {
+                untyped.insert(kernel.short_name());
+            }
+            let structs = self.types.get(&typed_on).map_or(&[][..], |types| &types.structs);
+            let assumptions = reading.named(params.as_deref().unwrap_or_default(), structs);
+            let params = params.map_or(format!("sizes = {sizes:?}"), |all| {
+                format!("params = {}", rows(all.iter().map(row)))
+            });
+            forms.entry((kernel.name(), params)).or_default().push((cc, kernel, assumptions));
+        }
+        for ((symbol, params), on_targets) in forms {
+            let names =
+                [("name", Some(quoted(symbol))), ("cpp", on_targets[0].1.demangled().as_deref().map(quoted))];
+            let shared = on_targets.iter().fold(on_targets[0].2.clone(), |shared, (.., own)| shared.and(own));
+            let (names, shared) = (lines(&entries(names)), lines(&spelled::assumptions(&shared)));
+            text += &format!("[[source.kernel]]\n{names}{params}\n{shared}");
+            for (cc, kernel, _) in on_targets {
+                let figures = lines(&spelled::figures(&kernel.compiled(cc))).trim_end().replace('\n', ", ");
+                text += &format!("{} = {{ {figures} }}\n", cc_name("sm", cc));
+            }
+            text += "\n";
+        }
+        (text, untyped)
+    }
+
+    /// The parameters of each instance of the template that this kernel is one of.
+    fn instances(&self, kernel: &Kernel, cc: Cc) -> Vec<&[Param]> {
+        let template = |kernel: &Kernel| Some(kernel.short_name().split_once('<')?.0.to_owned());
+        let (Some(own), Some(types)) = (template(kernel), self.types.get(&cc)) else { return Vec::new() };
+        // A symbol holds the last part of its name in plain letters, which spares demangling most of them.
+        let last = own.rsplit([':', ' ']).next().unwrap_or_default();
+        let is_one = |symbol: &str| {
+            symbol.contains(last) && template(&Kernel::new(symbol, Compiled::EMPTY)).as_ref() == Some(&own)
+        };
+        types
+            .kernels
+            .iter()
+            .filter(|(symbol, _)| is_one(symbol))
+            .map(|(_, params)| params.as_slice())
+            .collect()
+    }
+}
+
+fn lines(entries: &Entries) -> String {
+    entries.iter().map(|(key, value)| format!("{key} = {value}\n")).collect()
+}
+
+fn row(Param { name, spelled, ty }: &Param) -> String {
+    list([name, spelled, &ty.to_string()])
+}
+
+/// An array with a line for each element.
+fn rows(rows: impl Iterator<Item = String>) -> String {
+    match String::from_iter(rows.map(|row| format!("  {row},\n"))) {
+        lines if lines.is_empty() => "[]".into(),
+        lines => format!("[\n{lines}]"),
+    }
+}
