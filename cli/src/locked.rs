@@ -37,6 +37,11 @@ pub fn find(manifest: &Manifest, path: &Path) -> Result<(Package, Lock, Vec<usiz
             has_skipped |= source.skipped.is_some();
         }
         if !compiled.is_empty() {
+            if !lock.is_of_this_version() {
+                warn(format_args!(
+                    "the lock is from an earlier release, whose facts can be wrong; {PREPARE}"
+                ));
+            }
             return Ok((package, lock, compiled));
         } else if has_skipped {
             return Err(format!("the lock has no kernel of `{written}`"));

@@ -59,6 +59,7 @@ pub fn assumptions(kernel: &Assumptions) -> Entries {
         None => (1, 0),
     };
     let (per_thread, per_block): (Vec<_>, Vec<_>) = work.iter().map(counts).unzip();
+    let axes = |bits| (bits != 0).then(|| quoted(&letters(bits).concat()));
     let [overrun_x, overrun_y, overrun_z] = kernel.overruns.map(|first| {
         let Overrun { thread, array, array_bytes, start, end } = first?;
         Some(format!("[{thread}, {}, {array_bytes}, {start}, {end}]", quoted(array)))
@@ -68,7 +69,8 @@ pub fn assumptions(kernel: &Assumptions) -> Entries {
         ("work", (!work.is_empty()).then(|| list(items))),
         ("per_thread", per_thread.iter().any(|&count| count != 1).then(|| format!("{per_thread:?}"))),
         ("per_block", per_block.iter().any(|&count| count != 0).then(|| format!("{per_block:?}"))),
-        ("strides", (kernel.striding_axes != 0).then(|| quoted(&letters(kernel.striding_axes).concat()))),
+        ("strides", axes(kernel.striding_axes)),
+        ("by_blocks", axes(kernel.by_blocks)),
         ("block", BLOCK_USES.iter().find(|row| row.0 == kernel.block).map(|row| quoted(row.1))),
         ("index", INDEX_TYPES.iter().find(|row| Some(row.0) == kernel.max_index).map(|row| quoted(row.1))),
         ("stores", (!kernel.stores.is_empty()).then(|| list(&kernel.stores))),
@@ -80,6 +82,7 @@ pub fn assumptions(kernel: &Assumptions) -> Entries {
             "needs_smem",
             kernel.smem_need.map(|SmemNeed { first, step: [x, y, z] }| format!("{:?}", [first, x, y, z])),
         ),
+        ("smem_per_thread", kernel.smem_per_thread.map(|bytes| bytes.to_string())),
     ])
 }
 

@@ -163,7 +163,7 @@ fn kernel(random: &mut Rng) -> (String, Assumptions) {
 
 /// Each fact by itself, with its kind.
 fn facts(assumptions: &Assumptions) -> Vec<(&'static str, String)> {
-    let Assumptions { reads, work, striding_axes, block } = assumptions;
+    let Assumptions { reads, work, striding_axes, block, .. } = assumptions;
     let mut facts = Vec::from_iter(reads.map(|reads| ("reads", format!("{reads:?}"))));
     for (axis, work) in work.iter().enumerate() {
         facts.extend(work.iter().map(|work| ("work", format!("{axis}: {work:?}"))));
@@ -171,6 +171,22 @@ fn facts(assumptions: &Assumptions) -> Vec<(&'static str, String)> {
     }
     facts.extend((*block != BlockUse::Unknown).then(|| ("block", format!("{block:?}"))));
     facts
+}
+
+/// The lock of one source, from its name and its text.
+fn prepared((name, text): (&str, &str), settings: &str, cuda_home: Option<String>) -> String {
+    let folder = tempfile::tempdir().unwrap();
+    let manifest = "[package]\nname = \"seeded\"\n[lib]\npath = \"lib.rs\"\n[package.metadata.launch-config]";
+    fs::write(folder.path().join("Cargo.toml"), format!("{manifest}\nsources = [{name:?}]\n{settings}"))
+        .unwrap();
+    fs::write(folder.path().join(name), text).unwrap();
+    let mut prepare = Command::new(env!("CARGO_BIN_EXE_launch-config"));
+    if let Some(home) = cuda_home {
+        prepare.env("LD_LIBRARY_PATH", format!("{home}/lib")).env("CUDA_HOME", home);
+    }
+    let output = prepare.arg("prepare").current_dir(&folder).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    fs::read_to_string(folder.path().join("launch-config.lock")).unwrap()
 }
 
 fn no_fact_is_wrong(seed: u64, settings: &str, cuda_home: Option<String>) {
@@ -186,20 +202,11 @@ fn no_fact_is_wrong(seed: u64, settings: &str, cuda_home: Option<String>) {
         .iter()
         .enumerate()
         .map(|(index, (code, _))| format!("extern \"C\" __global__ void k{index}{code}\n"));
-    let folder = tempfile::tempdir().unwrap();
-    let manifest = "[package]\nname = \"seeded\"\n[lib]\npath = \"lib.rs\"\n[package.metadata.launch-config]\nsources = [\"seeded.cu\"]";
-    fs::write(folder.path().join("Cargo.toml"), format!("{manifest}\n{settings}")).unwrap();
-    fs::write(folder.path().join("seeded.cu"), HELPERS.to_owned() + &String::from_iter(source)).unwrap();
-    let mut prepare = Command::new(env!("CARGO_BIN_EXE_launch-config"));
-    prepare.envs(
-        cuda_home
-            .iter()
-            .flat_map(|home| [("CUDA_HOME", home.clone()), ("LD_LIBRARY_PATH", format!("{home}/lib"))]),
+    let lock = prepared(
+        ("seeded.cu", &(HELPERS.to_owned() + &String::from_iter(source))),
+        settings,
+        cuda_home.clone(),
     );
-    let output = prepare.arg("prepare").current_dir(&folder).output().unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-
-    let lock = fs::read_to_string(folder.path().join("launch-config.lock")).unwrap();
     let compiler = lock.lines().find(|line| line.starts_with("compiler")).unwrap().to_owned();
     assert_eq!(compiler.contains(" 12."), cuda_home.is_some(), "{compiler}");
     let file = KernelFile::from_bytes(lock.into()).unwrap();
@@ -248,4 +255,16 @@ fn of_nvrtc() {
 fn of_nvrtc_12_with_line_numbers() {
     let home = std::env::var("NVRTC_12").unwrap();
     no_fact_is_wrong(4, "cc = [\"8.6\"]\ncompiler = \"nvrtc\"\nflags = [\"-lineinfo\"]", Some(home));
+}
+
+#[test]
+#[ignore = "needs the folder of CUDA 12's NVRTC in `NVRTC_12`"]
+fn cuda_12_is_asked_for_sm_101() {
+    let settings = "cc = [\"10.1\"]\ncompiler = \"nvrtc\"";
+    let lock =
+        prepared(("k.cu", "__global__ void k(int *y) { *y = 1; }"), settings, std::env::var("NVRTC_12").ok());
+    assert!(
+        lock.contains("nvrtc 12.") && lock.contains("sm_110 = { regs") && lock.contains("*mut i32"),
+        "{lock}"
+    );
 }

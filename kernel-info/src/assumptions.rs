@@ -31,6 +31,10 @@ pub struct Assumptions {
     /// See the fields of these names in `Compiled`.
     pub overruns: [Option<Overrun>; 3],
     pub smem_need: Option<SmemNeed>,
+    /// The dynamic bytes that each thread needs, where that is all that the kernel needs.
+    pub smem_per_thread: Option<u32>,
+    /// A bit for each axis on which it reads `blockIdx`, and never multiplies that by `blockDim`.
+    pub by_blocks: u8,
 }
 
 impl Assumptions {
@@ -52,6 +56,8 @@ impl Assumptions {
             overruns: [0, 1, 2]
                 .map(|axis| self.overruns[axis].filter(|&own| Some(own) == other.overruns[axis])),
             smem_need: self.smem_need.filter(|_| self.smem_need == other.smem_need),
+            smem_per_thread: self.smem_per_thread.filter(|_| self.smem_per_thread == other.smem_per_thread),
+            by_blocks: self.by_blocks & other.by_blocks,
         }
     }
 

@@ -1,10 +1,10 @@
-//! The keys that a kernel's launcher needs, and comments that ask for what the lock cannot tell.
+//! The keys that a kernel's launcher needs. Where the lock cannot tell a value, that is `_`, under a comment that says
+//! what is known.
 
 use crate::attribute::Attribute;
+use crate::spelled::letters;
 use launch_config_arch::check::number::Number;
-use launch_config_arch::check::{
-    BlockUse, Compiled, DEFAULT_SMEM, Dims, Key, Level, Lint, MAX_THREADS, Share, Target, WARP, volume,
-};
+use launch_config_arch::check::{BlockUse, Compiled, Dims, Key, Level, Lint, Share, Target, WARP, volume};
 use launch_config_kernel_info::internal::Assumptions;
 
 pub struct Keys {
@@ -29,10 +29,14 @@ impl Keys {
             implies_sms: false,
         };
         let mut keys = Keys { written: Vec::new(), comments: Vec::new(), attribute };
-        keys.add_needs(&kernel);
+        keys.add_needs(&kernel, assumptions);
         let block = keys.add_block(&kernel, assumptions);
         keys.add_work(assumptions, block, in_rust);
-        keys.allow_what_remains();
+        keys.add_shares(assumptions, block);
+        // What the lints say depends on the values that are still to be written.
+        if !keys.written.iter().any(|key| key.ends_with(" = _")) {
+            keys.allow_what_remains();
+        }
         keys
     }
 
@@ -45,135 +49,158 @@ impl Keys {
         self.add(key, &dims, format_args!(" = {}", Dims(dims)));
     }
 
+    fn ask(&mut self, key: Key, comment: &str) {
+        self.written.push(format!("{} = _", key.name()));
+        self.comments.push(comment.into());
+    }
+
     /// What the kernel cannot run without.
-    fn add_needs(&mut self, kernel: &Compiled) {
-        if kernel.has_extern_smem {
-            let room = DEFAULT_SMEM.saturating_sub(kernel.static_smem).max(1);
-            self.comments.push(
-                "The kernel uses `extern __shared__` memory. Replace the range in `smem` with the bytes that it needs.".into(),
-            );
-            self.add(Key::SmemRange, &[0, room], format_args!(" = ..={room}"));
+    fn add_needs(&mut self, kernel: &Compiled, assumptions: &Assumptions) {
+        if let Some(bytes) = assumptions.smem_per_thread {
+            self.add(Key::SmemPerThread, &[bytes], format_args!(" = {bytes}"));
+        } else if kernel.has_extern_smem {
+            self.ask(Key::Smem, "The kernel uses `extern __shared__` memory. Write its bytes as `smem`.");
         }
         if kernel.syncs_grid {
             self.add(Key::Cooperative, &[1], "");
         }
         if kernel.needs_cluster && kernel.required_cluster.is_none() {
-            self.comments.push("The kernel runs in clusters. Write their size as `cluster`.".into());
-            self.add_dims(Key::Cluster, [1; 3]);
+            self.ask(Key::Cluster, "The kernel runs in clusters. Write their size as `cluster`.");
         }
     }
 
-    /// Leaves `block` out only where the block that the attribute would choose is known to be right.
-    fn add_block(&mut self, kernel: &Compiled, assumptions: &Assumptions) -> [u32; 3] {
+    /// Returns the block, if one is known to be right. It is written unless the attribute would choose it anyway.
+    fn add_block(&mut self, kernel: &Compiled, assumptions: &Assumptions) -> Option<[u32; 3]> {
         let chosen = self.attribute.with_review(|review| review.case.planned().block());
-        let [threads, blocks, ..] = assumptions.reads.unwrap_or([1, 1, 1, 0]);
-        let is_image = threads & blocks & 0b10 != 0 && chosen[0] > WARP;
-        let block = match () {
-            _ if kernel.required_block.is_some() => chosen,
-            _ if threads == 0 => [1; 3],
-            _ => {
-                // The placeholder for `smem` is so large that the chosen block would be too.
-                let threads = if kernel.has_extern_smem { chosen[0].min(256) } else { chosen[0] };
-                let usual = if is_image { [WARP, threads / WARP, 1] } else { [threads, 1, 1] };
-                likely_block(kernel, assumptions).filter(|&block| self.fits(block)).unwrap_or(usual)
+        let [threads, blocks, block_dims, _] = assumptions.reads.unwrap_or([1, 1, 1, 0]);
+        let block = match assumptions.block {
+            _ if kernel.required_block.is_some() => return Some(chosen),
+            // More threads would only repeat the work of the first.
+            _ if threads | block_dims == 0 && assumptions.has_atomics == Some(false) => [1; 3],
+            block if block.is_any() && threads & blocks & 0b10 != 0 && chosen[0] > WARP => {
+                [WARP, chosen[0] / WARP, 1]
+            }
+            block if block.is_any() => chosen,
+            block => {
+                self.ask(
+                    Key::Block,
+                    match block {
+                        BlockUse::Fixed => {
+                            "The kernel never reads `blockDim.x`, so it is written for one size of block."
+                        }
+                        BlockUse::PowerOfTwo => {
+                            "The kernel halves its block, so that must be a power of two."
+                        }
+                        _ => "The kernel may be right for some blocks only.",
+                    },
+                );
+                self.comments
+                    .extend((threads > 1).then(|| format!("It reads `threadIdx` on {}.", axes(threads))));
+                self.comments.extend(
+                    kernel.max_threads.map(|most| format!("Its launch bounds allow {most} threads.")),
+                );
+                for (first, axis) in kernel.overruns.iter().zip(letters(0b111)) {
+                    self.comments.extend(first.map(|first| {
+                        format!(
+                            "The largest block that stays inside `{}` is {} on {axis}.",
+                            first.array, first.thread
+                        )
+                    }));
+                }
+                return None;
             }
         };
-        let doubt = match assumptions.block {
-            block if block.is_any() || kernel.required_block.is_some() => None,
-            _ if threads == 0 => {
-                Some("The kernel never reads `threadIdx`, so more threads may repeat its work.".into())
-            }
-            BlockUse::Fixed => {
-                Some("The kernel never reads `blockDim.x`, so it is written for one size of block.".into())
-            }
-            BlockUse::PowerOfTwo => {
-                Some("The kernel halves its block, so that must be a power of two.".into())
-            }
-            _ => Some(String::from("The kernel may be right for some blocks only.")),
-        };
-        let needs_block =
-            self.attribute.numbers(Key::Cluster).is_some() || goes_by_blocks(assumptions, block);
-        if doubt.is_some() || needs_block || block != chosen {
+        if block != chosen || kernel.needs_cluster || goes_by_blocks(assumptions) {
             self.add_dims(Key::Block, block);
         }
-        if let Some(doubt) = doubt {
-            let on_axes =
-                if threads > 1 { format!(" It reads threads on {}.", axes(threads)) } else { String::new() };
-            self.comments.extend([
-                doubt,
-                format!("`block` is a guess. Write the block that the kernel needs.{on_axes}"),
-            ]);
-        }
-        block
+        Some(block)
     }
 
-    fn fits(&self, block: [u32; 3]) -> bool {
-        let mut attribute = self.attribute.clone();
-        attribute.entries.push((Key::Block, block.map(Number::from).into()));
-        attribute
-            .with_review(|review| review.verdict().findings().iter().all(|finding| finding.lint.is_some()))
-    }
-
-    fn add_work(&mut self, assumptions: &Assumptions, block: [u32; 3], in_rust: &dyn Fn(&str) -> String) {
-        let (work, blocks) = (&assumptions.work, assumptions.reads.map_or(0, |[_, blocks, ..]| blocks));
+    fn add_work(
+        &mut self,
+        assumptions: &Assumptions,
+        block: Option<[u32; 3]>,
+        in_rust: &dyn Fn(&str) -> String,
+    ) {
+        let (work, [threads, blocks, ..]) = (&assumptions.work, assumptions.reads.unwrap_or([1, 0, 0, 0]));
         let known = (0..3).filter(|&axis| work[axis].is_some()).map(|axis| 1 << axis).sum::<u8>();
         let items = work.each_ref().map(|work| Some(in_rust(without_margin(&work.as_ref()?.0))));
-        // A kernel that reads neither `threadIdx` nor `blockIdx` is meant to run once.
-        let runs_once = matches!(assumptions.reads, Some([0, 0, ..]));
-        match (blocks | u8::from(!runs_once)) & !known {
-            0 => {
-                let count = (u8::BITS - known.leading_zeros()) as usize;
-                let count = count.max(block.iter().rposition(|&size| size > 1).map_or(1, |last| last + 1));
-                let listed =
-                    Vec::from_iter(items[..count].iter().map(|items| items.as_deref().unwrap_or("1")))
-                        .join(", ");
-                self.written.push(if count == 1 {
-                    format!("work = {listed}")
-                } else {
-                    format!("work = ({listed})")
-                });
-                if known != 0 && assumptions.striding_axes & known == known {
-                    self.add(Key::GridStride, &[1], "");
-                }
+        // One block does all the work of a kernel that cannot tell its blocks apart.
+        let is_one_block = blocks == 0 && (threads == 0 || assumptions.has_atomics == Some(false));
+        let unknown = (blocks | u8::from(!is_one_block)) & !known;
+        if unknown == 0 {
+            let wide =
+                block.map_or(threads, |block| (0..3).map(|axis| u8::from(block[axis] > 1) << axis).sum());
+            let count = (u8::BITS - (known | wide | 1).leading_zeros()) as usize;
+            self.written.push(format!(
+                "work = {}",
+                tuple(items[..count].iter().map(|items| items.clone().unwrap_or("1".into())))
+            ));
+            if known != 0 && assumptions.striding_axes & known == known {
+                self.add(Key::GridStride, &[1], "");
             }
-            unknown => {
-                self.comments.push(format!(
-                    "The work on {} is not known. Write it as `work`, or give it to `launch`.",
-                    axes(unknown)
-                ));
-                let said = items.iter().zip(["x", "y", "z"]);
-                self.comments.extend(said.filter_map(|(items, axis)| {
-                    Some(format!("The work on {axis} is `{}`.", items.as_ref()?))
-                }));
-            }
+            return;
         }
-        let shares =
-            work.each_ref().map(|work| work.as_ref().map_or(Share::PerThread(1), |(_, share)| *share));
-        let per_thread = shares.map(|share| if let Share::PerThread(items) = share { items } else { 1 });
-        if goes_by_blocks(assumptions, block) {
-            let tile = |axis: usize| match shares[axis] {
-                Share::PerThread(items) => items.saturating_mul(block[axis]),
-                Share::PerBlock(items) => items,
-            };
-            self.add_dims(Key::PerBlock, [0, 1, 2].map(tile));
-            if (0..3).any(|axis| work[axis].is_some() && matches!(shares[axis], Share::PerThread(_))) {
-                self.comments.push("If you change `block`, change `per_block` with it.".into());
-            }
-        } else if per_thread != [1; 3] {
-            self.add_dims(Key::PerThread, per_thread);
+        self.comments.push(format!(
+            "The work on {} is not known. Write it as `work`, or give it to `launch`.",
+            axes(unknown)
+        ));
+        let said = items.iter().zip(letters(0b111));
+        self.comments.extend(
+            said.filter_map(|(items, axis)| Some(format!("The work on {axis} is `{}`.", items.as_ref()?))),
+        );
+        if let by_blocks @ 1.. = unknown & assumptions.by_blocks {
+            let axes = axes(by_blocks);
+            self.comments.push(format!(
+                "Its index on {axes} goes by `blockIdx`, so write the items of a block as `per_block`."
+            ));
         }
     }
 
-    /// Adds the keys without which a lint would object.
+    /// `per_thread` or `per_block`.
+    fn add_shares(&mut self, assumptions: &Assumptions, block: Option<[u32; 3]>) {
+        let shares = assumptions.work.each_ref().map(|work| work.as_ref().map(|(_, share)| *share));
+        if !goes_by_blocks(assumptions) {
+            let per_thread =
+                shares.map(|share| if let Some(Share::PerThread(items)) = share { items } else { 1 });
+            return if per_thread != [1; 3] {
+                self.add_dims(Key::PerThread, per_thread)
+            };
+        }
+        let [_, blocks, ..] = assumptions.reads.unwrap_or_default();
+        let tile = |axis: usize| match shares[axis] {
+            Some(Share::PerThread(items)) => Some(items.saturating_mul(block?[axis])),
+            Some(Share::PerBlock(items)) => Some(items),
+            None => (blocks >> axis & 1 == 0).then_some(1),
+        };
+        match [0, 1, 2].map(tile) {
+            [Some(x), Some(y), Some(z)] => self.add_dims(Key::PerBlock, [x, y, z]),
+            tiles => {
+                let count = (u8::BITS - (blocks | 1).leading_zeros()) as usize;
+                let known = tuple(
+                    tiles[..count].iter().map(|tile| tile.map_or("_".into(), |items| items.to_string())),
+                );
+                return self.ask(
+                    Key::PerBlock,
+                    &format!("Write the items of a block as `per_block`. They are {known}."),
+                );
+            }
+        }
+        if shares.iter().any(|share| matches!(share, Some(Share::PerThread(_)))) {
+            self.comments.push("If you change `block`, change `per_block` with it.".into());
+        }
+    }
+
+    /// Adds the keys without which a lint would warn.
     fn allow_what_remains(&mut self) {
         self.attribute.with_review(|review| {
             let (plan, mut allowed) = (review.case.planned(), Vec::new());
-            for lint in review.verdict().findings().iter().filter_map(|finding| finding.lint) {
-                if lint == Lint::LowOccupancy {
+            for finding in review.verdict().findings() {
+                if finding.lint == Some(Lint::LowOccupancy) {
                     let percent = plan.worst(volume(plan.block()), 0).1.percent();
                     self.written.push(format!("min_occupancy = {}", percent.floor()));
                 } else {
-                    allowed.push(lint.name());
+                    allowed.extend(finding.lint.filter(|_| !finding.is_error()).map(Lint::name));
                 }
             }
             self.written.extend((!allowed.is_empty()).then(|| format!("allow({})", allowed.join(", "))));
@@ -181,28 +208,13 @@ impl Keys {
     }
 }
 
-/// Whether the work needs `per_block`. One item for a block of one thread on y or z is also one item a thread.
-fn goes_by_blocks(assumptions: &Assumptions, block: [u32; 3]) -> bool {
+/// Whether the work needs `per_block`. On a y or z whose threads are not read, one item a block is also one a thread.
+fn goes_by_blocks(assumptions: &Assumptions) -> bool {
+    let [threads, ..] = assumptions.reads.unwrap_or_default();
     (0..3).any(|axis| match assumptions.work[axis] {
-        Some((_, Share::PerBlock(items))) => axis == 0 || items != 1 || block[axis] != 1,
+        Some((_, Share::PerBlock(items))) => items != 1 || (threads | 1) >> axis & 1 == 1,
         _ => false,
     })
-}
-
-/// A kernel that is written for one block often has that block as its launch bounds, or as its tile.
-fn likely_block(kernel: &Compiled, assumptions: &Assumptions) -> Option<[u32; 3]> {
-    let [threads, ..] = assumptions.reads.filter(|_| assumptions.block == BlockUse::Fixed)?;
-    let tile = [0, 1, 2].map(|axis| match assumptions.work[axis] {
-        Some((_, Share::PerBlock(items))) if threads >> axis & 1 == 1 => items,
-        _ => 1,
-    });
-    let is_a_block = volume(tile).is_multiple_of(WARP.into())
-        && volume(tile) <= kernel.max_threads.unwrap_or(MAX_THREADS).into();
-    if is_a_block {
-        Some(tile)
-    } else {
-        kernel.max_threads.filter(|_| threads == 1).map(|threads| [threads, 1, 1])
-    }
 }
 
 /// `n` for `n - 1`, which would be an error where `n` is 0. The kernel's own test stops the extra threads.
@@ -213,8 +225,14 @@ fn without_margin(items: &str) -> &str {
         .map_or(items, |(items, _)| items)
 }
 
+fn tuple(axes: impl Iterator<Item = String>) -> String {
+    match Vec::from_iter(axes).as_slice() {
+        [only] => only.clone(),
+        several => format!("({})", several.join(", ")),
+    }
+}
+
 /// Such as "x and y", from their bits.
 fn axes(bits: u8) -> String {
-    let named = ["x", "y", "z"].into_iter().zip([1, 2, 4]).filter(|(_, bit)| bits & bit != 0);
-    Vec::from_iter(named.map(|(name, _)| name)).join(" and ").replace("x and y and", "x, y and")
+    letters(bits).join(" and ").replace("x and y and", "x, y and")
 }

@@ -197,6 +197,9 @@ impl<'a> Progress<'a> {
 
 /// The words of a compiler's first error. The place is left out, since the lock must not change when a string moves.
 fn first_error(printed: &str) -> &str {
-    let words = printed.lines().find_map(|line| line.split_once("error")?.1.split_once(": "));
-    words.map_or("the compiler gives no reason", |(_, words)| words.trim())
+    let errors =
+        || printed.lines().filter_map(|line| Some(line.split_once("error")?.1.split_once(": ")?.1.trim()));
+    // An unknown type in a kernel's parameters is reported after the errors that follow from it.
+    let undefined = errors().find(|words| words.ends_with("is undefined"));
+    undefined.or(errors().next()).unwrap_or("the compiler gives no reason")
 }

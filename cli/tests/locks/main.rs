@@ -130,6 +130,25 @@ fn one_run_reports_every_source_that_fails_on_standard_error() {
     assert_eq!((output.status.code(), output.stdout.len()), (Some(1), 0));
 }
 
+#[test]
+fn a_file_that_git_ignores_is_no_source_unless_git_tracks_it_or_ignores_the_whole_package() {
+    let folder = Folder::new();
+    folder.add_package("p", "cc = \"8.6\"");
+    let files = ["kept.cu", "my scratch.cu", "out/deep/made.cu", "tracked scratch.cu"];
+    files.iter().for_each(|file| folder.write(&format!("p/{file}"), KERNEL));
+    for args in [&["init"][..], &["add", "p/tracked scratch.cu"]] {
+        assert!(
+            Command::new("git").args(args).current_dir(folder.0.path()).output().unwrap().status.success()
+        );
+    }
+    let nvcc = folder.nvcc("nvcc", "echo 'error: no'; exit 1");
+    for (ignored, expected) in [("*scratch.cu\nout/", [true, false, false, true]), ("p/", [true; 4])] {
+        folder.write(".gitignore", ignored);
+        let (_, printed) = folder.run_with("prepare --manifest-path p/Cargo.toml", &[("NVCC", &nvcc)]);
+        assert_eq!(files.map(|file| printed.contains(&format!("`{file}`"))), expected, "{printed}");
+    }
+}
+
 /// A folder with the fixture's lock as `old`, and as `new` with one piece of a kernel's table changed.
 fn locks(kernel: &str, from: &str, to: &str) -> Folder {
     let (folder, old) = (Folder::new(), fs::read_to_string(fixture("locked/launch-config.lock")).unwrap());

@@ -90,8 +90,11 @@ const FINE: &str = "extern \"C\" __global__ void fine(Item item) {}";
         ));
         folder.write("src/lib.rs", source);
         folder.write("src/common.rs", "const COMMON: &str = \"\n\ntypedef int Item; // No line end.\";");
-        let printed =
-            folder.expect("prepare", 0, "warning: skipped `src/lib.rs::RAW`, since it does not compile");
+        let printed = folder.expect(
+            "prepare --verbose",
+            0,
+            "warning: skipped `src/lib.rs::RAW`, since it does not compile",
+        );
         for line in [4, 8] {
             assert!(
                 printed.contains(&format!("\nsrc/lib.rs({line}): error: identifier \"on_line_{line}\"")),
@@ -137,4 +140,31 @@ fn a_bad_flag_fails_the_run_and_skips_nothing() {
     let folder = Folder::package("cc = \"8.6\"\nsources = [\"src/*.rs\"]\nflags = [\"--no-such-flag\"]");
     folder.write("src/lib.rs", &format!("const K: &str = {KERNEL:?};"));
     folder.expect("prepare", 1, "no-such-flag");
+}
+
+#[test]
+#[ignore = "needs NVRTC"]
+fn many_skipped_strings_take_a_few_lines_and_the_suggested_prelude_mends_them() {
+    let folder = Folder::package("cc = \"8.6\"\nsources = [\"src/*.rs\"]");
+    let user = |index| format!("const K{index}: &str = \"__global__ void k{index}(Item *x) {{}}\";\n");
+    let helper = "const HELPER: &str = \"__device__ float first(Item *x);\";\n";
+    folder.write(
+        "src/lib.rs",
+        &format!("{helper}{}const FINE: &str = {KERNEL:?};", String::from_iter((0..8).map(user))),
+    );
+    folder.write("src/types.rs", "const TYPES: &str = \"// An Item is a float.\\ntypedef float Item;\";");
+    for counts in ["1 of 9 sources compiled, 8 skipped", "0 of 9 sources compiled, 8 skipped"] {
+        let printed = folder.expect("prepare", 0, counts);
+        assert!(
+            printed.contains("skipped `src/lib.rs::K0` and 7 more") && printed.lines().count() <= 5,
+            "{printed}"
+        );
+        assert!(printed.contains("add \"src/types.rs::TYPES\" to `prelude`"), "{printed}");
+    }
+    assert_eq!(
+        folder.expect("prepare --verbose", 0, "src/lib.rs(9): error").matches("warning: skipped").count(),
+        8
+    );
+    folder.edit("Cargo.toml", "cc =", "prelude = [\"src/types.rs::TYPES\"]\ncc =");
+    assert!(!folder.expect("prepare", 0, "9 of 9 sources compiled").contains("skipped"));
 }

@@ -194,6 +194,8 @@ fn assumptions(table: &mut Table<'_>) -> Result<Assumptions, Error> {
         block: table.optional("block", |value| word(value, &BLOCK_USES))?.unwrap_or_default(),
         max_index: table.optional("index", |value| word(value, &INDEX_TYPES))?,
         stores: table.optional("stores", |names| list(names, string))?.unwrap_or_default(),
+        smem_per_thread: table.optional("smem_per_thread", number)?,
+        by_blocks: table.optional("by_blocks", |letters| axes(&string(letters)?))?.unwrap_or(0),
         has_atomics: table.optional("atomics", boolean)?,
         smem_need: table
             .optional("needs_smem", numbers)?

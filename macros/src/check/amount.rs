@@ -1,117 +1,75 @@
-//! An amount of work in a form that can be compared: a polynomial over a kernel's parameters, divided by a constant
-//! and rounded up.
+//! An amount of work in a form that can be compared: its values for many choices of a kernel's parameters. So one
+//! amount is found to be less than another only where some parameters really make it so.
 
 use crate::parse::step::{Step, step};
-use launch_config_arch::check::number::{Op, is_marker};
+use launch_config_arch::check::number::{Op, apply, is_marker};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use syn::ext::IdentExt;
 use syn::{Expr, Member};
 
-/// A larger expression is not compared.
-const MAX_TERMS: usize = 64;
+const CHOICES: usize = 48;
 
 #[derive(Clone)]
 pub struct Amount {
-    /// Each term has its sorted factors and its coefficient. A factor is a parameter's place, with any fields after it.
-    terms: Vec<(Vec<String>, i128)>,
-    divisor: i128,
+    values: [i128; CHOICES],
+    /// The items that a block covers.
+    tile: i128,
 }
 
 impl From<i128> for Amount {
     fn from(number: i128) -> Amount {
-        Amount { terms: vec![(Vec::new(), number)], divisor: 1 }
+        Amount { values: [number; CHOICES], tile: 1 }
     }
 }
 
 impl Amount {
     /// `None` unless it is plain arithmetic over these parameters.
     pub fn of(expr: &Expr, params: &[String]) -> Option<Amount> {
-        let (op, left, right) = match step(expr) {
-            Step::Number(number) => return (!is_marker(number)).then(|| number.into()),
+        let values = match step(expr) {
+            Step::Number(number) => [number; CHOICES],
             Step::Same(inner) | Step::Cast(inner, _) => return Amount::of(inner, params),
-            Step::Binary(op, left, right) => (op, Amount::of(left, params)?, Amount::of(right, params)?),
-            _ => return Some(Amount { terms: vec![(vec![factor(expr, params)?], 1)], divisor: 1 }),
+            Step::Binary(
+                op @ (Op::Add | Op::Sub | Op::Mul | Op::Div | Op::DivCeil | Op::Shl | Op::Shr),
+                left,
+                right,
+            ) => {
+                let (left, right) = (Amount::of(left, params)?, Amount::of(right, params)?);
+                std::array::from_fn(|choice| apply(op, left.values[choice], right.values[choice]))
+            }
+            _ => {
+                let factor = factor(expr, params)?;
+                std::array::from_fn(|choice| chosen(&factor, choice))
+            }
         };
-        match op {
-            _ if left.divisor != 1 || right.divisor != 1 => None,
-            Op::Add => left.plus(1, &right),
-            Op::Sub => left.plus(-1, &right),
-            Op::Mul => left.times(&right),
-            Op::DivCeil => left.over(right.number()?),
-            Op::Shl => left.times(&right.power_of_two()?),
-            // Rounding `n / 4` down is rounding `(n - 3) / 4` up.
-            Op::Div | Op::Shr => {
-                let divisor = if op == Op::Shr { right.power_of_two()? } else { right };
-                left.plus(-1, &divisor)?.plus(1, &1.into())?.over(divisor.number()?)
-            }
-            _ => None,
-        }
+        (!values.into_iter().any(is_marker)).then_some(Amount { values, tile: 1 })
     }
 
-    pub fn over(&self, divisor: i128) -> Option<Amount> {
-        Some(Amount {
-            divisor: self.divisor.checked_mul(divisor).filter(|&divisor| divisor > 0)?,
-            ..self.clone()
-        })
+    /// The blocks for this amount.
+    pub fn over(&self, tile: i128) -> Option<Amount> {
+        (tile > 0).then_some(Amount { values: self.values, tile })
     }
 
-    /// Whether it is at least `other` for all parameters of 1 or more. `None` where `other` is only a constant, which
-    /// may be a cap that the work never reaches.
+    /// Whether it is at least `other`. `None` where `other` is only a constant, which may be a cap that the work never
+    /// reaches.
     pub fn covers(&self, other: &Amount) -> Option<bool> {
-        if other.number().is_some() && self.number().is_none() {
-            return None;
-        }
-        let mut terms = self.times(&other.divisor.into())?.plus(-self.divisor, other)?.terms;
-        // A term makes up for a negative one whose factors it has: `width * height` is at least `width`.
-        for short in 0..terms.len() {
-            for spare in 0..terms.len() {
-                let has_factors = terms[short].0.iter().all(|factor| terms[spare].0.contains(factor));
-                let moved = terms[spare].1.min(terms[short].1.saturating_neg());
-                if has_factors && moved > 0 {
-                    terms[short].1 += moved;
-                    terms[spare].1 -= moved;
-                }
-            }
-        }
-        Some(terms.iter().all(|&(_, coefficient)| coefficient >= 0))
-    }
-
-    /// 2 to the power of this constant.
-    fn power_of_two(&self) -> Option<Amount> {
-        Some(2_i128.checked_pow(self.number()?.try_into().ok()?)?.into())
+        // The last block of each may be partly filled. Counting in the smaller tile shows a tail that is lost.
+        let unit = self.tile.min(other.tile);
+        let units = |amount: &Amount, at: usize| {
+            apply(Op::DivCeil, apply(Op::Mul, amount.values[at].max(0), unit), amount.tile)
+        };
+        let is_comparable = other.number().is_none() || self.number().is_some();
+        is_comparable.then(|| (0..CHOICES).all(|choice| units(self, choice) >= units(other, choice)))
     }
 
     fn number(&self) -> Option<i128> {
-        match self.terms.as_slice() {
-            [(factors, number)] if factors.is_empty() => Some(*number),
-            _ => None,
-        }
+        Some(self.values[0]).filter(|&first| self.values == [first; CHOICES])
     }
+}
 
-    /// `self + times * other`, without regard to their divisors.
-    fn plus(mut self, times: i128, other: &Amount) -> Option<Amount> {
-        for (factors, coefficient) in &other.terms {
-            let added = coefficient.checked_mul(times)?;
-            match self.terms.iter_mut().find(|(own, _)| own == factors) {
-                Some((_, own)) => *own = own.checked_add(added)?,
-                None => self.terms.push((factors.clone(), added)),
-            }
-        }
-        (self.terms.len() <= MAX_TERMS).then_some(self)
-    }
-
-    fn times(&self, other: &Amount) -> Option<Amount> {
-        let mut product = Amount { terms: Vec::new(), divisor: 1 };
-        for (factors, coefficient) in &self.terms {
-            let mut row = other.clone();
-            for (own, _) in &mut row.terms {
-                factors
-                    .iter()
-                    .for_each(|factor| own.insert(own.partition_point(|own| own < factor), factor.clone()));
-            }
-            product = product.plus(*coefficient, &row)?;
-        }
-        Some(product)
-    }
+/// The value of a parameter in one choice: 1, a few, hundreds or many thousands, and the same in every build.
+fn chosen(factor: &str, choice: usize) -> i128 {
+    let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one((factor, choice));
+    1 + i128::from((hash >> 2) % [1, 8, 1000, 100_000][hash as usize % 4])
 }
 
 /// A parameter, or a field or lane of one. Rust and C++ may spell a field's name in different cases.
