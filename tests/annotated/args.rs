@@ -55,12 +55,12 @@ fn inference_stays<T: DeviceRepr + ValidAsZeroBits>(s: &std::sync::Arc<CudaStrea
 }
 
 fn wrong(b: &mut LaunchArgs<'static>, x: &'static Floats, wide: &'static CudaSlice<f64>, width: &'static i32, height: &'static i32, len: &'static usize) {
-    k!(b, wipe(x, len)); //~ error `len` argument 2 is `usize`, but the kernel takes `int n`
-    k!(b, wipe(wide, width)); //~ error `wide` argument 1 is `&[f64]`, but the kernel takes `float* dst`
+    k!(b, wipe(x, len)); //~ error `len` argument 2 is `usize`, but the kernel takes `i32`
+    k!(b, wipe(wide, width)); //~ error `wide` argument 1 is `&[f64]`, but the kernel takes `&[f32]`
     k!(b, wipe(x, &1_u64)); //~ error `&1_u64` this is 8 bytes, and the kernel takes 4
-    k!(b, gain(x, x, &2.0, width)); //~ error `&2.0` argument 3 is `f64`, but the kernel takes `float k`
+    k!(b, gain(x, x, &2.0, width)); //~ error `&2.0` argument 3 is `f64`, but the kernel takes `f32`
     k!(Job, wipe(x, *len)); //~ error `*len` argument 2 is `usize`
-    k!(b, gain(.., x, width)); //~ error `x` argument 3 is `&[f32]`, but the kernel takes `float k`
+    k!(b, gain(.., x, width)); //~ error `x` argument 3 is `&[f32]`, but the kernel takes `f32`
     k!(b, "wipe*"(x, &1_f32, width)); //~ error `&1_f32` argument 2 is `f32`, but the kernel takes `float* other`
     k!(b, ["gain", "crop"](x, x, len, width)); //~ error `len` it fits no kernel of the family
 

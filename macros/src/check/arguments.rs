@@ -25,6 +25,8 @@ pub struct List<'a> {
 /// An argument whose type only the compiler knows.
 pub struct Open {
     pub index: usize,
+    /// The index of its parameter.
+    pub place: usize,
     pub at: At,
     pub level: Level,
     /// The distinct types that the family's kernels take at this position.
@@ -91,7 +93,10 @@ impl List<'_> {
             }
             let expected = || self.expected(fitting[0], index, all.len() > 1);
             match &arg.known {
-                None => open.push(Open { index, at: arg.at, level, expected: expected(), taken: all }),
+                None => {
+                    let place = self.start(fitting[0]) + index;
+                    open.push(Open { index, place, at: arg.at, level, expected: expected(), taken: all })
+                }
                 Some((given, _)) if best_fit(*given, &all) <= Fit::OtherSign => {}
                 Some((given, spelled)) => {
                     let (Expected { subject, instead, help }, sizes) = (expected(), sizes(*given, all[0]));

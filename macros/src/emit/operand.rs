@@ -4,10 +4,10 @@
 use super::types::{call_at, taken};
 use crate::check::arguments::{Expected, Open};
 use crate::parse::diagnostics::{At, how_to_allow, with_how_to_allow};
-use crate::parse::primitive::columns;
+use crate::parse::primitive::{columns, named};
 use launch_config_arch::check::types::{Fit, Given, Shape, Taken, best_fit};
 use launch_config_arch::check::{Level, Lint};
-use proc_macro2::{Ident, Span, TokenStream};
+use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::{quote, quote_spanned};
 
 /// What to write before an argument, and after it within the same parentheses.
@@ -16,14 +16,11 @@ pub struct Wrapper {
     rest: TokenStream,
 }
 
-/// How an argument of a type that is no number is judged.
+/// Whether `cargo build` judges an argument that is no number by its size.
 #[derive(Clone, Copy, PartialEq)]
 pub enum BySize {
     Never,
-    /// By `cargo build`, with an error at the argument.
     Always,
-    /// The same, but cheaper for `cargo check` where the kernel takes numbers. Only a note then names the place.
-    Cheaply,
 }
 
 impl Wrapper {
@@ -37,33 +34,35 @@ impl Wrapper {
         Wrapper { function: quote!(#lc::beside), rest: quote!({ #items }) }
     }
 
-    /// `items` go beside the check.
-    pub fn typed(open: &Open, by_size: BySize, items: TokenStream, lc: &TokenStream) -> Wrapper {
+    /// The check that needs no items, where it will do: see the runtime's `Plain`.
+    pub fn plain(open: &Open, lc: &TokenStream) -> Option<Wrapper> {
+        let (Level::Deny, &[taken @ (Taken::Value(shape) | Taken::Pointer(shape))]) =
+            (open.level, &*open.taken)
+        else {
+            return None;
+        };
+        let name =
+            ["i32", "u32", "i64", "u64", "f32", "f64"].into_iter().find(|name| named(name) == Some(shape))?;
+        let (name, number) = (Ident::new(name, Span::call_site()), Literal::usize_unsuffixed(open.place + 1));
+        let takes = if taken == Taken::Value(shape) { quote!(#name) } else { quote!(&[#name]) };
+        Some(Wrapper { function: quote!(#lc::Plain::<#takes, #number>::argument), rest: quote!(0, 0) })
+    }
+
+    pub fn typed(open: &Open, by_size: BySize, lc: &TokenStream) -> Wrapper {
         let Expected { subject, instead, help } = &open.expected;
         let row =
             |given: fn(Shape) -> Given| row(&|shape| best_fit(given(shape), &open.taken) <= Fit::OtherSign);
         let takes = [row(Given::Value), row(Given::Buffer)];
-        let (words, sizer) = match (open.level, open.taken.as_slice()) {
-            (Level::Deny, all) => {
-                let sizes =
-                    format!("its size is {{BYTES}} bytes, and that of the parameter is {}", all[0].bytes());
-                let message = format!("{subject} is `{{Self}}`, but {}", escaped(instead));
-                let error = error(
-                    &message,
-                    "not what the kernel takes",
-                    &[sizes, escaped(help), how_to_allow(Lint::ArgType)],
-                    lc,
-                );
-                let (check, sizer) =
-                    size_check(open, if all.len() == 1 { by_size } else { BySize::Never }, lc);
-                (quote!(#error #check), sizer)
-            }
-            _ => {
-                let message = format!("{subject} has another type, but {instead}\n  = help: {help}");
-                return Wrapper::warning(open.at, Lint::ArgType, &message, takes, items, lc);
-            }
-        };
-        Wrapper::new(quote!(#items #words), marker(takes, quote!(__Parameter), sizer), quote!(0), lc)
+        if open.level != Level::Deny {
+            let message = format!("{subject} has another type, but {instead}\n  = help: {help}");
+            return Wrapper::warning(open.at, Lint::ArgType, &message, takes, lc);
+        }
+        let message = format!("{subject} is `{{Self}}`, but {}", escaped(instead));
+        let error =
+            error(&message, "not what the kernel takes", &[escaped(help), how_to_allow(Lint::ArgType)], lc);
+        let check = (by_size == BySize::Always && open.taken.len() == 1).then(|| size_check(open, lc));
+        let sizer = if check.is_some() { quote!(__Parameter) } else { quote!(()) };
+        Wrapper::new(quote!(#error #check), marker(takes, quote!(__Parameter), sizer), quote!(0), lc)
     }
 
     fn new(items: TokenStream, marker: TokenStream, is_one: TokenStream, lc: &TokenStream) -> Wrapper {
@@ -71,24 +70,16 @@ impl Wrapper {
     }
 
     /// Warns through `#[must_use]`, which unlike a deprecation can depend on an inferred type.
-    fn warning(
-        at: At,
-        lint: Lint,
-        message: &str,
-        takes: [TokenStream; 2],
-        items: TokenStream,
-        lc: &TokenStream,
-    ) -> Wrapper {
+    fn warning(at: At, lint: Lint, message: &str, takes: [TokenStream; 2], lc: &TokenStream) -> Wrapper {
         let (name, message) = (Ident::new(lint.name(), Span::call_site()), with_how_to_allow(lint, message));
         let (marker, variable) =
             (marker(takes, quote!(#name), quote!(())), Ident::new("__marker", Span::mixed_site()));
         let warn = call_at("__warning", at, quote!(#variable));
         let items = quote! {
-            #items
             use #lc::warning as __warning;
             #[must_use = #message]
             struct #name;
-            impl<T, const BYTES: usize> #lc::Tolerates<T, BYTES> for #name {}
+            impl<T> #lc::Tolerates<T> for #name {}
             let #variable = #marker;
             if false {
                 #[warn(unused_must_use)]
@@ -104,8 +95,7 @@ impl Wrapper {
     /// a warning.
     pub fn counted(verdict: Option<(At, &str, Level)>, lc: &TokenStream) -> Wrapper {
         let counter = counter();
-        let only =
-            |name: &str| [row(&|shape| Some(shape) == crate::parse::primitive::named(name)), quote!(())];
+        let only = |name: &str| [row(&|shape| Some(shape) == named(name)), row(&|_| false)];
         let mut checks = TokenStream::new();
         if let Some((at, message, level)) = verdict {
             let (headline, note) = message.split_once("\n  = note: ").unwrap_or((message, ""));
@@ -114,7 +104,7 @@ impl Wrapper {
                 vec![Wrapper::new(error, marker(only("u8"), quote!(__Parameter), quote!(())), quote!(0), lc)];
             if level != Level::Allow {
                 let message = format!("{headline}, so one must push several, and none is checked");
-                wrappers.push(Wrapper::warning(at, Lint::UncheckedArgs, &message, only("i32"), quote!(), lc));
+                wrappers.push(Wrapper::warning(at, Lint::UncheckedArgs, &message, only("i32"), lc));
             }
             let value = quote_spanned!(at.start=> __same(*#counter));
             let calls = wrappers.iter().map(|wrapper| wrapper.around(&value));
@@ -135,12 +125,11 @@ fn marker([values, buffers]: [TokenStream; 2], parameter: TokenStream, sizer: To
     quote!(::core::marker::PhantomData::<((#values, #buffers), #parameter, #sizer, _)>)
 }
 
-/// A row for the runtime's `Column`.
+/// A row for the runtime's `Entry`.
 fn row(fits: &dyn Fn(Shape) -> bool) -> TokenStream {
     let entries = Vec::from_iter(columns().map(|(name, shape)| if fits(shape) { name } else { "()" }));
-    let text = if entries.iter().all(|&entry| entry == "()") { String::new() } else { entries.join(",") };
     // One call of the compiler's lexer costs less than building each token.
-    format!("({text})").parse().unwrap_or_default()
+    format!("({})", entries.join(",")).parse().unwrap_or_default()
 }
 
 /// Declares `__Parameter`, whose error has these words.
@@ -148,12 +137,12 @@ fn error(message: &str, label: &str, notes: &[String], lc: &TokenStream) -> Toke
     let notes = notes.iter().filter(|note| !note.is_empty());
     quote! {
         #[diagnostic::on_unimplemented(message = #message, label = #label, #(note = #notes),*)]
-        trait __Fits<const BYTES: usize> {}
+        trait __Fits {}
         struct __Parameter;
         // Without any impl, the compiler would advise adding one.
         #[diagnostic::do_not_recommend]
-        impl __Fits<0> for __Parameter {}
-        impl<T: __Fits<BYTES>, const BYTES: usize> #lc::Tolerates<T, BYTES> for __Parameter {}
+        impl __Fits for __Parameter {}
+        impl<T: __Fits> #lc::Tolerates<T> for __Parameter {}
     }
 }
 
@@ -161,32 +150,15 @@ fn escaped(text: &str) -> String {
     text.replace('{', "{{").replace('}', "}}")
 }
 
-/// The items of the check, and the type that has it.
-fn size_check(open: &Open, by_size: BySize, lc: &TokenStream) -> (TokenStream, TokenStream) {
-    let (Taken::Value(shape) | Taken::Pointer(shape)) = open.taken[0];
-    let is_alike =
-        |(_, own): &(_, Shape)| (own.size, own.lane) == (shape.size, shape.lane) && shape.is_number();
-    let alike = columns()
-        .filter(is_alike)
-        .min_by_key(|(_, own)| own.kind != shape.kind)
-        .map(|(name, _)| Ident::new(name, Span::call_site()));
-    match (by_size, alike, open.taken[0]) {
-        (BySize::Never, ..) => (quote!(), quote!(())),
-        (BySize::Cheaply, Some(number), Taken::Value(_)) => (quote!(), quote!((#number,))),
-        (BySize::Cheaply, Some(number), Taken::Pointer(_)) if shape.size > 1 => {
-            (quote!(), quote!(*const #number))
-        }
-        (_, _, takes) => {
-            let (Expected { subject, instead, help }, takes) = (&open.expected, taken(takes));
-            let message = format!("{subject} is a type of another size, or a buffer of one, but {instead}");
-            let help = with_how_to_allow(Lint::ArgType, format_args!("\n  = help: {help}"));
-            let check = call_at("__require_size", open.at, quote!(A::GIVEN, #takes, #message, #help));
-            let items = quote! {
-                impl<A: #lc::Opaque> #lc::BySize<A> for __Parameter {
-                    const CHECK: () = { use #lc::{self as __lc, require_size as __require_size}; #check };
-                }
-            };
-            (items, quote!(__Parameter))
+/// The item that has `cargo build` check the size of a type that is no number.
+fn size_check(open: &Open, lc: &TokenStream) -> TokenStream {
+    let (Expected { subject, instead, help }, takes) = (&open.expected, taken(open.taken[0]));
+    let message = format!("{subject} is a type of another size, or a buffer of one, but {instead}");
+    let help = with_how_to_allow(Lint::ArgType, format_args!("\n  = help: {help}"));
+    let check = call_at("__require_size", open.at, quote!(A::GIVEN, #takes, #message, #help));
+    quote! {
+        impl<A: #lc::Opaque> #lc::BySize<A> for __Parameter {
+            const CHECK: () = { use #lc::{self as __lc, require_size as __require_size}; #check };
         }
     }
 }

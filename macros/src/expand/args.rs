@@ -39,11 +39,14 @@ pub fn expand(tokens: TokenStream) -> TokenStream {
         _ => Group::new(Delimiter::Parenthesis, builder.to_token_stream()).into_token_stream(),
     };
     for (index, (_, operand)) in call.operands.iter().enumerate() {
-        let operand = match open.iter().find(|open| open.index == index) {
-            Some(open) => Wrapper::typed(open, BySize::Cheaply, take(&mut items), &lc).around(operand),
-            None if open.is_empty() && index == 0 => Wrapper::beside(take(&mut items), &lc).around(operand),
-            None => operand.to_token_stream(),
-        };
+        let check =
+            |open| Wrapper::plain(open, &lc).unwrap_or_else(|| Wrapper::typed(open, BySize::Always, &lc));
+        let checked = open.iter().find(|open| open.index == index).map(|open| check(open).around(operand));
+        // An operand without a check is wrapped only if there is no other, so that it can still be coerced.
+        let holds_items = index == open.first().map_or(0, |open| open.index);
+        let operand = checked.unwrap_or_else(|| operand.to_token_stream());
+        let operand =
+            if holds_items { Wrapper::beside(take(&mut items), &lc).around(&operand) } else { operand };
         chain.extend(quote!(.arg(#operand)));
     }
     chain

@@ -203,7 +203,7 @@ fn wrap_arguments(
                     });
             let is_family = setup.facts.as_ref().is_some_and(|facts| facts.is_family);
             let by_size = if is_family || tests_types { BySize::Never } else { BySize::Always };
-            let wrap = |open| Wrapper::typed(open, by_size, quote!(), &lc);
+            let wrap = |open| Wrapper::typed(open, by_size, &lc);
             edits.arguments.extend(open.iter().map(|open| (builder.nodes[open.index], wrap(open))));
         }
         Pending::Count(message) => {

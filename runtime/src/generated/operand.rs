@@ -20,10 +20,10 @@ type No = u8;
 
 /// Returns `value`, and compiles only if the kernel can take it.
 ///
-/// `Takes` lists the numbers and the buffers that fit, as [`Column`] reads them. `P` is a type of the generated
+/// `Takes` lists the numbers and the buffers that fit, as [`Entry`] reads them. `P` is a type of the generated
 /// code that has the words for a mistake. `S` judges any other type by its size.
 #[inline(always)]
-pub fn argument<'a, A, IsKnown, IsOne, How, Takes, P, S, V, const BYTES: usize>(
+pub fn argument<'a, A, IsKnown, IsOne, How, Takes, P, S, V>(
     value: A,
     _: IsKnown,
     _: IsOne,
@@ -31,8 +31,8 @@ pub fn argument<'a, A, IsKnown, IsOne, How, Takes, P, S, V, const BYTES: usize>(
 ) -> A
 where
     // Rust 1.88 does not take both of these in one bound.
-    A: Judged<'a, IsKnown, Takes, P, BYTES, Verdict: Passes>,
-    A: Judged<'a, IsKnown, Takes, P, BYTES, Verdict = V> + Pushed<IsOne, How>,
+    A: Judged<'a, IsKnown, Name: Verdict<Takes, P, Is: Passes>>,
+    A: Judged<'a, IsKnown, Name: Verdict<Takes, P, Is = V>> + Pushed<IsOne, How>,
     S: BySize<Seen<A, IsKnown, IsOne, How>>,
 {
     const { S::CHECK };
@@ -50,25 +50,34 @@ pub fn warning<Takes, P, S, V: Passes>(_: PhantomData<(Takes, P, S, V)>) -> V::W
     unreachable!()
 }
 
-pub trait Judged<'a, IsKnown, Takes, P, const BYTES: usize> {
+pub trait Judged<'a, IsKnown> {
+    /// That of [`Numeric`], or `()` for any other type.
+    type Name;
+}
+
+impl<A> Judged<'_, No> for A {
+    type Name = ();
+}
+
+impl<'a, A: Numeric<'a>> Judged<'a, Yes> for A {
+    type Name = A::Name;
+}
+
+pub trait Verdict<Takes, P> {
     /// `()` or a [`Wrong`].
-    type Verdict;
+    type Is;
 }
 
-impl<A, Takes, P> Judged<'_, No, Takes, P, 0> for A {
-    type Verdict = ();
+impl<T: Entry<Takes>, Takes, P> Verdict<Takes, P> for T {
+    type Is = <T::Answer as Answer>::Verdict<Wrong<P, T>>;
 }
 
-impl<'a, A: Numeric<'a, Takes, BYTES>, Takes, P, const BYTES: usize> Judged<'a, Yes, Takes, P, BYTES> for A {
-    type Verdict = <A::Answer as Answer>::Verdict<Wrong<P, A::Name, BYTES>>;
-}
-
-/// An argument of type `T` and of this size, which the parameter `P` does not take.
+/// An argument of type `T`, which the parameter `P` does not take.
 #[derive(Debug)]
-pub struct Wrong<P, T, const BYTES: usize>(PhantomData<(P, T)>);
+pub struct Wrong<P, T>(PhantomData<(P, T)>);
 
 /// The generated code implements it with a bound that nothing meets for an error, and with none for a warning.
-pub trait Tolerates<T, const BYTES: usize> {}
+pub trait Tolerates<T> {}
 
 pub trait Passes {
     type Warning;
@@ -78,31 +87,36 @@ impl Passes for () {
     type Warning = ();
 }
 
-impl<P: Tolerates<T, BYTES>, T, const BYTES: usize> Passes for Wrong<P, T, BYTES> {
+impl<P: Tolerates<T>, T> Passes for Wrong<P, T> {
     type Warning = P;
 }
 
 /// A number or a buffer of numbers, or a reference to one.
-pub trait Numeric<'a, Takes, const BYTES: usize> {
-    /// The type's name in a message. A buffer uses the inferred `'a`, since the compiler would print a `'static`.
+pub trait Numeric<'a> {
+    /// The number, or a slice of them. A slice has the inferred `'a`, since a message would show a `'static`.
     type Name;
+}
+
+impl<'a, T: Numeric<'a>> Numeric<'a> for &T {
+    type Name = T::Name;
+}
+
+impl<'a, T: Numeric<'a>> Numeric<'a> for &mut T {
+    type Name = T::Name;
+}
+
+/// Picks a type's own entry from two rows, one for numbers and one for buffers. An entry is a number type where that
+/// type fits, and `()` where it does not.
+pub trait Entry<Rows> {
     type Answer: Answer;
 }
 
-impl<'a, T: Numeric<'a, Takes, BYTES>, Takes, const BYTES: usize> Numeric<'a, Takes, BYTES> for &T {
-    type Name = T::Name;
-    type Answer = T::Answer;
+impl<Rows> Entry<Rows> for () {
+    type Answer = u8;
 }
 
-impl<'a, T: Numeric<'a, Takes, BYTES>, Takes, const BYTES: usize> Numeric<'a, Takes, BYTES> for &mut T {
-    type Name = T::Name;
+impl<T: Entry<(Buffers, ())>, Values, Buffers> Entry<(Values, Buffers)> for &[T] {
     type Answer = T::Answer;
-}
-
-/// Picks a number's own entry from a row. An entry is a number type where that type fits, and `()` where it does
-/// not. A row in which nothing fits is `()` too.
-pub trait Column<Row> {
-    type Answer: Answer;
 }
 
 pub trait Answer {
@@ -115,27 +129,20 @@ impl Answer for () {
 
 macro_rules! columns {
     ($($column:ident: $($type:ty)*;)*) => {$($(
-        impl<U8, I8, I16, I32, I64, I128, F32, F64, Bool> Column<(U8, I8, I16, I32, I64, I128, F32, F64, Bool)> for $type
+        impl<U8, I8, I16, I32, I64, I128, F32, F64, Bool, Buffers>
+            Entry<((U8, I8, I16, I32, I64, I128, F32, F64, Bool), Buffers)> for $type
         where
             $column: Answer,
         {
             type Answer = $column;
         }
 
-        impl Column<()> for $type {
-            type Answer = ();
-        }
-
         impl Answer for $type {
             type Verdict<W> = ();
         }
 
-        impl<Values, Buffers> Numeric<'_, (Values, Buffers), { size_of::<$type>() }> for $type
-        where
-            $type: Column<Values>,
-        {
+        impl Numeric<'_> for $type {
             type Name = $type;
-            type Answer = <$type as Column<Values>>::Answer;
         }
     )*)*};
 }
@@ -172,9 +179,8 @@ impl<T: DeviceRepr> Pushed<Yes, &'static ()> for &T {
 
 macro_rules! buffers {
     ($($type:ty),*) => {$(
-        impl<'a, T: Column<Buffers> + 'a, Values, Buffers> Numeric<'a, (Values, Buffers), 8> for $type {
+        impl<'a, T: Numeric<'a, Name = T> + 'a> Numeric<'a> for $type {
             type Name = &'a [T];
-            type Answer = T::Answer;
         }
 
         impl<T> Pushed<Yes, *const ()> for &$type {
@@ -218,17 +224,71 @@ impl<A> BySize<A> for () {
     const CHECK: () = ();
 }
 
-// These two stand for a parameter that is a number or points to one. They spare the generated code a constant,
-// which would cost `cargo check` as much as all the rest.
-impl<A: Opaque, T: Numbers> BySize<A> for (T,) {
-    const CHECK: () = require_size(A::GIVEN, Taken::Value(T::SHAPE), UNNAMED, "");
+/// A parameter that is a number or points to one, as most are: `P` is `f32` or `&[f32]`, and `N` counts from 1.
+/// Its check needs no generated items, which cost `cargo check` several times as much as all the rest.
+#[derive(Debug)]
+pub struct Plain<P, const N: usize>(PhantomData<P>);
+
+impl<P: Parameter, const N: usize> Plain<P, N> {
+    /// As [`argument`].
+    #[inline(always)]
+    pub fn argument<'a, A, IsKnown, IsOne, How>(value: A, _: IsKnown, _: IsOne) -> A
+    where
+        A: Judged<'a, IsKnown, Name: Fits<P, N>> + Pushed<IsOne, How>,
+    {
+        const UNNAMED: &str =
+            "an argument of `args!` is not what the kernel takes; the last note shows which";
+        const { require_size(<Seen<A, IsKnown, IsOne, How> as Opaque>::GIVEN, P::TAKEN, UNNAMED, "") };
+        value
+    }
 }
 
-impl<A: Opaque, T: Numbers> BySize<A> for *const T {
-    const CHECK: () = require_size(A::GIVEN, Taken::Pointer(T::SHAPE), UNNAMED, "");
+pub trait Parameter {
+    const TAKEN: Taken;
 }
 
-const UNNAMED: &str = "an argument of `args!` is not what the kernel takes; the last note shows which";
+/// What `fit` in arch-data says, for these parameters. A test compares the two.
+#[diagnostic::on_unimplemented(
+    message = "argument {N} is `{Self}`, but the kernel takes `{P}`",
+    label = "not what the kernel takes",
+    note = "if this is deliberate, write `allow(arg_type)`"
+)]
+pub trait Fits<P, const N: usize> {}
+
+#[diagnostic::do_not_recommend]
+impl<P, const N: usize> Fits<P, N> for () {}
+
+macro_rules! plain {
+    ($($takes:ty: $($own:ty)*;)*) => {$(
+        impl Parameter for $takes {
+            const TAKEN: Taken = Taken::Value(<$takes>::SHAPE);
+        }
+
+        impl Parameter for &[$takes] {
+            const TAKEN: Taken = Taken::Pointer(<$takes>::SHAPE);
+        }
+
+        $(plain!($takes = $own); plain!(&[$takes] = &[$own]);)*
+        // Bytes fit any pointer, and so does an address.
+        plain!(&[$takes] = &[u8], i64, u64, isize, usize);
+    )*};
+    ($takes:ty = $($own:ty),*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<const N: usize> Fits<$takes, N> for $own {}
+    )*};
+}
+
+plain! {
+    i32: i32 u32;
+    u32: i32 u32;
+    i64: i64 u64 isize usize;
+    u64: i64 u64 isize usize;
+    f32: f32;
+    f64: f64;
+}
+
+// Where a type has only one impl, the compiler's error would quote that impl.
+plain!(() = f32, f64, &[f32], &[f64]);
 
 #[track_caller]
 pub const fn require_size(given: Option<Given>, taken: Taken, message: &str, help: &str) {
