@@ -57,6 +57,11 @@ fn a_striding_grid_is_resident_whole_clusters_and_never_more_than_the_work_needs
         let grid = Case::new(&targets, &entries).planned().own_tiling().grid(Extent::new(&work)).unwrap();
         // An SM of 2048 threads holds 8 of these blocks.
         assert!(volume(grid) as i128 <= sms[0] * 8);
+        let needed =
+            [0, 1].map(|axis| (work[axis] as u128).div_ceil(16).next_multiple_of(cluster[axis] as u128));
+        if needed[0] * needed[1] <= sms[0] as u128 * 8 {
+            assert_eq!([grid[0], grid[1]].map(u128::from), needed, "a grid that is resident is not cut");
+        }
         for axis in 0..2 {
             assert_eq!(grid[axis] as i128 % cluster[axis], 0);
             assert!((grid[axis] as i128 - cluster[axis]) * 16 < work[axis]);
@@ -175,7 +180,7 @@ fn every_printed_fix_passes_the_checks() {
 
 #[test]
 fn a_single_fault_always_comes_with_a_fix() {
-    let mut rng = Rng::with_seed(4);
+    let (mut rng, mut single) = (Rng::with_seed(4), 0);
     for _ in 0..4000 {
         let (targets, mut written) = random_case(&mut rng);
         written.retain(|(key, _)| !matches!(key, Token::Key(Key::SmemPerThread | Key::MaxThreads)));
@@ -183,6 +188,7 @@ fn a_single_fault_always_comes_with_a_fix() {
             if let [finding] = review.verdict().findings()
                 && finding.is_error()
             {
+                single += 1;
                 assert!(
                     review.fixes(finding).iter().any(Option::is_some),
                     "{written:?}\n{}",
@@ -191,11 +197,12 @@ fn a_single_fault_always_comes_with_a_fix() {
             }
         });
     }
+    assert!(single > 400, "{single}");
 }
 
 #[test]
 fn a_case_fails_exactly_when_the_model_has_no_room_for_it() {
-    let mut rng = Rng::with_seed(5);
+    let (mut rng, mut failed) = (Rng::with_seed(5), 0);
     for _ in 0..4000 {
         let (targets, mut written) = random_case(&mut rng);
         written.retain(|(key, numbers)| {
@@ -205,8 +212,10 @@ fn a_case_fails_exactly_when_the_model_has_no_room_for_it() {
         with_review(&targets, &written, |review| {
             let impossible = review.verdict().findings().iter().any(|finding| finding.lint.is_none());
             assert_eq!(impossible, review.case.planned().occupancy().blocks() == 0, "{written:?}");
+            failed += usize::from(impossible);
         });
     }
+    assert!((200..3800).contains(&failed), "{failed}");
 }
 
 #[test]

@@ -74,11 +74,12 @@ fn each_command_prints_what_is_quoted() {
         let command = command.replace("$ launch-config", "$ cargo run --bin launch-config --");
         let arguments = command.strip_prefix("$ cargo ").unwrap().split(' ');
         let output = Command::new(env!("CARGO")).args(arguments).current_dir(root()).output().unwrap();
-        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-        let printed = String::from_utf8(output.stdout).unwrap();
-        // A line with only `…` stands for lines that are left out.
-        quoted.split("…\n").fold(printed.as_str(), |rest, part| {
-            rest.split_once(part).unwrap_or_else(|| panic!("{command} does not print\n{part}but\n{rest}")).1
+        let [printed, errors] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        // A line with only `…` stands for lines that are left out. The marks hold the rest to both ends.
+        format!("\u{2}{quoted}\u{3}").split("…\n").fold(&*format!("\u{2}{printed}\u{3}"), |rest, part| {
+            rest.split_once(part)
+                .unwrap_or_else(|| panic!("{command} does not print\n{part}but\n{rest}{errors}"))
+                .1
         });
     }
 }
@@ -101,7 +102,8 @@ fn each_error_and_lint_is_listed() {
     }
     let (page, source) = (read("docs/diagnostics.md"), read("runtime/src/model/error.rs"));
     let others = source.split("#[non_exhaustive]\n").filter_map(|rest| rest.split_whitespace().next());
-    let others = others.filter(|word| word.starts_with(char::is_uppercase));
+    let others = Vec::from_iter(others.filter(|word| word.starts_with(char::is_uppercase)));
+    assert!(others.contains(&"Requirement"), "{others:?}");
     let lints = Lint::ALL.iter().map(|lint| lint.name());
     for name in launch_config::arch::with_faults!(names).into_iter().chain(others).chain(lints) {
         assert!(page.contains(&format!("`{name}`")), "{name}");
@@ -120,14 +122,25 @@ fn each_key_is_in_the_manual_and_in_the_attributes_own_docs() {
     }
 }
 
+/// What GitHub calls a heading in a link.
+fn anchor(heading: &str) -> String {
+    let kept = heading.replace(|letter: char| !letter.is_alphanumeric() && !" -_".contains(letter), "");
+    kept.trim().to_lowercase().replace(' ', "-")
+}
+
 #[test]
 fn each_link_and_source_file_exists() {
     for page in pages() {
         let text = read(&page);
         let prose = String::from_iter(text.split('`').step_by(2));
-        let links = prose.split("](").skip(1).map(|rest| rest.split([')', '#']).next().unwrap());
+        let links = prose.split("](").skip(1).map(|rest| rest.split(')').next().unwrap());
         for link in links.filter(|link| !link.starts_with("https:")) {
-            assert!(page.with_file_name(link).exists(), "{link} in {page:?}");
+            let (file, heading) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
+            let has_heading = || {
+                read(&target).lines().filter(|line| line.starts_with('#')).any(|line| anchor(line) == heading)
+            };
+            assert!(target.exists() && (heading.is_empty() || has_heading()), "{link} in {page:?}");
         }
         let is_source = |word: &&str| word.contains('/') && word.ends_with(".rs") && !word.contains(' ');
         for file in text.split('`').filter(is_source) {
