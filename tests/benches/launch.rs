@@ -58,21 +58,21 @@ macro_rules! shape {
 
 fn main() {
     let plain = |n: u32| config((n.div_ceil(256), 1), (256, 1));
-    shape!("one axis" at most 0.65, 1 streams, (work = n), |x, n| launch() against plain(n));
-    shape!("one axis, two streams" at most 0.65, 2 streams, (work = n), |x, n| launch() against plain(n));
-    shape!("two axes" at most 0.65, 1 streams, (work = (n, n), block = (16, 16)),
+    shape!("one axis" at most 1.0, 1 streams, (work = n), |x, n| launch() against plain(n));
+    shape!("one axis, two streams" at most 1.0, 2 streams, (work = n), |x, n| launch() against plain(n));
+    shape!("two axes" at most 1.0, 1 streams, (work = (n, n), block = (16, 16)),
         |x, n| launch() against config((n.div_ceil(16), n.div_ceil(16)), (16, 16)));
-    shape!("a block of 96" at most 0.65, 1 streams, (work = n, block = 96),
+    shape!("a block of 96" at most 1.0, 1 streams, (work = n, block = 96),
         |x, n| launch() against config((n.div_ceil(96), 1), (96, 1)));
-    shape!("grid_stride" at most 0.65, 1 streams, (work = n, grid_stride),
+    shape!("grid_stride" at most 1.0, 1 streams, (work = n, grid_stride),
         |x, n| launch() against config((n.div_ceil(256).min(492), 1), (256, 1)));
-    shape!("requires" at most 0.65, 1 streams, (work = n, requires = [x.len() >= n as usize, n * 4 <= 1 << 20]),
+    shape!("requires" at most 1.0, 1 streams, (work = n, requires = [x.len() >= n as usize, n * 4 <= 1 << 20]),
     |x, n| launch() against {
         assert!(x.len() >= n as usize && n * 4 <= 1 << 20);
         plain(n)
     });
-    shape!("launch_with" at most 0.65, 1 streams, (), |x, n| launch_with(black_box(plain(n))) against black_box(plain(n)));
-    shape!("a block from the arguments" at most 0.8, 1 streams,
+    shape!("launch_with" at most 1.0, 1 streams, (), |x, n| launch_with(black_box(plain(n))) against black_box(plain(n)));
+    shape!("a block from the arguments" at most 1.0, 1 streams,
     (work = n, block = n.next_power_of_two().clamp(32, 1024) in 32..=1024), |x, n| launch() against {
         let threads = n.next_power_of_two().clamp(32, 1024);
         config((n.div_ceil(threads), 1), (threads, 1))

@@ -42,6 +42,7 @@ impl<'a> Planned<'a> {
     }
 
     /// The same plan and block on a real device, whose figures replace the written ones.
+    #[inline]
     pub const fn on<'b>(&self, device: &'b Target) -> Planned<'b> {
         let mut spec = self.spec;
         spec.remove(Key::Regs);

@@ -172,7 +172,7 @@ pub const fn for_constant_work(case: &Case<'_>) -> Option<Result<[u32; 3], GridF
 
 impl Tiling {
     /// The grid that covers `work`, or with `grid_stride` as much of it as is resident at once.
-    #[inline]
+    #[inline(always)]
     pub const fn grid(&self, work: Extent) -> Result<[u32; 3], GridFault> {
         let items = ok!(items_of(work));
         if let Some(fault) = self.axes_fault(work.axes) {

@@ -51,24 +51,35 @@ impl Planned<'_> {
 
     /// Takes one block out of a written range.
     pub const fn with_block(mut self, block: Extent) -> Result<Self, Fault> {
-        let dims = block.saturated();
-        if self.spec.has(Key::BlockRange) {
-            let threads = block.sizes[0].saturating_mul(block.sizes[1]).saturating_mul(block.sizes[2]);
-            if let Some(fault) = block::range_fault(&self.spec, threads) {
-                return Err(Fault::Block(fault));
-            } else if let Some(fault) = self.fault(dims, 0) {
-                return Err(fault);
-            }
-        } else if !same_dims(dims, self.block) {
-            return Err(Fault::Block(BlockFault::BlockMismatch { block: dims, planned: self.block }));
+        let dims = ok!(self.block_of(block));
+        if let (true, Some(fault)) = (self.spec.has(Key::BlockRange), self.fault(dims, 0)) {
+            return Err(fault);
         }
         self.spec.set_dims(Key::Block, dims);
         self.block = dims;
         Ok(self)
     }
 
+    /// The block, if it is in the written range; without a range, if it is the plan's own.
+    #[inline]
+    pub const fn block_of(&self, block: Extent) -> Result<[u32; 3], Fault> {
+        let (dims, [x, y, z]) = (block.saturated(), block.sizes);
+        match block::range_fault(&self.spec, x.saturating_mul(y).saturating_mul(z)) {
+            Some(fault) => Err(Fault::Block(fault)),
+            None if self.spec.has(Key::BlockRange) || same_dims(dims, self.block) => Ok(dims),
+            None => Err(Fault::Block(BlockFault::BlockMismatch { block: dims, planned: self.block })),
+        }
+    }
+
     /// Takes one size out of a written range.
     pub const fn with_smem(mut self, bytes: u64) -> Result<Self, Fault> {
+        self.spec.set(Key::Smem, ok!(self.smem_of(bytes)));
+        Ok(self)
+    }
+
+    /// The bytes, if they are in the written range; without a range, if they are the plan's own.
+    #[inline]
+    pub const fn smem_of(&self, bytes: u64) -> Result<u32, Fault> {
         let (min, max) = match self.spec.dims(Key::SmemRange) {
             Some([least, most, _]) => (least, most),
             None => or!(self.spec.smem_bounds(), (0, 0)),
@@ -80,8 +91,7 @@ impl Planned<'_> {
                 max: max as u64,
             }));
         }
-        self.spec.set(Key::Smem, bytes as u32);
-        Ok(self)
+        Ok(bytes as u32)
     }
 
     /// What the kernel's file said for this capability.

@@ -66,6 +66,8 @@ impl Device {
                 .or(from_source.required_cluster.filter(|_| from_source.counts_clusters)),
             needs_cluster: clusters.map_or(Ok(false), |clusters| clusters.needs_cluster(function))?,
             max_cluster: from_source.max_cluster,
+            overruns: from_file.overruns,
+            smem_need: from_file.smem_need,
             counts_clusters: from_source.counts_clusters,
             ..Compiled::default()
         };

@@ -100,10 +100,12 @@ impl Kernel {
 }
 
 impl Bound {
+    #[inline]
     pub(crate) fn planned(&self) -> Planned<'_> {
         self.plan.planned.on(&self.device.target)
     }
 
+    #[inline]
     pub(crate) fn config(&self, work: Extent) -> Result<LaunchConfig, Fault> {
         let grid = self.tiling.grid(work)?;
         match self.fault {
@@ -112,6 +114,7 @@ impl Bound {
         }
     }
 
+    #[inline]
     pub(crate) fn judge(&self) -> Judge<'_> {
         Judge::new(&self.function, &self.device, &self.plan.planned, Some(&self.kept))
     }

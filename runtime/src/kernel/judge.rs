@@ -33,6 +33,7 @@ pub(crate) struct Kept {
 
 impl<'a> Judge<'a> {
     /// With `kept`, the driver is asked only about a launch that would otherwise be refused.
+    #[inline]
     pub(crate) fn new(
         function: &'a CudaFunction,
         device: &'a Device,
@@ -51,6 +52,7 @@ impl<'a> Judge<'a> {
     }
 
     /// Checks a launch that the user has computed, before the driver gets it.
+    #[inline]
     pub(crate) fn config(&self, config: LaunchConfig, work: Option<Extent>) -> Result<(), Error> {
         let mut tiling = self.tiling(config.block_dim.into(), config.shared_mem_bytes)?;
         // The driver describes `__cluster_dims__(2)`, whose grid must be even, just as it does a `__block_size__`
@@ -62,6 +64,7 @@ impl<'a> Judge<'a> {
     }
 
     /// Checks a block and its bytes, and gives the tiling for them.
+    #[inline(always)]
     pub(crate) fn tiling(&self, block: [u32; 3], bytes: u32) -> Result<Tiling, Error> {
         self.block(block, bytes)?;
         let (planned, tiling) = (&self.planned, self.planned.tiling(block));
@@ -75,6 +78,7 @@ impl<'a> Judge<'a> {
         Ok(tiling.resident(resident, self.device.sms))
     }
 
+    #[inline(always)]
     fn block(&self, block: [u32; 3], bytes: u32) -> Result<(), Error> {
         let fault = match self.planned.check(block, bytes) {
             Ok(()) if self.kept.is_some_and(|kept| bytes <= kept.smem_limit) => return Ok(()),
@@ -177,6 +181,7 @@ impl<'a> Judge<'a> {
     }
 }
 
+#[inline]
 pub(crate) fn refuse(fault: Option<impl Into<Fault>>) -> Result<(), Error> {
     fault.map_or(Ok(()), |fault| Err(fault.into().into()))
 }

@@ -40,12 +40,12 @@ pub(super) enum Kind {
         bytes: usize,
     },
     Address,
-    /// `type_name` tells cudarc's device memory from its unified memory.
+    /// `is_unified` is `None` for a type that is not cudarc's.
     Buffer {
         #[allow(dead_code)]
         bytes: usize,
         order: Order,
-        type_name: &'static str,
+        is_unified: Option<bool>,
     },
 }
 
@@ -58,7 +58,10 @@ impl Arg {
 
     #[inline]
     fn buffer<B>(buffer: *const B, bytes: usize, order: Order) -> Arg {
-        Arg::new(buffer.cast(), Kind::Buffer { bytes, order, type_name: type_name::<B>() })
+        // Stable Rust cannot compare a type that has lifetimes in any other way. The optimiser works this out.
+        let is_unified =
+            type_name::<B>().strip_prefix("cudarc::driver::safe::").map(|path| path.starts_with("unified"));
+        Arg::new(buffer.cast(), Kind::Buffer { bytes, order, is_unified })
     }
 
     #[inline]
@@ -71,23 +74,24 @@ impl Arg {
         if let Kind::Value { bytes } = self.kind { bytes } else { size_of::<CUdeviceptr>() }
     }
 
-    /// Where the driver reads those bytes.
+    /// Where the driver reads those bytes, given a copy of `address`. While the driver sees no pointer into an
+    /// `Arg`, the optimiser knows each one's kind.
     #[inline]
-    pub(super) fn place(&self) -> *mut c_void {
+    pub(super) fn place(&self, address: &CUdeviceptr) -> *mut c_void {
         match self.kind {
             Kind::Value { .. } => self.data.cast(),
-            _ => std::ptr::from_ref(&self.address).cast_mut().cast(),
+            _ => std::ptr::from_ref(address).cast_mut().cast(),
         }
     }
 
     /// The host waits for the event of unified memory before it reads, so cudarc's builder records that event even
     /// in a context that does not order its streams. If the buffer's type is not cudarc's, the driver is asked.
+    #[inline(always)]
     fn record_for_the_host(&mut self) -> Result<(), DriverError> {
         match (&*self.guard, self.kind) {
             (Some(SyncOnDrop::Sync(_)), _) => drop(self.guard.take()),
-            (Some(SyncOnDrop::Record(Some((event, stream)))), Kind::Buffer { type_name, .. }) => {
-                let name = type_name.strip_prefix("cudarc::driver::safe::");
-                if name.map_or_else(|| is_unified(self.address), |name| Ok(name.starts_with("unified")))? {
+            (Some(SyncOnDrop::Record(Some((event, stream)))), Kind::Buffer { is_unified, .. }) => {
+                if is_unified.map_or_else(|| is_managed(self.address), Ok)? {
                     event.record(stream)?;
                 }
             }
@@ -101,6 +105,7 @@ impl Arg {
 ///
 /// # Safety
 /// Each argument must be borrowed until `record` has returned, or the launch has failed.
+#[inline(always)]
 pub(super) unsafe fn order(args: &mut [Arg], stream: &CudaStream) -> Result<(), Error> {
     for (index, arg) in args.iter_mut().enumerate() {
         if let Kind::Buffer { order, .. } = arg.kind {
@@ -117,18 +122,21 @@ pub(super) unsafe fn order(args: &mut [Arg], stream: &CudaStream) -> Result<(), 
 }
 
 /// Records that a launch on the stream uses each buffer.
+#[inline(always)]
 pub(super) fn record(args: &mut [Arg], stream: &CudaStream) -> Result<(), Error> {
-    let recorded = if stream.context().is_managing_stream_synchronization() {
+    let failed = Error::driver("order the launch on its stream");
+    if stream.context().is_managing_stream_synchronization() {
         args.iter_mut().for_each(|arg| drop(arg.guard.take()));
         // A guard stores its failure in the context.
-        stream.context().check_err()
-    } else {
-        args.iter_mut().try_for_each(Arg::record_for_the_host)
-    };
-    recorded.map_err(Error::driver("order the launch on its stream"))
+        return stream.context().check_err().map_err(failed);
+    }
+    for arg in args {
+        arg.record_for_the_host().map_err(failed)?;
+    }
+    Ok(())
 }
 
-fn is_unified(pointer: CUdeviceptr) -> Result<bool, DriverError> {
+fn is_managed(pointer: CUdeviceptr) -> Result<bool, DriverError> {
     let (mut attribute, mut answer) = (CUpointer_attribute::CU_POINTER_ATTRIBUTE_IS_MANAGED, 0_u32);
     let mut place = std::ptr::from_mut(&mut answer).cast();
     // SAFETY: there is one attribute, and `place` has room for its value. This call takes any address.

@@ -194,7 +194,8 @@ impl<'a> CheckedBuilder<'a> {
             let event = self.event_flags.map(|flags| stream.record_event(Some(flags)));
             event.transpose().map_err(Error::driver("record the launch"))
         };
-        let (start, mut places) = (event()?, Vec::from_iter(self.args.iter().map(Arg::place)));
+        let (start, mut places) =
+            (event()?, Vec::from_iter(self.args.iter().map(|arg| arg.place(&arg.address))));
         let mode = if is_cooperative { Mode::Cooperative } else { Mode::Plain };
         // SAFETY: the caller's promise.
         unsafe { mode.launch(function, stream, config, &mut places) }.map_err(refused)?;

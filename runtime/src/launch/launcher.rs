@@ -14,7 +14,7 @@ use launch_config_arch::check::Extent;
 
 /// # Safety
 /// The arguments must be the kernel's and still be borrowed, and the kernel must stay within the memory that they give it.
-#[inline]
+#[inline(always)]
 pub unsafe fn launch<const N: usize>(
     Kernel(bound): &Kernel,
     stream: &CudaStream,
@@ -32,7 +32,7 @@ pub unsafe fn launch<const N: usize>(
 
 /// # Safety
 /// As for [`launch`].
-#[inline]
+#[inline(always)]
 pub unsafe fn launch_with<const N: usize>(
     Kernel(bound): &Kernel,
     stream: &CudaStream,
@@ -49,7 +49,7 @@ pub unsafe fn launch_with<const N: usize>(
 impl Bound {
     /// # Safety
     /// As for [`launch`].
-    #[inline]
+    #[inline(always)]
     unsafe fn submit<const N: usize>(
         &self,
         stream: &CudaStream,
@@ -58,8 +58,10 @@ impl Bound {
     ) -> Result<(), Error> {
         // SAFETY: the caller's promise.
         unsafe { args::order(&mut args, stream) }?;
+        let addresses = args.each_ref().map(|arg| arg.address);
+        let mut places: [_; N] = std::array::from_fn(|index| args[index].place(&addresses[index]));
         // SAFETY: the same.
-        unsafe { self.mode.launch(&self.function, stream, config, &mut args.each_ref().map(Arg::place)) }
+        unsafe { self.mode.launch(&self.function, stream, config, &mut places) }
             .map_err(|source| self.refused(config, source))?;
         args::record(&mut args, stream)
     }
