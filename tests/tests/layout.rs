@@ -146,7 +146,7 @@ fn a_folder_uses_only_those_before_it() {
         ("macros", "parse resolve body check emit expand snapshots"),
         ("runtime", "model driver module kernel launch generated private"),
     ] {
-        let place = |file: &Module| order.split(' ').position(|folder| folder == file[0]).unwrap();
+        let place = |file: &Names| order.split(' ').position(|folder| folder == file[0]).unwrap();
         for (file, used) in dependencies(&files_of(package)).into_iter().filter(|(file, _)| !file.is_empty())
         {
             used.iter().for_each(|other| assert!(place(other) <= place(&file), "{file:?} uses {other:?}"));
