@@ -8,7 +8,6 @@ use cudarc::driver::sys::{CUfunction, CUmodule, CUresult, CUstream};
 use cudarc::driver::{CudaFunction, CudaModule, DriverError, LaunchConfig};
 use libloading::Library;
 use std::ffi::{CStr, c_char, c_int, c_void};
-use std::marker::PhantomData;
 use std::sync::LazyLock;
 
 pub(crate) type LaunchEx =
@@ -26,50 +25,16 @@ pub(crate) struct Extended {
     set_attribute: unsafe extern "C" fn(CUfunction, c_int, c_int) -> CUresult,
 }
 
-#[derive(Default)]
-struct Optional {
-    extended: Option<Extended>,
-    /// From CUDA 12.4.
-    param_info: Option<unsafe extern "C" fn(CUfunction, usize, &mut usize, &mut usize) -> CUresult>,
-    /// From CUDA 13.2.
-    param_count: Option<unsafe extern "C" fn(CUfunction, &mut usize) -> CUresult>,
-    /// From CUDA 12.3.
-    name: Option<unsafe extern "C" fn(&mut *const c_char, CUfunction) -> CUresult>,
-    /// These two are from CUDA 12.4.
-    function_count: Option<unsafe extern "C" fn(&mut u32, CUmodule) -> CUresult>,
-    functions: Option<unsafe extern "C" fn(*mut CUfunction, u32, CUmodule) -> CUresult>,
-    /// Keeps the pointers above valid.
-    _library: Option<Library>,
+/// A call of the driver, if it has one of that name.
+///
+/// # Safety
+/// `T` must be the signature that `cuda.h` declares for it.
+unsafe fn symbol<T: Copy>(name: &str) -> Option<T> {
+    // Only touched once there is a module, so the driver is loaded by then. It stays loaded.
+    static DRIVER: LazyLock<Option<Library>> = LazyLock::new(loaded_driver);
+    // SAFETY: the caller's promise.
+    unsafe { DRIVER.as_ref()?.get(name) }.ok().map(|symbol| *symbol)
 }
-
-/// Only touched once there is a module, so the driver is loaded by then.
-static OPTIONAL: LazyLock<Optional> = LazyLock::new(|| {
-    let Some(library) = loaded_driver() else { return Optional::default() };
-    macro_rules! symbol {
-        ($name:literal) => {
-            // SAFETY: the field that this is assigned to has the signature that `cuda.h` declares.
-            unsafe { library.get($name) }.ok().map(|symbol| *symbol)
-        };
-    }
-    let extended = || {
-        Some(Extended {
-            launch: symbol!("cuLaunchKernelEx")?,
-            max_size: symbol!("cuOccupancyMaxPotentialClusterSize")?,
-            max_active: symbol!("cuOccupancyMaxActiveClusters")?,
-            get_attribute: symbol!("cuFuncGetAttribute")?,
-            set_attribute: symbol!("cuFuncSetAttribute")?,
-        })
-    };
-    Optional {
-        extended: extended(),
-        param_info: symbol!("cuFuncGetParamInfo"),
-        param_count: symbol!("cuFuncGetParamCount"),
-        name: symbol!("cuFuncGetName"),
-        function_count: symbol!("cuModuleGetFunctionCount"),
-        functions: symbol!("cuModuleEnumerateFunctions"),
-        _library: Some(library),
-    }
-});
 
 /// Never loads a library: a second driver would not know cudarc's handles.
 #[cfg(unix)]
@@ -87,23 +52,28 @@ fn loaded_driver() -> Option<Library> {
     libloading::os::windows::Library::open_already_loaded("nvcuda.dll").ok().map(Library::from)
 }
 
-/// The count of a function's parameters, where the driver can tell.
+/// The count of a function's parameters, which a driver tells from CUDA 13.2.
 pub(crate) fn param_count(function: &CudaFunction) -> Result<Option<usize>, DriverError> {
-    let (Some(param_count), mut count) = (OPTIONAL.param_count, 0) else { return Ok(None) };
-    // SAFETY: `function` keeps its handle alive.
-    match unsafe { param_count(handles::of_function(function), &mut count) } {
-        CUresult::CUDA_ERROR_NOT_SUPPORTED => Ok(None),
-        status => status.result().map(|()| Some(count)),
+    type Count = unsafe extern "C" fn(CUfunction, &mut usize) -> CUresult;
+    let mut count = 0;
+    // SAFETY: that is the call's signature, and `function` keeps its handle alive.
+    match unsafe {
+        symbol::<Count>("cuFuncGetParamCount").map(|ask| ask(handles::of_function(function), &mut count))
+    } {
+        None | Some(CUresult::CUDA_ERROR_NOT_SUPPORTED) => Ok(None),
+        Some(status) => status.result().map(|()| Some(count)),
     }
 }
 
-/// The sizes of a function's parameters, up to `most` of them, where the driver can tell.
+/// The sizes of a function's parameters, up to `most` of them, which a driver tells from CUDA 12.4.
 pub(crate) fn param_sizes(function: &CudaFunction, most: usize) -> Result<Option<Vec<usize>>, DriverError> {
-    let (Some(param_info), mut sizes) = (OPTIONAL.param_info, Vec::new()) else { return Ok(None) };
+    type Info = unsafe extern "C" fn(CUfunction, usize, &mut usize, &mut usize) -> CUresult;
+    // SAFETY: that is the call's signature.
+    let Some(ask) = (unsafe { symbol::<Info>("cuFuncGetParamInfo") }) else { return Ok(None) };
+    let (mut sizes, mut offset, mut size) = (Vec::new(), 0, 0);
     while sizes.len() < most {
-        let (mut offset, mut size) = (0, 0);
         // SAFETY: `function` keeps its handle alive.
-        match unsafe { param_info(handles::of_function(function), sizes.len(), &mut offset, &mut size) } {
+        match unsafe { ask(handles::of_function(function), sizes.len(), &mut offset, &mut size) } {
             CUresult::CUDA_SUCCESS => sizes.push(size),
             // The index is past the last parameter.
             CUresult::CUDA_ERROR_INVALID_VALUE => break,
@@ -133,33 +103,50 @@ pub(crate) fn function_name(function: &CudaFunction) -> String {
     unsafe { name_of(handles::of_function(function)) }.unwrap_or_else(|| "a kernel of unknown name".into())
 }
 
-/// The symbols of a module's kernels, where the driver can tell.
+/// The symbols of a module's kernels, which a driver tells from CUDA 12.4.
 pub(crate) fn function_names(module: &CudaModule) -> Option<Vec<String>> {
+    type Count = unsafe extern "C" fn(&mut u32, CUmodule) -> CUresult;
+    type List = unsafe extern "C" fn(*mut CUfunction, u32, CUmodule) -> CUresult;
     let (handle, mut count) = (handles::of_module(module)?, 0);
-    // SAFETY: `module` keeps its handle alive.
-    unsafe { OPTIONAL.function_count?(&mut count, handle) }.result().ok()?;
+    // SAFETY: that is the call's signature, and `module` keeps its handle alive.
+    unsafe { symbol::<Count>("cuModuleGetFunctionCount")?(&mut count, handle) }.result().ok()?;
     let mut functions = vec![std::ptr::null_mut(); count as usize];
     if count > 0 {
         // SAFETY: the same, and `functions` has room for `count` handles.
-        unsafe { OPTIONAL.functions?(functions.as_mut_ptr(), count, handle) }.result().ok()?;
+        unsafe { symbol::<List>("cuModuleEnumerateFunctions")?(functions.as_mut_ptr(), count, handle) }
+            .result()
+            .ok()?;
     }
     // SAFETY: a module keeps its functions alive.
     functions.into_iter().map(|function| unsafe { name_of(function) }).collect()
 }
 
+/// A function's symbol, which a driver tells from CUDA 12.3.
+///
 /// # Safety
 /// The function's module must be loaded.
-unsafe fn name_of(function: CUfunction) -> Option<String> {
-    let (get_name, mut name) = (OPTIONAL.name?, std::ptr::null());
-    // SAFETY: the caller's promise.
-    unsafe { get_name(&mut name, function) }.result().ok()?;
+pub(crate) unsafe fn name_of(function: CUfunction) -> Option<String> {
+    type Name = unsafe extern "C" fn(&mut *const c_char, CUfunction) -> CUresult;
+    let mut name = std::ptr::null();
+    // SAFETY: that is the call's signature, and the rest is the caller's promise.
+    unsafe { symbol::<Name>("cuFuncGetName")?(&mut name, function) }.result().ok()?;
     // SAFETY: the driver's string ends in a NUL and lives as long as the module.
     (!name.is_null()).then(|| unsafe { CStr::from_ptr(name) }.to_string_lossy().into_owned())
 }
 
 impl Extended {
     pub(crate) fn get() -> Option<Extended> {
-        OPTIONAL.extended
+        // SAFETY: each field has the signature of its call.
+        static CALLS: LazyLock<Option<Extended>> = LazyLock::new(|| unsafe {
+            Some(Extended {
+                launch: symbol("cuLaunchKernelEx")?,
+                max_size: symbol("cuOccupancyMaxPotentialClusterSize")?,
+                max_active: symbol("cuOccupancyMaxActiveClusters")?,
+                get_attribute: symbol("cuFuncGetAttribute")?,
+                set_attribute: symbol("cuFuncSetAttribute")?,
+            })
+        });
+        *CALLS
     }
 
     fn attribute(&self, function: &CudaFunction, attribute: c_int) -> Result<u32, DriverError> {
@@ -221,25 +208,25 @@ fn ask(query: ClusterQuery, function: &CudaFunction, config: &ExtendedConfig) ->
 
 /// `CUlaunchConfig`.
 #[repr(C)]
-pub(crate) struct ExtendedConfig<'a> {
+pub(crate) struct ExtendedConfig {
     grid: [u32; 3],
     block: [u32; 3],
     smem_bytes: u32,
     stream: CUstream,
+    /// Points to the first of a slice.
     attributes: *const Attribute,
     attribute_count: u32,
-    borrowed: PhantomData<&'a [Attribute]>,
 }
 
-impl<'a> ExtendedConfig<'a> {
-    pub(crate) fn new(config: LaunchConfig, stream: CUstream, attributes: &'a [Attribute]) -> Self {
+impl ExtendedConfig {
+    /// The attributes must outlive the call that gets the result.
+    pub(crate) fn new(config: LaunchConfig, stream: CUstream, attributes: &[Attribute]) -> Self {
         ExtendedConfig {
             grid: config.grid_dim.into(),
             block: config.block_dim.into(),
             smem_bytes: config.shared_mem_bytes,
             stream,
             attributes: if attributes.is_empty() { std::ptr::null() } else { attributes.as_ptr() },
-            borrowed: PhantomData,
             attribute_count: attributes.len() as u32,
         }
     }
