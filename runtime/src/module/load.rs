@@ -115,10 +115,6 @@ pub(crate) fn cause(error: DriverError, image: &[u8]) -> Words {
     let version = version.and_then(|(major, minor)| major.parse().ok().zip(minor.parse().ok()));
     let words = match error.0 as u32 {
         UNSUPPORTED_PTX_VERSION => too_new(version, driver_version()?),
-        // Drivers before CUDA 11.1 have no code of their own for PTX that is too new.
-        INVALID_PTX if driver_version().is_some_and(|cuda| version > Some(newest_ptx(cuda))) => {
-            too_new(version, driver_version()?)
-        }
         code @ (INVALID_PTX | NO_BINARY_FOR_GPU) => {
             let ((handle, cc), built) = (device::current().ok()?, directive(".target").and_then(Cc::parse));
             let what = match built {
@@ -159,7 +155,6 @@ fn driver_version() -> Option<Version> {
 /// Source: "Release Notes" in the PTX ISA manual.
 fn newest_ptx(cuda: Version) -> Version {
     match cuda {
-        (10, minor) => (6, minor + 3),
         (12, minor @ 6..) => (8, minor - 1),
         (major, minor) => (major.saturating_sub(4), minor),
     }
