@@ -7,7 +7,6 @@ use crate::kernel::judge::Judge;
 use crate::kernel::sized::Sizes;
 use crate::launch::args::{self, Arg};
 use crate::launch::own_work::OwnWork;
-use crate::model::error::is_sticky;
 use crate::{Error, Kernel};
 use cudarc::driver::{CudaStream, DriverError, LaunchConfig};
 use launch_config_arch::check::Extent;
@@ -68,9 +67,6 @@ impl Bound {
 
     #[cold]
     fn refused(&self, config: LaunchConfig, source: DriverError) -> Error {
-        if is_sticky(source) {
-            return Error::launch(self.name(), config, self.device.describe(), source, None);
-        }
         let judge = Judge::new(&self.function, &self.device, &self.plan.planned, None);
         judge.refusal(self.name(), config, source)
     }
