@@ -24,17 +24,6 @@ impl Spec {
         spec
     }
 
-    /// For values that the macro has already checked, which spares the const evaluator doing it again. Each is four
-    /// numbers: its key's place in `Key::ALL`, and its axes.
-    pub const fn checked(mut values: &[u32]) -> Spec {
-        let mut spec = Spec::EMPTY;
-        while let [key, x, y, z, ref rest @ ..] = *values {
-            spec.0[key as usize] = Slot::Known([x, y, z]);
-            values = rest;
-        }
-        spec
-    }
-
     pub const fn set_dims(&mut self, key: Key, dims: [u32; 3]) {
         self.0[key as usize] = Slot::Known(dims);
     }

@@ -1,7 +1,7 @@
 //! The `Plan` of an attribute, as a constant expression.
 
 use super::numbers::{self, Stage, variant};
-use crate::resolve::entry::{Entry, with_numbers};
+use crate::resolve::entry::with_numbers;
 use crate::resolve::setup::Setup;
 use launch_config_arch::check::{Case, Compiled, Key, Overrun, SmemNeed, Target};
 use proc_macro2::{Literal, TokenStream};
@@ -44,34 +44,20 @@ fn of_case(setup: &Setup, whole: &Setup, name: &TokenStream, opts_in: bool) -> T
     } else {
         quote!(&#targets)
     };
-    let (values, block) = known(setup, own);
-    let spec = match values {
-        Some(values) => quote!(__lc::Spec::checked(&#values)),
-        None => {
-            let entries = numbers::entries(entries(setup), Stage::Late);
-            quote!(__lc::Spec::new(&#entries))
-        }
-    };
-    quote!(__lc::plan(#name, #targets, #spec, #block, #opts_in))
+    let entries = numbers::entries(setup.entries.iter().filter(|entry| entry.key != Key::Work), Stage::Late);
+    let block = array(&known_block(setup, own).unwrap_or_default());
+    quote!(__lc::plan(#name, #targets, __lc::Spec::new(&#entries), #block, #opts_in))
 }
 
-fn entries(setup: &Setup) -> impl Iterator<Item = &Entry> {
-    setup.entries.iter().filter(|entry| entry.key != Key::Work)
-}
-
-/// The array for `Spec::checked`, if the macro knows every value; and the block on `own` targets, or zeros.
-fn known(setup: &Setup, own: &[Target]) -> (Option<TokenStream>, TokenStream) {
+/// The block on `own` targets, if the macro knows all that it depends on.
+fn known_block(setup: &Setup, own: &[Target]) -> Option<[u32; 3]> {
     // An edit to the source must not change the block before `prepare` has run again.
     let stale = setup.facts.iter().filter(|facts| facts.is_stale).flat_map(|facts| &facts.targets);
     let stale = Vec::from_iter(stale.filter(|old| own.iter().any(|target| target.cc == old.cc)).copied());
-    let planned = with_numbers(&setup.entries, |entries| {
+    with_numbers(&setup.entries, |entries| {
         let case = Case::new(if stale.is_empty() { own } else { &stale }, entries);
-        let (spec, block) = (*case.planned().spec(), case.planned().block());
-        (spec, (spec.knows_kernel() && !own.is_empty()).then_some(block))
-    });
-    let value = |entry: &Entry| planned.0.dims(entry.key).map(|[x, y, z]| [entry.key as u32, x, y, z]);
-    let values = entries(setup).map(value).collect::<Option<Vec<_>>>();
-    (values.map(|values| array(values.as_flattened())), array(&planned.1.unwrap_or_default()))
+        (case.planned().spec().knows_kernel() && !own.is_empty()).then_some(case.planned().block())
+    })
 }
 
 fn array(numbers: &[u32]) -> TokenStream {
