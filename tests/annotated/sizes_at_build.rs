@@ -37,6 +37,17 @@ pub mod launches {
         launch_config::args!(builder, render(camera, ..)); //~ error `camera` this is 16 bytes, and the kernel takes 24
     }
 
+    #[launch_config(allow(unchecked_site))]
+    fn each_type_has_its_branch<T: DeviceRepr>(builder: &mut LaunchArgs<'static>, a: &'static T, x: &'static CudaSlice<T>) {
+        if std::any::type_name::<T>() == "f32" {
+            launch_config::args!(builder, saxpy(a, x, ..));
+        }
+    }
+
+    pub fn never_takes_the_branch(builder: &mut LaunchArgs<'static>, x: &'static CudaSlice<f64>) {
+        each_type_has_its_branch(builder, &1.0, x);
+    }
+
     pub fn instances(s: &CudaStream, k: CudaFunction, x: &CudaSlice<f32>) {
         unsafe { (chain(s, &k, 1.0_f32, x), chain(s, &k, 1.0_f64, x), only_for_some_types(s, &k, 1.0_f64, x)) };
         let _ = (Generic::<f32>::new(k.clone()), Generic::<f64>::new(k));

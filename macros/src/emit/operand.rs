@@ -1,5 +1,5 @@
-//! Wraps an argument in a call that returns it, and that compiles only if its type fits. `runtime/src/operand.rs`
-//! has the other half. No block goes around the argument, so its temporaries live as long as they did.
+//! Wraps an argument in a call that returns it, and that compiles only if its type fits. The runtime's
+//! `generated/operand.rs` has the other half. No block goes around the argument, so its temporaries live on.
 
 use super::types::{call_at, taken};
 use crate::check::arguments::{Expected, Open};
@@ -16,11 +16,12 @@ pub struct Wrapper {
     rest: TokenStream,
 }
 
-/// Whether `cargo build` judges an argument that is no number by its size.
-#[derive(Clone, Copy, PartialEq)]
+/// Which of the types that are no numbers `cargo build` judges by their size.
+#[derive(Clone, Copy)]
 pub enum BySize {
-    Never,
-    Always,
+    /// Those that depend on no type parameter.
+    Concrete,
+    Any,
 }
 
 impl Wrapper {
@@ -60,9 +61,15 @@ impl Wrapper {
         let message = format!("{subject} is `{{Self}}`, but {}", escaped(instead));
         let error =
             error(&message, "not what the kernel takes", &[escaped(help), how_to_allow(Lint::ArgType)], lc);
-        let check = (by_size == BySize::Always && open.taken.len() == 1).then(|| size_check(open, lc));
+        let check = (open.taken.len() == 1).then(|| size_check(open, lc));
         let sizer = if check.is_some() { quote!(__Parameter) } else { quote!(()) };
-        Wrapper::new(quote!(#error #check), marker(takes, quote!(__Parameter), sizer), quote!(0), lc)
+        let reach = if let BySize::Any = by_size { quote!(Any) } else { quote!(Concrete) };
+        Wrapper::new(
+            quote!(#error #check),
+            marker(takes, quote!(__Parameter, #sizer, #lc::#reach)),
+            quote!(0),
+            lc,
+        )
     }
 
     fn new(items: TokenStream, marker: TokenStream, is_one: TokenStream, lc: &TokenStream) -> Wrapper {
@@ -73,7 +80,7 @@ impl Wrapper {
     fn warning(at: At, lint: Lint, message: &str, takes: [TokenStream; 2], lc: &TokenStream) -> Wrapper {
         let (name, message) = (Ident::new(lint.name(), Span::call_site()), with_how_to_allow(lint, message));
         let (marker, variable) =
-            (marker(takes, quote!(#name), quote!(())), Ident::new("__marker", Span::mixed_site()));
+            (marker(takes, quote!(#name, (), #lc::Concrete)), Ident::new("__marker", Span::mixed_site()));
         let warn = call_at("__warning", at, quote!(#variable));
         let items = quote! {
             use #lc::warning as __warning;
@@ -100,8 +107,12 @@ impl Wrapper {
         if let Some((at, message, level)) = verdict {
             let (headline, note) = message.split_once("\n  = note: ").unwrap_or((message, ""));
             let error = error(&escaped(headline), "an argument is missing", &[escaped(note)], lc);
-            let mut wrappers =
-                vec![Wrapper::new(error, marker(only("u8"), quote!(__Parameter), quote!(())), quote!(0), lc)];
+            let mut wrappers = vec![Wrapper::new(
+                error,
+                marker(only("u8"), quote!(__Parameter, (), #lc::Any)),
+                quote!(0),
+                lc,
+            )];
             if level != Level::Allow {
                 let message = format!("{headline}, so one must push several, and none is checked");
                 wrappers.push(Wrapper::warning(at, Lint::UncheckedArgs, &message, only("i32"), lc));
@@ -110,7 +121,7 @@ impl Wrapper {
             let calls = wrappers.iter().map(|wrapper| wrapper.around(&value));
             checks = quote!(use ::core::convert::identity as __same; #(let _ = #calls;)*);
         }
-        let anything = marker([row(&|_| true), row(&|_| true)], quote!(()), quote!(()));
+        let anything = marker([row(&|_| true), row(&|_| true)], quote!((), (), #lc::Any));
         Wrapper::new(checks, anything, quote!(*#counter), lc)
     }
 }
@@ -121,8 +132,9 @@ pub fn counter() -> Ident {
     Ident::new("__counter", Span::mixed_site())
 }
 
-fn marker([values, buffers]: [TokenStream; 2], parameter: TokenStream, sizer: TokenStream) -> TokenStream {
-    quote!(::core::marker::PhantomData::<((#values, #buffers), #parameter, #sizer, _)>)
+/// `judges` are the types `P`, `S` and `Reach` of the runtime's `argument`.
+fn marker([values, buffers]: [TokenStream; 2], judges: TokenStream) -> TokenStream {
+    quote!(::core::marker::PhantomData::<((#values, #buffers), #judges, _)>)
 }
 
 /// A row for the runtime's `Entry`.

@@ -40,7 +40,7 @@ pub fn expand(tokens: TokenStream) -> TokenStream {
     };
     for (index, (_, operand)) in call.operands.iter().enumerate() {
         let check =
-            |open| Wrapper::plain(open, &lc).unwrap_or_else(|| Wrapper::typed(open, BySize::Always, &lc));
+            |open| Wrapper::plain(open, &lc).unwrap_or_else(|| Wrapper::typed(open, BySize::Concrete, &lc));
         let checked = open.iter().find(|open| open.index == index).map(|open| check(open).around(operand));
         // An operand without a check is wrapped only if there is no other, so that it can still be coerced.
         let holds_items = index == open.first().map_or(0, |open| open.index);

@@ -202,7 +202,7 @@ fn wrap_arguments(
                         ["if", "match", "ensure"].contains(&name.as_str()) || name.starts_with("assert")
                     });
             let is_family = setup.facts.as_ref().is_some_and(|facts| facts.is_family);
-            let by_size = if is_family || tests_types { BySize::Never } else { BySize::Always };
+            let by_size = if is_family || tests_types { BySize::Concrete } else { BySize::Any };
             let wrap = |open| Wrapper::typed(open, by_size, &lc);
             edits.arguments.extend(open.iter().map(|open| (builder.nodes[open.index], wrap(open))));
         }

@@ -23,17 +23,17 @@ type No = u8;
 /// `Takes` lists the numbers and the buffers that fit, as [`Entry`] reads them. `P` is a type of the generated
 /// code that has the words for a mistake. `S` judges any other type by its size.
 #[inline(always)]
-pub fn argument<'a, A, IsKnown, IsOne, How, Takes, P, S, V>(
+pub fn argument<'a, A, IsKnown, IsOne, How, Takes, P, S, V, Reach>(
     value: A,
     _: IsKnown,
     _: IsOne,
-    _: PhantomData<(Takes, P, S, V)>,
+    _: PhantomData<(Takes, P, S, Reach, V)>,
 ) -> A
 where
     // Rust 1.88 does not take both of these in one bound.
     A: Judged<'a, IsKnown, Name: Verdict<Takes, P, Is: Passes>>,
-    A: Judged<'a, IsKnown, Name: Verdict<Takes, P, Is = V>> + Pushed<IsOne, How>,
-    S: BySize<Seen<A, IsKnown, IsOne, How>>,
+    A: Judged<'a, IsKnown, Name: Verdict<Takes, P, Is = V>> + Pushed<IsOne, How, Reach>,
+    S: BySize<Seen<A, IsKnown, IsOne, How, Reach>>,
 {
     const { S::CHECK };
     value
@@ -46,7 +46,7 @@ pub fn beside<A>(value: A, _: ()) -> A {
 }
 
 /// Never called. For a wrong argument its type is `P`, whose `#[must_use]` has the warning.
-pub fn warning<Takes, P, S, V: Passes>(_: PhantomData<(Takes, P, S, V)>) -> V::Warning {
+pub fn warning<Takes, P, V: Passes>(_: PhantomData<(Takes, P, (), Concrete, V)>) -> V::Warning {
     unreachable!()
 }
 
@@ -159,21 +159,32 @@ columns! {
     Bool: bool;
 }
 
+/// Which types are judged by their size: `Concrete` or `Any`. Where a generic function may test its type before it
+/// launches, an instance that would not fit may never get there.
+pub trait Within<Reach> {}
+
+pub type Any = u8;
+pub type Concrete = ();
+
+impl<T> Within<Any> for T {}
+// All plain data has this trait, but a type parameter has it only through a bound that nobody writes.
+impl<T: std::panic::RefUnwindSafe> Within<Concrete> for T {}
+
 /// What an argument gives the kernel. That is unknown for a type with the user's own `PushKernelArg`.
-pub trait Pushed<IsOne, How> {
+pub trait Pushed<IsOne, How, Reach> {
     const GIVEN: Option<Given>;
 }
 
-impl<A> Pushed<No, ()> for A {
+impl<A, Reach> Pushed<No, (), Reach> for A {
     const GIVEN: Option<Given> = None;
 }
 
 // `How` only keeps these impls apart.
-impl<T: DeviceRepr> Pushed<Yes, ()> for T {
+impl<T: DeviceRepr + Within<Reach>, Reach> Pushed<Yes, (), Reach> for T {
     const GIVEN: Option<Given> = Some(Given::Value(Shape::of::<T>()));
 }
 
-impl<T: DeviceRepr> Pushed<Yes, &'static ()> for &T {
+impl<T: DeviceRepr + Within<Reach>, Reach> Pushed<Yes, &'static (), Reach> for &T {
     const GIVEN: Option<Given> = Some(Given::Value(Shape::of::<T>()));
 }
 
@@ -183,11 +194,11 @@ macro_rules! buffers {
             type Name = &'a [T];
         }
 
-        impl<T> Pushed<Yes, *const ()> for &$type {
+        impl<T: Within<Reach>, Reach> Pushed<Yes, *const (), Reach> for &$type {
             const GIVEN: Option<Given> = Some(Given::Buffer(Shape::of::<T>()));
         }
 
-        impl<T> Pushed<Yes, *const ()> for &mut $type {
+        impl<T: Within<Reach>, Reach> Pushed<Yes, *const (), Reach> for &mut $type {
             const GIVEN: Option<Given> = Some(Given::Buffer(Shape::of::<T>()));
         }
     )*};
@@ -204,14 +215,14 @@ buffers!(
 
 /// An argument, with all that the compiler has found out about it.
 #[derive(Debug)]
-pub struct Seen<A, IsKnown, IsOne, How>(PhantomData<(A, IsKnown, IsOne, How)>);
+pub struct Seen<A, IsKnown, IsOne, How, Reach>(PhantomData<(A, IsKnown, IsOne, How, Reach)>);
 
 pub trait Opaque {
     /// What it passes, where only its size can tell whether that fits.
     const GIVEN: Option<Given>;
 }
 
-impl<A: Pushed<IsOne, How>, IsKnown, IsOne, How> Opaque for Seen<A, IsKnown, IsOne, How> {
+impl<A: Pushed<IsOne, How, R>, IsKnown, IsOne, How, R> Opaque for Seen<A, IsKnown, IsOne, How, R> {
     const GIVEN: Option<Given> = if size_of::<IsKnown>() == size_of::<No>() { A::GIVEN } else { None };
 }
 
@@ -234,11 +245,11 @@ impl<P: Parameter, const N: usize> Plain<P, N> {
     #[inline(always)]
     pub fn argument<'a, A, IsKnown, IsOne, How>(value: A, _: IsKnown, _: IsOne) -> A
     where
-        A: Judged<'a, IsKnown, Name: Fits<P, N>> + Pushed<IsOne, How>,
+        A: Judged<'a, IsKnown, Name: Fits<P, N>> + Pushed<IsOne, How, Concrete>,
     {
         const UNNAMED: &str =
             "an argument of `args!` is not what the kernel takes; the last note shows which";
-        const { require_size(<Seen<A, IsKnown, IsOne, How> as Opaque>::GIVEN, P::TAKEN, UNNAMED, "") };
+        const { require_size(<Seen<A, IsKnown, IsOne, How, Concrete> as Opaque>::GIVEN, P::TAKEN, UNNAMED, "") };
         value
     }
 }
