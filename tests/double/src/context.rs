@@ -24,7 +24,8 @@ extern "C" fn cuGetErrorString(_error: Status, text: &mut *const c_char) -> Stat
 
 #[unsafe(no_mangle)]
 extern "C" fn cuDriverGetVersion(version: &mut u32) -> Status {
-    call("cuDriverGetVersion", |device| {
+    // This call needs no context.
+    call_on(CURRENT.get().saturating_sub(1), "cuDriverGetVersion", |device| {
         *version = device.driver.0;
         Ok(())
     })

@@ -28,6 +28,25 @@ pub(crate) fn find(image: &[u8], name: &str, limits: &Limits) -> Result<Function
             counts_clusters: true,
             ..with(&[8])
         },
-        _ => return Err(status::NOT_FOUND),
+        _ => {
+            return std::str::from_utf8(image)
+                .ok()
+                .and_then(|ptx| declared(ptx, name))
+                .ok_or(status::NOT_FOUND);
+        }
     })
+}
+
+/// Any other kernel, with the parameters that its PTX declares.
+fn declared(ptx: &str, name: &str) -> Option<Function> {
+    let list = ptx.split_once(&format!(".entry {name}("))?.1.split_once(')')?.0;
+    let size = |param: &str| {
+        let bits = param
+            .split(['.', ' '])
+            .find_map(|word| word.strip_prefix(['b', 'f', 's', 'u'])?.parse::<usize>().ok());
+        let count = param.split(['[', ']']).nth(1).map_or(Ok(1), str::parse::<usize>);
+        Some(bits? / 8 * count.ok()?)
+    };
+    let sizes = list.split_terminator(',').filter(|param| !param.trim().is_empty()).map(size);
+    Some(Function::new(name, &sizes.collect::<Option<Vec<_>>>()?))
 }

@@ -147,3 +147,11 @@ unsafe extern "C" fn cuMemcpyDtoHAsync_v2(
         memory(device, address, len).map(|bytes| unsafe { host.copy_from(bytes.as_ptr(), len) })
     })
 }
+
+#[unsafe(no_mangle)]
+extern "C" fn cuMemcpyDtoDAsync_v2(to: usize, from: usize, len: usize, _stream: usize) -> Status {
+    call("cuMemcpyDtoDAsync", |device| {
+        let bytes = memory(device, from, len)?.to_vec();
+        memory(device, to, len).map(|place| place.copy_from_slice(&bytes))
+    })
+}
