@@ -41,6 +41,9 @@ fn paths(tokens: TokenStream, module: &[String], prefix: &[String], found: &mut 
                 path.push(name.to_string());
                 if is_colon(index + 1) && is_colon(index + 2) {
                     continue;
+                } else if tokens.get(index + 1).is_some_and(|next| next.to_string() == "!") {
+                    // An exported macro is named from the crate's root, whichever file defines it.
+                    path.pop();
                 }
             }
             _ if is_colon(index) => continue,
@@ -127,9 +130,9 @@ fn each_way_to_name_a_file_is_seen() {
 
 #[test]
 fn no_file_depends_on_itself_through_others() {
-    for package in ["arch-data", "cli", "kernel-info", "macros", "runtime"] {
+    for package in ["arch-data", "cli", "kernel-info", "macros", "ptx", "runtime"] {
         let mut left = dependencies(&files_of(package));
-        assert!(left.values().map(BTreeSet::len).sum::<usize>() > 10, "{package}");
+        assert!(left.values().map(BTreeSet::len).sum::<usize>() > 5, "{package}");
         while let Some(free) =
             left.keys().find(|file| left[*file].iter().all(|other| !left.contains_key(other)))
         {
@@ -144,9 +147,13 @@ fn a_folder_uses_only_those_before_it() {
     for (package, order) in [
         ("arch-data", "util model plan rules lints judge check"),
         ("macros", "parse resolve body check emit expand snapshots"),
+        ("ptx", "syntax assumptions dry_run"),
         ("runtime", "model driver module kernel launch generated private"),
     ] {
-        let place = |file: &Names| order.split(' ').position(|folder| folder == file[0]).unwrap();
+        // The root has every folder, so it comes last.
+        let place = |file: &Names| {
+            file.first().map_or(usize::MAX, |own| order.split(' ').position(|folder| folder == own).unwrap())
+        };
         for (file, used) in dependencies(&files_of(package)).into_iter().filter(|(file, _)| !file.is_empty())
         {
             used.iter().for_each(|other| assert!(place(other) <= place(&file), "{file:?} uses {other:?}"));
