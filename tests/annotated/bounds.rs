@@ -40,13 +40,13 @@ impl<const N: u32> Tiles<N> {
 
 #[launch_config(cc = "8.6", block = 64..=512)]
 fn a_range_has_two_ends(n: u32) {
-    let _ = LaunchConfig { block_dim: (n.clamp(64, 512), 1, 1), ..BASE };
-    let _ = LaunchConfig { block_dim: (n.clamp(32, 512), 1, 1), ..BASE }; //~ warning `n.clamp(32, 512)` a block of 32 threads is outside
+    let _ = LaunchConfig { block_dim: (n.clamp(64, 512), 1, 1), ..BASE }; //~ warning `(n.clamp(64, 512), 1, 1)` `block_dim` is a run-time value
+    let _ = LaunchConfig { block_dim: (n.clamp(32, 512), 1, 1), ..BASE }; //~ warning `(n.clamp(32, 512), 1, 1)` `block_dim` is a run-time value
 }
 
 #[launch_config(cc = "8.6")]
 fn grids(n: u32, small: u16) -> Result<(), Error> {
-    let _ = LaunchConfig { grid_dim: (n, n.min(65535), small.into()), ..BASE };
+    let _ = LaunchConfig { grid_dim: (n, n.min(65535), small.into()), ..BASE }; //~ warning `(n, n.min(65535), small.into())` grid z is a run-time value
     let _ = LaunchConfig { grid_dim: (1, n, 1), ..BASE }; //~ warning `(1, n, 1)` grid y is a run-time value that nothing keeps within the limit of 65535
     let _ = LaunchConfig { grid_dim: (1, 1, n.div_ceil(16)), ..BASE }; //~ warning `(1, 1, n.div_ceil(16))` grid z is a run-time value
     let _ = LaunchConfig { grid_dim: (1, n.min(65536), 1), ..BASE }; //~ warning `n.min(65536)` can go so far that grid y would be 65536 blocks

@@ -30,7 +30,7 @@ fn arms(hopper: bool, n: u32) {
     let block_dim = if hopper { (64, 32, 1) } else { (16, 16, 1) }; //~ error `(64, 32, 1)` 2048 threads
     let _ = LaunchConfig { block_dim, ..BASE };
 
-    let _ = LaunchConfig { block_dim: (if n > 1024 { 1024 } else { n }, 1, 1), ..BASE };
+    let _ = LaunchConfig { block_dim: (if n > 1024 { 1024 } else { n }, 1, 1), ..BASE }; //~ warning `(if n > 1024 { 1024 } else { n }, 1, 1)` `block_dim` is a run-time value
     let _ = LaunchConfig { block_dim: (if hopper { 1024 } else { n }, 1, 1), ..BASE }; //~ warning `(if hopper { 1024 } else { n }, 1, 1)` run-time value
 }
 
@@ -71,7 +71,7 @@ fn so_may_a_guard_clause(n: u32) -> Option<LaunchConfig> {
     if n == 0 {
         return None;
     }
-    let _ = LaunchConfig { block_dim: (TILE, TILE, 1), ..BASE }; //~ error `(TILE, TILE, 1)` 4096 threads
+    let _ = LaunchConfig { block_dim: (TILE, TILE, 1), ..BASE }; //~ warning `(TILE, TILE, 1)` this value may not fit
     if TILE > 32 {
         return None;
     }

@@ -65,7 +65,7 @@ mod launches {
     }
 
     unsafe fn too_few_and_inferred(s: &CudaStream, k: &CudaFunction, t: &Tensor) -> Outcome {
-        unsafe { s.launch_builder(k).arg(&2.0_f32).arg(&t.0).arg(&t.0).launch(PLAN.config(1)?) }?; //~ error `launch` the launch has 3 arguments, but the kernel takes 4
+        unsafe { s.launch_builder(k).arg(&2.0_f32).arg(&t.0).arg(&t.0).launch(PLAN.config(1)?) }?; //~ warning `launch` the launch has 3 arguments
         Ok(())
     }
 

@@ -83,8 +83,8 @@ fn sites() {
 
 #[launch_config(cc = "8.6", regs = 32)]
 fn local_items() {
-    const LOCAL: u32 = 33 * 32; //~ error `33 * 32` 1056 threads
-    let _ = LaunchConfig { block_dim: (LOCAL, 1, 1), ..GOOD };
+    const LOCAL: u32 = 33 * 32;
+    let _ = LaunchConfig { block_dim: (LOCAL, 1, 1), ..GOOD }; //~ error `LOCAL` a block of 1056 threads is over the limit of 1024
     {
         const WIDE: u32 = doubled(64);
         const WIDER: u32 = doubled(WIDE * 8);

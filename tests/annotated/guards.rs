@@ -23,7 +23,7 @@ mod guarded {
     fn condition_in_a_let() -> LaunchConfig {
         let fits = ROWS <= 65535;
         if fits {
-            LaunchConfig { grid_dim: (1, ROWS, 1), ..BASE } //~ warning `ROWS` may not fit
+            LaunchConfig { grid_dim: (1, ROWS, 1), ..BASE } //~ warning `BASE` this value may not fit
         } else {
             LaunchConfig { grid_dim: (ROWS, 1, 1), ..BASE }
         }
@@ -73,7 +73,7 @@ mod guarded {
         ensure!(n > 0);
         ensure!(ROWS <= 65535);
         require(n)?;
-        let _ = LaunchConfig { shared_mem_bytes: 300_000, ..BASE }; //~ error `300_000` 300000 bytes
-        Some(LaunchConfig { grid_dim: (n, 1, 1), block_dim: (THREADS, 1, 1), ..BASE }) //~ error `THREADS` 2048 threads
+        let _ = LaunchConfig { shared_mem_bytes: 300_000, ..BASE }; //~ warning `300_000` 300000 bytes of shared memory are over the 101376
+        Some(LaunchConfig { grid_dim: (n, 1, 1), block_dim: (THREADS, 1, 1), ..BASE }) //~ warning `THREADS` this value may not fit
     }
 }

@@ -22,12 +22,12 @@ macro_rules! with_type {
 
 #[launch_config(cc = "8.6")]
 fn declared_by_a_macro() {
-    with_tile!({ LaunchConfig { block_dim: (HUGE, 1, 1), ..BASE } }); //~ error `HUGE` 2048 threads
-    with_tile!(TILE, { LaunchConfig { block_dim: (TILE, 1, 1), ..BASE } }); //~ warning `(TILE, 1, 1)` run-time value
-    with_tile!(HUGE, { LaunchConfig { block_dim: (HUGE, 1, 1), ..BASE } }); //~ warning `(HUGE, 1, 1)` run-time value
-    with_type!(Item, { LaunchConfig { shared_mem_bytes: size_of::<Item>() as u32, ..BASE } }); //~ warning `size_of::<Item>() as u32` run-time value
-    with_tile!({ LaunchConfig { block_dim: (TILE, 1, 1), ..BASE } }); //~ warning `TILE` may not fit
-    with_tile!({ LaunchConfig { shared_mem_bytes: size_of::<Scalar>() as u32, ..BASE } }); //~ warning `size_of::<Scalar>() as u32` run-time value
+    with_tile!({ LaunchConfig { grid_dim: (1, 1, 1), block_dim: (HUGE, 1, 1), shared_mem_bytes: 0 } }); //~ warning `(HUGE, 1, 1)` `block_dim` is a run-time value
+    with_tile!(TILE, { LaunchConfig { grid_dim: (1, 1, 1), block_dim: (TILE, 1, 1), shared_mem_bytes: 0 } }); //~ warning `(TILE, 1, 1)` run-time value
+    with_tile!(HUGE, { LaunchConfig { grid_dim: (1, 1, 1), block_dim: (HUGE, 1, 1), shared_mem_bytes: 0 } }); //~ warning `(HUGE, 1, 1)` run-time value
+    with_type!(Item, { LaunchConfig { shared_mem_bytes: size_of::<Item>() as u32, grid_dim: (1, 1, 1), block_dim: (256, 1, 1) } }); //~ warning `size_of::<Item>() as u32` run-time value
+    with_tile!({ LaunchConfig { grid_dim: (1, 1, 1), block_dim: (TILE, 1, 1), shared_mem_bytes: 0 } }); //~ warning `(TILE, 1, 1)` `block_dim` is a run-time value
+    with_tile!({ LaunchConfig { shared_mem_bytes: size_of::<Scalar>() as u32, grid_dim: (1, 1, 1), block_dim: (256, 1, 1) } }); //~ warning `size_of::<Scalar>() as u32` run-time value
 }
 
 macro_rules! tuned {
@@ -43,8 +43,8 @@ impl Rocket {
 #[launch_config(cc = "8.6")]
 fn declared_by_a_statement(n: u32) {
     tuned!(WIDTH);
-    let _ = LaunchConfig { block_dim: (WIDTH, 1, 1), ..BASE }; //~ warning `WIDTH` may not fit
-    let _ = LaunchConfig { block_dim: (n.min(WIDTH), 1, 1), ..BASE }; //~ warning `n` may not fit
+    let _ = LaunchConfig { block_dim: (WIDTH, 1, 1), ..BASE }; //~ warning `(WIDTH, 1, 1)` `block_dim` is a run-time value
+    let _ = LaunchConfig { block_dim: (n.min(WIDTH), 1, 1), ..BASE }; //~ warning `(n.min(WIDTH), 1, 1)` `block_dim` is a run-time value
     unsafe { Rocket.launch(HUGE) }; //~ warning `HUGE` built elsewhere
 }
 
@@ -63,15 +63,5 @@ mod has_its_own_plan {
 
     fn f() -> (&'static str, LaunchConfig) {
         (PLAN, LaunchConfig { ..BASE })
-    }
-}
-
-mod unseen_by_the_attribute {
-    use super::*;
-    const PLAN: &str = "tiled";
-
-    #[launch_config(cc = "8.6")]
-    fn f() -> (usize, LaunchConfig) {
-        (PLAN.len(), LaunchConfig { ..BASE })
     }
 }

@@ -45,7 +45,7 @@ fn changed(threads: u32) -> Result<(), Error> {
     let mut b = PLAN.config(threads)?;
     b.shared_mem_bytes += 4; //~ warning `b.shared_mem_bytes` changed after it is built
 
-    let mut c = PLAN.check(LaunchConfig { block_dim: (threads, 1, 1), ..BASE })?;
+    let mut c = PLAN.check(LaunchConfig { block_dim: (threads, 1, 1), ..BASE })?; //~ warning `(threads, 1, 1)` `block_dim` is a run-time value
     tune(&mut c); //~ warning `c` changed after it is built
 
     let mut d = LaunchConfig { block_dim: (0, 0, 0), ..BASE };
@@ -53,7 +53,7 @@ fn changed(threads: u32) -> Result<(), Error> {
     PLAN.check(d)?;
 
     let mut e = LaunchConfig::for_num_elems(threads);
-    e.grid_dim.1 = threads; //~ warning `threads` grid y is a run-time value
+    e.grid_dim.1 = threads; //~ warning `e.grid_dim.1` the config is changed after it is built
 
     let mut f = LaunchConfig::for_num_elems(threads);
     PLAN.check(f)?;
@@ -120,6 +120,6 @@ fn built_elsewhere(threads: u32, mut a: LaunchConfig, mut b: LaunchConfig) -> Re
     PLAN.check(b)?;
 
     let mut c = LaunchConfig::for_num_elems(threads);
-    (c.block_dim, c.grid_dim) = ((threads, 1, 1), (1, 1, 1)); //~ warning `c.block_dim` changed after it is built
+    (c.block_dim, c.grid_dim) = ((threads, 1, 1), (1, 1, 1)); //~ warning `c.grid_dim` the config is changed after it is built
     Ok(())
 }

@@ -14,7 +14,8 @@ fn placeholders_and_templates(n: u32) {
     a = LaunchConfig { grid_dim: (n, 1, 1), block_dim: (256, 1, 1), shared_mem_bytes: 0 };
     send(a);
 
-    let mut b = LaunchConfig { grid_dim: (0, 0, 0), block_dim: (0, 0, 0), shared_mem_bytes: 0 };
+    let mut b = LaunchConfig { grid_dim: (0, 0, 0), block_dim: (0, 0, 0), shared_mem_bytes: 0 }; //~ warning `0` block x is 0
+    //~^ warning `0` grid x is 0
     if n > 9 { b = LaunchConfig { ..BASE } } else { b = LaunchConfig { grid_dim: (n, 1, 1), ..BASE } }
     send(b);
 
@@ -25,7 +26,7 @@ fn placeholders_and_templates(n: u32) {
     let base = LaunchConfig { grid_dim: (0, 1, 1), block_dim: (256, 1, 1), shared_mem_bytes: 0 };
     send(LaunchConfig { grid_dim: (n, 1, 1), ..base });
     let mut copy = base;
-    copy.grid_dim = (n, 1, 1);
+    copy.grid_dim = (n, 1, 1); //~ warning `copy.grid_dim` the config is changed after it is built
     send(copy);
 
     let wide = LaunchConfig::for_num_elems(n);
@@ -41,7 +42,7 @@ fn placeholders_and_templates(n: u32) {
     send(early);
     early = LaunchConfig { ..BASE };
 
-    let kept = LaunchConfig { block_dim: (2048, 1, 1), ..BASE }; //~ error `2048` 2048 threads
+    let kept = LaunchConfig { block_dim: (2048, 1, 1), ..BASE }; //~ warning `2048` a block of 2048 threads is over the limit of 1024
     let mut other = kept;
     other = LaunchConfig { ..BASE };
     send(kept);
@@ -52,7 +53,7 @@ fn aliases(n: u32) -> [Config; 4] {
     let base = LaunchConfig { grid_dim: (n, 1, 1), block_dim: (256, 1, 1), shared_mem_bytes: 0 };
     let unknown = Config { block_dim: (2048, 1, 1), ..BASE }; //~ warning `2048` 2048 threads
     let poor = Config { block_dim: (32, 1, 1), ..base }; //~ warning `32` under `min_occupancy
-    [base, Config { block_dim: (2048, 1, 1), ..base }, unknown, poor] //~ error `2048` 2048 threads
+    [base, Config { block_dim: (2048, 1, 1), ..base }, unknown, poor] //~ warning `2048` a block of 2048 threads is over the limit of 1024
 }
 
 #[launch_config(cc = "8.6", regs = 72)]
@@ -81,16 +82,16 @@ macro_rules! widen {
 #[launch_config(cc = "8.6")]
 fn changes(n: u32, elsewhere: &mut LaunchConfig) {
     let mut a = LaunchConfig { ..BASE };
-    a.grid_dim.1 = 70_000; //~ error `70_000` 65535
+    a.grid_dim.1 = 70_000; //~ warning `a.grid_dim.1` the config is changed after it is built
     send(a);
 
     let mut b = LaunchConfig { ..BASE };
     b.grid_dim = (1, 1, 70_000);
-    b.grid_dim.2 = 7;
+    b.grid_dim.2 = 7; //~ warning `b.grid_dim.2` the config is changed after it is built
     send(b);
 
-    let mut c = LaunchConfig { grid_dim: (1, 70_000, 1), ..BASE }; //~ error `70_000` 65535
-    c.grid_dim.0 = n;
+    let mut c = LaunchConfig { grid_dim: (1, 70_000, 1), ..BASE };
+    c.grid_dim.0 = n; //~ warning `c.grid_dim.0` the config is changed after it is built
     send(c);
 
     let mut d = LaunchConfig { ..BASE };
@@ -102,7 +103,7 @@ fn changes(n: u32, elsewhere: &mut LaunchConfig) {
     let mut g = LaunchConfig { ..BASE };
     let borrowed = &mut g.shared_mem_bytes; //~ warning `g.shared_mem_bytes` changed after it is built
     let mut h = LaunchConfig { ..BASE };
-    h.grid_dim.1 *= n; //~ warning `h.grid_dim.1` grid y is a run-time value
+    h.grid_dim.1 *= n; //~ warning `h.grid_dim.1` the config is changed after it is built
     [d, e, f, g, h].map(send);
     (*elsewhere).block_dim.0 = n; //~ warning `(*elsewhere).block_dim.0` changed after it is built
 }
@@ -150,16 +151,14 @@ fn checks_that_do_not_count(n: u32, plane: Plane) -> Result<(), Error> {
 fn checks_that_count(n: u32, function: &CudaFunction, kernel: &launch_config::Kernel) -> Result<(), Error> {
     let a = LaunchConfig { block_dim: (n, 1, 1), ..BASE };
     println!("{a:?} {:?}", a);
-    if PLAN.check(a).is_err() {
-        return Ok(());
-    }
+    PLAN.check(a)?;
     send(a);
     let b = LaunchConfig { block_dim: (n, 1, 1), ..BASE };
-    if PLAN.check(b).is_ok() {
+    if let Ok(b) = PLAN.check(b) {
         send(b);
     }
     let c = LaunchConfig { block_dim: (n, 1, 1), ..BASE };
-    assert!(PLAN.check(c).is_ok());
+    launch_config::check(function, c).unwrap();
     send(c);
     send(launch_config::check(function, LaunchConfig { block_dim: (n, 1, 1), ..BASE })?);
     send(kernel.check(LaunchConfig { grid_dim: (1, n, 1), ..BASE })?);
@@ -191,7 +190,9 @@ unsafe fn launches(stream: &CudaStream, k: &CudaFunction, n: u32, a: LaunchConfi
 
         let c = wide(n);
         result::launch_kernel(function, own.grid_dim, own.block_dim, own.shared_mem_bytes, queue, &mut []);
-        result::launch_kernel(function, c.grid_dim, c.block_dim, c.shared_mem_bytes, queue, &mut []); //~ warning `c` built elsewhere
+        result::launch_kernel(function, c.grid_dim, c.block_dim, c.shared_mem_bytes, queue, &mut []); //~ warning `c.block_dim` `block_dim` is a run-time value
+        //~^ warning `c.shared_mem_bytes` `shared_mem_bytes` is a run-time value
+        //~^ warning `c.grid_dim` grid y is a run-time value
         result::launch_kernel(function, (n, 1, 1), (2048, 1, 1), 0, queue, &mut []); //~ warning `2048` 2048 threads
         result::launch_kernel(function, (n, 1, 1), (n, 1, 1), 0, queue, &mut []); //~ warning `(n, 1, 1)` run-time value
     }
@@ -203,7 +204,7 @@ mod only_passes_it_on {
     use super::*;
 
     unsafe fn for_this_module(stream: &CudaStream, k: &CudaFunction, config: LaunchConfig) {
-        unsafe { stream.launch_builder(k).launch(config) };
+        unsafe { stream.launch_builder(k).launch(config) }; //~ warning `config` this config is built elsewhere
     }
 
     pub unsafe fn for_anyone(stream: &CudaStream, k: &CudaFunction, config: LaunchConfig) {

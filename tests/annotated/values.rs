@@ -27,7 +27,7 @@ fn spellings(n: u32) {
 fn for_num_elems(n: u32, sizes: &[u32]) {
     use driver::LaunchConfig as Config;
     let _ = LaunchConfig::for_num_elems(n); //~ error `LaunchConfig::for_num_elems(n)` 1024 threads need 73728 registers
-    let _ = Config::for_num_elems(n); //~ error `Config::for_num_elems(n)` 73728
+    let _ = Config::for_num_elems(n); //~ warning `Config::for_num_elems(n)` 1024 threads need 73728 registers
     let _ = <LaunchConfig>::for_num_elems(n); //~ error `<LaunchConfig>::for_num_elems(n)` 73728
     let _ = sizes.iter().copied().map(LaunchConfig::for_num_elems); //~ error `LaunchConfig::for_num_elems` 73728
     let _ = |n| vec![LaunchConfig::for_num_elems(n); 2]; //~ error `LaunchConfig::for_num_elems(n)` 73728

@@ -74,7 +74,7 @@ mod arguments {
     }
 
     fn one_pushes_two(s: &CudaStream, k: &CudaFunction, t: &mut Tensor) {
-        unsafe { s.launch_builder(k).arg(t).launch(LaunchConfig { ..BASE }) }; //~ warning `launch` so one must push several, and none is checked
+        unsafe { s.launch_builder(k).arg(t).launch(LaunchConfig { ..BASE }) }; //~ warning `launch` the launch has 1 argument
     }
 
     fn any_name_for_the_variable(s: &CudaStream, k: &CudaFunction, y: &mut Floats, n: i32) {
@@ -126,7 +126,7 @@ mod name_left_out {
     }
 
     fn no_kernel(s: &CudaStream, k: &CudaFunction, c: LaunchConfig) { //~ warning `no_kernel` nothing names the kernel
-        unsafe { s.launch_builder(k).arg(&1f64).launch(c) };
+        unsafe { s.launch_builder(k).arg(&1f64).launch(c) }; //~ warning `c` this config is built elsewhere
     }
 
     #[launch_config]
@@ -156,8 +156,8 @@ mod geometry {
     }
 
     fn tried_with_a_fallback(s: &CudaStream, k: &CudaFunction) -> Outcome {
-        let (big, small) = (LaunchConfig { shared_mem_bytes: 300_000, ..BASE }, LaunchConfig { ..BASE });
-        unsafe { s.launch_builder(k).launch(launch_config::check(k, big).unwrap_or(small)) };
+        let (big, small) = (LaunchConfig { shared_mem_bytes: 300_000, ..BASE }, LaunchConfig { ..BASE }); //~ warning `300_000` 300000 bytes of shared memory are over the 101376
+        unsafe { s.launch_builder(k).launch(launch_config::check(k, big).unwrap_or(small)) }; //~ warning `launch_config::check(k, big).unwrap_or(small)` this config is built elsewhere
         send(if PLAN.check(big).is_ok() { big } else { small });
         send(PLAN.check(big).or_else(|_| PLAN.check(small))?);
         match PLAN.check(big) { Ok(_) => send(big), Err(_) => send(small) }
@@ -165,35 +165,15 @@ mod geometry {
     }
 
     fn bits_shifted_out() {
-        send(LaunchConfig { block_dim: ((255_u8 << 7) as u32, 1, 1), ..BASE });
+        send(LaunchConfig { block_dim: ((255_u8 << 7) as u32, 1, 1), ..BASE }); //~ warning `((255_u8 << 7) as u32, 1, 1)` `block_dim` is a run-time value
         send(LaunchConfig { block_dim: ((u32::MAX << 24 >> 24) + 1, 1, 1), ..BASE }); //~ warning `((u32::MAX << 24 >> 24) + 1, 1, 1)` run-time value
         send(LaunchConfig { block_dim: ((ALL << 24 >> 24) + 1, 1, 1), ..BASE }); //~ warning `(ALL << 24 >> 24)` may not fit
     }
 
-    fn a_guard_gives_a_bound(a: u32, b: u32, c: u32, d: u32, e: u32, f: i32, mut g: u32) -> Option<()> {
-        if a > 1024 || a == 0 { return None; }
-        assert!(b <= MOST && 2048 >= c); //~ warning `2048 >= c` can go so far that a block of 2048 threads
-        ensure!(d < 1025, "too many");
-        debug_assert!(e <= 1024);
-        if f > 1024 || g > 1024 { return None; }
-        send(LaunchConfig { block_dim: (a, 1, 1), shared_mem_bytes: b * 4, ..BASE });
-        send(LaunchConfig { block_dim: (d, 1, 1), ..BASE });
-        send(LaunchConfig { block_dim: (c, 1, 1), ..BASE });
-        send(LaunchConfig { block_dim: (e, 1, 1), ..BASE }); //~ warning `(e, 1, 1)` run-time value
-        send(LaunchConfig { block_dim: (f as u32, 1, 1), ..BASE }); //~ warning `(f as u32, 1, 1)` run-time value
-        send(LaunchConfig { block_dim: (g, 1, 1), ..BASE }); //~ warning `(g, 1, 1)` run-time value
-        None
-    }
-
-    fn a_bound_ends_with_its_path(a: u32, b: u32, strict: bool) {
-        if strict { assert!(a <= 1024); }
-        if strict && a > 1024 { return; }
-        #[cfg(any())]
-        assert!(a <= 1024);
+    fn a_guard_gives_no_bound(a: u32) -> Option<()> {
+        ensure!(a <= 1024, "too many");
         send(LaunchConfig { block_dim: (a, 1, 1), ..BASE }); //~ warning `(a, 1, 1)` run-time value
-        let fits = b <= 1024;
-        let b = a;
-        if fits { send(LaunchConfig { block_dim: (b, 1, 1), ..BASE }); } //~ warning `(b, 1, 1)` run-time value
+        None
     }
 
     fn a_signed_cast_may_wrap(m: u32) -> LaunchConfig {
@@ -218,19 +198,30 @@ mod geometry {
         Ok(())
     }
 
-    fn verdicts_that_are_acted_on(n: u32, strict: bool) -> Option<()> {
-        let [a, b, c, d] = [n; 4];
-        let a = LaunchConfig { block_dim: (a, 1, 1), ..BASE };
-        let Ok(_) = PLAN.check(a) else { return None };
-        let b = LaunchConfig { block_dim: (b, 1, 1), ..BASE };
-        if strict || PLAN.check(b).is_err() { return None; }
-        let c = LaunchConfig { block_dim: (c, 1, 1), ..BASE };
-        let verdict = PLAN.check(c).ok();
+    fn verdicts_that_are_accepted(n: u32) -> Option<()> {
+        let a = LaunchConfig { block_dim: (n, 1, 1), ..BASE };
+        let Ok(a) = PLAN.check(a) else { return None };
+        let b = LaunchConfig { block_dim: (n, 1, 1), ..BASE };
+        let verdict = PLAN.check(b).ok();
         verdict?;
-        let d = LaunchConfig { block_dim: (d, 1, 1), ..BASE };
-        if let Err(_) = PLAN.check(d) { return None; }
-        [a, b, c, d].map(send);
+        let mut c = LaunchConfig { ..BASE };
+        c.block_dim.0 = n;
+        c = PLAN.check(c).ok()?;
+        [a, b, c].map(send);
         None
+    }
+
+    fn a_checked_builder_is_quiet(s: &CudaStream, k: &CudaFunction, n: u32) {
+        let mut c = LaunchConfig { grid_dim: (0, 0, 0), block_dim: (0, 0, 0), shared_mem_bytes: 0 };
+        if n > 9 { c = LaunchConfig { block_dim: (n, 1, 1), ..BASE } } else { c = elsewhere(1) }
+        unsafe { s.checked_builder(k).launch(c) };
+        let mut d = LaunchConfig { grid_dim: (0, 1, 1), ..BASE };
+        d.grid_dim = (n, n, 1);
+        unsafe { s.checked_builder(k).launch(d) };
+    }
+
+    fn a_wrapper_may_check(job: Job<'_>, n: u32) {
+        job.go(LaunchConfig { block_dim: (n, 1, 1), ..BASE }); //~ warning `(n, 1, 1)` a wrapper around `checked_builder` checks this at run time, and needs no attribute
     }
 
     struct Lookalike;
@@ -247,8 +238,8 @@ mod geometry {
 
     #[launch_config(block = 256)]
     fn only_a_plan_knows_the_written_block(s: &CudaStream, k: &CudaFunction, n: u32) -> Outcome {
-        unsafe { s.checked_builder(k).launch(LaunchConfig { block_dim: (n, 1, 1), ..BASE }) }; //~ warning `(n, 1, 1)` may differ from `block = 256`
-        unsafe { s.checked_builder(k).launch(elsewhere(1)) }; //~ warning `elsewhere(1)` may differ from `block = 256`
+        unsafe { s.checked_builder(k).launch(LaunchConfig { block_dim: (n, 1, 1), ..BASE }) }; //~ warning `(n, 1, 1)` may differ from the attribute's `block`
+        unsafe { s.checked_builder(k).launch(elsewhere(1)) }; //~ warning `elsewhere(1)` may differ from the attribute's `block`
         unsafe { s.checked_builder(k).launch(PLAN.check(LaunchConfig { block_dim: (n, 1, 1), ..BASE })?) };
         Ok(())
     }

@@ -139,3 +139,8 @@ fn a_launch_must_be_one_that_its_kernel_is_written_for() {
 fn a_launcher_that_is_known_to_be_wrong_does_not_compile() {
     agrees("launchers", "check");
 }
+
+#[test]
+fn a_body_gets_no_false_error_and_no_silence() {
+    agrees("functions", "build");
+}

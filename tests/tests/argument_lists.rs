@@ -75,7 +75,11 @@ fn function(index: usize, random: &mut Rng) -> (String, bool, bool) {
     let line = format!(
         "#[launch_config::launch_config(from = {from:?}, name = \"gain\")] pub fn f{index}(s: &CudaStream, f: &CudaFunction, v: &Values, x: &CudaSlice<f32>, wide: &CudaSlice<f64>, k: f32, n: i32) {{ let c = LaunchConfig {{ ..BASE }}; {body} }}\n"
     );
-    (line, mistake > 5, is_whole)
+    // In a plain chain, an argument of an unknown type may push the missing one too, so that only warns.
+    let may_be_enough = mistake == 4
+        && !shape.contains("LIST")
+        && args.iter().any(|arg| arg.contains("v.") || ["&7", "&2.0"].contains(arg));
+    (line, mistake > 5, is_whole && !may_be_enough)
 }
 
 #[test]

@@ -9,7 +9,7 @@
 use fastrand::Rng;
 use launch_config_tests::{UserCrate, double_path, root};
 
-const BODIES: usize = 500;
+const BODIES: usize = 800;
 
 const PRELUDE: &str = r#"#![allow(unused)]
 use cudarc::driver::{LaunchConfig as Config, *};

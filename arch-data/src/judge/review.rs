@@ -78,7 +78,7 @@ impl<'a> Review<'a> {
             (_, Some((0, number::OPAQUE))) if token.is(Token::Field(Field::Grid)) => return None,
             (_, Some((_, number::FRACTIONAL | number::OPAQUE))) => self.case.is_site(),
             (Place::Straight | Place::AfterGuard, _) => false,
-            (Place::Guarded | Place::Bounded, _) | (_, Some((_, number::INVALID))) => true,
+            (Place::Tested | Place::Guarded | Place::Bounded, _) | (_, Some((_, number::INVALID))) => true,
             _ => false,
         };
         let hit = Hit { what: Cause::Mistake(mistake), targets: TargetSet::NONE, token };
@@ -98,7 +98,7 @@ impl<'a> Review<'a> {
             }
             // A value that may be 0, or no multiple of the cluster, is left to run time.
             (Place::Bounded, Fault::Grid(_) | Fault::Block(faults::EmptyBlock { .. })) => return None,
-            (Place::Guarded | Place::Bounded, _) => true,
+            (Place::Tested | Place::Guarded | Place::Bounded, _) => true,
             (Place::AfterGuard, _) => !targets.is_all(self.case.planned.targets),
             (_, Fault::Block(faults::EmptyBlock { .. }) | Fault::Grid(faults::EmptyGrid { .. })) => true,
             _ => !targets.is_all(self.case.planned.targets),

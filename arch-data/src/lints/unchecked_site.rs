@@ -10,11 +10,14 @@ use crate::util::message::Message;
 pub const TOKENS: &[Token] =
     &[Token::Field(Field::Block), Token::Field(Field::Smem), Token::Field(Field::Grid)];
 
+const PLAN_CHECK: &str =
+    "`PLAN.check(config)?`; the attribute puts `PLAN` in scope, with its keys and targets";
+
 /// Adds the ways out that silence a warning about any value. `lead` starts the sentence of the first.
 #[rustfmt::skip] // A message reads best on one line.
 pub const fn add_how_to_check(message: &mut Message, lead: &str) {
     say!(message.help(), lead, "pass the finished config through `launch_config::check(&function, config)?`, which asks the real device");
-    say!(message.help(), "or through `PLAN.check(config)?`; the attribute puts `PLAN` in scope, with its keys and targets");
+    say!(message.help(), "or through ", PLAN_CHECK);
 }
 
 /// Why the macro could not check a launch.
@@ -26,11 +29,13 @@ pub enum Unchecked {
     ChangedLater,
     /// Only run time knows this axis of the grid, and nothing bounds it. Its lint is `unchecked_grid`.
     GridAxis(Axis),
+    /// The attribute has a `block`, and the only check of the site asks the device.
+    MayDiffer,
     /// The attribute is on something in which no launch is found.
     NoLaunch,
     /// A builder is handed on, and no config with it.
     NoConfig,
-    /// A builder's arguments do not stand in a straight line before its launch. This and the next five are
+    /// A builder's arguments do not stand in a straight line before its launch. This and the next six are
     /// `unchecked_args`.
     LostChain,
     SeveralBuilders,
@@ -38,9 +43,11 @@ pub enum Unchecked {
     ForeignBuilder,
     /// A builder is given `.arg`s beside an `args!` that has them all.
     BesideArgs,
+    /// A builder gets an `args!` in a loop, or a second one.
+    Refilled,
     /// A config goes to a helper, and the function has no builder.
     HandedOn,
-    /// A member of an annotated module pushes arguments, and nothing names its kernel.
+    /// A function pushes arguments, and nothing that the macro can see names its kernel.
     NoKernel,
     /// A config from a helper or a parameter is launched.
     BuiltElsewhere,
@@ -51,23 +58,20 @@ pub enum Unchecked {
 }
 
 impl Unchecked {
-    /// The end of the message that starts with "the block may differ from `block = 256`".
-    pub const ONLY_PLAN_KNOWS: &str = ", which its check does not know of\n  = help: pass the finished config through \
-        `PLAN.check(config)?`; the attribute puts `PLAN` in scope, with its keys and targets";
-
     pub const fn lint(self) -> Lint {
         use Unchecked::*;
         match self {
             GridAxis(_) => Lint::UncheckedGrid,
-            LostChain | SeveralBuilders | ForeignBuilder | BesideArgs | HandedOn | NoKernel => {
+            LostChain | SeveralBuilders | ForeignBuilder | BesideArgs | Refilled | HandedOn | NoKernel => {
                 Lint::UncheckedArgs
             }
             _ => Lint::UncheckedSite,
         }
     }
 
+    /// With `meets_a_wrapper`, code that the macro cannot see launches the config, and may well check it.
     #[rustfmt::skip] // A message reads best on one line.
-    pub const fn message(self) -> Message {
+    pub const fn message(self, meets_a_wrapper: bool) -> Message {
         use Unchecked::*;
         let mut message = Message::EMPTY;
         let t = message.line();
@@ -75,6 +79,7 @@ impl Unchecked {
             RunTimeValue(field) => say!(t, "`", field.name(), "` is a run-time value that no check sees"),
             ChangedLater => say!(t, "the config is changed after it is built, and no check sees the result"),
             GridAxis(axis) => say!(t, "grid ", axis, " is a run-time value that nothing keeps within the limit of ", MAX_GRID[axis as usize]),
+            MayDiffer => say!(t, "the block may differ from the attribute's `block`, which its check does not know of"),
             BuiltElsewhere => say!(t, "this config is built elsewhere, and no check sees it"),
             Unreadable => say!(t, "this launch is inside a macro whose arguments are not expressions, so it is not checked"),
             Unexpanded => say!(t, "this launch is inside a macro, where an attribute around the macro cannot check it"),
@@ -84,13 +89,20 @@ impl Unchecked {
             SeveralBuilders => say!(t, "the function has several builders, so this one's kernel is not known and its arguments are not checked"),
             ForeignBuilder => say!(t, "this builder is started elsewhere, so its arguments are not checked"),
             BesideArgs => say!(t, "this builder is given arguments outside its `args!`, so their count is not checked"),
+            Refilled => say!(t, "this builder may have its arguments already, and keeps them after a launch, so the kernel would get the first ones again"),
             HandedOn => say!(t, "this call may launch the config, with arguments that are not checked"),
-            NoKernel => say!(t, "nothing names the kernel of this function, so its arguments are not checked"),
+            NoKernel => say!(t, "nothing names the kernel of this function, so its registers and its arguments are not checked"),
         }
         match self {
             Unexpanded => say!(message.help(), "put the attribute on the function inside the macro"),
             NoLaunch | NoConfig => say!(message.help(), "put the attribute on the function that builds the `LaunchConfig`"),
-            NoKernel => say!(message.help(), "push them with `launch_config::args!(builder, kernel(…))`"),
+            NoKernel => say!(message.help(), "write `name`, or push the arguments here with `launch_config::args!(builder, kernel(…))`"),
+            MayDiffer => say!(message.help(), "pass the finished config through ", PLAN_CHECK),
+            Refilled => say!(message.help(), "start a new builder for each launch"),
+            GridAxis(_) | RunTimeValue(_) | ChangedLater | BuiltElsewhere if meets_a_wrapper => {
+                say!(message.help(), "a wrapper around `checked_builder` checks this at run time, and needs no attribute: with one, remove the attribute or allow this lint");
+                add_how_to_check(&mut message, "with any other wrapper, ")
+            }
             GridAxis(_) => say!(message.help(), "put the long axis on x, bound it with `min`, or launch with `checked_builder`"),
             RunTimeValue(_) | ChangedLater | BuiltElsewhere | Unreadable => add_how_to_check(&mut message, "launch with `checked_builder`, or "),
             _ => {}

@@ -35,11 +35,13 @@ pub enum Place {
     AfterGuard,
     /// The site is under an `if` or `match`, which may exist for one target only.
     Branch,
+    /// A condition tests a constant that the site uses, or the site may be no launch at all.
+    Tested,
     /// The value is one arm of an `if` or `match`: a special case, which may well be slow.
     Arm,
-    /// A condition may keep this very value from the launch.
+    /// It is such a special case, and a condition may also keep it from the launch.
     Guarded,
-    /// The numbers are an end of the bounds of a run-time value.
+    /// The numbers are the bounds of a run-time value.
     Bounded,
 }
 

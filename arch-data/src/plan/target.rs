@@ -76,7 +76,7 @@ impl Target {
         some!(&self.compiled).overruns[axis as usize]
     }
 
-    pub(crate) const fn smem_need(&self) -> Option<SmemNeed> {
+    pub const fn smem_need(&self) -> Option<SmemNeed> {
         some!(&self.compiled).smem_need
     }
 

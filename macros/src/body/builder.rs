@@ -1,19 +1,21 @@
 //! Follows each builder from its start, through its `.arg`s or its `args!`, to its launch.
 
-use super::changes::place_name;
 use super::found::Builder;
+use super::scope::Here;
+use super::site::Checker;
+use super::uses::place_name;
 use super::value::Value;
 use super::walk::Walk;
-use crate::parse::argument::Argument;
+use crate::parse::argument::{Argument, Part};
 use crate::parse::call::Call;
 use crate::parse::diagnostics::At;
 use crate::parse::node::Node;
 use crate::parse::step::peeled;
-use syn::Expr;
+use syn::{Expr, ExprMethodCall};
 
 impl Walk<'_> {
     pub(super) fn add_builder(&mut self, at: At, is_own: bool, is_checked: bool) -> usize {
-        let (position, path, lost_at) = (self.position.clone(), self.path, (!is_own).then_some(at));
+        let (position, path, lost_at) = (self.position.clone(), self.here.path, (!is_own).then_some(at));
         self.found.builders.push(Builder {
             at,
             position,
@@ -30,29 +32,28 @@ impl Walk<'_> {
     /// the chain.
     pub(super) fn receiver(&mut self, expr: &Expr) -> Value {
         let name = if let Expr::Path(_) = peeled(expr) { place_name(expr) } else { None };
-        match name.and_then(|name| self.scopes.binding(&name).cloned()) {
+        match name.and_then(|name| self.scopes.value(&name)) {
             Some(builder @ Value::Builder(_)) => builder,
             _ => self.eval(expr),
         }
     }
 
     /// The index of the builder that `expr` stands for. A builder from elsewhere is added, and followed from here on.
-    pub(super) fn builder(&mut self, expr: &Expr, value: &Value) -> usize {
+    fn builder(&mut self, expr: &Expr, value: &Value) -> usize {
         let name = place_name(expr);
-        let known = name.as_ref().and_then(|name| self.scopes.binding(name)).cloned();
-        let index = match (value, known) {
+        let index = match (value, name.as_ref().and_then(|name| self.scopes.value(name))) {
             (&Value::Builder(index), _) | (_, Some(Value::Builder(index))) => index,
             _ => self.add_builder(At::of(expr), false, false),
         };
-        let binding = name.as_ref().and_then(|name| self.scopes.binding(name));
-        if let Some(binding) = binding.filter(|binding| binding.sites().is_empty()) {
-            *binding = Value::Builder(index);
+        if let Some(binding) = name.as_ref().and_then(|name| self.scopes.find(name)) {
+            binding.value = Value::Builder(index);
         }
         let variable = &mut self.found.builders[index].variable;
         *variable = variable.take().or(name);
         index
     }
 
+    /// If `value` is a builder, other code may now give it arguments.
     pub(super) fn lose(&mut self, value: &Value, at: Option<At>) {
         if let &Value::Builder(index) = value {
             let builder = &mut self.found.builders[index];
@@ -62,11 +63,12 @@ impl Walk<'_> {
 
     /// Reads `receiver.arg(arg)`. Under a branch, in a loop or after a launch, the argument's position is unknown, so
     /// the chain is lost.
-    pub(super) fn push(&mut self, index: usize, receiver: &Expr, arg: &Expr) -> Value {
+    pub(super) fn push(&mut self, call: &ExprMethodCall, receiver: &Value) -> Value {
+        let (index, arg) = (self.builder(&call.receiver, receiver), &call.args[0]);
         let builder = &mut self.found.builders[index];
         builder.has_plain_args = true;
-        if builder.path != self.path || builder.launch_at.is_some() || self.in_macro {
-            builder.lost_at.get_or_insert(At::of(receiver));
+        if builder.path != self.here.path || builder.launch_at.is_some() || self.here.in_macro {
+            builder.lost_at.get_or_insert(At::of(&call.receiver));
         } else if builder.lost_at.is_none() {
             builder.args.push(Argument::new(arg, &|name| self.scopes.type_of(name)));
             builder.nodes.push(Node::of(arg));
@@ -75,23 +77,45 @@ impl Walk<'_> {
     }
 
     pub(super) fn args_call(&mut self, call: Call, node: Option<Node>) -> Value {
-        let outer = std::mem::replace(&mut self.in_macro, true);
-        let receiver = self.receiver(&call.builder);
-        let index = self.builder(&call.builder, &receiver);
-        call.operands.iter().for_each(|(_, operand)| _ = self.eval(operand));
-        self.in_macro = outer;
-        self.found.builders[index].calls.push(self.found.calls.len());
+        let index = self.inside(Here { in_macro: true, ..self.here }, |walk| {
+            let receiver = walk.receiver(&call.builder);
+            call.operands.iter().for_each(|(_, operand)| _ = walk.eval(operand));
+            walk.builder(&call.builder, &receiver)
+        });
+        // A builder keeps its arguments after a launch, so a loop or a second `args!` adds to them.
+        let variable = place_name(&call.builder).and_then(|name| self.scopes.find(&name));
+        let is_in_a_loop = variable.is_some_and(|variable| variable.here.loops < self.here.loops);
+        let builder = &mut self.found.builders[index];
+        if call.part == Part::All
+            && (builder.filled_on.replace(self.here.path) == Some(self.here.path) || is_in_a_loop)
+        {
+            builder.refilled_at = Some(At::of(&call.builder));
+        }
+        builder.calls.push(self.found.calls.len());
         self.found.calls.push((call, node));
         Value::Builder(index)
     }
 
-    /// Records that the configs in `value` are launched with this builder. For a config that a check has returned, so
-    /// are the configs that the check was given.
-    pub(super) fn pair(&mut self, index: usize, value: &Value) {
-        let mut sites = self.held(value);
-        while let Some(site) = sites.pop() {
-            self.found.builders[index].sites.push(site);
-            sites.extend(&self.found.sites[site].checked_from);
+    /// Reads `receiver.launch(config)`.
+    pub(super) fn launch(&mut self, call: &ExprMethodCall, receiver: &Value, config: &Value) -> Value {
+        let (index, expr) = (self.builder(&call.receiver, receiver), &call.args[0]);
+        self.found.launches[usize::from(call.method != "launch")] += 1;
+        let builder = &mut self.found.builders[index];
+        builder.launch_at.get_or_insert(call.method.span().into());
+        let (is_checked, is_own) = (builder.is_checked, builder.is_own);
+        // A receiver from elsewhere may be no builder, so a constant argument may be no config.
+        let is_sure = is_checked || is_own || !builder.calls.is_empty();
+        let config = self.launched(expr, &if is_sure { config.clone() } else { config.opaque() });
+        self.found.builders[index].sites.extend(config.sites());
+        if is_checked {
+            self.meets_a_check(&config, Checker::Builder);
+        } else {
+            self.escape(&config);
+            config
+                .sites()
+                .into_iter()
+                .for_each(|site| self.found.sites[site].fate.meets_a_wrapper |= !is_own);
         }
+        Value::RunTime
     }
 }

@@ -21,24 +21,17 @@ pub struct Body {
     /// The uses of `PLAN`, and how many of them only call `check`.
     pub plan_uses: usize,
     pub plan_checks: usize,
-    /// Whether the body calls a method or reads a field of `PLAN` that `Plan` lacks. `PLAN` may then be a constant of
-    /// the user's.
-    pub plan_may_be_the_users: bool,
     /// How often the body opts in to more than 48 KiB of shared memory.
     pub opt_ins: usize,
-    /// The names of the function's parameters, and how many launches take a parameter as their config.
+    /// The names of the function's parameters.
     pub parameters: Vec<String>,
-    pub launched_parameters: usize,
     /// How many calls of `launch` there are, and how many of `launch_cooperative`.
     pub launches: [usize; 2],
 }
 
 impl Body {
     pub fn has_own_sites(&self) -> bool {
-        self.sites.iter().any(|site| match site.origin {
-            Origin::Written => !site.is_mild || site.changed_at.is_some() || site.overwritten != 0,
-            origin => origin == Origin::Unreadable,
-        })
+        self.sites.iter().any(|site| matches!(site.origin, Origin::Written | Origin::Unreadable))
     }
 
     /// Whether the body surely builds a config or names a kernel.
@@ -46,20 +39,18 @@ impl Body {
         self.has_own_sites() || self.plan_uses > 0 || !self.calls.is_empty()
     }
 
-    /// Whether the body may launch or change a config. With `but_parameters`, launching a config that is a parameter
-    /// does not count.
-    pub fn may_launch(&self, but_parameters: bool) -> bool {
+    /// Whether the body may launch or change a config.
+    pub fn may_launch(&self) -> bool {
         let is_own = |site: &Site| {
-            matches!(site.origin, Origin::Written | Origin::Guessed) || site.changed_at.is_some()
+            matches!(site.origin, Origin::Written | Origin::Guessed) || site.fate.changed_at.is_some()
         };
-        self.launches.iter().sum::<usize>() > if but_parameters { self.launched_parameters } else { 0 }
-            || self.sites.iter().any(is_own)
+        self.launches != [0; 2] || self.sites.iter().any(is_own)
     }
 
     /// Whether a config is handed on without a builder. The code that gets it may launch it.
     pub fn lets_a_config_go(&self) -> bool {
         let has_a_builder = |site| self.builders.iter().any(|builder| builder.sites.contains(&site));
-        (0..self.sites.len()).any(|site| !self.sites[site].uses.is_empty() && !has_a_builder(site))
+        (0..self.sites.len()).any(|site| self.sites[site].fate.is_used && !has_a_builder(site))
     }
 }
 
@@ -85,8 +76,11 @@ pub struct Builder {
     pub calls: Vec<usize>,
     /// The configs that it is launched with, or handed on with.
     pub sites: Vec<usize>,
-    /// The value of `Walk::path` where the builder is started. An `.arg` on another path may not run.
+    /// An `args!` that gives it all its arguments when it may have them already.
+    pub refilled_at: Option<At>,
+    /// The `Here::path` where it is started, and that of its last whole `args!`. An `.arg` on another path may not run.
     pub(super) path: usize,
+    pub(super) filled_on: Option<usize>,
 }
 
 impl Builder {

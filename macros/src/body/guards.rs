@@ -1,124 +1,69 @@
-//! The conditions that may keep a config from its launch, and which constants each of them tests.
+//! Finds the configs whose numbers a condition may keep from the launch, as `if TILE <= 32` does. A fault in such a
+//! config only warns. A condition counts wherever it stands in the function, if it tests a constant that the config
+//! is computed from.
 
-use super::site::{ANY_CONSTANT, Names, parts_of};
-use super::state::Guards;
+use super::scope::Names;
+use super::site::Origin;
 use super::value::Value;
 use super::walk::Walk;
-use crate::parse::tokens::{self, is_capitals};
-use launch_config_arch::check::Field;
-use quote::ToTokens;
+use crate::resolve::names::Conversion;
 use std::mem;
-use std::rc::Rc;
 
-/// Each `let` inherits the names of its value. Past this many names, a variable counts as depending on any constant.
+/// Among the tested names, this stands for every config.
+pub const EVERY_CONFIG: &str = "*";
+/// This stands for every named constant, since one may be computed from another.
+const EVERY_CONSTANT: &str = "CONST";
+/// Each `let` inherits the names of its value, so there has to be an end.
 const MAX_NAMES: usize = 64;
 
 impl Walk<'_> {
-    /// The names that the conditions on the way here test. `None` if this code is always reached.
-    pub(super) fn guard(&self) -> Option<Rc<Names>> {
-        let Guards { branches, exits, .. } = &self.guards;
-        match branches.as_slice() {
-            [] => exits.clone(),
-            _ => Some(Rc::new(branches.iter().chain(exits.as_deref()).flatten().cloned().collect())),
-        }
-    }
-
-    /// The code may leave here, depending on the enclosing branches and on what `tested` names.
-    pub(super) fn may_exit(&mut self, tested: Names) {
-        let mut names = self.guard().unwrap_or_default();
-        if !tested.is_subset(&names) {
-            self.guards.all.extend(tested.iter().cloned());
-            Rc::make_mut(&mut names).extend(tested);
-        }
-        self.guards.exits = Some(names);
-    }
-
-    /// Runs `read`, and also returns the names of the constants that the code tests.
-    pub(super) fn testing<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> (T, Names) {
-        let outer = mem::take(&mut self.guards.tested);
+    /// Runs `read`, and takes the names of the constants that its result may depend on.
+    pub(super) fn reading<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> (T, Names) {
+        let outer = mem::take(&mut self.names_read);
         let result = read(self);
-        let tested = mem::replace(&mut self.guards.tested, outer);
-        (result, tested)
+        let names = mem::replace(&mut self.names_read, outer);
+        (result, if names.len() > MAX_NAMES { [EVERY_CONFIG.into()].into() } else { names })
     }
 
-    /// Notes the constants in `node` as tested, since its `value` is compared or passed to code that may compare it.
-    pub(super) fn tests(&mut self, node: &impl ToTokens, value: &Value) {
-        if value.has_constant() {
-            let names = self.names_in(node);
-            self.tests_all(names);
+    /// Reads what a branch or an early exit depends on.
+    pub(super) fn condition(&mut self, read: impl FnOnce(&mut Self) -> Value) -> Value {
+        let (value, names) = self.reading(|walk| {
+            let value = read(walk);
+            walk.decides(&[&value]);
+            value
+        });
+        self.tested.extend(names);
+        value
+    }
+
+    /// If these values are all constants, a branch on them may be dead code.
+    pub(super) fn decides(&mut self, values: &[&Value]) {
+        let nums = values.iter().map(|value| value.num(Conversion::Operand)).collect::<Option<Vec<_>>>();
+        let name = nums
+            .map(|nums| if nums.iter().any(|num| num.is_named()) { EVERY_CONSTANT } else { EVERY_CONFIG });
+        self.names_read.extend(name.map(String::from));
+    }
+
+    /// The code looks at the result of a check, so it may fall back on another config.
+    pub(super) fn asks(&mut self, value: &Value) {
+        let Value::Verdict(sites, _) = value else { return };
+        for &site in sites {
+            self.found.sites[site].is_doubtful = true;
+            // A config from a helper or a closure's parameter may be any of the function's own.
+            self.tested
+                .extend((self.found.sites[site].origin == Origin::Foreign).then(|| EVERY_CONFIG.into()));
         }
     }
 
-    pub(super) fn tests_all(&mut self, names: Names) {
-        self.guards.tested.extend(names);
-    }
-
-    /// `value` is a whole condition, or a part of one that `&&`, `||` or `!` joins to the rest.
-    pub(super) fn decides(&mut self, node: &impl ToTokens, value: &Value) {
-        self.tests(node, value);
-        self.guards.tested.extend(matches!(value, Value::Constant(..)).then(|| ANY_CONSTANT.into()));
-    }
-
-    /// Reading a variable such as `let fits = N < 8` counts as testing what its value tests.
-    pub(super) fn reads(&mut self, name: &str) {
-        if let Some((_, tested)) = self.guards.variables.get(name) {
-            self.guards.tested.extend(tested.iter().cloned());
-        }
-    }
-
-    /// Records, for each variable in `pattern`, the constants that its value `node` comes from and those that it has
-    /// `tested`.
-    pub(super) fn define(
-        &mut self,
-        pattern: &impl ToTokens,
-        node: &impl ToTokens,
-        value: &Value,
-        tested: &Names,
-    ) {
-        let capped =
-            |names: Names| if names.len() > MAX_NAMES { Names::from([ANY_CONSTANT.into()]) } else { names };
-        let sites = value.sites();
-        let sources = if value.has_constant() { capped(self.names_in(node)) } else { Names::new() };
-        for name in tokens::variables(pattern.to_token_stream()) {
-            // A test of `config.block_dim` has to do with that config's numbers.
-            for &site in &sites {
-                self.found.sites[site]
-                    .fields
-                    .iter_mut()
-                    .for_each(|field| _ = field.names.insert(name.clone()));
-            }
-            self.guards.variables.insert(name, (sources.clone(), capped(tested.clone())));
-        }
-    }
-
-    /// A config that is passed to a call may be returned and only then be guarded. Its faults are warnings if any
-    /// condition in the body tests its constants.
-    pub(super) fn doubt_what_is_guarded_later(&mut self) {
+    /// Marks the doubtful sites, once the whole body has been read.
+    pub(super) fn doubt_what_is_tested(&mut self) {
         for site in &mut self.found.sites {
-            let guarded = Field::ALL
-                .into_iter()
-                .filter(|&field| !site.fields[field as usize].names.is_disjoint(&self.guards.all));
-            let parts = guarded.map(parts_of).sum::<u8>();
-            site.uses.iter_mut().filter(|each| each.may_come_back).for_each(|each| each.doubtful |= parts);
+            let is_named =
+                site.unbranched(false).iter().flat_map(|field| &field.axes).any(|num| num.is_named());
+            site.is_doubtful |= self.tested.contains(EVERY_CONFIG)
+                || (is_named && self.tested.contains(EVERY_CONSTANT))
+                || site.fields.iter().any(|field| !field.names.is_disjoint(&self.tested))
+                || (site.fate.is_spare && !site.fate.is_used);
         }
-    }
-
-    pub(super) fn names_of_value(&mut self, node: &impl ToTokens) -> Names {
-        self.names_in(node).into_iter().chain(tokens::sizes(node.to_token_stream())).collect()
-    }
-
-    pub(super) fn names_in(&mut self, node: &impl ToTokens) -> Names {
-        let mut names = Names::new();
-        for name in tokens::idents(node.to_token_stream()).iter().map(ToString::to_string) {
-            match self.scopes.binding(&name).map(|value| value.has_constant() || !value.sites().is_empty()) {
-                Some(true) => names.extend(
-                    self.guards.variables.get(&name).into_iter().flat_map(|(sources, _)| sources.clone()),
-                ),
-                None if is_capitals(&name) => {}
-                _ => continue,
-            }
-            names.insert(name);
-        }
-        names
     }
 }

@@ -1,8 +1,9 @@
 //! Reads the arguments of a macro call, where they are code.
 
-use super::scope::PLAN;
-use super::site::{ALL_PARTS, Names, Origin};
-use super::value::{Value, proofs};
+use super::scope::{CONFIG, Here, Names, PLAN};
+use super::site::Origin;
+use super::uses::place_name;
+use super::value::Value;
 use super::walk::Walk;
 use crate::parse::call::Call;
 use crate::parse::diagnostics::{At, Diagnostics};
@@ -15,8 +16,6 @@ use syn::{Block, Expr, Macro, Stmt, Token};
 /// Macros whose arguments are never run.
 const QUOTING: [&str; 3] = ["stringify", "quote", "cfg"];
 const DIVERGING: [&str; 5] = ["panic", "unreachable", "todo", "unimplemented", "bail"];
-/// After these, the first argument is true.
-const ASSERTING: [&str; 2] = ["assert", "ensure"];
 #[rustfmt::skip]
 const PRINTING: [&str; 14] = [
     "print", "println", "eprint", "eprintln", "write", "writeln", "format", "format_args",
@@ -32,81 +31,67 @@ impl Walk<'_> {
         } else if name == "args"
             && let Some(args) = Call::parse(call.tokens.clone(), &mut Diagnostics::default())
         {
-            return self.args_call(args, (!self.in_macro).then(|| Node::of(call)));
+            return self.args_call(args, (!self.here.in_macro).then(|| Node::of(call)));
         }
-        let parsed = expressions
-            .parse2(call.tokens.clone())
-            .or_else(|_| Block::parse_within.parse2(call.tokens.clone()));
-        let (first, tested) = self.testing(|walk| match parsed {
-            // Only the first argument of `matches!` is an expression.
-            Ok(stmts) if name == "matches" => walk.macro_arguments(&name, &stmts[..stmts.len().min(1)]),
-            Ok(stmts) => walk.macro_arguments(&name, &stmts),
-            Err(_) if name == "matches" => None,
-            Err(_) => {
-                walk.unreadable(&call.tokens);
-                None
-            }
-        });
-        if let Some(condition) = first.filter(|_| ASSERTING.contains(&name.as_str())) {
-            self.learn(&proofs(&condition)[0]);
-        }
-        if is_statement && !is_standard(&name) {
+        let (is_printing, is_unknown) = (PRINTING.contains(&name.as_str()), !is_standard(&name));
+        let in_unknown_macro = self.here.in_unknown_macro || is_unknown;
+        let here = Here { in_macro: true, in_unknown_macro, is_followed: is_printing, ..self.here };
+        let (_, names) =
+            self.reading(|walk| walk.perhaps(here, |walk| walk.macro_arguments(&name, &call.tokens)));
+        if is_statement && is_unknown {
             self.may_rebind(&call.tokens);
         }
-        if DIVERGING.contains(&name.as_str()) {
-            self.may_exit(Names::new());
-            return Value::Never;
-        } else if is_statement && !PRINTING.contains(&name.as_str()) && !name.starts_with("debug_assert") {
-            self.may_exit(tested);
+        // Any statement but one that prints may be a guard, as `ensure!` is.
+        let is_guard = is_statement && !is_printing && !name.starts_with("debug_assert");
+        if is_guard {
+            self.tested.extend(names)
         } else {
-            self.tests_all(tested);
+            self.names_read.extend(names)
         }
-        Value::RunTime
+        self.has_exit |= is_guard || DIVERGING.contains(&name.as_str());
+        if DIVERGING.contains(&name.as_str()) { Value::Never } else { Value::RunTime }
     }
 
-    /// Reads the arguments as code that may not run, and returns the value of the first.
-    fn macro_arguments(&mut self, name: &str, stmts: &[Stmt]) -> Option<Value> {
-        let outer = (self.in_macro, self.in_unknown_macro, self.is_followed);
-        (self.in_macro, self.is_followed) = (true, PRINTING.contains(&name));
-        self.in_unknown_macro |= !is_standard(name);
-        let read = |walk: &mut Self| {
-            let (bare, others): (Vec<_>, Vec<_>) =
-                stmts.iter().partition(|stmt| !is_standard(name) && bare_name(stmt).is_some());
-            bare.iter().for_each(|stmt| _ = walk.macro_argument(name, stmt));
-            // A dispatch macro is given the name of the constant or the type that it declares.
-            for name in bare.into_iter().filter_map(bare_name) {
-                if !name.starts_with(char::is_lowercase) || walk.scopes.binding(&name).is_none() {
-                    walk.scopes.bind(name, Value::RunTime);
-                }
-            }
-            Vec::from_iter(others.iter().map(|stmt| walk.macro_argument(name, stmt))).into_iter().next()
+    fn macro_arguments(&mut self, name: &str, tokens: &TokenStream) {
+        let stmts = match expressions
+            .parse2(tokens.clone())
+            .or_else(|_| Block::parse_within.parse2(tokens.clone()))
+        {
+            // Only the first argument of `matches!` is an expression.
+            parsed if name == "matches" => parsed.into_iter().flatten().take(1).collect(),
+            Ok(stmts) => stmts,
+            Err(_) => return self.unreadable(tokens),
         };
-        let first = self.scoped(|walk| walk.perhaps(read));
-        (self.in_macro, self.in_unknown_macro, self.is_followed) = outer;
-        first
-    }
-
-    fn macro_argument(&mut self, name: &str, stmt: &Stmt) -> Value {
-        let value = self.statements(std::slice::from_ref(stmt));
-        match (value.clone(), stmt) {
-            _ if PRINTING.contains(&name) && name != "dbg" => {}
-            (Value::Mutable(sites), Stmt::Expr(place, _)) if !sites.is_empty() && !is_standard(name) => {
-                self.used(&Value::Holding(sites), ALL_PARTS, true);
-                self.change(place, None);
-            }
-            (value, _) => {
-                self.decides(stmt, &value);
-                self.escape(&value);
-            }
+        if !is_standard(name) {
+            self.may_rebind(tokens);
         }
-        value
+        let mut values = Vec::new();
+        for stmt in &stmts {
+            let value = self.statements(std::slice::from_ref(stmt));
+            let variable = if let Stmt::Expr(place, _) = stmt {
+                place_name(place).map(|name| (place, name))
+            } else {
+                None
+            };
+            match variable
+                .filter(|(_, name)| self.scopes.find(name).is_some_and(|binding| binding.is_mutable))
+            {
+                _ if PRINTING.contains(&name) && name != "dbg" => continue,
+                Some((place, _)) if !is_standard(name) => self.change(place),
+                _ => self.decides(&[&value]),
+            }
+            self.asks(&value);
+            values.push(value);
+        }
+        self.escape(&Value::Tuple(values.into(), At::default()));
     }
 
-    /// A macro can expand to a `let` of any name that it is given bare.
+    /// A macro can declare any name that it is given bare: with a `let`, or as the constant or the type of a dispatch.
     fn may_rebind(&mut self, tokens: &TokenStream) {
         let tokens = Vec::from_iter(tokens.clone());
-        let is_punct = |token: &TokenTree, marks: &str| matches!(token, TokenTree::Punct(punct) if marks.contains(punct.as_char()));
-        for argument in tokens.split(|token| is_punct(token, ",;=")) {
+        let is_separator =
+            |token: &TokenTree| matches!(token, TokenTree::Punct(punct) if ",;=".contains(punct.as_char()));
+        for argument in tokens.split(is_separator) {
             let name = match argument {
                 [TokenTree::Ident(name)] => name.to_string(),
                 [TokenTree::Ident(keyword), TokenTree::Ident(name), ..] if keyword == "let" => {
@@ -114,16 +99,14 @@ impl Walk<'_> {
                 }
                 _ => continue,
             };
-            self.scopes.find(&name).into_iter().for_each(|binding| binding.ty = None);
-            // A macro that is given a constant or a config is far more likely to use it.
-            if let Some(
-                Value::Num(_) | Value::Bounded(..) | Value::Constant(..) | Value::Tuple(..) | Value::Arms(_),
-            ) = self.scopes.binding(&name).filter(|value| value.sites().is_empty())
-                && name.contains(char::is_lowercase)
-            {
-                self.scopes.bind(name, Value::RunTime);
-            } else if tokens::is_capitals(&name) {
-                self.maybe_declared.push(name);
+            match self.scopes.find(&name) {
+                // A macro that is given a config or a builder is far more likely to use it.
+                Some(binding)
+                    if matches!(binding.value, Value::Builder(_) | Value::Plan)
+                        || !binding.value.sites().is_empty() => {}
+                Some(binding) if binding.is_mutable => binding.ty = None,
+                _ if name != PLAN => self.declare(name, Value::RunTime, &Names::new(), false),
+                _ => {}
             }
         }
     }
@@ -132,17 +115,19 @@ impl Walk<'_> {
     pub(super) fn unreadable(&mut self, tokens: &TokenStream) {
         for name in tokens::roots(tokens.clone()) {
             self.found.plan_uses += usize::from(name == PLAN);
-            let value = self.scopes.binding(&name).cloned();
-            value.iter().for_each(|value| self.lose(value, Some(At::of(tokens))));
+            if let Some(value) = self.scopes.value(&name) {
+                self.lose(&value, Some(At::of(tokens)));
+                self.escape(&value);
+            }
         }
-        for site in written_sites(tokens, &|name| self.is_config_type(name)) {
-            self.add_site(Origin::Unreadable, [Value::Never, Value::Never, Value::Never], site.into());
+        for site in written_sites(tokens) {
+            self.add_unseen(Origin::Unreadable, site.into());
         }
     }
 }
 
 /// Where the tokens look like they build a config.
-pub fn written_sites(tokens: &TokenStream, is_config_type: &dyn Fn(&str) -> bool) -> Vec<Span> {
+pub fn written_sites(tokens: &TokenStream) -> Vec<Span> {
     let (tokens, mut sites) = (Vec::from_iter(tokens.clone()), Vec::new());
     for (index, token) in tokens.iter().enumerate() {
         let builds = || match &tokens[index + 1..] {
@@ -153,10 +138,8 @@ pub fn written_sites(tokens: &TokenStream, is_config_type: &dyn Fn(&str) -> bool
             _ => false,
         };
         match token {
-            TokenTree::Group(group) => sites.extend(written_sites(&group.stream(), is_config_type)),
-            TokenTree::Ident(name) if is_config_type(&name.to_string()) && builds() => {
-                sites.push(name.span())
-            }
+            TokenTree::Group(group) => sites.extend(written_sites(&group.stream())),
+            TokenTree::Ident(name) if name == CONFIG && builds() => sites.push(name.span()),
             _ => {}
         }
     }
@@ -203,15 +186,18 @@ fn expressions(input: ParseStream<'_>) -> syn::Result<Vec<Stmt>> {
 
 /// The macros of the standard library and of the logging crates, which bind nothing.
 fn is_standard(name: &str) -> bool {
-    let others =
-        ["vec", "matches", "assert_eq", "assert_ne", "debug_assert", "debug_assert_eq", "debug_assert_ne"];
-    [&PRINTING[..], &DIVERGING, &ASSERTING, &others].iter().any(|names| names.contains(&name))
-}
-
-/// An argument that is one name and nothing else.
-fn bare_name(stmt: &Stmt) -> Option<String> {
-    let Stmt::Expr(Expr::Path(path), _) = stmt else { return None };
-    Some(path.path.get_ident()?.to_string())
+    let others = [
+        "vec",
+        "matches",
+        "ensure",
+        "assert",
+        "assert_eq",
+        "assert_ne",
+        "debug_assert",
+        "debug_assert_eq",
+        "debug_assert_ne",
+    ];
+    [&PRINTING[..], &DIVERGING, &others].iter().any(|names| names.contains(&name))
 }
 
 /// Whether a format string has `{PLAN}` in it.

@@ -1,21 +1,17 @@
 //! Reads a function's body once, and returns its launches: each config with its values, and each builder with its
 //! arguments. It knows no lints or levels, and emits nothing.
 
-pub mod bounds;
-mod branches;
+mod bounds;
 mod builder;
 mod calls;
-mod changes;
-mod conditions;
 mod configs;
-mod flow;
 pub mod found;
 mod guards;
 pub mod macro_args;
 mod patterns;
 pub mod scope;
 pub mod site;
-mod state;
+mod uses;
 pub mod value;
 mod walk;
 
@@ -31,17 +27,17 @@ use walk::Walk;
 pub fn read(sig: Option<&Signature>, block: &Block, around: &Around) -> Body {
     let mut walk = Walk::new(around);
     if let Some(sig) = sig {
-        walk.in_unsafe = matches!(sig.safety, syn::Safety::Unsafe(_));
+        walk.here.in_unsafe = matches!(sig.safety, syn::Safety::Unsafe(_));
         walk.found.parameters = sig.inputs.iter().flat_map(parameter_names).collect();
         for input in &sig.inputs {
             if let FnArg::Typed(input) = input {
-                walk.bind(&syn::Pat::Type(input.clone()), Value::RunTime);
+                walk.bind(&syn::Pat::Type(input.clone()), Value::RunTime, &Default::default());
             }
         }
     }
     let result = walk.block(block);
     walk.escape(&result);
-    walk.doubt_what_is_guarded_later();
+    walk.doubt_what_is_tested();
     walk.found
 }
 

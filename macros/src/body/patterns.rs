@@ -1,10 +1,11 @@
 //! Binds the names in a pattern to the parts of a value.
 
 use super::bounds::Bounds;
+use super::scope::{Binding, Names};
 use super::value::Value;
 use super::walk::Walk;
 use crate::parse::diagnostics::At;
-use crate::parse::pattern::{binders, binds_mutably};
+use crate::parse::pattern::binders;
 use crate::parse::step::IntType;
 use crate::parse::tokens;
 use quote::ToTokens;
@@ -12,64 +13,69 @@ use std::rc::Rc;
 use syn::{Pat, PatIdent, Type};
 
 impl Walk<'_> {
-    pub(super) fn bind(&mut self, pat: &Pat, value: Value) {
+    /// `names` are the constants that the value depends on.
+    pub(super) fn bind(&mut self, pat: &Pat, value: Value, names: &Names) {
         match pat {
-            Pat::Ident(name)
-                if name.mutability.is_none() && name.by_ref.is_none() && name.subpat.is_none() =>
-            {
-                let name = name.ident.to_string();
-                self.scopes.bind(name.clone(), value);
-                self.scopes.find(&name).into_iter().for_each(|binding| binding.is_fixed = true);
+            Pat::Ident(PatIdent { ident, mutability, by_ref: None, subpat: None, .. }) => {
+                let value = if mutability.is_some() { self.mutable(&value, At::of(ident)) } else { value };
+                self.declare(ident.to_string(), value, names, mutability.is_some());
             }
             Pat::Type(typed) => {
-                let (at, is) =
-                    (At::of(&typed.pat), |name| tokens::mentions(typed.ty.to_token_stream(), name));
+                let is = |name| tokens::mentions(typed.ty.to_token_stream(), name);
                 let value = match (value, IntType::of(&typed.ty)) {
-                    (Value::RunTime, Some(ty)) => Value::Bounded(Rc::new(Bounds::of_type(ty, at)), at),
-                    (value @ Value::Builder(_), _) | (value, Some(_)) => value,
+                    (Value::RunTime, Some(ty)) if ty.is_signed => Value::Bounded(Bounds::signed().into()),
+                    (value @ Value::Builder(_), _) => value,
                     _ if is("Plan") || is("Kernel") => Value::Plan,
-                    _ if is("CheckedBuilder") => Value::Builder(self.add_builder(at, false, true)),
+                    _ if is("CheckedBuilder") => {
+                        Value::Builder(self.add_builder(At::of(&typed.pat), false, true))
+                    }
                     (value, _) => value,
                 };
-                self.bind(&typed.pat, value);
+                self.bind(&typed.pat, value, names);
                 self.give_type(&typed.pat, Some((*typed.ty).clone()));
             }
-            Pat::Paren(inner) => self.bind(&inner.pat, value),
-            Pat::Guard(guarded) => self.bind(&guarded.pat, value),
+            Pat::Paren(syn::PatParen { pat, .. }) | Pat::Guard(syn::PatGuard { pat, .. }) => {
+                self.bind(pat, value, names)
+            }
             Pat::Tuple(syn::PatTuple { elems, .. })
-                if !elems.iter().any(|element| matches!(element, Pat::Rest(_))) =>
+                if !elems.iter().any(|pat| matches!(pat, Pat::Rest(_))) =>
             {
-                elems
-                    .iter()
-                    .enumerate()
-                    .for_each(|(index, element)| self.bind(element, value.member(&index.into())));
+                for (index, element) in elems.iter().enumerate() {
+                    self.bind(element, value.member(&index.into()), names);
+                }
             }
             Pat::Struct(fields) if !value.sites().is_empty() => {
                 for field in &fields.fields {
-                    let value = self.member_of(&value, &field.member);
-                    self.bind(&field.pat, value);
+                    let (value, names) = self.reading(|walk| walk.member_of(&value, &field.member));
+                    self.bind(&field.pat, value, &names);
                 }
             }
             Pat::TupleStruct(variant) if variant.path.is_ident("Ok") && variant.elems.len() == 1 => {
-                self.bind(&variant.elems[0], value.unwrapped());
+                self.bind(&variant.elems[0], value.unwrapped(), names);
             }
             _ => {
-                // A `mut` plan is still a plan; any other value may change.
-                let value = match value {
-                    Value::Plan | Value::Builder(_) => value,
-                    _ if binds_mutably(pat, false) => Value::Mutable(value.sites()),
-                    _ => Value::Holding(value.sites()),
-                };
                 for binder in binders(pat) {
                     match binder {
-                        Pat::Ident(name) => self.scopes.bind(name.ident.to_string(), value.clone()),
+                        Pat::Ident(name) => self.declare(
+                            name.ident.to_string(),
+                            value.opaque(),
+                            names,
+                            name.mutability.is_some(),
+                        ),
+                        // A macro may bind any name that it is given.
                         _ => tokens::roots(binder.to_token_stream())
                             .into_iter()
-                            .for_each(|name| self.scopes.bind(name, Value::RunTime)),
+                            .for_each(|name| self.declare(name, Value::RunTime, names, false)),
                     }
                 }
             }
         }
+    }
+
+    pub(super) fn declare(&mut self, name: String, value: Value, names: &Names, is_mutable: bool) {
+        let mut names = names.clone();
+        names.extend(value.has_constant().then(|| name.clone()));
+        self.scopes.add(Binding { name, value, names, is_mutable, ty: None, here: self.here });
     }
 
     /// Notes the type of a variable that has just been bound.

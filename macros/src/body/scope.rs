@@ -2,17 +2,33 @@
 
 use super::value::Value;
 use crate::parse::constant::Constant;
-use crate::parse::diagnostics::At;
-use crate::parse::step::{elements, peeled_type};
-use crate::parse::tokens::is_cfg;
-use crate::resolve::names::{Leaf, ModuleNames};
-use crate::resolve::num::Num;
-use crate::resolve::values::Folder;
+use crate::parse::step::IntType;
+use crate::resolve::names::Leaf;
+use std::collections::HashSet;
 use std::rc::Rc;
-use syn::{Block, Expr, Ident, Item, StaticMutability, Stmt, Type, UseTree};
+use syn::{Block, Ident, Item, StaticMutability, Stmt, Type, UseTree};
 
 pub const CONFIG: &str = "LaunchConfig";
 pub const PLAN: &str = "PLAN";
+
+/// The names of constants, and of the variables that hold a constant.
+pub type Names = HashSet<String>;
+
+/// What surrounds a point of the body.
+#[derive(Clone, Copy, Default)]
+pub struct Here {
+    /// Identifies the innermost branch, loop or closure.
+    pub path: usize,
+    /// How many loops and closures there are.
+    pub loops: usize,
+    pub in_branch: bool,
+    pub in_unsafe: bool,
+    pub in_macro: bool,
+    /// Whether a macro is not the standard library's, and so may declare names of its own.
+    pub in_unknown_macro: bool,
+    /// Whether a config's field that is read here is only copied into another config, or printed.
+    pub is_followed: bool,
+}
 
 /// The items that a block declares. `*` stands for a glob import.
 #[derive(Default)]
@@ -25,36 +41,34 @@ pub struct Items {
 #[derive(Default)]
 pub struct Scope {
     items: Rc<Items>,
-    /// Local bindings, the latest last, after the constants whose values the macro has worked out.
+    /// Local bindings, the latest last.
     bindings: Vec<Binding>,
-    /// The aliases of `LaunchConfig` that the block declares.
-    aliases: Vec<String>,
 }
 
 #[derive(Clone)]
 pub struct Binding {
-    name: String,
-    /// Tells it from other variables of the same name.
-    pub id: usize,
+    pub name: String,
     pub value: Value,
-    /// Whether it is a plain variable without `mut`.
-    pub is_fixed: bool,
+    /// The constants that its value depends on.
+    pub names: Names,
+    pub is_mutable: bool,
     /// Its type, where the function's own text tells.
     pub ty: Option<Rc<Type>>,
+    /// Where it is declared.
+    pub here: Here,
 }
 
 impl Binding {
     fn new(name: String, value: Value) -> Binding {
-        Binding { name, id: 0, value, is_fixed: false, ty: None }
+        Binding { name, value, names: Names::new(), is_mutable: false, ty: None, here: Here::default() }
     }
 }
 
 #[derive(Default)]
 pub struct Scopes {
     stack: Vec<Scope>,
-    /// How many blocks and variables there have been.
+    /// How many blocks there have been.
     blocks: usize,
-    variables: usize,
 }
 
 /// The blocks around the place where a site's checks go.
@@ -92,12 +106,7 @@ impl Scopes {
         self.stack.pop();
     }
 
-    pub fn bind(&mut self, name: String, value: Value) {
-        self.variables += 1;
-        self.add(Binding { id: self.variables, ..Binding::new(name, value) });
-    }
-
-    fn add(&mut self, binding: Binding) {
+    pub fn add(&mut self, binding: Binding) {
         if let Some(scope) = self.stack.last_mut() {
             scope.bindings.push(binding);
         }
@@ -115,27 +124,28 @@ impl Scopes {
         None
     }
 
-    pub fn binding(&mut self, name: &str) -> Option<&mut Value> {
-        Some(&mut self.find(name)?.value)
+    pub fn value(&mut self, name: &str) -> Option<Value> {
+        Some(self.find(name)?.value.clone())
     }
 
-    fn all(&self) -> impl DoubleEndedIterator<Item = &Binding> {
-        self.stack.iter().flat_map(|scope| &scope.bindings)
+    /// Gives a variable another value. A field such as `self.config` gets a binding for that.
+    pub fn set(&mut self, name: String, value: Value) {
+        match self.find(&name) {
+            Some(binding) => binding.value = value,
+            None => self.add(Binding::new(name, value)),
+        }
+    }
+
+    /// Gives a variable another value until the innermost scope ends.
+    pub fn shadow(&mut self, name: &str, value: Value) {
+        if let Some(binding) = self.find(name).cloned() {
+            self.add(Binding { value, ..binding });
+        }
     }
 
     pub fn type_of(&self, name: &Ident) -> Option<Type> {
-        let name = name.to_string();
-        self.all().rfind(|binding| binding.name == name)?.ty.as_deref().cloned()
-    }
-
-    /// Gives the variable with this id tighter bounds until the innermost scope ends. Does nothing if another
-    /// variable hides it by now.
-    pub fn narrow(&mut self, id: usize, narrowed: impl FnOnce(&Value) -> Value) {
-        let name = self.all().rfind(|binding| binding.id == id).map(|binding| binding.name.clone());
-        if let Some(binding) = name.and_then(|name| self.find(&name)).filter(|binding| binding.id == id) {
-            let binding = Binding { value: narrowed(&binding.value), ..binding.clone() };
-            self.add(binding);
-        }
+        let (name, mut all) = (name.to_string(), self.stack.iter().flat_map(|scope| &scope.bindings));
+        all.rfind(|binding| binding.name == name)?.ty.as_deref().cloned()
     }
 
     /// The id of the innermost block that declares an item of this name.
@@ -146,52 +156,34 @@ impl Scopes {
             .map(|scope| scope.items.id)
     }
 
-    pub fn is_config_type(&self, name: &str) -> bool {
-        name == CONFIG || self.stack.iter().any(|scope| scope.aliases.iter().any(|alias| alias == name))
-    }
-
     pub fn visible(&self) -> Visible {
         Visible(self.stack.iter().map(|scope| scope.items.clone()).collect())
     }
 }
 
-/// What a module's own items mean for the functions in it.
-pub fn module_names(items: &[Item]) -> ModuleNames {
+/// Whether one of a module's own items is named `PLAN`.
+pub fn declares_plan(items: &[Item]) -> bool {
     let (mut scope, mut names) = (Scope::default(), Vec::new());
     items.iter().for_each(|item| scope.declare(item, &mut names));
-    let is_plan_constant = |item: &Item| matches!(item, Item::Verbatim(tokens) if syn::parse2::<Constant>(tokens.clone()).is_ok_and(|item| item.ident == PLAN));
-    ModuleNames {
-        has_plan: names.iter().any(|name| name == PLAN) || items.iter().any(is_plan_constant),
-        config_aliases: scope.aliases,
-    }
+    names.iter().any(|name| name == PLAN)
 }
 
 impl Scope {
     fn declare(&mut self, item: &Item, names: &mut Vec<String>) {
         let ident = match item {
-            Item::Const(item) => {
-                // Working it out here shows an error as the user types.
-                if let Some(value) = self.literal(&item.expr).filter(|_| !item.attrs.iter().any(is_cfg)) {
-                    self.bindings.push(Binding::new(item.ident.to_string(), value));
-                }
-                &item.ident
-            }
             Item::Static(item) => {
-                if matches!(item.mutability, StaticMutability::Mut(_))
-                    || crate::parse::step::IntType::of(&item.ty).is_none()
-                {
+                if matches!(item.mutability, StaticMutability::Mut(_)) || IntType::of(&item.ty).is_none() {
                     self.bindings.push(Binding::new(item.ident.to_string(), Value::RunTime));
                 }
                 &item.ident
             }
-            Item::Type(item) => {
-                if matches!(peeled_type(&item.ty), Type::Path(ty) if ty.path.segments.last().is_some_and(|last| last.ident == CONFIG))
-                {
-                    self.aliases.push(item.ident.to_string());
-                }
-                &item.ident
+            Item::Verbatim(tokens) => {
+                return names
+                    .extend(syn::parse2::<Constant>(tokens.clone()).map(|plan| plan.ident.to_string()));
             }
+            Item::Type(item) => &item.ident,
             Item::Use(item) => return self.import(&item.tree, names),
+            Item::Const(item) => &item.ident,
             Item::Struct(item) => &item.ident,
             Item::Enum(item) => &item.ident,
             Item::Mod(item) => &item.ident,
@@ -206,29 +198,7 @@ impl Scope {
             UseTree::Group(group) => group.items.iter().for_each(|tree| self.import(tree, names)),
             UseTree::Name(name) => names.push(name.ident.to_string()),
             UseTree::Glob(_) => names.push("*".into()),
-            UseTree::Rename(rename) => {
-                self.aliases.extend((rename.ident == CONFIG).then(|| rename.rename.to_string()));
-                names.push(rename.rename.to_string());
-            }
+            UseTree::Rename(rename) => names.push(rename.rename.to_string()),
         }
-    }
-
-    /// The value of arithmetic over literals and over the block's earlier constants.
-    fn literal(&self, expr: &Expr) -> Option<Value> {
-        if let Some(elements) = elements(expr) {
-            return Some(Value::Tuple(
-                elements.into_iter().map(|element| self.literal(element)).collect::<Option<_>>()?,
-                At::of(expr),
-            ));
-        }
-        let earlier = |expr: &Expr| {
-            let Expr::Path(path) = expr else { return None };
-            match &self.bindings.iter().find(|binding| path.path.is_ident(&binding.name))?.value {
-                Value::Num(num) => Some(num.clone()),
-                _ => None,
-            }
-        };
-        let num = Folder::fold(expr, &mut |expr, _| earlier(expr).unwrap_or(Num::run_time(At::of(expr))));
-        (!num.is_run_time()).then_some(Value::Num(num))
     }
 }

@@ -41,12 +41,6 @@ pub struct Expected {
     pub help: String,
 }
 
-pub enum Pending {
-    Types(Vec<Open>),
-    /// The error for too few arguments. It holds unless an argument has a `PushKernelArg` of the user's.
-    Count(String),
-}
-
 fn count(member: &Member) -> usize {
     member.param_sizes.as_ref().map_or(0, Vec::len)
 }
@@ -66,8 +60,8 @@ impl List<'_> {
             .unwrap_or_default()
     }
 
-    /// There must be at least one member.
-    pub fn check(&self, members: &[Member], levels: &Levels, out: &mut Diagnostics) -> Pending {
+    /// Returns the arguments that are left to the compiler. There must be at least one member.
+    pub fn check(&self, members: &[Member], levels: &Levels, out: &mut Diagnostics) -> Vec<Open> {
         let (given, weight) = (self.args.len(), if self.is_sure { Weight::Usual } else { Weight::Hint });
         let has_room =
             |member: &&Member| count(member) == given || (self.part != Part::All && count(member) > given);
@@ -77,12 +71,17 @@ impl List<'_> {
             let may_be_enough = self.is_chain
                 && self.args.iter().any(|arg| arg.known.is_none())
                 && members.iter().any(|member| count(member) > given);
+            let note = "\n  = note: that is right only if an argument of your own type pushes several";
             match (self.is_sure, may_be_enough) {
-                (true, true) => return Pending::Count(message),
                 (true, false) => out.error(self.at, message),
-                (false, _) => out.lint(levels, Lint::UncheckedArgs, self.at, message),
+                _ => out.lint(
+                    levels,
+                    Lint::UncheckedArgs,
+                    self.at,
+                    message + if may_be_enough { note } else { "" },
+                ),
             }
-            return Pending::Types(Vec::new());
+            return Vec::new();
         }
         self.check_names(&fitting, levels, out);
         let (level, mut open) = (levels.of(Lint::ArgType, weight), Vec::new());
@@ -105,7 +104,7 @@ impl List<'_> {
                 }
             }
         }
-        Pending::Types(open)
+        open
     }
 
     /// A label must be the kernel's name. A variable's name is only a hint, so it only warns.

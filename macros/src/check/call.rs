@@ -1,6 +1,6 @@
 //! Checks one `args!` against the kernels that it names.
 
-use super::arguments::{List, Open, Pending};
+use super::arguments::{List, Open};
 use crate::parse::argument::Argument;
 use crate::parse::call::Call;
 use crate::parse::diagnostics::{At, Diagnostics};
@@ -10,7 +10,7 @@ use crate::resolve::string::{self, Input};
 use launch_config_arch::check::Lint;
 
 /// `None` after an error.
-pub fn names(call: &Call, inputs: &mut Vec<Input>, out: &mut Diagnostics) -> Option<Vec<(String, At)>> {
+fn names(call: &Call, inputs: &mut Vec<Input>, out: &mut Diagnostics) -> Option<Vec<(String, At)>> {
     let expected = "a kernel is a name, a string or a list of strings";
     let names =
         call.names.iter().map(|name| Some((string::read(name, expected, inputs, out)?, At::of(name))));
@@ -46,10 +46,7 @@ pub fn check(call: &Call, inputs: &mut Vec<Input>, out: &mut Diagnostics) -> Opt
         is_sure: true,
         is_chain: false,
     };
-    match list.check(members, &levels, out) {
-        Pending::Types(open) => Some(open),
-        Pending::Count(_) => Some(Vec::new()),
-    }
+    Some(list.check(members, &levels, out))
 }
 
 /// The names of all the kernels that the call could name.

@@ -3,7 +3,7 @@
 
 use super::amount::Amount;
 use super::notes::among;
-use crate::body::site::FieldValue;
+use crate::body::value::Variant;
 use crate::parse::diagnostics::{At, Diagnostics};
 use crate::parse::signature::Param;
 use crate::resolve::entry::{Entry, with_numbers};
@@ -40,7 +40,7 @@ pub fn keys(setup: &Setup, written: Option<&Written<'_>>, usage: Usage, out: &mu
 }
 
 /// Warns of a site that has one thread on a y or z where each of its kernels has work.
-pub fn site([block, _, grid]: &[FieldValue; 3], setup: &Setup, out: &mut Diagnostics) {
+pub fn site([block, _, grid]: &[Variant; 3], setup: &Setup, out: &mut Diagnostics) {
     let members = setup.members();
     let gap = |axis: Axis| {
         let bounds =

@@ -1,4 +1,4 @@
-//! The kernels that a function launches through `args!`. Each config is judged against its own launch's kernel.
+//! Finds the kernels of a function: those of its `args!`, or else the one that the attribute names.
 
 use crate::body::found::Body;
 use crate::parse::attr::Attr;
@@ -14,115 +14,106 @@ use quote::{ToTokens, quote, quote_spanned};
 use std::collections::HashSet;
 use syn::{Expr, Ident};
 
-pub struct Kernels {
-    /// For each `args!`, its kernels' setup. `None` where `args!` itself reports that they cannot be found.
-    of_call: Vec<Option<Setup>>,
-    /// For each `args!`, the options that it has or takes from the attribute.
-    pub options: Vec<Attr>,
-    /// Whether the calls name different kernels.
-    pub are_several: bool,
+/// A function, with all that its setups are made from.
+pub struct Finder<'a> {
+    pub body: &'a Body,
+    pub attr: &'a Attr,
+    pub item: &'a Ident,
+    pub folder: &'a Folder<'a>,
 }
 
-fn setup(
-    attr: &Attr,
-    from: &TokenStream,
-    names: &[&Expr],
-    item: &Ident,
-    folder: &Folder<'_>,
-    out: &mut Diagnostics,
-) -> Setup {
-    let name = if let [name] = names { quote!(#name) } else { quote!([#(#names),*]) };
-    Setup::new(
-        &attr.clone().refined_by(Attr::parse(quote!(from = #from, name = #name), out)),
-        item,
-        folder,
-        out,
-    )
+/// One `args!`: the options that it has or takes from the attribute, and the setup of its kernels.
+pub struct Called {
+    pub options: Attr,
+    pub setup: Setup,
 }
 
 /// What `from` is for a call with these options.
 fn file(call: &Call, options: &Attr) -> TokenStream {
-    options
-        .value("from")
-        .map_or(quote_spanned!(call.kernel_at.start=> "launch-config.lock"), Expr::to_token_stream)
+    let the_lock = quote_spanned!(call.kernel_at.start=> "launch-config.lock");
+    options.value("from").map_or(the_lock, Expr::to_token_stream)
 }
 
-impl Kernels {
-    pub fn new(
-        body: &Body,
-        attr: &Attr,
-        item: &Ident,
-        folder: &Folder<'_>,
-        out: &mut Diagnostics,
-    ) -> Kernels {
-        let (mut of_call, mut options) = (Vec::new(), Vec::new());
-        for (call, _) in &body.calls {
-            let is_in = |file: Option<&Expr>| {
-                let (inputs, ignored) = (&mut Vec::new(), &mut Diagnostics::default());
-                super::call::names(call, inputs, ignored)
-                    .and_then(|names| from::lookup(file, &names, inputs, ignored))
-                    .is_some()
-            };
-            // The attribute's `from` may be one source, and the kernel may be in another.
-            let mut inherited = attr.clone();
-            let keeps_from = is_in(attr.value("from")) || !is_in(None);
-            inherited
-                .settings
-                .retain(|own| own.key.name == "crate" || (own.key.name == "from" && keeps_from));
-            let own = inherited.refined_by(call.options.clone());
-            let names = Vec::from_iter(&call.names);
-            of_call.push(
-                is_in(own.value("from")).then(|| setup(attr, &file(call, &own), &names, item, folder, out)),
-            );
-            options.push(own);
-        }
-        let symbols = |setup: &Setup| setup.facts.as_ref().map(|facts| facts.symbols.clone());
-        let mut all = of_call.iter().flatten().map(symbols);
-        Kernels {
-            are_several: all.next().is_some_and(|first| all.any(|other| other != first)),
-            of_call,
-            options,
-        }
+impl Finder<'_> {
+    /// The setup of the attribute with these keys in place of its own, and what is wrong with it.
+    fn setup(&self, attr: &Attr, keys: TokenStream) -> (Setup, Diagnostics) {
+        let mut found = Diagnostics::default();
+        let attr = attr.clone().refined_by(Attr::parse(keys, &mut found));
+        (Setup::new(&attr, self.item, self.folder, &mut found), found)
+    }
+
+    fn with_names(&self, from: TokenStream, names: &[&Expr]) -> (Setup, Diagnostics) {
+        let name = if let [name] = names { quote!(#name) } else { quote!([#(#names),*]) };
+        self.setup(self.attr, quote!(from = #from, name = #name))
+    }
+
+    pub fn of_call(&self, call: &Call, out: &mut Diagnostics) -> Called {
+        let inheriting = |keys: &[&str]| {
+            let mut inherited = self.attr.clone();
+            inherited.settings.retain(|own| keys.contains(&own.key.name));
+            let options = inherited.refined_by(call.options.clone());
+            let (setup, found) = self.with_names(file(call, &options), &Vec::from_iter(&call.names));
+            (Called { options, setup }, found)
+        };
+        // The attribute's `from` may be one source, and the kernel may be in another.
+        let first = inheriting(&["crate", "from"]);
+        let second = first.0.setup.facts.is_none().then(|| inheriting(&["crate"]));
+        let (called, found) = second.filter(|(second, _)| second.setup.facts.is_some()).unwrap_or(first);
+        // After a mistake in the call, `args!` itself says what is wrong.
+        out.0.extend(found.0.into_iter().filter(|_| !call.names.is_empty()));
+        called
     }
 
     /// One setup for all the kernels of `args!` and for the attribute's own `name`, so that `PLAN` suits them all.
-    /// `None` if the function has no `args!`.
-    pub fn together(
-        &self,
-        body: &Body,
-        attr: &Attr,
-        item: &Ident,
-        folder: &Folder<'_>,
-        out: &mut Diagnostics,
-    ) -> Option<Setup> {
-        let files =
-            Vec::from_iter(body.calls.iter().zip(&self.options).map(|((call, _), own)| file(call, own)));
-        let is_one_file = files.iter().all(|file| file.to_string() == files[0].to_string());
-        let file =
-            if is_one_file { files.first()?.clone() } else { file(&body.calls[0].0, &Attr::default()) };
-        let written = attr.value("name").into_iter().flat_map(|name| elements(name).unwrap_or(vec![name]));
-        let mut names = Vec::from_iter(written.chain(body.calls.iter().flat_map(|(call, _)| &call.names)));
+    pub fn together(&self, calls: &[Called], out: &mut Diagnostics) -> Setup {
+        let written =
+            self.attr.value("name").into_iter().flat_map(|name| elements(name).unwrap_or(vec![name]));
+        let called = self.body.calls.iter().flat_map(|(call, _)| &call.names);
         let mut seen = HashSet::new();
-        names.retain(|name| seen.insert(spelled(name)));
-        // The kernels need not suit one plan unless the function asks `PLAN` for a config.
-        let is_needed = body.plan_uses > body.plan_checks && self.of_call.iter().all(Option::is_some);
-        let mut found = Diagnostics::default();
-        let together = setup(attr, &file, &names, item, folder, &mut found);
-        match self.of_call.iter().flatten().next() {
-            Some(first) if found.errors() > 0 && !is_needed => return Some(first.clone()),
-            _ if is_needed => out.0.extend(found.0),
-            _ => {}
+        let names = Vec::from_iter(written.chain(called).filter(|name| seen.insert(spelled(name))));
+        if names.len() <= 1 {
+            return calls[0].setup.clone();
         }
-        Some(together)
+        let first_call = &self.body.calls[0].0;
+        let is_one_file = calls
+            .iter()
+            .all(|each| spelled(&each.options.value("from")) == spelled(&calls[0].options.value("from")));
+        let from = if is_one_file {
+            file(first_call, &calls[0].options)
+        } else {
+            file(first_call, &Attr::default())
+        };
+        let (together, found) = self.with_names(from, &names);
+        // The kernels need not suit one plan unless the function asks `PLAN` for a config.
+        if self.body.plan_uses > self.body.plan_checks {
+            out.0.extend(found.0);
+        } else if found.errors() > 0 {
+            return calls[0].setup.clone();
+        }
+        together
     }
 
-    /// The setups of the kernels that the config of this site is launched with.
-    pub fn of_site(&self, body: &Body, site: usize) -> Vec<&Setup> {
-        let builders = body.builders.iter().filter(|builder| builder.sites.contains(&site));
-        builders.flat_map(|builder| &builder.calls).filter_map(|&call| self.of_call[call].as_ref()).collect()
-    }
-
-    pub fn setups(&self) -> impl Iterator<Item = &Setup> {
-        self.of_call.iter().flatten()
+    /// The setup of a function without `args!`. With `may_be_unnamed`, the function's own name need not be a kernel's:
+    /// the setup then has the targets of `from`, and no facts.
+    pub fn own(&self, may_be_unnamed: bool, out: &mut Diagnostics) -> Setup {
+        let (mut setup, mut found) = self.setup(self.attr, quote!());
+        let all = [("*".into(), setup.targets_at)];
+        if may_be_unnamed
+            && setup.facts.is_none()
+            && let (Some(from), None) = (self.attr.value("from"), self.attr.get("name"))
+            && let Some(facts) =
+                from::lookup(Some(from), &all, &mut setup.inputs, &mut Diagnostics::default())
+        {
+            let (mut attr, ccs) =
+                (self.attr.clone(), facts.targets.iter().map(|target| target.cc.to_string()));
+            attr.remove("from");
+            // Without the kernel's figures, its occupancy is a guess.
+            let cc = attr.get("cc").or(attr.get("gpu")).is_none().then(|| quote!(cc = [#(#ccs),*],));
+            let inputs = setup.inputs;
+            (setup, found) = self.setup(&attr, quote!(#cc allow(low_occupancy, better_block)));
+            setup.inputs.extend(inputs);
+        }
+        out.0.extend(found.0);
+        setup
     }
 }

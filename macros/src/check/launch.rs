@@ -1,7 +1,7 @@
 //! Judges an attribute, or an attribute with one site.
 
 use super::{coverage, notes};
-use crate::body::site::FieldValue;
+use crate::body::value::Variant;
 use crate::parse::diagnostics::{At, Diagnostic, Diagnostics};
 use crate::resolve::entry::{Entry, with_numbers};
 use crate::resolve::names::{Leaf, Reach};
@@ -22,7 +22,7 @@ pub struct Check<'a> {
     pub entries: Vec<Entry>,
     pub usage: Usage,
     /// The fields, in the order of `Field::ALL`.
-    pub site: Option<([FieldValue; 3], Place)>,
+    pub site: Option<([Variant; 3], Place)>,
     /// The tokens whose findings to report.
     pub tokens: Vec<Token>,
 }

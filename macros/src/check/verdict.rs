@@ -1,12 +1,9 @@
 //! Gives each launch two verdicts, one for its geometry and one for its arguments. A verdict is unchecked until
 //! something shows otherwise, and every unchecked one warns.
 
-use super::arguments::{List, Pending};
-use crate::body::bounds::End;
-use crate::body::found::Body;
-use crate::body::found::Builder;
+use super::arguments::{List, Open};
+use crate::body::found::{Body, Builder};
 use crate::body::site::{Checker, Origin, Site};
-use crate::body::value::Variant;
 use crate::parse::argument::Part;
 use crate::parse::diagnostics::{At, Diagnostics};
 use crate::resolve::facts::Member;
@@ -15,65 +12,51 @@ use launch_config_arch::Axis;
 use launch_config_arch::check::{Field, Key, Lint, Unchecked, pattern};
 use syn::LitStr;
 
-#[derive(PartialEq)]
-pub enum Verdict {
-    Proved,
-    AtRunTime,
-    /// A warning has said why.
-    Unchecked,
-}
-
 pub fn warn(why: Unchecked, at: At, setup: &Setup, out: &mut Diagnostics) {
-    out.lint(&setup.levels, why.lint(), at, why.message());
+    out.lint(&setup.levels, why.lint(), at, why.message(false));
 }
 
-/// The verdict on the values of a config that only run time knows. The rules judge its constants.
-pub fn geometry(site: &Site, setup: &Setup, out: &mut Diagnostics) -> Verdict {
-    // Each reason why the config is not proved, with the run-time check that covers it, if any.
-    let after_change = site.checked_by.filter(|_| !site.escapes_changed);
-    let mut open = Vec::from_iter(site.changed_at.map(|at| (Unchecked::ChangedLater, at, after_change)));
-    match (site.origin, site.launched_unchecked_at) {
-        _ if site.is_unused() => return Verdict::Proved,
-        (Origin::Unreadable, _) => open.push((Unchecked::Unreadable, site.fields[0].at, None)),
-        (Origin::Foreign, Some(at)) if open.is_empty() => open.push((Unchecked::BuiltElsewhere, at, None)),
-        (Origin::Foreign, _) if open.is_empty() && site.checked_by.is_some() => {
-            open.push((Unchecked::BuiltElsewhere, site.fields[0].at, site.checked_by))
-        }
-        (Origin::Followed, Some(at)) => open.push((Unchecked::BuiltElsewhere, at, Some(Checker::Plan))),
-        _ => {}
-    }
+/// Warns of each value of a config that only run time knows, and that no check sees. The rules judge its constants.
+/// Returns whether the site relies on a check.
+pub fn geometry(site: &Site, setup: &Setup, out: &mut Diagnostics) -> bool {
+    let has_block = setup.entry(Key::Block).or(setup.entry(Key::BlockRange)).is_some();
+    let mut open = Vec::from_iter(match (site.fate.changed_at, site.origin) {
+        (Some(at), _) => Some((Unchecked::ChangedLater, at)),
+        (_, Origin::Unreadable) => Some((Unchecked::Unreadable, site.fields[0].at)),
+        (_, Origin::Foreign) if site.fate.is_used => Some((Unchecked::BuiltElsewhere, site.fields[0].at)),
+        _ => None,
+    });
     for field in Field::ALL {
-        let (variants, at) = (site.variants(field, Some(End::Most)), site.fields[field as usize].at);
-        // Nearly every grid's x is a run-time value, and its limit is far off.
-        let is_open = |&axis: &Axis| variants.iter().any(|variant| variant.axes[axis as usize].is_run_time());
+        // A bound does not show that a block is the one that the attribute or the kernel asks for.
+        let is_fixed = has_block || setup.targets.iter().any(|target| target.required_block().is_some());
+        let variants = site.variants(field, field != Field::Block || !is_fixed);
+        let is_open = |axis: usize| variants.iter().any(|variant| variant.axes[axis].is_run_time());
         let why = match field {
-            Field::Grid => [Axis::Y, Axis::Z].into_iter().find(is_open).map(Unchecked::GridAxis),
-            _ => variants.iter().any(Variant::is_run_time).then_some(Unchecked::RunTimeValue(field)),
+            // Nearly every grid's x is a run-time value, and its limit is far off.
+            Field::Grid => {
+                [Axis::Y, Axis::Z].into_iter().find(|&axis| is_open(axis as usize)).map(Unchecked::GridAxis)
+            }
+            _ => (0..field.axes()).any(is_open).then_some(Unchecked::RunTimeValue(field)),
         };
-        open.extend(why.map(|why| (why, at, site.checker())));
+        open.extend(why.map(|why| (why, site.fields[field as usize].at)));
     }
-    let (mut verdict, block) = (Verdict::Proved, setup.entry(Key::Block).or(setup.entry(Key::BlockRange)));
-    for (why, at, checker) in open {
+    for &(why, at) in &open {
         let is_about_the_block =
             !matches!(why, Unchecked::GridAxis(_) | Unchecked::RunTimeValue(Field::Smem));
-        match (checker, block.filter(|_| is_about_the_block)) {
-            (Some(Checker::Plan), _) | (Some(_), None) => {
-                verdict = if verdict == Verdict::Proved { Verdict::AtRunTime } else { verdict };
-                continue;
+        let why = match site.checker() {
+            None => why,
+            Some(Checker::Builder | Checker::Device) if has_block && is_about_the_block => {
+                Unchecked::MayDiffer
             }
-            (Some(_), Some(block)) => {
-                let message = format!(
-                    "the block may differ from `block = {}`{}",
-                    block.spelled(),
-                    Unchecked::ONLY_PLAN_KNOWS
-                );
-                out.lint(&setup.levels, Lint::UncheckedSite, at, message)
-            }
-            (None, _) => warn(why, at, setup, out),
-        }
-        verdict = Verdict::Unchecked;
+            Some(_) => continue,
+        };
+        out.lint(&setup.levels, why.lint(), at, why.message(site.fate.meets_a_wrapper));
     }
-    verdict
+    if site.origin == Origin::Followed {
+        site.fate.is_used
+    } else {
+        !open.is_empty() && site.checker().is_some()
+    }
 }
 
 /// The members that arguments can be compared with: those of a lock that is not stale.
@@ -89,8 +72,11 @@ pub fn arguments(
     setup: &Setup,
     is_named: bool,
     out: &mut Diagnostics,
-) -> Option<Pending> {
-    let members = Some(locked(setup)).filter(|members| !members.is_empty())?;
+) -> Vec<Open> {
+    if let Some(at) = builder.refilled_at {
+        warn(Unchecked::Refilled, at, setup, out);
+    }
+    let members = locked(setup);
     let is_alone = body.builders.iter().filter(|builder| builder.is_used()).count() == 1;
     let is_whole = |&call: &usize| body.calls[call].0.part == Part::All;
     let launch_at = builder.launch_at.filter(|_| builder.lost_at.is_none());
@@ -98,7 +84,7 @@ pub fn arguments(
         _ if builder.has_plain_args && builder.calls.iter().any(is_whole) => {
             Some((Unchecked::BesideArgs, builder.at))
         }
-        _ if !builder.calls.is_empty() => return None,
+        _ if !builder.calls.is_empty() => None,
         _ if !builder.is_own => Some((Unchecked::ForeignBuilder, builder.at)),
         _ if !is_alone => Some((Unchecked::SeveralBuilders, builder.at)),
         None => Some((Unchecked::LostChain, builder.lost_at.unwrap_or(builder.at))),
@@ -115,7 +101,8 @@ pub fn arguments(
         is_sure: is_named && launch_at.is_some(),
         is_chain: true,
     };
-    (is_alone && builder.is_own && builder.calls.is_empty()).then(|| list.check(members, &setup.levels, out))
+    let is_comparable = is_alone && builder.is_own && builder.calls.is_empty() && !members.is_empty();
+    if is_comparable { list.check(members, &setup.levels, out) } else { Vec::new() }
 }
 
 /// The warning, with the `args!` line to write.
@@ -135,22 +122,24 @@ pub fn unchecked_args(why: Unchecked, at: At, builder: Option<&str>, setup: &Set
     });
     let line =
         format!("args!({}, {kernel}({}))", builder.unwrap_or("builder"), Vec::from_iter(operands).join(", "));
-    let message = format!("{}\n  = help: push them with `launch_config::{line}`", why.message());
+    let message = format!("{}\n  = help: push them with `launch_config::{line}`", why.message(false));
     out.lint(&setup.levels, why.lint(), at, message);
 }
 
 /// Warns if `load_function` is given the name of a kernel that the attribute has not checked.
-pub fn loaded(symbol: &LitStr, setup: &Setup, name: Option<&str>, out: &mut Diagnostics) {
-    let (text, members) = (symbol.value(), setup.members());
-    let checked = match (members, name) {
-        ([], Some(name)) if !pattern::matches(name, &text) => name.into(),
-        ([], _) => return,
-        _ if members.iter().any(|member| member.symbol == text) => return,
+pub fn loaded(symbol: &LitStr, setup: &Setup) -> Diagnostics {
+    let (text, mut found) = (symbol.value(), Diagnostics::default());
+    let checked = match (setup.members(), &setup.name.text) {
+        ([], Some(name)) if !pattern::matches(name, &text) => name.clone(),
+        (members, _) if members.is_empty() || members.iter().any(|member| member.symbol == text) => {
+            return found;
+        }
         _ => setup.facts.iter().flat_map(|facts| facts.symbols.clone()).collect::<Vec<_>>().join("`, `"),
     };
     let message = format!(
         "this loads `{}`, but the launches here are checked against `{checked}`",
         text.escape_debug()
     );
-    out.lint(&setup.levels, Lint::MissingKernel, symbol.span(), message);
+    found.lint(&setup.levels, Lint::MissingKernel, symbol.span(), message);
+    found
 }

@@ -1,6 +1,6 @@
 //! The docs that an editor shows for a launcher, a plan or a checked function.
 
-use crate::body::site::FieldValue;
+use crate::body::value::Variant;
 use crate::resolve::entry::{Entry, with_numbers};
 use crate::resolve::setup::Setup;
 use launch_config_arch::check::{Case, Dims, Key, Report};
@@ -44,7 +44,7 @@ fn of_entries(setup: &Setup, entries: &[Entry]) -> String {
 }
 
 /// The same for each distinct launch of a function, from the fields of its sites, and for its `PLAN`.
-pub fn launches(setup: &Setup, sites: &[[FieldValue; 3]], shows_plan: bool) -> String {
+pub fn launches(setup: &Setup, sites: &[[Variant; 3]], shows_plan: bool) -> String {
     let mut reports = Vec::new();
     for ([block, smem, _], setup) in
         sites.iter().flat_map(|site| setup.targeted_cases().into_iter().map(move |case| (site, case)))
@@ -54,7 +54,7 @@ pub fn launches(setup: &Setup, sites: &[[FieldValue; 3]], shows_plan: bool) -> S
         };
         let mut entries =
             Vec::from_iter(setup.entries.iter().filter(|entry| !is_replaced(entry.key)).cloned());
-        let as_entry = |(key, field): (Key, &FieldValue)| Entry::new(key, field.at, field.axes.clone());
+        let as_entry = |(key, field): (Key, &Variant)| Entry::new(key, field.at, field.axes.clone());
         entries.extend([(Key::Block, block), (Key::Smem, smem)].map(as_entry));
         let report = of_entries(setup, &entries);
         if !reports.contains(&report) {

@@ -8,7 +8,7 @@ use crate::parse::primitive::{columns, named};
 use launch_config_arch::check::types::{Fit, Given, Shape, Taken, best_fit};
 use launch_config_arch::check::{Level, Lint};
 use proc_macro2::{Ident, Literal, Span, TokenStream};
-use quote::{quote, quote_spanned};
+use quote::quote;
 
 /// What to write before an argument, and after it within the same parentheses.
 pub struct Wrapper {
@@ -64,16 +64,11 @@ impl Wrapper {
         let check = (open.taken.len() == 1).then(|| size_check(open, lc));
         let sizer = if check.is_some() { quote!(__Parameter) } else { quote!(()) };
         let reach = if let BySize::Any = by_size { quote!(Any) } else { quote!(Concrete) };
-        Wrapper::new(
-            quote!(#error #check),
-            marker(takes, quote!(__Parameter, #sizer, #lc::#reach)),
-            quote!(0),
-            lc,
-        )
+        Wrapper::new(quote!(#error #check), marker(takes, quote!(__Parameter, #sizer, #lc::#reach)), lc)
     }
 
-    fn new(items: TokenStream, marker: TokenStream, is_one: TokenStream, lc: &TokenStream) -> Wrapper {
-        Wrapper { function: quote!(#lc::argument), rest: quote!(0, #is_one, { #items #marker }) }
+    fn new(items: TokenStream, marker: TokenStream, lc: &TokenStream) -> Wrapper {
+        Wrapper { function: quote!(#lc::argument), rest: quote!(0, 0, { #items #marker }) }
     }
 
     /// Warns through `#[must_use]`, which unlike a deprecation can depend on an inferred type.
@@ -93,43 +88,8 @@ impl Wrapper {
                 #warn
             }
         };
-        Wrapper::new(items, quote!(#variable), quote!(0), lc)
+        Wrapper::new(items, quote!(#variable), lc)
     }
-
-    /// For a chain with too few arguments, where a user's `PushKernelArg` might push the missing ones. Each argument
-    /// of unknown type is given the same untyped `0`, from `counter`. The compiler infers `u8` for it if any of them
-    /// may push several, and `i32` if none can. The argument with `verdict` turns `i32` into an error, and `u8` into
-    /// a warning.
-    pub fn counted(verdict: Option<(At, &str, Level)>, lc: &TokenStream) -> Wrapper {
-        let counter = counter();
-        let only = |name: &str| [row(&|shape| Some(shape) == named(name)), row(&|_| false)];
-        let mut checks = TokenStream::new();
-        if let Some((at, message, level)) = verdict {
-            let (headline, note) = message.split_once("\n  = note: ").unwrap_or((message, ""));
-            let error = error(&escaped(headline), "an argument is missing", &[escaped(note)], lc);
-            let mut wrappers = vec![Wrapper::new(
-                error,
-                marker(only("u8"), quote!(__Parameter, (), #lc::Any)),
-                quote!(0),
-                lc,
-            )];
-            if level != Level::Allow {
-                let message = format!("{headline}, so one must push several, and none is checked");
-                wrappers.push(Wrapper::warning(at, Lint::UncheckedArgs, &message, only("i32"), lc));
-            }
-            let value = quote_spanned!(at.start=> __same(*#counter));
-            let calls = wrappers.iter().map(|wrapper| wrapper.around(&value));
-            checks = quote!(use ::core::convert::identity as __same; #(let _ = #calls;)*);
-        }
-        let anything = marker([row(&|_| true), row(&|_| true)], quote!((), (), #lc::Any));
-        Wrapper::new(checks, anything, quote!(*#counter), lc)
-    }
-}
-
-/// The variable for `Wrapper::counted`. It holds a reference to a constant, so that a closure which uses it borrows
-/// no local.
-pub fn counter() -> Ident {
-    Ident::new("__counter", Span::mixed_site())
 }
 
 /// `judges` are the types `P`, `S` and `Reach` of the runtime's `argument`.

@@ -5,7 +5,7 @@ use super::function::{self, Function};
 use super::shared::Shared;
 use super::{constant, record, signature};
 use crate::body::macro_args::written_sites;
-use crate::body::scope::{CONFIG, module_names};
+use crate::body::scope::declares_plan;
 use crate::parse::constant::Constant;
 use crate::parse::diagnostics::{At, Diagnostics};
 use crate::parse::node::{self, only_expressions};
@@ -18,8 +18,7 @@ use proc_macro2::{Span, TokenStream};
 use quote::quote;
 use syn::visit_mut::VisitMut;
 use syn::{
-    Attribute, Block, Expr, ForeignItemFn, Ident, ImplItem, Item, Signature, Stmt, TraitItem, Visibility,
-    parse_quote,
+    Attribute, Block, Expr, ForeignItemFn, Ident, ImplItem, Item, Signature, Stmt, TraitItem, parse_quote,
 };
 
 const PLACES: &str = "`#[launch_config]` goes on a kernel's signature, a function, an `impl` block, a module or `const NAME: Plan;`";
@@ -50,9 +49,7 @@ impl FromIterator<Expanded> for Expanded {
 
 pub fn expand(item: &mut Item, context: Context, shared: &mut Shared) -> Expanded {
     match item {
-        Item::Fn(item) => {
-            function(&mut item.attrs, Some(&item.vis), &item.sig, &mut item.block, context, shared)
-        }
+        Item::Fn(item) => function(&mut item.attrs, &item.sig, &mut item.block, context, shared),
         Item::Mod(item) => {
             let mut no_items = Vec::new();
             let items = item.content.as_mut().map_or(&mut no_items, |(_, items)| items);
@@ -91,9 +88,7 @@ pub fn expand(item: &mut Item, context: Context, shared: &mut Shared) -> Expande
 
 fn impl_member(item: &mut ImplItem, context: Context, shared: &mut Shared) -> Expanded {
     match item {
-        ImplItem::Fn(item) => {
-            function(&mut item.attrs, Some(&item.vis), &item.sig, &mut item.block, context, shared)
-        }
+        ImplItem::Fn(item) => function(&mut item.attrs, &item.sig, &mut item.block, context, shared),
         ImplItem::Const(item) => initializer(&mut item.attrs, &item.ident, &mut item.expr, context, shared),
         ImplItem::Macro(item) => unexpanded(&item.attrs, &item.mac, &context, shared),
         ImplItem::Verbatim(tokens) => match syn::parse2::<ForeignItemFn>(tokens.clone()) {
@@ -112,7 +107,7 @@ fn impl_member(item: &mut ImplItem, context: Context, shared: &mut Shared) -> Ex
 fn trait_member(item: &mut TraitItem, context: Context, shared: &mut Shared) -> Expanded {
     match item {
         TraitItem::Fn(syn::TraitItemFn { attrs, sig, default: Some(block), .. }) => {
-            function(attrs, None, sig, block, context, shared)
+            function(attrs, sig, block, context, shared)
         }
         TraitItem::Const(syn::TraitItemConst { attrs, ident, default: Some((_, value)), .. }) => {
             initializer(attrs, ident, value, context, shared)
@@ -177,7 +172,7 @@ fn container(
 }
 
 fn module(items: &mut Vec<Item>, context: Context, shared: &mut Shared) -> Expanded {
-    let around = Around { module: module_names(items), ..Around::default() };
+    let around = Around { has_plan: declares_plan(items), ..Around::default() };
     let context = Context { attr: context.attr.inside_module(), around, ..context };
     let (outer, is_outermost) = (shared.modules, shared.nesting == 1);
     shared.modules = if is_outermost { Some(1) } else { outer.map(|modules| modules + 1) };
@@ -192,7 +187,6 @@ fn module(items: &mut Vec<Item>, context: Context, shared: &mut Shared) -> Expan
 
 fn function(
     attrs: &mut Vec<Attribute>,
-    vis: Option<&Visibility>,
     sig: &Signature,
     block: &mut Block,
     context: Context,
@@ -201,16 +195,9 @@ fn function(
     within(attrs, context, shared, &mut |attrs, mut context, found, shared| {
         context.around = context.around.with(&sig.generics);
         // An attribute of its own gives a function a `PLAN` of its own.
-        context.around.module.has_plan &= !context.is_direct;
+        context.around.has_plan &= !context.is_direct;
         body(
-            Function {
-                attrs,
-                ident: &sig.ident,
-                is_private: matches!(vis, Some(Visibility::Inherited)),
-                sig: Some(sig),
-                block,
-                has_checked_items: false,
-            },
+            Function { attrs, ident: &sig.ident, sig: Some(sig), block, has_checked_items: false },
             context,
             found,
             shared,
@@ -234,14 +221,7 @@ fn initializer(
         let mut block =
             Block { brace_token: Default::default(), stmts: vec![Stmt::Expr(value.clone(), None)] };
         let expanded = body(
-            Function {
-                attrs,
-                ident,
-                is_private: false,
-                sig: None,
-                block: &mut block,
-                has_checked_items: false,
-            },
+            Function { attrs, ident, sig: None, block: &mut block, has_checked_items: false },
             context,
             found,
             shared,
@@ -295,13 +275,13 @@ impl VisitMut for InnerItems<'_> {
 fn unchecked(context: &Context, why: Unchecked, places: Vec<Span>) -> Diagnostics {
     let mut found = Diagnostics::default();
     let levels = setup::levels(&context.attr, &mut Vec::new(), &mut found);
-    places.into_iter().for_each(|at| found.lint(&levels, why.lint(), at, why.message()));
+    places.into_iter().for_each(|at| found.lint(&levels, why.lint(), at, why.message(false)));
     found
 }
 
 /// A macro among the members is expanded after this attribute, so the attribute never sees the code that it makes.
 fn unexpanded(attrs: &[Attribute], call: &syn::Macro, context: &Context, shared: &mut Shared) -> Expanded {
-    let sites = written_sites(&call.tokens, &|name| name == CONFIG);
+    let sites = written_sites(&call.tokens);
     if sites.is_empty() || mentions(call.tokens.clone(), NAME) {
         return false.into();
     }

@@ -27,8 +27,9 @@ pub fn binders(pat: &Pat) -> Vec<&Pat> {
     found
 }
 
-/// Whether a pattern has a `mut` name in it, with `ref` or without.
-pub fn binds_mutably(pat: &Pat, by_ref: bool) -> bool {
-    let is_it = |name: &syn::PatIdent| name.mutability.is_some() && name.by_ref.is_some() == by_ref;
-    binders(pat).iter().any(|pat| matches!(pat, Pat::Ident(name) if is_it(name)))
+/// Whether a pattern has a `ref mut` name in it.
+pub fn borrows_mutably(pat: &Pat) -> bool {
+    binders(pat)
+        .iter()
+        .any(|pat| matches!(pat, Pat::Ident(name) if name.mutability.is_some() && name.by_ref.is_some()))
 }

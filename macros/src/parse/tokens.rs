@@ -81,42 +81,25 @@ impl Before {
 
 /// Whether `name` is among the tokens, at any depth.
 pub fn mentions(tokens: TokenStream, name: &str) -> bool {
-    tokens.into_iter().any(|token| match token {
-        TokenTree::Ident(ident) => ident == name,
-        TokenTree::Group(group) => mentions(group.stream(), name),
-        _ => false,
-    })
+    idents(tokens).iter().any(|ident| ident == name)
 }
 
 /// Every name among the tokens, at any depth.
 pub fn idents(tokens: TokenStream) -> Vec<Ident> {
-    flat(tokens)
-        .into_iter()
-        .filter_map(|token| if let TokenTree::Ident(ident) = token { Some(ident) } else { None })
-        .collect()
-}
-
-/// Every literal among the tokens but 0 and 1.
-pub fn sizes(tokens: TokenStream) -> Vec<String> {
-    let literals = flat(tokens).into_iter().filter(|token| matches!(token, TokenTree::Literal(_)));
-    literals.map(|literal| literal.to_string()).filter(|text| text != "0" && text != "1").collect()
-}
-
-fn flat(tokens: TokenStream) -> Vec<TokenTree> {
-    tokens
-        .into_iter()
-        .flat_map(
-            |token| if let TokenTree::Group(group) = token { flat(group.stream()) } else { vec![token] },
-        )
-        .collect()
+    let mut found = Vec::new();
+    for token in tokens {
+        match token {
+            TokenTree::Ident(ident) => found.push(ident),
+            TokenTree::Group(group) => found.extend(idents(group.stream())),
+            _ => {}
+        }
+    }
+    found
 }
 
 /// Whether a path is written as constants are.
 pub fn is_in_capitals(path: &ExprPath) -> bool {
-    path.path.segments.last().is_some_and(|last| is_capitals(&last.ident.to_string()))
-}
-
-pub fn is_capitals(name: &str) -> bool {
+    let name = path.path.segments.last().map(|last| last.ident.to_string()).unwrap_or_default();
     name.contains(char::is_uppercase) && !name.contains(char::is_lowercase)
 }
 

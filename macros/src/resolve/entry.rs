@@ -42,19 +42,6 @@ impl Entry {
         }
     }
 
-    /// Its value for a message: its numbers, with the text of any named constant.
-    pub fn spelled(&self) -> String {
-        let named = || Vec::from_iter(self.leaves().iter().map(|leaf| leaf.tokens.to_string())).join(", ");
-        match (self.nums(), self.key) {
-            _ if self.is_named() => named(),
-            ([only], _) => only.number().to_string(),
-            ([least, most], Key::BlockRange) => format!("{}..={}", least.number(), most.number()),
-            (nums, _) => {
-                format!("({})", Vec::from_iter(nums.iter().map(|num| num.number().to_string())).join(", "))
-            }
-        }
-    }
-
     pub fn is_named(&self) -> bool {
         !self.leaves().is_empty()
     }

@@ -47,7 +47,7 @@ impl Context {
 
     /// The context of a member of this item, or of an item in its body.
     pub fn of_members(&self) -> Context {
-        let around = Around { module: self.around.module.clone(), ..Around::default() };
+        let around = Around { has_plan: self.around.has_plan, ..Around::default() };
         Context { around, is_direct: false, ..self.clone() }
     }
 }

@@ -13,7 +13,9 @@ use syn::{Expr, ExprLit, Lit, LitStr, Type};
 pub struct Name {
     /// The value, where it is one valid name.
     pub leaf: Option<Leaf>,
-    /// Its text, where the macro can read that and it has a `*`. A list of names makes one pattern.
+    /// Its text, where the macro can read that. A list of names makes one pattern.
+    pub text: Option<String>,
+    /// The same, where it stands for several kernels.
     pub pattern: Option<String>,
     /// The entries, where it has a name for each type.
     pub list: Vec<(Type, Expr)>,
@@ -43,13 +45,14 @@ impl Name {
                 ExprLit { attrs: Vec::new(), lit: Lit::Str(LitStr::new(&pattern, At::of(value).start)) };
             return Name {
                 leaf: Some(folder.leaf(&Expr::Lit(literal), 0)),
+                text: Some(pattern.clone()),
                 pattern: Some(pattern),
                 list: Vec::new(),
             };
         }
         let text = string::read(value, "", &mut Vec::new(), &mut Diagnostics::default());
         let leaf = is_valid(value, out).then(|| folder.leaf(value, setting.depth));
-        Name { leaf, pattern: text.filter(|text| text.contains('*')), list: Vec::new() }
+        Name { leaf, pattern: text.clone().filter(|text| text.contains('*')), text, list: Vec::new() }
     }
 }
 

@@ -18,16 +18,8 @@ pub struct Around {
     pub self_type: Option<Type>,
     /// The item may be in an `impl` that the macro does not see.
     pub may_be_method: bool,
-    /// Empty unless the attribute is on the module.
-    pub module: ModuleNames,
-}
-
-#[derive(Clone, Default)]
-pub struct ModuleNames {
-    /// Whether the module has a `PLAN` of its own.
+    /// Whether the module has a `PLAN` of its own. That shows only if the attribute is on the module.
     pub has_plan: bool,
-    /// The other names that it gives `LaunchConfig`.
-    pub config_aliases: Vec<String>,
 }
 
 /// Which kind of constant evaluation can see a name.
@@ -37,7 +29,7 @@ pub enum Reach {
     Early,
     /// A `const` item can if it is `name` or `owner::name` of the module. An inline `const` can in any case.
     Probed { owner: Option<String>, name: String },
-    /// The same, but the name may be one that a macro declares, so no inline `const` can follow.
+    /// The same, but no inline `const` follows, since the value can only lead to a warning.
     OnlyProbed { owner: Option<String>, name: String },
     /// Only an inline `const` can.
     Late,
@@ -133,12 +125,6 @@ fn probe(path: &ExprPath) -> Option<Reach> {
 impl Leaf {
     pub fn written_outside(self, depth: usize) -> Leaf {
         Leaf { depth, ..self }
-    }
-
-    /// The same, where `path` means something only if the module has it.
-    pub fn if_in_module(&self, path: &ExprPath) -> Option<Leaf> {
-        let Reach::Probed { owner, name } = probe(path)? else { return None };
-        Some(Leaf { reach: Reach::OnlyProbed { owner, name }, ..self.clone() })
     }
 
     /// A probed name without the inline `const` that would follow. `None` for any other leaf.

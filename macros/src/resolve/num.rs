@@ -51,16 +51,6 @@ impl Num {
         matches!(self.source, Source::RunTime)
     }
 
-    /// Whether the two are sure to be equal.
-    pub fn is_same(&self, other: &Num) -> bool {
-        match (&self.source, &other.source) {
-            (Source::Known(a), Source::Known(b)) => a == b,
-            (Source::Leaf(a, _), Source::Leaf(b, _)) => Rc::ptr_eq(a, b),
-            (Source::Formula(_, a), Source::Formula(_, b)) => Rc::ptr_eq(a, b),
-            _ => false,
-        }
-    }
-
     /// The named constants in it.
     pub fn leaves(&self) -> Vec<&Leaf> {
         match &self.source {

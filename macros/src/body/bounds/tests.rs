@@ -1,6 +1,5 @@
 //! The bounds of seeded expressions, against every value that Rust's own arithmetic gives them.
 
-use super::End;
 use crate::body;
 use crate::resolve::names::Around;
 use launch_config_arch::check::Field;
@@ -44,16 +43,16 @@ fn expression(random: &mut fastrand::Rng, depth: u32) -> Expression {
     (form.replace('A', &left).replace('B', &right), Box::new(function))
 }
 
-/// What the macro takes for the least and the most of `source`, if it is a run-time value that has both.
-fn bounds(source: &str) -> Option<[i128; 2]> {
+/// What the macro takes for the most of `source`, if it is a run-time value that has a bound.
+fn bounds(source: &str) -> Option<i128> {
     let function: syn::ItemFn = syn::parse_str(&format!(
         "fn f(n: u32) -> LaunchConfig {{ LaunchConfig {{ grid_dim: (1, 1, 1), block_dim: (1, 1, 1), shared_mem_bytes: {source} }} }}"
     ))
     .unwrap();
     let site = body::read(Some(&function.sig), &function.block, &Around::default()).sites.remove(0);
-    let at = |end| site.variants(Field::Smem, end).remove(0).axes.remove(0);
-    (at(None).is_run_time() && !at(Some(End::Most)).is_run_time())
-        .then(|| [End::Least, End::Most].map(|end| at(Some(end)).number()))
+    let [exact, most] =
+        [false, true].map(|at_most| site.variants(Field::Smem, at_most).remove(0).axes.remove(0));
+    (exact.is_run_time() && !most.is_run_time()).then(|| most.number())
 }
 
 fn values(function: &dyn Fn(u32) -> Option<u32>) -> impl Iterator<Item = i128> {
@@ -63,12 +62,10 @@ fn values(function: &dyn Fn(u32) -> Option<u32>) -> impl Iterator<Item = i128> {
 #[test]
 fn no_value_is_outside_the_bounds() {
     let (mut random, mut bounded) = (fastrand::Rng::with_seed(13), 0);
-    for round in 0..1500 {
+    for round in 0..3000 {
         let (source, function) = expression(&mut random, 1 + round % 3);
-        let Some([least, most]) = bounds(&source) else { continue };
-        for value in values(&function).filter(|&value| value > 0) {
-            assert!((least..=most).contains(&value), "{source} can be {value}, outside {least}..={most}");
-        }
+        let Some(most) = bounds(&source) else { continue };
+        assert_eq!(values(&function).find(|&value| value > most), None, "{source} is at most {most}");
         bounded += 1;
     }
     assert!(bounded > 300, "only {bounded} expressions had bounds");
@@ -83,11 +80,9 @@ fn the_usual_ways_to_size_a_block_get_their_exact_bounds() {
         ("n.min(1000).next_power_of_two()", |n| Some(n.min(1000).next_power_of_two())),
         ("n.min(1000).next_multiple_of(32).max(32)", |n| Some(n.min(1000).next_multiple_of(32).max(32))),
         ("(n % 700).div_ceil(32).max(1) * 32", |n| Some((n % 700).div_ceil(32).max(1) * 32)),
-        ("(n.clamp(1, 500) + 31) & !31", |n| Some((n.clamp(1, 500) + 31) & !31)),
+        ("(n.clamp(1, 500) + 31) / 32 * 32", |n| Some((n.clamp(1, 500) + 31) / 32 * 32)),
     ];
     for (source, function) in cases {
-        let values = Vec::from_iter(values(&function).filter(|&value| value > 0));
-        let exact = [*values.iter().min().unwrap(), *values.iter().max().unwrap()];
-        assert_eq!(bounds(source), Some(exact), "{source}");
+        assert_eq!(bounds(source), values(&function).max(), "{source}");
     }
 }
