@@ -4,7 +4,7 @@
 //! Keys and their values make a [`Case`]. A [`Review`] of it gives [`Finding`]s, which are values. Only then
 //! are fixes searched for and words chosen.
 
-pub use crate::judge::deferred::{Attribute, Outcome, WHOLE, deny, refuse};
+pub use crate::judge::deferred::{Attribute, Outcome, deny, refuse};
 pub use crate::judge::finding::{Cause, Finding, Verdict};
 pub use crate::judge::fixes::Fix;
 pub use crate::judge::levels::Levels;
@@ -30,7 +30,6 @@ pub use crate::plan::spec::{Entry, Spec};
 pub use crate::plan::target::Target;
 pub use crate::plan::wanted::{CC_VARIABLE, Problem, Wanted};
 pub use crate::rules::list::{Fault, faults};
-pub use crate::rules::passing::Passing;
 pub use crate::rules::rule::Weight;
 pub use crate::rules::tiling::Tiling;
 pub use crate::rules::{params, types};

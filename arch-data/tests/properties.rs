@@ -217,34 +217,3 @@ fn a_case_fails_exactly_when_the_model_has_no_room_for_it() {
     }
     assert!((200..3800).contains(&failed), "{failed}");
 }
-
-#[test]
-fn a_constant_that_is_known_to_pass_does() {
-    let (mut rng, mut spared) = (Rng::with_seed(6), 0);
-    for _ in 0..3000 {
-        let (targets, mut written) = random_case(&mut rng);
-        written.retain(|(token, _)| matches!(token, Token::Key(_)) && rng.u8(..3) > 0);
-        let block = [
-            [32 << rng.u32(..6), 1, 1],
-            [32 * rng.i128(1..34), 1, 1],
-            [2, 1 << rng.u32(..5), 32 << rng.u32(..3)],
-        ];
-        let ([x, y, z], bytes) = (block[rng.usize(..3)], magnitude(&mut rng, 17) as i128 - 1);
-        let numbers = [x, y, z, bytes, UNKNOWN, [1, 65535, 65536, 0][rng.usize(..8) % 5 % 4], 1];
-        let (mut named, mut seen) = (Vec::new(), numbers);
-        for (field, places) in Field::ALL.into_iter().zip([0..3, 3..4, 5..6]).filter(|_| rng.bool()) {
-            named.push(field);
-            seen[places].fill(UNKNOWN);
-        }
-        with_attribute(&targets, &written, |attribute| {
-            let passing = attribute.review(Some((seen, Place::Straight))).passing(&named);
-            let gist =
-                |warps| format!("{:?}", attribute.judge_site(numbers, Place::Straight, warps, passing.smem));
-            assert_eq!(gist(passing.warps), gist(0), "{written:?} {numbers:?} {named:?}");
-            spared += usize::from(
-                passing.has_block([x, y, z].map(|size| size as u32)) && passing.has_smem(bytes as u32),
-            );
-        });
-    }
-    assert!(spared > 300, "{spared}");
-}

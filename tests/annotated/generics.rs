@@ -32,7 +32,6 @@ impl<T: Element, const SIDE: u32> Tiles<'_, T, SIDE> {
     #[launch_config(cc = "8.6", regs = 32, min_occupancy = 0)]
     fn site() -> LaunchConfig {
         LaunchConfig { grid_dim: (1, 1, 1), block_dim: (SIDE, SIDE, 1), shared_mem_bytes: Self::BYTES } //~ error `(SIDE, SIDE, 1)` 1089 threads
-        //~^ error `Self::BYTES` 135168 bytes
     }
 
     #[launch_config(cc = "8.6", block = T::THREADS)] //~ error `T::THREADS` 1056 threads

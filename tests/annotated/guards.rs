@@ -23,7 +23,7 @@ mod guarded {
     fn condition_in_a_let() -> LaunchConfig {
         let fits = ROWS <= 65535;
         if fits {
-            LaunchConfig { grid_dim: (1, ROWS, 1), ..BASE } //~ warning `BASE` this value may not fit
+            LaunchConfig { grid_dim: (1, ROWS, 1), ..BASE } //~ warning `ROWS` this value may not fit
         } else {
             LaunchConfig { grid_dim: (ROWS, 1, 1), ..BASE }
         }

@@ -97,7 +97,7 @@ fn main() {
     };
     let [model, header] = race(201, [&mut model, &mut || ask("blocks", &mut theirs)]).map(per_query);
     assert_eq!(ours, theirs);
-    report("blocks an SM", "ns", model, header, Some(0.5));
+    report("blocks an SM", "ns", model, header, None);
 
     // What an attribute with `block = 32..=1024` does, which tries the same blocks as NVIDIA's search.
     let plan = |q: &Query| {
@@ -126,5 +126,5 @@ fn main() {
         )
     };
     assert_eq!(warps(&ours), warps(&theirs));
-    report("the best block", "ns", model, header, Some(0.2));
+    report("the best block", "ns", model, header, None);
 }

@@ -8,7 +8,7 @@ use crate::plan::key::Key;
 use crate::plan::planned::{Planned, SAFE_THREADS};
 use crate::plan::target::Target;
 use crate::util::dims::volume;
-use crate::util::text::{Count, Dims, Text};
+use crate::util::text::{Count, Dims};
 use core::fmt;
 
 /// What hovers, `Plan`'s `Display` and the command show.
@@ -47,12 +47,12 @@ impl Report<'_> {
         let kernel = target.resources(&self.0.spec, smem);
         for resource in occupancy.ranking() {
             if let Some(blocks) = occupancy.limit(resource) {
-                let how = arithmetic(&target.arch, kernel, threads.min(u32::MAX as u64) as u32, resource);
                 write!(
                     f,
-                    "\n  {resource:<13} {blocks:>3} {} {how}",
+                    "\n  {resource:<13} {blocks:>3} {} ",
                     if blocks == 1 { "block: " } else { "blocks:" }
                 )?;
+                arithmetic(f, &target.arch, kernel, threads.min(u32::MAX as u64) as u32, resource)?;
             }
         }
         Ok(())
@@ -78,67 +78,51 @@ impl Report<'_> {
 }
 
 /// How one resource's limit on blocks comes about.
-fn arithmetic(arch: &Arch, kernel: Resources, threads: u32, resource: Resource) -> Text {
-    let mut text = Text::new();
-    let t = &mut text;
-    let warps = threads.div_ceil(WARP);
+fn arithmetic(
+    f: &mut fmt::Formatter<'_>,
+    arch: &Arch,
+    kernel: Resources,
+    threads: u32,
+    resource: Resource,
+) -> fmt::Result {
+    let Resources { regs, static_smem, dynamic_smem, barriers, .. } = kernel;
+    let (warps, bytes) = (threads.div_ceil(WARP), kernel.smem_bytes());
     match resource {
         Resource::Warps if threads == 0 || threads > MAX_THREADS => {
-            say!(t, "a block has 1 to ", MAX_THREADS, " threads")
+            write!(f, "a block has 1 to {MAX_THREADS} threads")
         }
-        Resource::Warps => say!(t, arch.warps_per_sm(), " warps / ", warps, " a block"),
-        Resource::Registers if kernel.regs == 0 => {}
+        Resource::Warps => write!(f, "{} warps / {warps} a block", arch.warps_per_sm()),
         Resource::Registers => {
-            say!(t, kernel.regs, " a thread");
-            if allocated_regs(kernel.regs) != kernel.regs as u64 {
-                say!(t, ", allocated as ", allocated_regs(kernel.regs));
+            write!(f, "{regs} a thread")?;
+            if allocated_regs(regs) != regs as u64 {
+                write!(f, ", allocated as {}", allocated_regs(regs))?;
             }
-            if arch.block_fits_regs(kernel.regs, warps) {
-                let fit = Count(arch.warps_per_partition(kernel.regs) as u64, "warp");
-                say!(
-                    t,
-                    "; ",
-                    fit,
-                    " in each of ",
-                    arch.sub_partitions,
-                    " sub-partitions / ",
-                    warps,
-                    " a block"
-                );
-            } else {
-                say!(
-                    t,
-                    "; a block needs ",
-                    block_regs(kernel.regs, warps),
-                    " and can have ",
+            if !arch.block_fits_regs(regs, warps) {
+                return write!(
+                    f,
+                    "; a block needs {} and can have {}",
+                    block_regs(regs, warps),
                     arch.regs_per_block
                 );
             }
+            let fit = Count(arch.warps_per_partition(regs) as u64, "warp");
+            write!(f, "; {fit} in each of {} sub-partitions / {warps} a block", arch.sub_partitions)
         }
-        Resource::SharedMemory if kernel.smem_bytes() > arch.smem_per_block_optin as u64 => {
-            say!(t, "a block needs ", kernel.smem_bytes(), " bytes and can have ", arch.smem_per_block_optin);
+        Resource::SharedMemory if bytes > arch.smem_per_block_optin as u64 => {
+            write!(f, "a block needs {bytes} bytes and can have {}", arch.smem_per_block_optin)
         }
         Resource::SharedMemory => {
             let (allocated, reserved) = (arch.allocated_smem(&kernel), arch.smem_reserved_per_block);
-            say!(t, arch.smem_capacity(&kernel), " bytes / ", allocated, " a block (");
-            say!(
-                t,
-                kernel.static_smem,
-                " static + ",
-                kernel.dynamic_smem,
-                " dynamic + ",
-                reserved,
-                " reserved"
-            );
-            if allocated != kernel.smem_bytes() + reserved as u64 {
-                say!(t, ", in units of ", arch.smem_unit);
+            write!(f, "{} bytes / {allocated} a block (", arch.smem_capacity(&kernel))?;
+            write!(f, "{static_smem} static + {dynamic_smem} dynamic + {reserved} reserved")?;
+            if allocated != bytes + reserved as u64 {
+                write!(f, ", in units of {}", arch.smem_unit)?;
             }
-            say!(t, ")");
+            f.write_str(")")
         }
-        Resource::Blocks => say!(t, "fixed by the hardware"),
+        Resource::Blocks => f.write_str("fixed by the hardware"),
         Resource::Barriers => {
-            say!(t, or!(arch.barriers_per_sm, 0), " barriers / ", kernel.barriers, " a block")
+            write!(f, "{} barriers / {barriers} a block", arch.barriers_per_sm.unwrap_or(0))
         }
     }
-    text
 }

@@ -10,6 +10,7 @@ use crate::plan::target::Target;
 use crate::rules::list::{Fault, faults::*};
 use crate::util::dims::volume;
 use crate::util::message::Message;
+use core::fmt::Write;
 
 /// The fault of a launch on a real device, with the fixes that hold there.
 pub fn explain_at_run_time(
@@ -23,49 +24,29 @@ pub fn explain_at_run_time(
     let case = Case::new(core::slice::from_ref(device), &[]).at(Site::new(numbers, Place::Straight));
     let (review, mut message) = (Review::new(case, Levels::new(&[], Level::Allow)), Message::EMPTY);
     if let Fault::Memory(NotOptedIn { bytes, limit }) = fault {
-        say!(
-            message.line(),
-            bytes,
-            " bytes of dynamic shared memory are over the ",
-            limit,
-            " that the kernel has until it opts in"
-        );
+        say!(message.line(), bytes, " bytes of dynamic shared memory are over the ", limit);
+        say!(message.line(), " that the kernel has until it opts in");
         say!(message.help(), "set its `CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES` to ", bytes);
         return message;
     }
     fault.explain(&case, &mut message);
     let verdict = review.verdict();
     let finding = verdict.findings().iter().find(|finding| finding.fault() == Some(fault));
-    for fix in finding.into_iter().flat_map(|finding| review.fixes(finding)).flatten() {
-        let [x, y, z] = fix.value;
-        match fix.token {
+    let fixes = finding.into_iter().flat_map(|finding| review.fixes(finding)).flatten();
+    for fix in fixes.filter(|fix| matches!(fix.token, Token::Field(_) | Token::Key(Key::Regs))) {
+        let ([x, y, z], threads) = (fix.value, volume(block));
+        let help = message.help();
+        // Writing to a `Text` cannot fail.
+        _ = match fix.token {
             Token::Field(Field::Block) => {
-                say!(
-                    message.help(),
-                    "`block_dim: (",
-                    x,
-                    ", ",
-                    y,
-                    ", ",
-                    z,
-                    ")` fits, if the kernel allows that block"
-                )
+                write!(help, "`block_dim: ({x}, {y}, {z})` fits, if the kernel allows that block")
             }
-            Token::Field(Field::Smem) => {
-                say!(message.help(), "`shared_mem_bytes: ", x, "` is the most that fits")
-            }
-            Token::Key(Key::Regs) => {
-                say!(
-                    message.help(),
-                    "the block fits if the kernel is declared with `__launch_bounds__(",
-                    volume(block),
-                    ")` or `__maxnreg__(",
-                    x,
-                    ")`"
-                )
-            }
-            _ => {}
-        }
+            Token::Field(_) => write!(help, "`shared_mem_bytes: {x}` is the most that fits"),
+            _ => write!(
+                help,
+                "the block fits if the kernel is declared with `__launch_bounds__({threads})` or `__maxnreg__({x})`"
+            ),
+        };
     }
     let advice = match fault {
         Fault::Grid(EmptyGrid { .. }) => "skip the launch when there is no work",

@@ -43,7 +43,7 @@ impl fmt::Display for Resource {
     }
 }
 
-pub(crate) const NO_LIMIT: u32 = u32::MAX;
+const NO_LIMIT: u32 = u32::MAX;
 
 /// How full a kernel keeps an SM, and what stops it from being fuller.
 ///
@@ -60,7 +60,7 @@ pub(crate) const NO_LIMIT: u32 = u32::MAX;
 pub struct Occupancy {
     limits: [u32; 5],
     blocks: u32,
-    pub(crate) block_warps: u32,
+    block_warps: u32,
     max_warps: u32,
 }
 
@@ -151,7 +151,6 @@ impl Arch {
     /// assert_eq!(arch.occupancy(Resources::new().regs(64), 1024).blocks(), 1);
     /// assert_eq!(arch.occupancy(Resources::new().regs(65), 1024).blocks(), 0);
     /// ```
-    #[inline]
     pub const fn occupancy(&self, kernel: Resources, threads: u32) -> Occupancy {
         let block_warps = threads.div_ceil(WARP);
         let (by_warps, by_regs) = if threads == 0 || threads > MAX_THREADS {
@@ -169,7 +168,6 @@ impl Arch {
         }
     }
 
-    #[inline]
     const fn blocks_by_regs(&self, regs: u32, block_warps: u32) -> u32 {
         if regs == 0 {
             NO_LIMIT
@@ -180,28 +178,15 @@ impl Arch {
         }
     }
 
-    #[inline]
     pub(crate) const fn block_fits_regs(&self, regs: u32, block_warps: u32) -> bool {
         regs <= MAX_REGS && block_regs(regs, block_warps) <= self.regs_per_block as u64
     }
 
-    /// The warps of the largest block that `block_fits_regs`.
-    #[inline]
-    pub(crate) const fn most_warps_with(&self, regs: u32) -> u32 {
-        match regs {
-            0 => u32::MAX,
-            1..=MAX_REGS => self.regs_per_block / block_regs(regs, 4) as u32 * 4,
-            _ => 0,
-        }
-    }
-
     /// A warp cannot borrow registers from another sub-partition, so each is filled on its own.
-    #[inline]
     pub(crate) const fn warps_per_partition(&self, regs: u32) -> u32 {
         self.regs_per_sm / (self.sub_partitions * WARP * allocated_regs(regs) as u32)
     }
 
-    #[inline]
     pub(crate) const fn blocks_by_smem(&self, kernel: &Resources) -> u32 {
         if kernel.smem_bytes() > self.smem_per_block_optin as u64 {
             return 0;
@@ -210,15 +195,11 @@ impl Arch {
         or!(self.smem_capacity(kernel).checked_div(bytes), NO_LIMIT)
     }
 
-    #[inline]
     pub(crate) const fn allocated_smem(&self, kernel: &Resources) -> u64 {
-        // The unit is a power of two.
-        let spare = self.smem_unit as u64 - 1;
-        (kernel.smem_bytes() + self.smem_reserved_per_block as u64 + spare) & !spare
+        (kernel.smem_bytes() + self.smem_reserved_per_block as u64).next_multiple_of(self.smem_unit as u64)
     }
 
     /// The SM's shared memory: the preferred carveout, raised to a size that holds one block.
-    #[inline]
     pub(crate) const fn smem_capacity(&self, kernel: &Resources) -> u32 {
         if let Some(percent) = kernel.carveout {
             let preferred = self.smem_per_sm as u64 * percent as u64 / 100;
@@ -232,8 +213,7 @@ impl Arch {
         self.smem_per_sm
     }
 
-    #[inline]
-    pub(crate) const fn blocks_by_barriers(&self, barriers: u32) -> u32 {
+    const fn blocks_by_barriers(&self, barriers: u32) -> u32 {
         match self.barriers_per_sm {
             Some(available) if barriers > 0 => available / barriers,
             _ => NO_LIMIT,
@@ -241,19 +221,16 @@ impl Arch {
     }
 }
 
-#[inline]
 pub(crate) const fn allocated_regs(regs: u32) -> u64 {
     (regs as u64).next_multiple_of(REG_UNIT as u64)
 }
 
 /// The warps that a block is charged for: the same number in each of 4 sub-partitions. Capability
 /// 6.0 has 2, but a block must pass with 4 there too.
-#[inline]
 pub(crate) const fn charged_warps(block_warps: u32) -> u64 {
     (block_warps as u64).next_multiple_of(4)
 }
 
-#[inline]
 pub(crate) const fn block_regs(regs: u32, block_warps: u32) -> u64 {
     (allocated_regs(regs) * WARP as u64).saturating_mul(charged_warps(block_warps))
 }

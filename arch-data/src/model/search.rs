@@ -1,20 +1,18 @@
 //! The search for the block that keeps the most warps resident.
 
 use super::arch::Arch;
-use super::limits::{MAX_REGS, MAX_THREADS, WARP};
+use super::limits::{MAX_THREADS, WARP};
 use super::resources::Resources;
 
 /// The block that wins a tie, unless the caller names another.
 pub const USUAL_THREADS: u32 = 256;
-
-/// The score of a full SM. The warps of every SM in the table (32, 48 or 64) divide it.
-const FULL: u32 = 3 << 20;
 
 /// One-dimensional blocks of whole warps, each scored by its occupancy on the worst GPU seen so far.
 #[derive(Clone, Copy, Debug)]
 pub struct BlockSearch {
     /// Bit `n` is set while the block of `n + 1` warps is a candidate.
     candidates: u32,
+    /// In thousandths of a percent.
     scores: [u32; 32],
 }
 
@@ -30,28 +28,13 @@ macro_rules! each_candidate {
     }};
 }
 
-/// `dividend / warps`, for the warps of an SM and of a block. A division would take most of the search's time.
-#[inline]
-const fn quotient(dividend: u32, warps: u32) -> u32 {
-    const RECIPROCALS: [u32; 32] = {
-        let (mut table, mut index) = ([0; 32], 0);
-        while index < 32 {
-            table[index] = (1 << 20) / (index as u32 + 1) + 1;
-            index += 1;
-        }
-        table
-    };
-    (min!(dividend, 2047) * (&RECIPROCALS)[(warps as usize - 1) % 32]) >> 20
-}
-
 impl BlockSearch {
     /// Every multiple of 32 threads, up to 1024.
-    pub const WHOLE_WARPS: BlockSearch = BlockSearch { candidates: u32::MAX, scores: [FULL; 32] };
+    pub const WHOLE_WARPS: BlockSearch = BlockSearch { candidates: u32::MAX, scores: [u32::MAX; 32] };
     /// 32, 64, 128, 256, 512 and 1024 threads.
-    pub const POWERS_OF_TWO: BlockSearch = BlockSearch { candidates: 0x8000_808b, scores: [FULL; 32] };
+    pub const POWERS_OF_TWO: BlockSearch = BlockSearch { candidates: 0x8000_808b, scores: [u32::MAX; 32] };
 
     /// Drops the blocks of fewer than `least` or more than `most` threads.
-    #[inline]
     pub const fn between(&mut self, least: u32, most: u32) {
         const fn up_to(threads: u32) -> u32 {
             ((1_u64 << (min!(threads, MAX_THREADS) / WARP)) - 1) as u32
@@ -64,39 +47,20 @@ impl BlockSearch {
     }
 
     /// Scores each block on one more GPU, and drops those that cannot launch there.
-    #[inline]
     pub const fn score_on(&mut self, arch: &Arch, kernel: Resources, smem_per_thread: u32) {
-        // These limits are the same for every block, so they are worked out once.
-        let most_blocks = min!(arch.blocks_by_barriers(kernel.barriers), arch.blocks_per_sm);
-        let by_fixed_smem = arch.blocks_by_smem(&kernel);
-        let most_warps = match kernel.regs {
-            0 => arch.warps_per_sm(),
-            1..=MAX_REGS => {
-                min!(arch.warps_per_partition(kernel.regs) * arch.sub_partitions, arch.warps_per_sm())
-            }
-            _ => 0,
-        };
-        self.between(0, arch.most_warps_with(kernel.regs).saturating_mul(WARP));
-        let score_of_a_warp = FULL / max!(arch.warps_per_sm(), 1);
         each_candidate!(warps in self.candidates => {
-            let by_smem = if smem_per_thread == 0 {
-                by_fixed_smem
-            } else {
-                let bytes = smem_per_thread.saturating_mul(warps * WARP).saturating_add(kernel.dynamic_smem);
-                arch.blocks_by_smem(&kernel.dynamic_smem(bytes))
-            };
-            let blocks = min!(quotient(most_warps, warps), min!(most_blocks, by_smem));
-            if blocks == 0 {
+            let bytes = smem_per_thread.saturating_mul(warps * WARP).saturating_add(kernel.dynamic_smem);
+            let occupancy = arch.occupancy(kernel.dynamic_smem(bytes), warps * WARP);
+            if occupancy.blocks() == 0 {
                 self.candidates &= !(1 << (warps - 1));
             }
             let score = &mut self.scores[warps as usize - 1];
-            *score = min!(*score, blocks * warps * score_of_a_warp);
+            *score = min!(*score, occupancy.thousandths());
         });
     }
 
     /// The threads of the best block. Among equals a power of two wins, then the one nearest to `near`, then
     /// the smaller.
-    #[inline]
     pub const fn best(&self, near: u32) -> Option<u32> {
         let (mut best, mut best_rank) = (None, 0);
         each_candidate!(warps in self.candidates => {
@@ -132,7 +96,6 @@ impl Arch {
     /// assert_eq!(arch.best_block(Resources::new().regs(65)), Some(128));
     /// assert_eq!(arch.best_block(Resources::new().dynamic_smem(40_000)), Some(768));
     /// ```
-    #[inline]
     pub const fn best_block(&self, kernel: Resources) -> Option<u32> {
         let mut search = BlockSearch::WHOLE_WARPS;
         search.score_on(self, kernel, 0);

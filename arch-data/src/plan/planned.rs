@@ -42,7 +42,6 @@ impl<'a> Planned<'a> {
     }
 
     /// The same plan and block on a real device, whose figures replace the written ones.
-    #[inline]
     pub const fn on<'b>(&self, device: &'b Target) -> Planned<'b> {
         let mut spec = self.spec;
         spec.remove(Key::Regs);
@@ -76,25 +75,17 @@ impl<'a> Planned<'a> {
         }
     }
 
-    /// Whether a block's threads matter, but not how they are spread over its axes.
-    pub fn takes_any_shape(&self) -> bool {
-        !self.spec.has(Key::Block) && self.targets.iter().all(|target| target.required_block().is_none())
-    }
-
     /// The written cluster, or else the one that the kernel was compiled for.
-    #[inline]
     pub const fn cluster(&self) -> Option<[u32; 3]> {
         first!(self.spec.dims(Key::Cluster), self.targets[0].required_cluster())
     }
 
     /// Whether the grid that the driver takes counts clusters, and not blocks.
-    #[inline]
     pub const fn counts_clusters(&self) -> bool {
         matches!(self.targets[0].compiled, Some(Compiled { counts_clusters: true, .. }))
     }
 
     /// Which blocks the kernel's code is right for, on every target.
-    #[inline]
     pub const fn block_use(&self) -> BlockUse {
         let mut shared = None;
         each!(target in self.targets => {
@@ -136,7 +127,6 @@ impl<'a> Planned<'a> {
 
     /// The block that runs. A kernel with `__block_size__` may be launched with a block of 1, and then runs its own.
     /// Source: "Blocks as Clusters" in the CUDA Programming Guide.
-    #[inline]
     pub const fn running_block(&self, block: [u32; 3]) -> [u32; 3] {
         match self.targets[0].required_block() {
             Some(required) if self.counts_clusters() && volume(block) == 1 => required,
@@ -185,13 +175,11 @@ impl<'a> Planned<'a> {
     }
 
     /// Scores the blocks of `search` on every target, with the plan's largest shared memory.
-    #[inline]
     pub const fn search(&self, search: BlockSearch) -> BlockSearch {
         self.search_with(search, self.spec.dynamic_smem(0).1, or!(self.spec.get(Key::SmemPerThread), 0))
     }
 
     /// The same with other shared memory.
-    #[inline]
     pub(crate) const fn search_with(
         &self,
         mut search: BlockSearch,

@@ -175,7 +175,6 @@ pub const fn fits(case: &Case<'_>) -> Option<Hit<BlockFault>> {
 }
 
 /// Whether the block can launch on every target. No written `block` is compared with it.
-#[inline]
 pub const fn on_targets(planned: &Planned<'_>, block: [u32; 3]) -> Option<Hit<BlockFault>> {
     let block = planned.running_block(block);
     let threads = volume(block);
@@ -190,7 +189,6 @@ pub const fn on_targets(planned: &Planned<'_>, block: [u32; 3]) -> Option<Hit<Bl
 }
 
 /// Whether the block can launch, and is one that the attribute allows.
-#[inline]
 pub const fn as_planned(planned: &Planned<'_>, block: [u32; 3]) -> Option<Hit<BlockFault>> {
     let block = planned.running_block(block);
     first!(
@@ -206,7 +204,6 @@ pub const fn as_planned(planned: &Planned<'_>, block: [u32; 3]) -> Option<Hit<Bl
     )
 }
 
-#[inline]
 pub const fn axis_fault(block: [u32; 3]) -> Option<BlockFault> {
     each!((index, &axis) in &Axis::ALL => {
         let (size, limit) = (block[index], MAX_BLOCK[index]);
@@ -219,7 +216,6 @@ pub const fn axis_fault(block: [u32; 3]) -> Option<BlockFault> {
     None
 }
 
-#[inline]
 pub const fn range_fault(spec: &Spec, threads: i128) -> Option<BlockFault> {
     let [min, max, _] = some!(spec.dims(Key::BlockRange));
     if threads < min as i128 || threads > max as i128 {
@@ -230,7 +226,6 @@ pub const fn range_fault(spec: &Spec, threads: i128) -> Option<BlockFault> {
 }
 
 /// What the kernel itself rules out, for a block of at most 1024 threads.
-#[inline]
 const fn kernel_fault(target: &Target, spec: &Spec, block: [u32; 3]) -> Option<BlockFault> {
     let threads = volume(block) as u32;
     if let Some(required) = target.required_block()

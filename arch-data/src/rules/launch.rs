@@ -15,7 +15,6 @@ use crate::util::dims::{same_dims, volume};
 
 impl Planned<'_> {
     /// Checks a whole launch but for its grid: what `Plan::check` and a constant site are held to.
-    #[inline]
     pub const fn check(&self, block: [u32; 3], dynamic_smem: u32) -> Result<(), Fault> {
         if let Some(hit) = block::as_planned(self, block) {
             Err(Fault::Block(hit.what))
@@ -61,7 +60,6 @@ impl Planned<'_> {
     }
 
     /// The block, if it is in the written range; without a range, if it is the plan's own.
-    #[inline]
     pub const fn block_of(&self, block: Extent) -> Result<[u32; 3], Fault> {
         let (dims, [x, y, z]) = (block.saturated(), block.sizes);
         match block::range_fault(&self.spec, x.saturating_mul(y).saturating_mul(z)) {
@@ -78,7 +76,6 @@ impl Planned<'_> {
     }
 
     /// The bytes, if they are in the written range; without a range, if they are the plan's own.
-    #[inline]
     pub const fn smem_of(&self, bytes: u64) -> Result<u32, Fault> {
         let (min, max) = match self.spec.dims(Key::SmemRange) {
             Some([least, most, _]) => (least, most),

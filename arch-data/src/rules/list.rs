@@ -68,7 +68,6 @@ macro_rules! subjects {
 
         $(
             impl From<$module::$type> for Fault {
-                #[inline]
                 fn from(fault: $module::$type) -> Fault {
                     Fault::$subject(fault)
                 }

@@ -182,7 +182,6 @@ const fn static_on_targets(planned: &Planned<'_>) -> Option<Hit<MemoryFault>> {
 }
 
 /// Whether these bytes fit a block on every target. No written `smem` is compared with them.
-#[inline]
 pub const fn on_targets(planned: &Planned<'_>, dynamic_bytes: u64) -> Option<Hit<MemoryFault>> {
     on_each_target!(planned.targets, |target| {
         let (static_bytes, limit) = (target.static_smem(&planned.spec), target.arch.smem_per_block_optin);
@@ -195,7 +194,6 @@ pub const fn on_targets(planned: &Planned<'_>, dynamic_bytes: u64) -> Option<Hit
 }
 
 /// Whether these bytes fit, and are no more than a written `smem`.
-#[inline]
 pub const fn as_planned(planned: &Planned<'_>, threads: u64, bytes: u32) -> Option<Hit<MemoryFault>> {
     let (bytes, max) = (bytes as u64, planned.spec.dynamic_smem(threads).1);
     let is_over = planned.spec.smem_bounds().is_some() && bytes > max;

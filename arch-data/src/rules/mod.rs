@@ -13,7 +13,6 @@ mod launch;
 pub mod list;
 pub mod memory;
 pub mod params;
-pub mod passing;
 pub mod tiling;
 pub mod types;
 pub mod values;

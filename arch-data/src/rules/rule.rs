@@ -23,7 +23,6 @@ impl<T: Copy> Hit<T> {
     }
 
     /// A fault that every target has.
-    #[inline]
     pub const fn everywhere(targets: &[Target], what: Option<T>) -> Option<Hit<T>> {
         Some(Hit { what: some!(what), targets: TargetSet::all(targets), token: Token::Targets })
     }

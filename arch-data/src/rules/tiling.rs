@@ -90,11 +90,6 @@ impl Tiling {
         self.grid_stride || self.cooperative
     }
 
-    /// Whether a grid has limits here beyond those that every grid has.
-    pub const fn restricts_grid(&self) -> bool {
-        self.cooperative || self.covers_work || self.max_index.is_some() || volume(self.cluster) > 1
-    }
-
     /// On a device whose `sms` hold `blocks` blocks at once.
     pub const fn resident(self, blocks: u64, sms: u32) -> Tiling {
         Tiling { resident: Some((blocks / self.blocks_per_cell, sms)), ..self }

@@ -71,6 +71,7 @@ pub struct Percent(pub u32);
 pub struct Dims(pub [u32; 3]);
 
 /// A number with its noun: "1 block", "2 blocks".
+#[derive(Clone, Copy)]
 pub(crate) struct Count(pub u64, pub &'static str);
 
 /// A `const fn` cannot call a trait method, but it can call one of several inherent ones.
@@ -101,4 +102,4 @@ pieces! {
     };
 }
 
-display_through_say!(Dims, Percent);
+display_through_say!(Count, Dims, Percent);

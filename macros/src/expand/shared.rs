@@ -47,7 +47,9 @@ impl Shared {
             _ => true,
         });
         let mut checks = Checks { items: new.map(diagnostics::diagnostic).collect(), ..Checks::default() };
-        checks.add(deferred, &mut |places, what| self.is_new(conditions, places, what));
+        for each in deferred {
+            checks.add(each, &mut |places, what| self.is_new(conditions, places, what));
+        }
         checks
     }
 
