@@ -42,7 +42,8 @@ fn declared(package: &str, source: &str) -> (String, Vec<String>) {
     );
     let errors =
         user.cargo("check").into_iter().filter(|each| each.level == "error" || !code.contains(" = _"));
-    (code, errors.map(|each| each.headline().into()).collect())
+    let headlines = errors.map(|each| each.headline().into()).collect();
+    (code, headlines)
 }
 
 /// The comments and the attribute above this function.
