@@ -1,18 +1,13 @@
-//! Reads the assumptions of any text as PTX, and spells them as a lock would.
+//! Reads the assumptions of any text as PTX, and spells its work as a lock would.
 
 #![no_main]
 
-use launch_config_arch::check::types::Kind;
-use launch_config_kernel_info::internal::{CType, Param, read_assumptions};
+use launch_config_ptx::{assumptions::Reader, syntax::Module};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let param = |index| Param {
-        name: format!("p{index}"),
-        spelled: String::new(),
-        ty: CType::number(Kind::Signed, 8),
-    };
-    let params = Vec::from_iter((0..8).map(param));
-    for reading in read_assumptions(&String::from_utf8_lossy(bytes)).values() {
-        _ = reading.named(&params, &[]).entries();
+    let Ok(module) = Module::parse(String::from_utf8_lossy(bytes)) else { return };
+    let mut reader = Reader::new(&module);
+    for reading in module.functions.iter().filter_map(|function| reader.kernel(&function.name)) {
+        reading.work.iter().flatten().for_each(|work| _ = work.spelled(&|index, _, _| Some(format!("p{index}"))));
     }
 });

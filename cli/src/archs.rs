@@ -1,6 +1,6 @@
 //! `archs`: the two tables.
 
-use crate::Answer;
+use crate::answer::Answer;
 use crate::style::{cell, table};
 use launch_config_arch::{Arch, Gpu};
 use serde_json::json;

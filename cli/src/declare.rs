@@ -4,7 +4,7 @@ mod keys;
 mod names;
 mod structs;
 
-use crate::Answer;
+use crate::answer::Answer;
 use crate::package::{Manifest, Package};
 use crate::summary::unreadable;
 use keys::Keys;

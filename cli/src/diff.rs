@@ -1,6 +1,6 @@
 //! `diff`: what has changed for each kernel between two files, and whether that is for the worse.
 
-use crate::Answer;
+use crate::answer::Answer;
 use crate::style::{ERROR, cell, paint};
 use crate::summary::{Summary, open, printable, unreadable};
 use launch_config_arch::check::Dims;

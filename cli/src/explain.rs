@@ -1,7 +1,7 @@
 //! `explain`: one launch, judged as the attribute would, with all that can be said about it.
 
-use crate::Answer;
 use crate::advice::{Advice, best_blocks, caveat};
+use crate::answer::Answer;
 use crate::attribute::Attribute;
 use crate::curves::curves;
 use crate::keys::Keys;

@@ -1,6 +1,6 @@
 //! `inspect`: every kernel and target of a file, with the block that the attribute would choose.
 
-use crate::Answer;
+use crate::answer::Answer;
 use crate::style::{ERROR, cell, paint, table};
 use crate::summary::{Summary, open, printable, unreadable};
 use clap::Args;

@@ -5,6 +5,7 @@
 #![deny(unsafe_code)]
 
 mod advice;
+mod answer;
 mod archs;
 mod attribute;
 mod curves;
@@ -23,7 +24,7 @@ mod summary;
 mod svg;
 
 use clap::{Parser, Subcommand};
-use std::io::{ErrorKind, Write};
+use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -87,14 +88,6 @@ enum Command {
     Archs,
 }
 
-/// What a command has to say, in both forms.
-struct Answer {
-    text: String,
-    json: serde_json::Value,
-    /// Whether to exit with 0.
-    passes: bool,
-}
-
 fn main() -> ExitCode {
     let cli = Cli::parse();
     let answer = match &cli.command {
@@ -105,20 +98,11 @@ fn main() -> ExitCode {
         Command::Inspect(query) => inspect::run(query),
         Command::Archs => Ok(archs::run()),
     };
-    match answer.and_then(|answer| print(&answer, cli.json).map(|()| answer.passes)) {
+    match answer.and_then(|answer| answer.print(cli.json)) {
         Ok(passes) => ExitCode::from(u8::from(!passes)),
         Err(message) => {
             _ = writeln!(anstream::stderr(), "{}: {message}", style::paint(style::ERROR, "error"));
             ExitCode::from(2)
         }
-    }
-}
-
-fn print(answer: &Answer, as_json: bool) -> Result<(), String> {
-    let text = if as_json { format!("{:#}\n", answer.json) } else { answer.text.clone() };
-    // This stream drops the colours where they are not wanted.
-    match anstream::stdout().write_all(text.as_bytes()) {
-        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(format!("cannot print: {error}")),
-        _ => Ok(()),
     }
 }

@@ -1,5 +1,6 @@
 //! `prepare`: asks the real compiler about each source, and keeps its answers in the lock.
 
+mod assumed;
 mod build;
 mod compile;
 mod compilers;
@@ -22,7 +23,7 @@ mod strings;
 mod tables;
 mod unit;
 
-use crate::Answer;
+use crate::answer::Answer;
 use crate::package::{Manifest, Package};
 use crate::style::{ERROR, paint, warn};
 use crate::summary::unreadable;

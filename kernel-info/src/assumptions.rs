@@ -1,9 +1,6 @@
 //! What a kernel's own code assumes about its launch, and how a lock spells that.
 //!
-//! A fact that is absent is unknown. `read` finds the facts in PTX, for `prepare` alone.
-
-#[cfg(feature = "prepare")]
-pub mod read;
+//! A fact that is absent is unknown. `launch-config-ptx` finds the facts, for `prepare`.
 
 use launch_config_arch::check::{BlockUse, Compiled, Overrun, Share, SmemNeed};
 
@@ -38,7 +35,7 @@ pub struct Assumptions {
 }
 
 impl Assumptions {
-    /// What holds for both.
+    /// What holds for a kernel on both of two targets. One target is enough to show a store.
     pub fn and(&self, other: &Assumptions) -> Assumptions {
         let work =
             [0, 1, 2].map(|axis| self.work[axis].clone().filter(|_| self.work[axis] == other.work[axis]));
@@ -51,7 +48,8 @@ impl Assumptions {
                 .filter(|block| self.block == other.block && !(block.is_any() && has_lost_work))
                 .unwrap_or_default(),
             max_index: self.max_index.filter(|_| self.max_index == other.max_index),
-            stores: self.stores.iter().filter(|name| other.stores.contains(name)).cloned().collect(),
+            stores: [&self.stores, &other.stores][usize::from(other.stores.len() > self.stores.len())]
+                .clone(),
             has_atomics: self.has_atomics.zip(other.has_atomics).map(|(a, b)| a || b),
             overruns: [0, 1, 2]
                 .map(|axis| self.overruns[axis].filter(|&own| Some(own) == other.overruns[axis])),

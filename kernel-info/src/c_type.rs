@@ -5,7 +5,7 @@ use std::fmt;
 use std::str::FromStr;
 
 /// Types nest no deeper than this. The rest of a deeper one is known by its size.
-pub(crate) const MAX_DEPTH: usize = 32;
+pub const MAX_DEPTH: usize = 32;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum CType {

@@ -137,7 +137,7 @@ impl Image {
         let bytes = payload.decompress()?;
         let (_, kernels) = match self.kind {
             ImageKind::Cubin => cubin::read(&bytes)?,
-            _ => ptx::read(String::from_utf8_lossy(&bytes).trim_end_matches('\0'))?,
+            _ => ptx::kernels_of(&ptx::parse_ptx(&bytes)?)?,
         };
         Ok(kernels)
     }

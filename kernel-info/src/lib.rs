@@ -49,6 +49,7 @@ mod lookup;
 #[cfg(feature = "compiled")]
 mod open;
 #[cfg(feature = "compiled")]
+#[allow(missing_docs)]
 mod ptx;
 mod text;
 
@@ -61,10 +62,8 @@ pub use kernel::Kernel;
 #[doc(hidden)]
 #[allow(missing_docs)]
 pub mod internal {
-    #[cfg(feature = "prepare")]
-    pub use crate::assumptions::read::{Reading, read_assumptions};
     pub use crate::assumptions::{Assumptions, BLOCK_USES, INDEX_TYPES, VARIABLES};
-    pub use crate::c_type::{CType, Param, Struct};
+    pub use crate::c_type::{CType, MAX_DEPTH, Param, Struct};
     pub use crate::cache::FileCache;
     #[cfg(feature = "prepare")]
     pub use crate::debug_info::DebugInfo;
@@ -75,5 +74,7 @@ pub mod internal {
         PACKAGE_DIR, Piece, RustString, kernel_names, read_strings, split_source,
     };
     pub use crate::lock::{FILE_NAME, Lock};
+    #[cfg(feature = "compiled")]
+    pub use crate::ptx::{kernels_of, parse_ptx};
     pub use crate::text::{cc_name, hash};
 }

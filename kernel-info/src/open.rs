@@ -5,6 +5,7 @@ use crate::image::{Image, ImageKind};
 use crate::lock::{self, Lock};
 use crate::{Error, cubin, fatbin, host, log, ptx, text};
 use launch_config_arch::Cc;
+use launch_config_ptx::syntax::Module;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
@@ -46,7 +47,8 @@ impl KernelFile {
         if has_more_than(HEAD_BYTES, &mut bytes)? {
             if !(cubin::is_cubin(&bytes) || fatbin::is_fatbin(&bytes) || host::is_host_file(&bytes)) {
                 let head = text::decode(&bytes).into_owned();
-                let may_be_foreign = !ptx::is_ptx(&head) && !lock::is_lock(&head) && !log::has_a_mark(&head);
+                let may_be_foreign =
+                    !Module::is_ptx(&head) && !lock::is_lock(&head) && !log::has_a_mark(&head);
                 if may_be_foreign
                     && (text::is_binary(&head)
                         || (has_more_than(LOG_PREAMBLE_BYTES, &mut bytes)?
@@ -86,8 +88,8 @@ impl KernelFile {
             (packed(&sections?)?, false)
         } else {
             let text = text::decode(&file);
-            if ptx::is_ptx(&text) {
-                let (cc, kernels) = ptx::read(&text)?;
+            if Module::is_ptx(&text) {
+                let (cc, kernels) = ptx::kernels_of(&ptx::parse_ptx(&file)?)?;
                 (single(ImageKind::Ptx, cc, kernels), text.as_bytes() == file.as_slice())
             } else if lock::is_lock(&text) {
                 let lock = Lock::parse(text.into_owned())?;

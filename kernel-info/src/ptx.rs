@@ -1,278 +1,110 @@
-//! PTX: the declarations that bear on a launch. The grammar is in NVIDIA's PTX ISA manual.
+//! PTX: the declarations that bear on a launch.
 
 use crate::kernel::threads_of;
-use crate::{Error, Kernel};
+use crate::{Error, Kernel, text};
 use launch_config_arch::Cc;
 use launch_config_arch::check::Compiled;
-use std::collections::{HashMap, HashSet};
+use launch_config_ptx::syntax::{Function, Module, Opcode, Operand, Space, Variable};
+use std::collections::{BTreeMap, HashSet};
 use std::fmt::Display;
-use std::iter::Peekable;
 
-/// The registers in which a cooperative launch passes the address of the grid's barrier.
-const GRID_BARRIER: [&str; 2] = ["%envreg1", "%envreg2"];
-/// What a declaration at the top level starts with.
-const DECLARATIONS: [&str; 11] = [
-    ".visible", ".extern", ".weak", ".common", ".entry", ".func", ".global", ".const", ".shared", ".file",
-    ".section",
-];
+/// A kernel that synchronises its grid has all of these. It takes the address of the grid's barrier from a register, traps
+/// if the launch has given none, and adds to it atomically. `this_grid()` and `is_valid()` only read the register.
+const GRID_SYNC: [&str; 4] = ["%envreg1", "trap", "barrier", "atom"];
+const WAIT: &str = "griddepcontrol.wait";
+/// Stands for a call of a function whose code is not known.
+const OTHER_CODE: &str = "call";
 
-pub(crate) fn is_ptx(text: &str) -> bool {
-    Tokens(text).next() == Some(".version")
+pub fn parse_ptx(bytes: &[u8]) -> Result<Module, Error> {
+    Module::parse(text::decode(bytes).trim_end_matches('\0')).map_err(damaged)
 }
 
-pub(crate) fn read(text: &str) -> Result<(Cc, Vec<Kernel>), Error> {
-    let mut parser = Parser { tokens: Tokens(text).peekable() };
-    let (mut cc, mut is_extern) = (None, false);
-    let mut module = Module::default();
-    let mut entries = Vec::new();
-    while let Some(token) = parser.tokens.next() {
-        match token {
-            ".target" => cc = Cc::parse(parser.next()?),
-            ".shared" if is_extern => module.extern_shared.extend(parser.dynamic_arrays()?),
-            ".shared" => module.shared.extend(parser.variables()?),
-            ".func" | ".entry" => {
-                if let Some((kernel, body)) = parser.function(is_extern)? {
-                    module.functions.insert(body.name, body);
-                    entries.extend((token == ".entry").then_some(kernel));
-                }
+/// The module's target, and its kernels.
+pub fn kernels_of(module: &Module) -> Result<(Cc, Vec<Kernel>), Error> {
+    let cc = module
+        .target
+        .as_deref()
+        .and_then(Cc::parse)
+        .ok_or_else(|| damaged("it has no `.target` with a capability"))?;
+    let functions =
+        module.functions.iter().map(|function| Ok((&*function.name, Mentions::of(module, function)?)));
+    let functions = functions.collect::<Result<BTreeMap<_, _>, Error>>()?;
+    let kernel = |function: &Function| {
+        let (mut reached, mut names, mut pending) = (BTreeMap::new(), HashSet::new(), vec![&*function.name]);
+        while let Some(name) = pending.pop() {
+            if let Some(mentions) = functions.get(name).filter(|_| !reached.contains_key(name)) {
+                reached.insert(name, mentions);
+                pending.extend(&mentions.names);
             }
-            _ => {}
+            names.insert(name);
         }
-        is_extern = token == ".extern";
-    }
-    let cc = cc.ok_or_else(|| damaged("it has no `.target` with a capability"))?;
-    // A kernel surely never waits only if the instruction is nowhere, and nothing is linked in.
-    let may_wait = cc.major() < 9 || text.contains("griddepcontrol.wait") || text.contains(".extern .func");
-    let finish = |kernel: Kernel| {
-        module.finish(Kernel {
-            figures: Compiled { waits: (!may_wait).then_some(false), ..kernel.figures },
-            ..kernel
-        })
+        let outer =
+            module.variables.iter().filter(|it| it.space == Space::Shared && names.contains(&*it.name));
+        let shared = Vec::from_iter(outer.chain(reached.values().flat_map(|mentions| &mentions.shared)));
+        let end = |end: u32, it: &&Variable| {
+            end.checked_next_multiple_of(it.align)?.checked_add(it.bytes.try_into().ok()?)
+        };
+        let static_smem = shared.iter().filter(|it| !it.is_extern).try_fold(0, end);
+        let dims = |name| {
+            function.directive(name).map(|axes| [0, 1, 2].map(|axis| axes.get(axis).copied().unwrap_or(1)))
+        };
+        let figures = Compiled {
+            static_smem: static_smem.ok_or_else(|| {
+                damaged(format_args!("the shared memory of `{}` is too large", function.name))
+            })?,
+            has_extern_smem: shared.iter().any(|it| it.is_dynamic_shared()),
+            syncs_grid: GRID_SYNC.iter().all(|name| names.contains(name)),
+            waits: (cc.major() >= 9 && !names.contains(WAIT) && !names.contains(OTHER_CODE)).then_some(false),
+            max_threads: dims(".maxntid").map(threads_of),
+            required_block: dims(".reqntid"),
+            required_cluster: dims(".reqnctapercluster"),
+            max_cluster: dims(".maxclusterrank").map(threads_of),
+            needs_cluster: dims(".explicitcluster").is_some(),
+            counts_clusters: dims(".blocksareclusters").is_some(),
+            ..Compiled::EMPTY
+        };
+        let sizes = function.params.iter().map(|param| param.bytes.try_into().unwrap_or(u32::MAX));
+        Ok(Kernel { param_sizes: Some(sizes.collect()), ..Kernel::new(&function.name, figures) })
     };
-    Ok((cc, entries.into_iter().map(finish).collect::<Result<_, Error>>()?))
+    Ok((cc, module.functions.iter().filter(|it| it.is_kernel).map(kernel).collect::<Result<_, Error>>()?))
 }
 
-struct Variable<'a> {
-    name: &'a str,
-    bytes: u32,
-    align: u32,
+/// What the code of one function uses.
+struct Mentions<'a> {
+    /// Functions, variables from outside, special registers, and the names above for instructions.
+    names: HashSet<&'a str>,
+    /// The shared variables that it declares itself.
+    shared: Vec<Variable>,
 }
 
-struct Body<'a> {
-    name: &'a str,
-    shared: Vec<Variable<'a>>,
-    extern_shared: Vec<&'a str>,
-    mentions: HashSet<&'a str>,
-}
-
-#[derive(Default)]
-struct Module<'a> {
-    shared: Vec<Variable<'a>>,
-    extern_shared: HashSet<&'a str>,
-    functions: HashMap<&'a str, Body<'a>>,
-}
-
-impl Module<'_> {
-    /// Adds what follows from the names that a kernel, or anything that it calls, mentions.
-    fn finish(&self, kernel: Kernel) -> Result<Kernel, Error> {
-        let name = kernel.name.as_str();
-        let (mut reached, mut seen) = (Vec::from_iter(self.functions.get(name)), HashSet::from([name]));
-        let mut next = 0;
-        while let Some(&body) = reached.get(next) {
-            let new = body.mentions.iter().filter(|name| seen.insert(name));
-            reached.extend(new.filter_map(|name| self.functions.get(name)));
-            next += 1;
-        }
-        reached.sort_by_key(|body| body.name);
-        let own = reached.iter().flat_map(|body| &body.shared);
-        let mut used = self.shared.iter().chain(own).filter(|variable| seen.contains(variable.name));
-        let static_smem = used
-            .try_fold(0u32, |end, variable| {
-                end.checked_next_multiple_of(variable.align)?.checked_add(variable.bytes)
-            })
-            .ok_or_else(|| damaged(format_args!("the shared memory of `{name}` is too large")))?;
-        let has_extern_smem = seen.iter().any(|name| self.extern_shared.contains(name))
-            || reached.iter().flat_map(|body| &body.extern_shared).any(|name| seen.contains(name));
-        let syncs_grid = GRID_BARRIER.iter().all(|register| seen.contains(register));
-        Ok(Kernel {
-            figures: Compiled { static_smem, has_extern_smem, syncs_grid, ..kernel.figures },
-            ..kernel
-        })
-    }
-}
-
-struct Parser<'a> {
-    tokens: Peekable<Tokens<'a>>,
-}
-
-impl<'a> Parser<'a> {
-    fn next(&mut self) -> Result<&'a str, Error> {
-        self.tokens.next().ok_or_else(|| damaged("it ends inside a declaration or a function"))
-    }
-
-    fn eat(&mut self, token: &str) -> bool {
-        self.tokens.next_if_eq(&token).is_some()
-    }
-
-    fn number(&mut self) -> Result<u32, Error> {
-        let token = self.next()?;
-        let number =
-            token.strip_prefix("0x").map_or_else(|| token.parse(), |hex| u32::from_str_radix(hex, 16));
-        number.map_err(|_| damaged(format_args!("`{token}` stands where a number should")))
-    }
-
-    fn dims(&mut self) -> Result<[u32; 3], Error> {
-        let mut dims = [self.number()?, 1, 1];
-        for size in &mut dims[1..] {
-            if self.eat(",") {
-                *size = self.number()?;
-            }
-        }
-        Ok(dims)
-    }
-
-    /// The size and alignment in something like `.align 16 .v4 .f32`.
-    fn element(&mut self) -> Result<(u32, u32), Error> {
-        let (mut bytes, mut lanes, mut align) = (8, 1, None);
-        while let Some(token) = self.tokens.next_if(|token| token.starts_with('.')) {
-            // The parts can be joined, as in `.ptr.global.align`.
-            for word in token.split('.') {
-                match word {
-                    "align" => align = Some(self.number()?),
-                    "b8" | "u8" | "s8" => bytes = 1,
-                    "b16" | "u16" | "s16" | "f16" | "bf16" => bytes = 2,
-                    "b32" | "u32" | "s32" | "f32" | "f16x2" | "bf16x2" => bytes = 4,
-                    "b128" => bytes = 16,
-                    "v2" => lanes = 2,
-                    "v4" => lanes = 4,
-                    "v8" => lanes = 8,
+impl<'a> Mentions<'a> {
+    fn of(module: &'a Module, function: &'a Function) -> Result<Mentions<'a>, Error> {
+        let (body, mut names, mut used) =
+            (module.body(function).map_err(damaged)?, HashSet::new(), HashSet::new());
+        for instruction in &body.instructions {
+            let is_elsewhere = instruction
+                .call()
+                .is_some_and(|call| call.callee.and_then(|name| module.function(name)).is_none());
+            names.extend(match instruction.opcode {
+                _ if is_elsewhere => Some(OTHER_CODE),
+                _ if instruction.text == WAIT => Some(WAIT),
+                Opcode::Trap | Opcode::Atom => Some(instruction.name()),
+                _ => matches!(instruction.name(), "bar" | "barrier").then_some("barrier"),
+            });
+            for leaf in instruction.operands.iter().flat_map(Operand::leaves) {
+                match *leaf {
+                    Operand::Symbol(name) => _ = names.insert(name),
+                    Operand::Variable(index) => _ = used.insert(index),
                     _ => {}
                 }
             }
         }
-        Ok((bytes * lanes, align.unwrap_or(bytes * lanes).max(1)))
-    }
-
-    fn variable(&mut self, (mut bytes, align): (u32, u32)) -> Result<Variable<'a>, Error> {
-        let name = self.next()?;
-        while self.eat("[") {
-            let len = if self.tokens.peek() == Some(&"]") { 0 } else { self.number()? };
-            bytes = bytes.checked_mul(len).ok_or_else(|| damaged(format_args!("`{name}` is too large")))?;
-            self.next()?;
-        }
-        Ok(Variable { name, bytes, align })
-    }
-
-    fn variables(&mut self) -> Result<Vec<Variable<'a>>, Error> {
-        let element = self.element()?;
-        let mut variables = vec![self.variable(element)?];
-        while self.eat(",") {
-            variables.push(self.variable(element)?);
-        }
-        Ok(variables)
-    }
-
-    /// The `.extern .shared` arrays that have no size, and so get the launch's bytes. One with a size is defined
-    /// in another file.
-    fn dynamic_arrays(&mut self) -> Result<impl Iterator<Item = &'a str> + use<'a>, Error> {
-        Ok(self.variables()?.into_iter().filter(|array| array.bytes == 0).map(|array| array.name))
-    }
-
-    fn param_sizes(&mut self) -> Result<Vec<u32>, Error> {
-        let mut sizes = Vec::new();
-        if self.eat("(") {
-            while !self.eat(")") {
-                let element = self.element()?;
-                sizes.push(self.variable(element)?.bytes);
-                self.eat(",");
-            }
-        }
-        Ok(sizes)
-    }
-
-    /// What follows `.entry` or `.func`. `None` for a declaration without a body.
-    fn function(&mut self, is_extern: bool) -> Result<Option<(Kernel, Body<'a>)>, Error> {
-        if self.eat(".attribute") {
-            // Its arguments nest once, as in `.attribute(.unified(0xAB, 0xCD))`.
-            while self.next()? != ")" {}
-            self.eat(")");
-        }
-        let _result = self.param_sizes()?;
-        let name = self.next()?;
-        let mut kernel =
-            Kernel { param_sizes: Some(self.param_sizes()?), ..Kernel::new(name, Compiled::EMPTY) };
-        loop {
-            // ptxas lets a prototype go without its `;`.
-            if self.tokens.peek().map_or(is_extern, |token| DECLARATIONS.contains(token)) {
-                return Ok(None);
-            }
-            match self.next()? {
-                ".maxntid" => kernel.figures.max_threads = Some(threads_of(self.dims()?)),
-                ".reqntid" => kernel.figures.required_block = Some(self.dims()?),
-                ".reqnctapercluster" => kernel.figures.required_cluster = Some(self.dims()?),
-                ".explicitcluster" => kernel.figures.needs_cluster = true,
-                ".maxclusterrank" => kernel.figures.max_cluster = Some(self.number()?),
-                ".blocksareclusters" => kernel.figures.counts_clusters = true,
-                ".pragma" => while self.next()? != ";" {},
-                ";" => return Ok(None),
-                "{" => return Ok(Some((kernel, self.body(name)?))),
-                _ => {}
-            }
-        }
-    }
-
-    fn body(&mut self, name: &'a str) -> Result<Body<'a>, Error> {
-        let mut body = Body { name, shared: Vec::new(), extern_shared: Vec::new(), mentions: HashSet::new() };
-        let (mut depth, mut previous) = (1usize, "");
-        while depth > 0 {
-            let token = self.next()?;
-            match token {
-                "{" => depth += 1,
-                "}" => depth -= 1,
-                ".shared" if previous == ".extern" => body.extern_shared.extend(self.dynamic_arrays()?),
-                ".shared" => body.shared.extend(self.variables()?),
-                _ if GRID_BARRIER.contains(&token)
-                    || (token.starts_with(|c: char| c.is_alphabetic() || c == '_' || c == '$')
-                        && !token.contains('.')) =>
-                {
-                    body.mentions.insert(token);
-                }
-                _ => {}
-            }
-            previous = token;
-        }
-        Ok(body)
-    }
-}
-
-/// Words, strings and single signs, without comments.
-pub(crate) struct Tokens<'a>(pub(crate) &'a str);
-
-impl<'a> Iterator for Tokens<'a> {
-    type Item = &'a str;
-
-    fn next(&mut self) -> Option<&'a str> {
-        let is_word = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | b'%' | b'.');
-        loop {
-            let text = self.0.trim_start();
-            let through =
-                |from: usize, end: &[char]| text[from..].find(end).map_or(text.len(), |at| from + at + 1);
-            let (len, is_comment) = match text.as_bytes() {
-                [] => return None,
-                [b'/', b'/', ..] => (through(2, &['\n', '\r']), true),
-                [b'/', b'*', ..] => (text[2..].find("*/").map_or(text.len(), |at| at + 4), true),
-                [b'"', ..] => (through(1, &['"']), false),
-                [first, ..] if is_word(*first) => {
-                    (text.bytes().position(|byte| !is_word(byte)).unwrap_or(text.len()), false)
-                }
-                _ => (text.chars().next()?.len_utf8(), false),
-            };
-            let token;
-            (token, self.0) = text.split_at(len);
-            if !is_comment {
-                return Some(token);
-            }
-        }
+        let shared = body
+            .variables
+            .into_iter()
+            .zip(0..)
+            .filter(|(it, index)| it.space == Space::Shared && used.contains(index));
+        Ok(Mentions { names, shared: shared.map(|(variable, _)| variable).collect() })
     }
 }
 

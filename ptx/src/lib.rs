@@ -2,4 +2,6 @@
 //!
 //! Each folder uses only those before it: [`syntax`] is the parser.
 
+#[cfg(feature = "assumptions")]
+pub mod assumptions;
 pub mod syntax;

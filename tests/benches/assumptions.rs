@@ -1,12 +1,18 @@
 //! What reading the assumptions adds to `prepare`, and how that and `declare` grow. Needs nvcc.
 
-use launch_config_kernel_info::internal::read_assumptions;
+use launch_config_ptx::{assumptions::Reader, syntax::Module};
 use launch_config_tests::{UserCrate, profile_dir, race, race_programs, report, root, run_chosen};
 use std::fs;
 use std::hint::black_box;
 use std::process::Command;
 
 const LOCK: &str = "launch-config.lock";
+
+fn read_assumptions(ptx: &str) -> usize {
+    let module = Module::parse(ptx).expect("PTX");
+    let mut reader = Reader::new(&module);
+    module.functions.iter().filter_map(|function| reader.kernel(&function.name)).count()
+}
 
 fn output(command: &mut Command) -> String {
     let output = command.output().expect("the tool is there");

@@ -35,7 +35,7 @@ fn declared(package: &str, source: &str) -> (String, Vec<String>) {
     let filled = code
         .replace("block = _", "block = 128")
         .replace("smem = _", "smem = 4096")
-        .replace("cluster = _", "cluster = 2");
+        .replace("cluster = _", "cluster = 1");
     user.write(
         "src/lib.rs",
         filled.replace("from = \"", &format!("from = \"{}/", fixture(package).display())),

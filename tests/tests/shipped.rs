@@ -212,8 +212,8 @@ fn a_lock_from_here_takes_c_long_on_windows() {
 
 #[test]
 fn a_lock_of_version_1_needs_the_demangler_only_for_a_cpp_name() {
-    let source = r#"#[launch_config(from = "old/launch-config.lock")] pub unsafe fn saxpy(a: f32, x: &[f32], y: &mut [f32], n: i32);
-        #[launch_config(from = "old/launch-config.lock", name = "ops::fill<int>")] pub unsafe fn fill(out: &mut [i32], value: i32);"#;
+    let source = r#"#[launch_config(from = "old/launch-config.lock", warn(stale_lock))] pub unsafe fn saxpy(a: f32, x: &[f32], y: &mut [f32], n: i32);
+        #[launch_config(from = "old/launch-config.lock", name = "ops::fill<int>", warn(stale_lock))] pub unsafe fn fill(out: &mut [i32], value: i32);"#;
     let errors = |features| {
         let user = with_features("old_lock", source, features);
         user.write("old/launch-config.lock", fs::read(root().join("tests/data/version-1.lock")).unwrap());

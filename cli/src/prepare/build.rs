@@ -2,8 +2,9 @@
 
 use launch_config_arch::Cc;
 use launch_config_arch::check::Compiled;
-use launch_config_kernel_info::internal::{Reading, read_assumptions};
+use launch_config_kernel_info::internal::{kernels_of, parse_ptx};
 use launch_config_kernel_info::{Error, Kernel, KernelFile};
+use launch_config_ptx::assumptions::{Reader, Reading};
 use std::collections::HashMap;
 
 pub struct Build {
@@ -16,24 +17,23 @@ pub struct Build {
 pub struct Built {
     pub kernel: Kernel,
     pub sizes: Vec<u32>,
-    pub reading: Reading,
+    pub reading: Option<Reading>,
 }
 
 /// A build for each cubin. The machine code has the figures, and the PTX that it was made from tells what else a launch
 /// needs.
 pub fn each(cubins: Vec<Vec<u8>>, ptx: &[u8]) -> Result<Vec<Build>, Error> {
-    let ptx = ptx.strip_suffix(b"\0").unwrap_or(ptx);
-    let (file, readings) =
-        (KernelFile::from_bytes(ptx.into())?, read_assumptions(&String::from_utf8_lossy(ptx)));
-    let (ptx_cc, in_ptx) = (file.images()[0].cc(), file.images()[0].kernels()?);
-    let in_ptx =
-        HashMap::<_, _>::from_iter(in_ptx.iter().map(|kernel| (kernel.name(), kernel.compiled(ptx_cc))));
+    let module = parse_ptx(ptx)?;
+    let ((ptx_cc, in_ptx), mut reader) = (kernels_of(&module)?, Reader::new(&module));
+    let read =
+        in_ptx.iter().map(|kernel| (kernel.name(), (kernel.compiled(ptx_cc), reader.kernel(kernel.name()))));
+    let in_ptx = HashMap::<_, _>::from_iter(read);
     let built = |kernel: &Kernel| {
-        let Compiled { has_extern_smem, syncs_grid, .. } =
-            in_ptx.get(kernel.name()).copied().unwrap_or_default();
-        let reading = readings.get(kernel.name()).cloned().unwrap_or_default();
-        let figures =
-            Compiled { has_extern_smem, syncs_grid, waits: reading.waits, ..kernel.compiled(ptx_cc) };
+        let (Compiled { has_extern_smem, syncs_grid, .. }, reading) =
+            in_ptx.get(kernel.name()).cloned().unwrap_or_default();
+        // Code from before cc 9.0 cannot wait.
+        let waits = reading.as_ref().filter(|_| ptx_cc.major() >= 9).map(|reading| reading.waits);
+        let figures = Compiled { has_extern_smem, syncs_grid, waits, ..kernel.compiled(ptx_cc) };
         let sizes = kernel.param_sizes().unwrap_or_default().into();
         Built { kernel: Kernel::new(portable(kernel.name()), figures), sizes, reading }
     };

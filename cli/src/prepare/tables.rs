@@ -1,5 +1,6 @@
 //! Turns what the compiler made of a source into the tables of a lock. `docs/lock.md` has the format.
 
+use super::assumed::named;
 use super::build::{Build, Built, portable};
 use super::params::params;
 use super::unit::Unit;
@@ -87,7 +88,10 @@ impl Made {
                 untyped.insert(kernel.short_name());
             }
             let structs = self.types.get(&typed_on).map_or(&[][..], |types| &types.structs);
-            let assumptions = reading.named(params.as_deref().unwrap_or_default(), structs);
+            let assumptions = reading
+                .as_ref()
+                .map(|it| named(it, params.as_deref().unwrap_or_default(), structs))
+                .unwrap_or_default();
             let params = params.map_or(format!("sizes = {sizes:?}"), |all| {
                 format!("params = {}", rows(all.iter().map(row)))
             });

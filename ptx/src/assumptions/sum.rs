@@ -26,14 +26,19 @@ pub enum Factor {
     /// A dividend and a divisor, neither of which holds a quotient. It is rounded down.
     Quotient(Arc<[Sum; 2]>),
     /// What signed division adds so as to round towards zero. It is 0 unless the dividend is negative.
-    SignCorrection,
+    Sign {
+        register: usize,
+    },
     /// What a register held on entry to a run, where it is written in several places, as a loop's counter is.
     Carried {
         register: usize,
         run: usize,
     },
     /// A value that cannot be followed. Each has a number of its own.
-    Unknown(usize),
+    Unknown {
+        register: usize,
+        id: usize,
+    },
 }
 
 /// Products of factors, each sorted and with a coefficient that is not 0.
@@ -71,6 +76,68 @@ impl Sum {
         self.terms().next().filter(|_| self.0.len() == 1)
     }
 
+    /// Its factor, if it is nothing but that.
+    pub fn only_factor(&self) -> Option<&Factor> {
+        if let Some(([factor], 1)) = self.only_term() { Some(factor) } else { None }
+    }
+
+    /// Whether the two differ by a constant.
+    pub fn is_near(&self, other: &Sum) -> bool {
+        self.plus(-1, other).is_some_and(|difference| difference.number().is_some())
+    }
+
+    /// Splits `carried + rest` into the register and the rest.
+    pub fn carried(&self) -> Option<(usize, Sum)> {
+        self.terms().find_map(|term| match term {
+            (&[Factor::Carried { register, .. }], 1) => {
+                Some((register, self.without(|factors, _| factors == term.0)))
+            }
+            _ => None,
+        })
+    }
+
+    pub fn is_wide_param(&self) -> bool {
+        matches!(self.only_factor(), Some(Factor::Param { bytes: 8, .. }))
+    }
+
+    /// The low 32 bits for 0, and the high ones for 1. An index fits the low ones, but a parameter may hold two numbers.
+    pub fn half(&self, half: u32) -> Option<Sum> {
+        match self.only_factor() {
+            Some(&Factor::Param { index, offset, bytes: 8 }) => {
+                Some(Factor::Param { index, offset: offset.checked_add(4 * half)?, bytes: 4 }.into())
+            }
+            _ => (half == 0 && !self.has(|factor| matches!(factor, Factor::Param { bytes: 8, .. })))
+                .then(|| self.clone()),
+        }
+    }
+
+    /// A mask with each bit that it may have set, in a block of at most `threads`.
+    pub fn possible_bits(&self, threads: i128) -> i128 {
+        let (mut lowest, mut most, mut unbounded) = (0, 0, 0);
+        for (factors, coefficient) in self.terms() {
+            let largest = match factors {
+                [] => Some(1),
+                [Factor::Thread(_)] => Some(threads - 1),
+                [Factor::Quotient(parts)] if matches!(parts[0].only_factor(), Some(Factor::Thread(_))) => {
+                    parts[1].number().map(|divisor| (threads - 1) / divisor)
+                }
+                _ => None,
+            };
+            let from_its_lowest_bit = -1 << coefficient.trailing_zeros();
+            match largest.filter(|_| coefficient > 0) {
+                Some(largest) => {
+                    (lowest, most) = (lowest | from_its_lowest_bit, most + largest * coefficient)
+                }
+                None => unbounded |= from_its_lowest_bit,
+            }
+        }
+        self.number().unwrap_or(unbounded | (lowest & !(-1 << (128 - most.leading_zeros()))))
+    }
+
+    pub fn has_block(&self) -> bool {
+        self.has(|factor| matches!(factor, Factor::Block(_)))
+    }
+
     /// Whether any factor passes, those inside quotients included.
     pub fn has(&self, test: fn(&Factor) -> bool) -> bool {
         self.0.keys().flatten().any(|factor| {
@@ -81,12 +148,10 @@ impl Sum {
 
     /// Whether a thread gets the same value wherever it computes it.
     pub fn is_invariant(&self) -> bool {
-        !self.has(|factor| {
-            matches!(factor, Factor::Carried { .. } | Factor::Unknown(_) | Factor::SignCorrection)
-        })
+        !self.has(|factor| factor.register().is_some())
     }
 
-    pub fn is_multiple_of(&self, number: i128) -> bool {
+    fn is_multiple_of(&self, number: i128) -> bool {
         self.0.values().all(|coefficient| coefficient.checked_rem(number) == Some(0))
     }
 
@@ -112,13 +177,16 @@ impl Sum {
         Some(sum)
     }
 
+    pub fn sorted(mut factors: Vec<Factor>) -> Vec<Factor> {
+        factors.sort();
+        factors
+    }
+
     pub fn times(&self, other: &Sum) -> Option<Sum> {
         let mut product = Sum::default();
         for (left, a) in self.terms() {
             for (right, b) in other.terms() {
-                let mut factors = [left, right].concat();
-                factors.sort();
-                product.add_term(factors, a.checked_mul(b)?)?;
+                product.add_term(Sum::sorted([left, right].concat()), a.checked_mul(b)?)?;
             }
         }
         Some(product)
@@ -126,8 +194,8 @@ impl Sum {
 
     /// The quotient, rounded down.
     pub fn over(&self, divisor: &Sum) -> Option<Sum> {
-        let dividend = self.without(|factors, _| factors == [Factor::SignCorrection]);
-        if let Some(([Factor::Quotient(parts)], 1)) = dividend.only_term() {
+        let dividend = self.without(|factors, _| matches!(factors, [Factor::Sign { .. }]));
+        if let Some(Factor::Quotient(parts)) = dividend.only_factor() {
             return parts[0].over(&parts[1].times(divisor)?);
         }
         match divisor.number() {
@@ -160,9 +228,9 @@ impl Sum {
     }
 
     /// A value of a called function, with the caller's arguments in place of the parameters.
-    pub fn with_arguments(&self, argument: &dyn Fn(usize, u32) -> Option<Sum>) -> Option<Sum> {
+    pub fn with_arguments(&self, argument: &dyn Fn(usize, u32, u32) -> Option<Sum>) -> Option<Sum> {
         let value = |factor: &Factor| match factor {
-            &Factor::Param { index, offset, .. } => argument(index, offset),
+            &Factor::Param { index, offset, bytes } => argument(index, offset, bytes),
             Factor::Quotient(parts) => {
                 parts[0].with_arguments(argument)?.over(&parts[1].with_arguments(argument)?)
             }
@@ -176,34 +244,55 @@ impl Sum {
         })
     }
 
-    /// A bit for each axis on which the value changes with the block's size. It does not if it has only the thread's
-    /// place in the grid, `blockIdx * blockDim + threadIdx`, and the grid's threads, `gridDim * blockDim`.
-    pub fn block_dependence(&self) -> u8 {
-        let is_whole = |axis: u8, factors: &[Factor], coefficient: i128| {
-            let (thread, start) = ([Factor::Thread(axis)], [Factor::Block(axis), Factor::BlockDim(axis)]);
-            let (own, others): (Vec<_>, Vec<_>) =
-                factors.iter().cloned().partition(|factor| factor.axis() == Some(axis));
-            let has_partner = |partner: &[Factor]| {
-                let mut factors = [partner, &others].concat();
-                factors.sort();
-                self.coefficient(&factors) == coefficient
+    /// As arithmetic over the names that `param` gives. `None` if a value in it has no name, or a number is too large to
+    /// be meant as a size.
+    pub fn spelled(&self, param: &dyn Fn(usize, u32, u32) -> Option<String>) -> Option<String> {
+        let (mut text, mut terms) = (String::new(), Vec::from_iter(self.terms()));
+        terms.sort_by_key(|&(factors, coefficient)| (coefficient < 0, factors.is_empty()));
+        for (factors, coefficient) in terms {
+            let size = i32::try_from(coefficient.abs()).ok()?;
+            let word = |factor: &Factor| match factor {
+                &Factor::Param { index, offset, bytes } => param(index, offset, bytes),
+                // Below 0, `/` rounds up and the kernel may round down. Subtracting the two then leaves an item out.
+                Factor::Quotient(parts) if coefficient > 0 => {
+                    let (dividend, divisor) =
+                        (parts[0].spelled(param)?, i32::try_from(parts[1].number()?).ok()?);
+                    let dividend =
+                        if parts[0].only_term().is_some() { dividend } else { format!("({dividend})") };
+                    Some(if factors.len() > 1 || size != 1 {
+                        format!("({dividend} / {divisor})")
+                    } else {
+                        format!("{dividend} / {divisor}")
+                    })
+                }
+                _ => None,
             };
-            own == [Factor::BlockDim(axis), Factor::GridDim(axis)]
-                || (own == thread && has_partner(&start))
-                || (own == start && has_partner(&thread))
-        };
-        let mut axes = 0;
-        for (factors, coefficient) in self.terms() {
-            for axis in factors.iter().filter_map(Factor::axis) {
-                axes |= u8::from(!is_whole(axis, factors, coefficient)) << axis;
-            }
+            let mut words = factors.iter().map(word).collect::<Option<Vec<_>>>()?;
+            words.extend((size != 1 || factors.is_empty()).then(|| size.to_string()));
+            text += match (text.is_empty(), coefficient < 0) {
+                (true, true) => return None,
+                (true, false) => "",
+                (false, true) => " - ",
+                (false, false) => " + ",
+            };
+            text += &words.join(" * ");
         }
-        axes
+        Some(text)
     }
 }
 
 impl Factor {
-    fn axis(&self) -> Option<u8> {
+    /// The register that it comes from, if it is a value that is not followed.
+    pub fn register(&self) -> Option<usize> {
+        match *self {
+            Factor::Sign { register }
+            | Factor::Carried { register, .. }
+            | Factor::Unknown { register, .. } => Some(register),
+            _ => None,
+        }
+    }
+
+    pub fn axis(&self) -> Option<u8> {
         match *self {
             Factor::Thread(axis) | Factor::Block(axis) | Factor::BlockDim(axis) | Factor::GridDim(axis) => {
                 Some(axis)
