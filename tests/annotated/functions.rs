@@ -56,6 +56,6 @@ mod with_a_lock {
 
     #[launch_config(name = "keywords")]
     fn no_keyword_is_offered(b: &mut LaunchArgs<'_>) {
-        unsafe { b.launch(LaunchConfig::for_num_elems(9)) }; //~ warning `b` args!(b, keywords(in_, ref_, &type_))
+        unsafe { b.launch(LaunchConfig::for_num_elems(9)) }; //~ warning `b` args!(b, keywords(in_arg, ref_arg, &type_arg))
     }
 }

@@ -15,16 +15,9 @@ use syn::{Expr, ExprMethodCall};
 
 impl Walk<'_> {
     pub(super) fn add_builder(&mut self, at: At, is_own: bool, is_checked: bool) -> usize {
-        let (position, path, lost_at) = (self.position.clone(), self.here.path, (!is_own).then_some(at));
-        self.found.builders.push(Builder {
-            at,
-            position,
-            is_own,
-            is_checked,
-            path,
-            lost_at,
-            ..Default::default()
-        });
+        let mut builder = Builder { at, is_own, is_checked, path: self.here.path, ..Default::default() };
+        (builder.position, builder.lost_at) = (self.position.clone(), (!is_own).then_some(at));
+        self.found.builders.push(builder);
         self.found.builders.len() - 1
     }
 
@@ -111,10 +104,7 @@ impl Walk<'_> {
             self.meets_a_check(&config, Checker::Builder);
         } else {
             self.escape(&config);
-            config
-                .sites()
-                .into_iter()
-                .for_each(|site| self.found.sites[site].fate.meets_a_wrapper |= !is_own);
+            self.each_site(&config, |site| site.fate.meets_a_wrapper |= !is_own);
         }
         Value::RunTime
     }

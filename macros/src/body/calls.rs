@@ -1,15 +1,12 @@
 //! Reads calls: those that compute, check or launch a config, and all others, through which a config escapes.
 
-use super::scope::PLAN;
 use super::site::{Checker, Origin};
-use super::uses::place_name;
 use super::value::Value;
 use super::walk::Walk;
-use crate::parse::argument::written_type;
 use crate::parse::diagnostics::At;
 use crate::parse::step::{self, IntType, peeled};
 use crate::parse::tokens;
-use crate::resolve::names::Conversion;
+use crate::resolve::names::Conversion::Operand;
 use launch_config_arch::check::number::Op;
 use quote::ToTokens;
 use syn::{Expr, ExprCall, ExprMethodCall, Lit};
@@ -22,30 +19,24 @@ impl Walk<'_> {
         if step::measured_type(call).is_some() {
             return self.constant(call, None);
         }
-        let (at, function) =
-            (At::of(call), if let Expr::Path(path) = peeled(&call.func) { Some(path) } else { None });
-        let segments = function.iter().flat_map(|path| &path.path.segments);
-        let names = Vec::from_iter(segments.map(|segment| segment.ident.to_string()));
-        let names = Vec::from_iter(names.iter().map(String::as_str));
-        match (names.as_slice(), Vec::from_iter(&call.args).as_slice()) {
-            (
-                [.., "launch_kernel" | "launch_cooperative_kernel"],
-                &[function, grid, block, smem, stream, args],
-            ) => {
+        let function = if let Expr::Path(path) = peeled(&call.func) { Some(path) } else { None };
+        let mut names =
+            function.iter().flat_map(|path| &path.path.segments).map(|part| part.ident.to_string());
+        let [name, owner] = [names.next_back(), names.next_back()].map(Option::unwrap_or_default);
+        match (name.as_str(), Vec::from_iter(&call.args).as_slice()) {
+            ("launch_kernel" | "launch_cooperative_kernel", &[function, grid, block, smem, stream, args]) => {
                 [function, stream, args].into_iter().for_each(|arg| drop(self.eval(arg)));
-                let (builder, fields) = (
-                    self.add_builder(At::of(args), false, false),
-                    [block, smem, grid].map(|field| self.written(field)),
-                );
+                let builder = self.add_builder(At::of(args), false, false);
                 self.found.builders[builder].launch_at = Some(At::of(args));
+                let fields = [block, smem, grid].map(|field| self.written(field));
                 self.add(Origin::Guessed, fields);
                 return Value::RunTime;
             }
-            ([.., "drop"], [value]) => return self.receiver(value).map(&mut |_| Value::RunTime),
-            ([.., "load_function"], [_, name]) => self.loads(name),
+            ("drop", [value]) => return self.receiver(value).map(&mut |_| Value::RunTime),
+            ("load_function", [_, name]) => _ = self.loads(name),
             _ => {}
         }
-        let builders = self.found.builders.len();
+        let (at, builders) = (At::of(call), self.found.builders.len());
         let args = Vec::from_iter(call.args.iter().map(|arg| self.eval(arg)));
         if let (Some(path), [items]) = (function, args.as_slice())
             && let Some(config) = self.for_num_elems(path, items, at)
@@ -53,23 +44,20 @@ impl Walk<'_> {
             return config;
         }
         self.eval(&call.func);
-        match (names.as_slice(), args.as_slice()) {
-            ([.., "Plan" | "Kernel", "check"], [_, config]) => {
-                self.check(&call.args[1], config, Checker::Plan)
-            }
-            ([.., "launch_config", "check"], [_, config]) => {
-                self.check(&call.args[1], config, Checker::Device)
-            }
-            ([ty, "from"], [number]) if IntType::named(ty).is_some() => number_itself(number),
-            (["Ok" | "Some"], [value]) => value.opaque(),
+        match (owner.as_str(), name.as_str(), args.as_slice()) {
+            ("Plan" | "Kernel", "check", [_, config]) => self.check(&call.args[1], config, Checker::Plan),
+            ("launch_config", "check", [_, config]) => self.check(&call.args[1], config, Checker::Device),
+            (ty, "from", [number]) if IntType::named(ty).is_some() && is_numbers(number) => number.clone(),
+            ("", "Ok" | "Some", [value]) => value.opaque(),
             _ => self.hand_over(&args, builders, at),
         }
     }
 
-    fn loads(&mut self, name: &Expr) {
+    fn loads(&mut self, name: &Expr) -> Value {
         if let Expr::Lit(syn::ExprLit { lit: Lit::Str(name), .. }) = peeled(name) {
             self.found.loads.push((name.clone(), self.position.clone()));
         }
+        Value::RunTime
     }
 
     /// Reads the arguments of an unknown call, which may launch each config with each builder that it is given.
@@ -93,9 +81,9 @@ impl Walk<'_> {
     }
 
     pub(super) fn method_call(&mut self, call: &ExprMethodCall) -> Value {
-        let (method, at, name) = (call.method.to_string(), At::of(call), place_name(&call.receiver));
-        let receiver = self.receiver(&call.receiver);
-        let builders = self.found.builders.len();
+        let (method, at, plan_uses) = (call.method.to_string(), At::of(call), self.found.plan_uses);
+        let (receiver, builders) = (self.receiver(&call.receiver), self.found.builders.len());
+        let is_own_plan = self.found.plan_uses > plan_uses;
         let args = Vec::from_iter(call.args.iter().map(|arg| self.eval(arg)));
         // The compiler is asked later whether a constant is a plan.
         let maybe_plan =
@@ -104,18 +92,13 @@ impl Walk<'_> {
         match (method.as_str(), args.as_slice()) {
             ("check", [config]) if is_plan => {
                 self.found.plan_checks +=
-                    usize::from(matches!(receiver, Value::Plan) && name.as_deref() == Some(PLAN));
+                    usize::from(is_own_plan && matches!(&*call.receiver, Expr::Path(_)));
                 let verdict = self.check(&call.args[0], config, Checker::Plan);
-                verdict
-                    .sites()
-                    .into_iter()
-                    .for_each(|site| self.found.sites[site].maybe_plan = maybe_plan.clone());
+                self.each_site(&verdict, |site| site.maybe_plan = maybe_plan.clone());
                 verdict
             }
             ("config", [_]) if is_plan => {
-                let roots = tokens::roots(call.receiver.to_token_stream());
-                let is_own = !self.declares_plan() && roots.first().is_some_and(|root| root == PLAN);
-                let site = self.add_unseen(if is_own { Origin::Computed } else { Origin::Followed }, at);
+                let site = self.add_unseen(if is_own_plan { Origin::Computed } else { Origin::Followed }, at);
                 self.found.sites[site].maybe_plan = maybe_plan;
                 Value::Config(site)
             }
@@ -126,10 +109,7 @@ impl Walk<'_> {
             ("kernel", []) => Value::Plan,
             ("block", []) if matches!(receiver, Value::Plan) => Value::Planned,
             ("launch_with", [_, config, rest @ ..]) => {
-                config
-                    .sites()
-                    .into_iter()
-                    .for_each(|site| self.found.sites[site].fate.meets_a_launcher = true);
+                self.each_site(config, |site| site.fate.meets_a_launcher = true);
                 self.meets_a_check(config, Checker::Plan);
                 self.hand_over(rest, builders, at)
             }
@@ -144,36 +124,23 @@ impl Walk<'_> {
             ("launch" | "launch_cooperative", [config]) if self.may_launch(&receiver, &call.args[0]) => {
                 self.launch(call, &receiver, config)
             }
-            ("load_function", [_]) => {
-                self.loads(&call.args[0]);
-                Value::RunTime
-            }
+            ("load_function", [_]) => self.loads(&call.args[0]),
             ("record_kernel_launch" | "partial_grid", _) => receiver,
             ("unwrap" | "expect", _) => self.accept(receiver),
             ("ok" | "map_err" | "inspect_err" | "context" | "with_context" | "clone", _) => match receiver {
                 Value::Verdict(..) => receiver,
                 _ => receiver.unwrapped(),
             },
-            ("into", []) if receiver.sites().is_empty() => number_itself(&receiver),
+            ("into", []) if is_numbers(&receiver) => receiver,
             ("clamp", [least, most]) => {
-                let bounded =
-                    receiver.map(&mut |value| Value::Bounded(value.bounds(Conversion::Operand).into()));
-                bounded.apply(Op::Max, least, Conversion::Operand, at).apply(
-                    Op::Min,
-                    most,
-                    Conversion::Operand,
-                    at,
-                )
+                let bounded = receiver.map(&mut |value| Value::Bounded(value.bounds(Operand).into()));
+                bounded.apply(Op::Max, least, Operand, at).apply(Op::Min, most, Operand, at)
             }
             _ => {
-                let is_mutable =
-                    name.and_then(|name| self.scopes.find(&name)).is_some_and(|binding| binding.is_mutable);
                 self.asks(&receiver);
                 self.lose(&receiver, Some(call.method.span().into()));
-                if (is_mutable && !READING.contains(&method.as_str()))
-                    || method.ends_with("_assign")
-                    || method == "clone_from"
-                {
+                let may_change = self.is_mutable(&call.receiver) && !READING.contains(&method.as_str());
+                if may_change || method.ends_with("_assign") || method == "clone_from" {
                     self.change(&call.receiver);
                 } else {
                     self.escape(&receiver);
@@ -187,18 +154,14 @@ impl Walk<'_> {
     /// Whether `receiver.launch(arg)` may be a builder's launch. A launcher without parameters also has a `launch`
     /// with one argument, which is a stream.
     fn may_launch(&self, receiver: &Value, arg: &Expr) -> bool {
-        let ty = written_type(arg, &|name| self.scopes.type_of(name));
+        let ty = self.scopes.written_type(arg);
         let is_stream = matches!(peeled(arg), Expr::Reference(_))
             || ty.is_some_and(|ty| tokens::mentions(ty.to_token_stream(), "CudaStream"));
         (self.here.in_unsafe || matches!(receiver, Value::Builder(_))) && !is_stream
     }
 }
 
-/// The result of `from` or `into`. A bare constant may be of a type that converts in a way of its own.
-fn number_itself(value: &Value) -> Value {
-    if matches!(value, Value::Num(_) | Value::Bounded(_) | Value::Tuple(..)) {
-        value.clone()
-    } else {
-        Value::RunTime
-    }
+/// Whether `from` and `into` leave it as it is. A bare constant may be of a type that converts in a way of its own.
+fn is_numbers(value: &Value) -> bool {
+    matches!(value, Value::Num(_) | Value::Bounded(_) | Value::Tuple(..))
 }

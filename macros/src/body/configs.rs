@@ -70,7 +70,7 @@ impl Walk<'_> {
         }
         let fields = Field::ALL
             .map(|field| written[field as usize].take().unwrap_or_else(|| self.inherited(&base, field)));
-        base.value.sites().into_iter().for_each(|site| self.found.sites[site].fate.is_spare = true);
+        self.each_site(&base.value, |site| site.fate.is_spare = true);
         let site = self.add(if is_sure { Origin::Written } else { Origin::Guessed }, fields);
         self.found.sites[site].grid_mentions_clusters = mentions_clusters;
         Value::Config(site)
@@ -93,12 +93,12 @@ impl Walk<'_> {
             })
         });
         // One run-time value gets one warning, at the place where it is written.
-        let at = if let Value::Config(site) = base.value {
-            self.found.sites[site].fields[field as usize].at
-        } else {
-            base.at
-        };
-        Written { value, at, names: &names | &base.names }
+        let own = if let Value::Config(site) = base.value { Some(&self.found.sites[site]) } else { None };
+        Written {
+            value,
+            at: own.map_or(base.at, |own| own.fields[field as usize].at),
+            names: &names | &base.names,
+        }
     }
 
     /// Reads a named member of something that may be a config. That of a constant is not followed, since the constant

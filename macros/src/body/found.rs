@@ -5,6 +5,7 @@ use crate::parse::argument::Argument;
 use crate::parse::call::Call;
 use crate::parse::diagnostics::At;
 use crate::parse::node::Node;
+use launch_config_arch::check::Usage;
 use syn::LitStr;
 
 /// Everything in a body that has to do with launches.
@@ -30,6 +31,18 @@ pub struct Body {
 }
 
 impl Body {
+    pub fn usage(&self) -> Usage {
+        let configures = |site: &Site| site.origin == Origin::Computed && !site.fate.meets_a_launcher;
+        let (configures, launches_plainly) =
+            (self.sites.iter().any(configures), self.launches[0] > 0 && self.launches[1] == 0);
+        Usage { opts_in: self.opt_ins > 0, configures, launches_plainly, ..Usage::NONE }
+    }
+
+    /// Whether `PLAN` is used for more than its `check`.
+    pub fn asks_the_plan(&self) -> bool {
+        self.plan_uses > self.plan_checks
+    }
+
     pub fn has_own_sites(&self) -> bool {
         self.sites.iter().any(|site| matches!(site.origin, Origin::Written | Origin::Unreadable))
     }

@@ -2,7 +2,6 @@
 
 use super::scope::{CONFIG, Here, Names, PLAN};
 use super::site::Origin;
-use super::uses::place_name;
 use super::value::Value;
 use super::walk::Walk;
 use crate::parse::call::Call;
@@ -24,7 +23,7 @@ const PRINTING: [&str; 14] = [
 
 impl Walk<'_> {
     pub(super) fn macro_call(&mut self, call: &Macro, is_statement: bool) -> Value {
-        let name = call.path.segments.last().map(|last| last.ident.to_string()).unwrap_or_default();
+        let name = tokens::last_name(&call.path);
         self.found.plan_uses += usize::from(captures_plan(&call.tokens));
         if QUOTING.contains(&name.as_str()) {
             return Value::RunTime;
@@ -43,20 +42,14 @@ impl Walk<'_> {
         }
         // Any statement but one that prints may be a guard, as `ensure!` is.
         let is_guard = is_statement && !is_printing && !name.starts_with("debug_assert");
-        if is_guard {
-            self.tested.extend(names)
-        } else {
-            self.names_read.extend(names)
-        }
+        (if is_guard { &mut self.tested } else { &mut self.names_read }).extend(names);
         self.has_exit |= is_guard || DIVERGING.contains(&name.as_str());
         if DIVERGING.contains(&name.as_str()) { Value::Never } else { Value::RunTime }
     }
 
     fn macro_arguments(&mut self, name: &str, tokens: &TokenStream) {
-        let stmts = match expressions
-            .parse2(tokens.clone())
-            .or_else(|_| Block::parse_within.parse2(tokens.clone()))
-        {
+        let parsed = expressions.parse2(tokens.clone());
+        let stmts = match parsed.or_else(|_| Block::parse_within.parse2(tokens.clone())) {
             // Only the first argument of `matches!` is an expression.
             parsed if name == "matches" => parsed.into_iter().flatten().take(1).collect(),
             Ok(stmts) => stmts,
@@ -68,16 +61,9 @@ impl Walk<'_> {
         let mut values = Vec::new();
         for stmt in &stmts {
             let value = self.statements(std::slice::from_ref(stmt));
-            let variable = if let Stmt::Expr(place, _) = stmt {
-                place_name(place).map(|name| (place, name))
-            } else {
-                None
-            };
-            match variable
-                .filter(|(_, name)| self.scopes.find(name).is_some_and(|binding| binding.is_mutable))
-            {
+            match stmt {
                 _ if PRINTING.contains(&name) && name != "dbg" => continue,
-                Some((place, _)) if !is_standard(name) => self.change(place),
+                Stmt::Expr(place, _) if !is_standard(name) && self.is_mutable(place) => self.change(place),
                 _ => self.decides(&[&value]),
             }
             self.asks(&value);
@@ -89,21 +75,17 @@ impl Walk<'_> {
     /// A macro can declare any name that it is given bare: with a `let`, or as the constant or the type of a dispatch.
     fn may_rebind(&mut self, tokens: &TokenStream) {
         let tokens = Vec::from_iter(tokens.clone());
-        let is_separator =
-            |token: &TokenTree| matches!(token, TokenTree::Punct(punct) if ",;=".contains(punct.as_char()));
-        for argument in tokens.split(is_separator) {
+        for argument in tokens.split(|token| is_punct(token, ",;=")) {
             let name = match argument {
                 [TokenTree::Ident(name)] => name.to_string(),
-                [TokenTree::Ident(keyword), TokenTree::Ident(name), ..] if keyword == "let" => {
-                    name.to_string()
-                }
+                [TokenTree::Ident(first), TokenTree::Ident(name), ..] if first == "let" => name.to_string(),
                 _ => continue,
             };
+            let is_used =
+                |value: &Value| matches!(value, Value::Builder(_) | Value::Plan) || !value.sites().is_empty();
             match self.scopes.find(&name) {
                 // A macro that is given a config or a builder is far more likely to use it.
-                Some(binding)
-                    if matches!(binding.value, Value::Builder(_) | Value::Plan)
-                        || !binding.value.sites().is_empty() => {}
+                Some(binding) if is_used(&binding.value) => {}
                 Some(binding) if binding.is_mutable => binding.ty = None,
                 _ if name != PLAN => self.declare(name, Value::RunTime, &Names::new(), false),
                 _ => {}
@@ -115,7 +97,7 @@ impl Walk<'_> {
     pub(super) fn unreadable(&mut self, tokens: &TokenStream) {
         for name in tokens::roots(tokens.clone()) {
             self.found.plan_uses += usize::from(name == PLAN);
-            if let Some(value) = self.scopes.value(&name) {
+            if let Some(value) = self.scopes.value(&name).filter(|_| !self.here.is_followed) {
                 self.lose(&value, Some(At::of(tokens)));
                 self.escape(&value);
             }
@@ -124,6 +106,10 @@ impl Walk<'_> {
             self.add_unseen(Origin::Unreadable, site.into());
         }
     }
+}
+
+fn is_punct(token: &TokenTree, marks: &str) -> bool {
+    matches!(token, TokenTree::Punct(punct) if marks.contains(punct.as_char()))
 }
 
 /// Where the tokens look like they build a config.
@@ -149,13 +135,9 @@ pub fn written_sites(tokens: &TokenStream) -> Vec<Span> {
 /// Whether a path that follows these tokens, or ends them, is a return type or that of an `impl`.
 fn ends_in_type_position(before: &[TokenTree]) -> bool {
     match before {
-        [.., TokenTree::Punct(dash), TokenTree::Punct(head)]
-            if (dash.as_char(), head.as_char()) == ('-', '>') =>
-        {
-            true
-        }
+        [.., dash, head] if is_punct(dash, "-") && is_punct(head, ">") => true,
         [.., TokenTree::Ident(keyword)] if keyword == "for" || keyword == "impl" => true,
-        [rest @ .., TokenTree::Punct(colon)] if colon.as_char() == ':' => ends_in_type_position(rest),
+        [rest @ .., colon] if is_punct(colon, ":") => ends_in_type_position(rest),
         [rest @ .., TokenTree::Ident(_)] => ends_in_type_position(rest),
         _ => false,
     }
@@ -186,27 +168,13 @@ fn expressions(input: ParseStream<'_>) -> syn::Result<Vec<Stmt>> {
 
 /// The macros of the standard library and of the logging crates, which bind nothing.
 fn is_standard(name: &str) -> bool {
-    let others = [
-        "vec",
-        "matches",
-        "ensure",
-        "assert",
-        "assert_eq",
-        "assert_ne",
-        "debug_assert",
-        "debug_assert_eq",
-        "debug_assert_ne",
-    ];
-    [&PRINTING[..], &DIVERGING, &others].iter().any(|names| names.contains(&name))
+    [&PRINTING[..], &DIVERGING, &["vec", "matches", "ensure"]].iter().any(|names| names.contains(&name))
+        || ["assert", "assert_eq", "assert_ne"].contains(&name.trim_start_matches("debug_"))
 }
 
 /// Whether a format string has `{PLAN}` in it.
 pub fn captures_plan(tokens: &TokenStream) -> bool {
-    tokens.clone().into_iter().any(|token| match token {
-        TokenTree::Literal(literal) => {
-            let text = literal.to_string().replace("{{", "");
-            text.contains("{PLAN}") || text.contains("{PLAN:")
-        }
-        _ => false,
-    })
+    let literals = tokens.clone().into_iter().filter(|token| matches!(token, TokenTree::Literal(_)));
+    let mut texts = literals.map(|literal| literal.to_string().replace("{{", ""));
+    texts.any(|text| text.contains("{PLAN}") || text.contains("{PLAN:"))
 }

@@ -26,6 +26,7 @@ use walk::Walk;
 /// `sig` is `None` for the value of a constant.
 pub fn read(sig: Option<&Signature>, block: &Block, around: &Around) -> Body {
     let mut walk = Walk::new(around);
+    walk.scopes.enter();
     if let Some(sig) = sig {
         walk.here.in_unsafe = matches!(sig.safety, syn::Safety::Unsafe(_));
         walk.found.parameters = sig.inputs.iter().flat_map(parameter_names).collect();

@@ -1,6 +1,7 @@
 //! The names in scope at a point of a function's body.
 
 use super::value::Value;
+use crate::parse::argument::written_type;
 use crate::parse::constant::Constant;
 use crate::parse::step::IntType;
 use crate::resolve::names::Leaf;
@@ -124,8 +125,10 @@ impl Scopes {
         None
     }
 
+    /// A variable that is declared without a value holds `Never` until an assignment is seen.
     pub fn value(&mut self, name: &str) -> Option<Value> {
-        Some(self.find(name)?.value.clone())
+        self.find(name)
+            .map(|found| if let Value::Never = found.value { Value::RunTime } else { found.value.clone() })
     }
 
     /// Gives a variable another value. A field such as `self.config` gets a binding for that.
@@ -144,16 +147,18 @@ impl Scopes {
     }
 
     pub fn type_of(&self, name: &Ident) -> Option<Type> {
-        let (name, mut all) = (name.to_string(), self.stack.iter().flat_map(|scope| &scope.bindings));
-        all.rfind(|binding| binding.name == name)?.ty.as_deref().cloned()
+        let mut all = self.stack.iter().flat_map(|scope| &scope.bindings);
+        all.rfind(|binding| *name == binding.name)?.ty.as_deref().cloned()
+    }
+
+    pub fn written_type(&self, expr: &syn::Expr) -> Option<Type> {
+        written_type(expr, &|name| self.type_of(name))
     }
 
     /// The id of the innermost block that declares an item of this name.
     pub fn declared(&self, name: &str) -> Option<usize> {
-        self.stack
-            .iter()
-            .rfind(|scope| scope.items.names.iter().any(|declared| declared == name))
-            .map(|scope| scope.items.id)
+        let mut blocks = self.stack.iter().map(|scope| &scope.items);
+        Some(blocks.rfind(|items| items.names.iter().any(|declared| declared == name))?.id)
     }
 
     pub fn visible(&self) -> Visible {

@@ -92,6 +92,7 @@ pub struct Fate {
     /// The fields that are assigned to before the config is used.
     pub is_replaced: [bool; 3],
     pub changed_at: Option<At>,
+    pub has_new_block: bool,
     /// The strongest check since the last change.
     pub checked_by: Option<Checker>,
 }
@@ -131,6 +132,9 @@ impl Site {
         for num in variants.iter_mut().flat_map(|variant| &mut variant.axes) {
             if num.leaves().iter().any(is_unseen) {
                 *num = Num::run_time(num.at);
+            } else if self.is_doubtful && !num.leaves().iter().any(|leaf| leaf.may_be_static) {
+                // A value that depends on a generic parameter can give an error, but no warning.
+                *num = num.for_warnings().unwrap_or(Num::run_time(num.at));
             }
         }
         variants

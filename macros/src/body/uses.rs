@@ -1,7 +1,7 @@
 //! Notes what becomes of a config: it is changed, checked, launched or handed on.
 
 use super::configs::field_named;
-use super::site::{Checker, Origin, Written};
+use super::site::{Checker, Origin, Site, Written};
 use super::value::Value;
 use super::walk::Walk;
 use crate::parse::diagnostics::At;
@@ -24,6 +24,14 @@ pub(super) fn place_name(expr: &Expr) -> Option<String> {
 }
 
 impl Walk<'_> {
+    pub(super) fn each_site(&mut self, value: &Value, mut visit: impl FnMut(&mut Site)) {
+        value.sites().into_iter().for_each(|site| visit(&mut self.found.sites[site]));
+    }
+
+    pub(super) fn is_mutable(&mut self, place: &Expr) -> bool {
+        place_name(place).and_then(|name| self.scopes.find(&name)).is_some_and(|binding| binding.is_mutable)
+    }
+
     /// `value` is sure to be a config. Each of its arms that has no site gets one, as a config from elsewhere.
     pub(super) fn or_foreign(&mut self, value: &Value, at: At) -> Value {
         value.map(&mut |arm| match arm {
@@ -57,14 +65,12 @@ impl Walk<'_> {
 
     /// Notes that the configs in `value` may be launched from here.
     fn used(&mut self, value: &Value) {
-        let sites = value.sites();
         // Of several configs, each may be meant for one target.
-        let place = if sites.len() > 1 { Place::AfterGuard } else { self.place().min(Place::AfterGuard) };
-        for site in sites {
-            let site = &mut self.found.sites[site];
-            (site.fate.is_used, site.place) = (true, site.place.max(place));
-            site.fate.escapes |= site.fate.checked_by.is_none();
-        }
+        let is_sure = value.sites().len() == 1 && self.place() == Place::Straight;
+        self.each_site(value, |Site { fate, place, .. }| {
+            (fate.is_used, fate.escapes) = (true, fate.escapes || fate.checked_by.is_none());
+            *place = if is_sure { *place } else { Place::AfterGuard.max(*place) };
+        });
     }
 
     /// `value` goes where the macro cannot follow it, so it may be launched.
@@ -82,10 +88,7 @@ impl Walk<'_> {
     }
 
     pub(super) fn meets_a_check(&mut self, config: &Value, checker: Checker) {
-        for site in config.sites() {
-            let fate = &mut self.found.sites[site].fate;
-            fate.checked_by = fate.checked_by.max(Some(checker));
-        }
+        self.each_site(config, |site| site.fate.checked_by = site.fate.checked_by.max(Some(checker)));
         self.used(config);
     }
 
@@ -121,11 +124,10 @@ impl Walk<'_> {
         // In a branch or a loop, the variable may also keep its old value.
         let (old, may_stay) = (binding.value.clone(), binding.here.path != path);
         self.lose(&old, Some(at));
-        for site in old.unchecked_sites() {
-            let site = &mut self.found.sites[site];
+        self.each_site(&old, |site| {
             site.fate.is_spare = true;
             site.is_doubtful |= !site.fate.is_used;
-        }
+        });
         let value = if may_stay { Value::arms([old, new]) } else { new };
         let value = self.mutable(&value, at);
         self.scopes.set(name.unwrap_or_default(), value);
@@ -158,13 +160,13 @@ impl Walk<'_> {
         if field.is_some() && name.as_deref() != Some("self") {
             value = self.config_at(config, &value);
         }
-        for site in value.sites() {
-            let fate = &mut self.found.sites[site].fate;
+        self.each_site(&value, |Site { fate, .. }| {
             (fate.changed_at, fate.checked_by) = (Some(At::of(place)), None);
             for each in Field::ALL.into_iter().filter(|&each| field.is_none_or(|field| field == each)) {
                 fate.is_replaced[each as usize] |= !fate.is_used;
+                fate.has_new_block |= each == Field::Block;
             }
-        }
+        });
         if let Some(name) = name.filter(|_| !value.sites().is_empty()) {
             self.scopes.set(name, Value::Holding(value.sites()));
         }

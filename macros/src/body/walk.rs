@@ -4,7 +4,6 @@ use super::found::Body;
 use super::scope::{Here, Names, PLAN, Scopes};
 use super::site::Position;
 use super::value::Value;
-use crate::parse::argument::written_type;
 use crate::parse::diagnostics::At;
 use crate::parse::node::Node;
 use crate::parse::pattern::borrows_mutably;
@@ -38,9 +37,7 @@ pub struct Walk<'a> {
 
 impl<'a> Walk<'a> {
     pub fn new(around: &'a Around) -> Walk<'a> {
-        let (mut scopes, (position, here, names_read, tested, found)) =
-            (Scopes::default(), Default::default());
-        scopes.enter();
+        let (scopes, position, here, names_read, tested, found) = Default::default();
         Walk { around, scopes, position, here, paths: 0, has_exit: false, names_read, tested, found }
     }
 
@@ -79,9 +76,7 @@ impl<'a> Walk<'a> {
     fn arm(&mut self, read: impl FnOnce(&mut Self) -> Value) -> Value {
         let value = self.perhaps(Here { in_branch: true, ..self.here }, read);
         // A config from before the branch gets out of it only if this arm is taken.
-        for site in value.sites() {
-            self.found.sites[site].place = self.found.sites[site].place.max(Place::AfterGuard);
-        }
+        self.each_site(&value, |site| site.place = site.place.max(Place::AfterGuard));
         value
     }
 
@@ -126,7 +121,7 @@ impl<'a> Walk<'a> {
         match item {
             Item::Const(syn::ItemConst { attrs, expr, .. })
             | Item::Static(syn::ItemStatic { attrs, expr, .. }) => {
-                self.under(attrs, |walk| walk.eval(expr));
+                _ = self.under(attrs, |walk| walk.eval(expr))
             }
             Item::Macro(definition) => self.unreadable(&definition.mac.tokens),
             _ if self.here.in_macro => self.unreadable(&item.to_token_stream()),
@@ -141,8 +136,7 @@ impl<'a> Walk<'a> {
             return Value::RunTime;
         };
         // Under a `cfg` this may or may not hide an earlier binding.
-        let ty =
-            written_type(&init.expr, &|name| self.scopes.type_of(name)).filter(|_| !has_cfg(&local.attrs));
+        let ty = self.scopes.written_type(&init.expr).filter(|_| !has_cfg(&local.attrs));
         let (value, names) =
             self.reading(|walk| walk.under(&local.attrs, |walk| walk.initializer(&init.expr, &local.pat)));
         if let Some((_, otherwise)) = &init.diverge {
@@ -207,8 +201,7 @@ impl<'a> Walk<'a> {
             Step::Binary(op, left, right) => {
                 // `<<` drops the bits that leave its type, which may not be written.
                 let is_narrow = |ty: syn::Type| IntType::of(&ty).is_some_and(|ty| ty.bits < 32);
-                let drops_bits = op == Op::Shl
-                    && written_type(left, &|name| self.scopes.type_of(name)).is_some_and(is_narrow);
+                let drops_bits = op == Op::Shl && self.scopes.written_type(left).is_some_and(is_narrow);
                 let op = if op == Op::Shl { Op::ShlOfAnyType } else { op };
                 let (value, names) = self.reading(|walk| apply(walk.eval(left), op, walk.eval(right)));
                 (if drops_bits { Value::RunTime } else { value }, names)
@@ -252,9 +245,7 @@ impl<'a> Walk<'a> {
             Expr::Match(branch) => {
                 let matched = self.condition(|walk| walk.eval(&branch.expr));
                 self.asks(&matched);
-                Value::arms(Vec::from_iter(
-                    branch.arms.iter().map(|arm| self.match_arm(arm, &branch.expr, &matched)),
-                ))
+                Value::arms(branch.arms.iter().map(|arm| self.match_arm(arm, &branch.expr, &matched)))
             }
             _ => {
                 self.for_effects(expr);
@@ -347,15 +338,10 @@ impl<'a> Walk<'a> {
     }
 
     fn path(&mut self, path: &ExprPath) -> Value {
-        let name = path
-            .path
-            .get_ident()
-            .filter(|_| path.qself.is_none())
-            .map(ToString::to_string)
-            .unwrap_or_default();
-        if let Some(binding) = self.scopes.find(&name) {
-            let value = binding.value.clone();
-            self.names_read.extend(binding.names.iter().cloned());
+        let ident = path.path.get_ident().filter(|_| path.qself.is_none());
+        let name = ident.map(ToString::to_string).unwrap_or_default();
+        if let Some(value) = self.scopes.value(&name) {
+            self.names_read.extend(self.scopes.find(&name).into_iter().flat_map(|found| found.names.clone()));
             self.lose(&value, Some(At::of(path)));
             return value;
         } else if name == PLAN && !self.declares_plan() {
@@ -364,11 +350,11 @@ impl<'a> Walk<'a> {
         } else if let Some(config) = self.for_num_elems(path, &Value::RunTime, At::of(path)) {
             return config;
         }
-        self.found.opt_ins += usize::from(path.path.segments.iter().any(|segment| segment.ident == OPT_IN));
+        self.found.opt_ins += usize::from(tokens::last_name(&path.path) == OPT_IN);
         if !tokens::is_in_capitals(path) && !self.around.generics.contains(&name) {
             return Value::RunTime;
         }
-        self.names_read.extend(path.path.segments.last().map(|last| last.ident.to_string()));
+        self.names_read.insert(tokens::last_name(&path.path));
         self.constant(path, Some(path))
     }
 
@@ -380,8 +366,7 @@ impl<'a> Walk<'a> {
     pub(super) fn constant(&mut self, node: &impl ToTokens, path: Option<&ExprPath>) -> Value {
         // The checks stand in a `const` item, where the names that a macro declares do not exist.
         let may_be_a_macros = |root: &String| {
-            let is_known = ["crate", "self", "super", "Self", "std", "core", "size_of"]
-                .contains(&root.as_str())
+            let is_known = ["crate", "Self", "std", "core", "size_of"].contains(&root.as_str())
                 || self.around.generics.contains(root)
                 || self.scopes.declared(root).is_some();
             self.scopes.value(root).is_some() || (self.here.in_unknown_macro && !is_known)

@@ -11,8 +11,6 @@ use syn::Ident;
 
 pub struct List<'a> {
     pub args: &'a [Argument],
-    /// Empty, or one for each argument.
-    pub labels: &'a [Option<Ident>],
     pub part: Part,
     /// What to blame for a wrong count.
     pub at: At,
@@ -52,12 +50,8 @@ impl List<'_> {
     }
 
     fn typed<'m>(&self, member: &'m Member) -> &'m [Typed] {
-        let start = self.start(member);
-        member
-            .params
-            .as_ref()
-            .and_then(|params| params.get(start..start + self.args.len()))
-            .unwrap_or_default()
+        let (start, params) = (self.start(member), member.params.as_deref().unwrap_or_default());
+        params.get(start..start + self.args.len()).unwrap_or_default()
     }
 
     /// Returns the arguments that are left to the compiler. There must be at least one member.
@@ -67,19 +61,16 @@ impl List<'_> {
             |member: &&Member| count(member) == given || (self.part != Part::All && count(member) > given);
         let fitting = Vec::from_iter(members.iter().filter(has_room));
         if fitting.is_empty() {
-            let message = self.wrong_count(members);
+            let mut message = self.wrong_count(members);
             let may_be_enough = self.is_chain
                 && self.args.iter().any(|arg| arg.known.is_none())
                 && members.iter().any(|member| count(member) > given);
-            let note = "\n  = note: that is right only if an argument of your own type pushes several";
-            match (self.is_sure, may_be_enough) {
-                (true, false) => out.error(self.at, message),
-                _ => out.lint(
-                    levels,
-                    Lint::UncheckedArgs,
-                    self.at,
-                    message + if may_be_enough { note } else { "" },
-                ),
+            if may_be_enough {
+                message += "\n  = note: that is right only if an argument of your own type pushes several";
+            }
+            match self.is_sure && !may_be_enough {
+                true => out.error(self.at, message),
+                false => out.lint(levels, Lint::UncheckedArgs, self.at, message),
             }
             return Vec::new();
         }
@@ -109,58 +100,33 @@ impl List<'_> {
 
     /// A label must be the kernel's name. A variable's name is only a hint, so it only warns.
     fn check_names(&self, members: &[&Member], levels: &Levels, out: &mut Diagnostics) {
-        let first = self.typed(members[0]);
-        let number = |index: usize| self.start(members[0]) + index + 1;
-        for (index, label) in
-            self.labels.iter().enumerate().filter_map(|(index, label)| Some((index, label.as_ref()?)))
-        {
-            let has_it = |member: &&Member| {
-                self.typed(member).get(index).is_some_and(|typed| types::is_named(label, typed))
-            };
+        let (first, start) = (self.typed(members[0]), self.start(members[0]) + 1);
+        for (index, arg) in self.args.iter().enumerate() {
+            let (Some(label), number) = (&arg.label, start + index) else { continue };
+            let has_it = |typed: &Typed| types::is_named(label, typed);
             match first.get(index).filter(|typed| !typed.name.is_empty()) {
-                _ if members.iter().any(has_it) => {}
-                Some(typed) => {
+                _ if members.iter().any(|member| self.typed(member).get(index).is_some_and(has_it)) => {}
+                Some(Typed { declared, .. }) => {
                     let message = format!(
-                        "argument {} is labelled `{label}`, but the kernel takes `{}` there",
-                        number(index),
-                        typed.declared
+                        "argument {number} is labelled `{label}`, but the kernel takes `{declared}` there"
                     );
                     out.lint(levels, Lint::ArgOrder, label.span(), message + &types::their_order(first));
                 }
-                None => out.lint(
-                    levels,
-                    Lint::UncheckedArgs,
-                    label.span(),
-                    "the kernel's name for this parameter is not known, so the label is not checked",
-                ),
+                None => {
+                    let message =
+                        "the kernel's name for this parameter is not known, so the label is not checked";
+                    out.lint(levels, Lint::UncheckedArgs, label.span(), message)
+                }
             }
         }
-        let is_labelled = |index: usize| self.labels.get(index).is_some_and(Option::is_some);
-        let names = self
-            .args
-            .iter()
-            .enumerate()
-            .map(|(index, arg)| arg.name.as_ref().filter(|_| !is_labelled(index)));
-        let names = Vec::from_iter(names);
-        let swap = |member: &&Member| types::first_swap(&types::homes(&names, self.typed(member)));
-        if let Some((index, home)) =
-            swap(&members[0]).filter(|_| members.iter().all(|member| swap(member).is_some()))
-        {
+        let names =
+            Vec::from_iter(self.args.iter().map(|arg| arg.name.as_ref().filter(|_| arg.label.is_none())));
+        let swaps = members.iter().map(|member| types::first_swap(&types::homes(&names, self.typed(member))));
+        if let Some(&[(index, home), ..]) = swaps.collect::<Option<Vec<_>>>().as_deref() {
             let name = names[index].map(Ident::to_string).unwrap_or_default();
-            let message = format!(
-                "argument {} is `{name}`, but the kernel takes `{}` there, and `{}` as argument {}",
-                number(index),
-                first[index].declared,
-                first[home].declared,
-                number(home)
-            );
-            out.weighed(
-                levels,
-                Lint::ArgOrder,
-                Weight::Hint,
-                self.args[index].at,
-                message + &types::their_order(first),
-            );
+            let message =
+                types::swapped("argument", start, &name, first, index, home) + &types::their_order(first);
+            out.weighed(levels, Lint::ArgOrder, Weight::Hint, self.args[index].at, message);
         }
     }
 
@@ -174,11 +140,8 @@ impl List<'_> {
         };
         let (least, plural) =
             (if self.part == Part::All { "" } else { "at least " }, if given == 1 { "" } else { "s" });
-        format!(
-            "the launch has {least}{given} argument{plural}, but {whose} takes {}{}",
-            count(nearest),
-            types::all_of(nearest)
-        )
+        let (taken, all) = (count(nearest), types::all_of(nearest));
+        format!("the launch has {least}{given} argument{plural}, but {whose} takes {taken}{all}")
     }
 
     fn expected(&self, member: &Member, index: usize, members_differ: bool) -> Expected {
@@ -190,24 +153,16 @@ impl List<'_> {
         let (takes, help) = match self.typed(member).get(index) {
             // A signature writes a buffer as a slice, but a builder takes no slice.
             Some(Typed { declared, element: Some(element), is_writable, .. }) => {
-                let mutability = if *is_writable { "mut " } else { "" };
-                (
-                    format!("`{declared}`"),
-                    format!("pass a buffer such as `&{mutability}CudaSlice<{element}>`"),
-                )
+                let borrow = if *is_writable { "&mut " } else { "&" };
+                (format!("`{declared}`"), format!("a buffer such as `{borrow}CudaSlice<{element}>`"))
             }
-            Some(typed) => {
-                (format!("`{}`", typed.declared), format!("pass a value of type `{}`", typed.rust))
-            }
-            None => {
-                let bytes = taken(member, place).map_or(0, Taken::bytes);
-                (format!("{bytes} bytes"), "pass a type of that size".into())
-            }
+            Some(typed) => (format!("`{}`", typed.declared), format!("a value of type `{}`", typed.rust)),
+            None => (
+                format!("{} bytes", taken(member, place).map_or(0, Taken::bytes)),
+                "a type of that size".into(),
+            ),
         };
-        Expected {
-            subject: format!("argument {}", place + 1),
-            instead: format!("{whose} takes {takes}"),
-            help,
-        }
+        let subject = format!("argument {}", place + 1);
+        Expected { subject, instead: format!("{whose} takes {takes}"), help: format!("pass {help}") }
     }
 }

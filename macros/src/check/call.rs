@@ -33,19 +33,12 @@ pub fn check(call: &Call, inputs: &mut Vec<Input>, out: &mut Diagnostics) -> Opt
         out.lint(&levels, Lint::UncheckedArgs, call.kernel_at, message);
         return Some(Vec::new());
     }
-    let (labels, args): (Vec<_>, Vec<_>) = call
-        .operands
-        .iter()
-        .map(|(label, operand)| (label.clone(), Argument::new(operand, &|_| None)))
-        .unzip();
-    let list = List {
-        args: &args,
-        labels: &labels,
-        part: call.part,
-        at: call.kernel_at,
-        is_sure: true,
-        is_chain: false,
+    let argument = |(label, operand): &(Option<_>, _)| Argument {
+        label: label.clone(),
+        ..Argument::new(operand, &|_| None)
     };
+    let args = Vec::from_iter(call.operands.iter().map(argument));
+    let list = List { args: &args, part: call.part, at: call.kernel_at, is_sure: true, is_chain: false };
     Some(list.check(members, &levels, out))
 }
 

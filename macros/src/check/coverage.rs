@@ -2,7 +2,7 @@
 //! the work that each kernel's own code tests for.
 
 use super::amount::Amount;
-use super::notes::among;
+use super::notes;
 use crate::body::value::Variant;
 use crate::parse::diagnostics::{At, Diagnostics};
 use crate::parse::signature::Param;
@@ -32,9 +32,9 @@ pub fn keys(setup: &Setup, written: Option<&Written<'_>>, usage: Usage, out: &mu
             Vec::from_iter(members.iter().filter_map(|member| Some((member, first(member)?))))
         });
         let Some((member, (at, gap))) = gaps.first() else { continue };
-        let note = among(member, gaps.len(), members.len()).map(|note| format!("\n  = note: {note}"));
+        let note = notes::member(member, gaps.len(), members.len());
         let help = "`launch-config declare` prints the keys that the kernel's code calls for";
-        let message = format!("{gap}{}\n  = help: {help}", note.unwrap_or_default());
+        let message = format!("{gap}{note}\n  = help: {help}");
         return out.weighed(&setup.levels, Lint::UncoveredWork, weight, *at, message);
     }
 }

@@ -28,10 +28,9 @@ pub struct Called {
     pub setup: Setup,
 }
 
-/// What `from` is for a call with these options.
-fn file(call: &Call, options: &Attr) -> TokenStream {
-    let the_lock = quote_spanned!(call.kernel_at.start=> "launch-config.lock");
-    options.value("from").map_or(the_lock, Expr::to_token_stream)
+/// `from`, or else the package's lock.
+fn file(call: &Call, from: Option<&Expr>) -> TokenStream {
+    from.map_or(quote_spanned!(call.kernel_at.start=> "launch-config.lock"), Expr::to_token_stream)
 }
 
 impl Finder<'_> {
@@ -52,7 +51,8 @@ impl Finder<'_> {
             let mut inherited = self.attr.clone();
             inherited.settings.retain(|own| keys.contains(&own.key.name));
             let options = inherited.refined_by(call.options.clone());
-            let (setup, found) = self.with_names(file(call, &options), &Vec::from_iter(&call.names));
+            let (setup, found) =
+                self.with_names(file(call, options.value("from")), &Vec::from_iter(&call.names));
             (Called { options, setup }, found)
         };
         // The attribute's `from` may be one source, and the kernel may be in another.
@@ -74,18 +74,12 @@ impl Finder<'_> {
         if names.len() <= 1 {
             return calls[0].setup.clone();
         }
-        let first_call = &self.body.calls[0].0;
-        let is_one_file = calls
-            .iter()
-            .all(|each| spelled(&each.options.value("from")) == spelled(&calls[0].options.value("from")));
-        let from = if is_one_file {
-            file(first_call, &calls[0].options)
-        } else {
-            file(first_call, &Attr::default())
-        };
+        let (first, text) = (&calls[0].options, |options: &Attr| spelled(&options.value("from")));
+        let is_one_file = calls.iter().all(|each| text(&each.options) == text(first));
+        let from = file(&self.body.calls[0].0, first.value("from").filter(|_| is_one_file));
         let (together, found) = self.with_names(from, &names);
         // The kernels need not suit one plan unless the function asks `PLAN` for a config.
-        if self.body.plan_uses > self.body.plan_checks {
+        if self.body.asks_the_plan() {
             out.0.extend(found.0);
         } else if found.errors() > 0 {
             return calls[0].setup.clone();
@@ -96,24 +90,20 @@ impl Finder<'_> {
     /// The setup of a function without `args!`. With `may_be_unnamed`, the function's own name need not be a kernel's:
     /// the setup then has the targets of `from`, and no facts.
     pub fn own(&self, may_be_unnamed: bool, out: &mut Diagnostics) -> Setup {
-        let (mut setup, mut found) = self.setup(self.attr, quote!());
-        let all = [("*".into(), setup.targets_at)];
-        if may_be_unnamed
-            && setup.facts.is_none()
-            && let (Some(from), None) = (self.attr.value("from"), self.attr.get("name"))
-            && let Some(facts) =
-                from::lookup(Some(from), &all, &mut setup.inputs, &mut Diagnostics::default())
-        {
-            let (mut attr, ccs) =
-                (self.attr.clone(), facts.targets.iter().map(|target| target.cc.to_string()));
-            attr.remove("from");
-            // Without the kernel's figures, its occupancy is a guess.
-            let cc = attr.get("cc").or(attr.get("gpu")).is_none().then(|| quote!(cc = [#(#ccs),*],));
-            let inputs = setup.inputs;
-            (setup, found) = self.setup(&attr, quote!(#cc allow(low_occupancy, better_block)));
-            setup.inputs.extend(inputs);
-        }
+        let (setup, found) = self.setup(self.attr, quote!());
+        let (mut attr, all, mut inputs) = (self.attr.clone(), [("*".into(), setup.targets_at)], Vec::new());
+        let is_unnamed = may_be_unnamed && setup.facts.is_none() && attr.get("name").is_none();
+        let mut lookup = |from| from::lookup(Some(from), &all, &mut inputs, &mut Diagnostics::default());
+        let Some(facts) = self.attr.value("from").filter(|_| is_unnamed).and_then(&mut lookup) else {
+            out.0.extend(found.0);
+            return setup;
+        };
+        attr.remove("from");
+        let ccs = facts.targets.iter().map(|target| target.cc.to_string());
+        let cc = attr.get("cc").or(attr.get("gpu")).is_none().then(|| quote!(cc = [#(#ccs),*],));
+        // Without the kernel's figures, its occupancy is a guess.
+        let (setup, found) = self.setup(&attr, quote!(#cc allow(low_occupancy, better_block)));
         out.0.extend(found.0);
-        setup
+        Setup { inputs, ..setup }
     }
 }

@@ -9,11 +9,8 @@ pub fn about_the_kernel(setup: &Setup) -> [String; 2] {
     let regs = |member: &&Member| member.targets.iter().filter_map(|target| target.compiled?.regs).max();
     let all = setup.members();
     let family = all.iter().rev().max_by_key(regs).filter(|_| all.len() > 1).map(|hungriest| {
-        format!(
-            "these are the worst figures of {} kernels, of which `{}` has the most registers",
-            all.len(),
-            hungriest.name
-        )
+        let (count, name) = (all.len(), &hungriest.name);
+        format!("these are the worst figures of {count} kernels, of which `{name}` has the most registers")
     });
     let compiler = setup.facts.as_ref().and_then(|facts| facts.compiler.as_ref()).filter(|_| !all.is_empty());
     [family, compiler.map(|compiler| format!("the figures are from {compiler}"))]
@@ -34,17 +31,22 @@ pub fn worst_member(setup: &Setup, finding: &Finding, judge: &dyn Fn(&[Target]) 
     };
     let failing = Vec::from_iter(all.iter().filter_map(|member| Some((member, own_finding(member)?))));
     match failing.iter().find(|(_, own)| own.cause == finding.cause).or(failing.first()) {
-        Some((worst, _)) => among(worst, failing.len(), all.len()).unwrap_or_default(),
+        Some((worst, _)) => among(worst, failing.len(), all.len()),
         None => {
             format!("each of the {} kernels would pass alone, but no one block suits them all", all.len())
         }
     }
 }
 
-/// Names one of `failing` members, and counts the rest. `None` unless there is a family.
-pub fn among(worst: &Member, failing: usize, all: usize) -> Option<String> {
-    (all > 1).then(|| match failing {
+/// Names one of `failing` members, and counts the rest.
+fn among(worst: &Member, failing: usize, all: usize) -> String {
+    match failing {
         ..=1 => format!("this is `{}`, the only one of the {all} kernels that fails", worst.name),
         _ => format!("this is `{}`, and {} more of the {all} kernels fail too", worst.name, failing - 1),
-    })
+    }
+}
+
+/// The same as a line of a message. Empty unless there is a family.
+pub fn member(worst: &Member, failing: usize, all: usize) -> String {
+    if all > 1 { format!("\n  = note: {}", among(worst, failing, all)) } else { String::new() }
 }

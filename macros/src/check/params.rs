@@ -1,6 +1,6 @@
 //! Checks a signature's parameters against each kernel's own, and against the limit on their size.
 
-use super::notes::among;
+use super::notes;
 use super::types::{self, Mismatch, TypeCheck};
 use crate::parse::diagnostics::{At, Diagnostics};
 use crate::parse::shape::spelled;
@@ -35,16 +35,13 @@ pub fn check(
     // `found` has each mistake once, with the first kernel that has it and the number of kernels that do.
     let (mut found, mut deferred) = (Vec::<(&Member, Mismatch, usize)>::new(), Vec::new());
     for member in members {
-        let params = Vec::from_iter(
-            kernel.params.iter().map(|param| param.with(listed.get(member.asked).map_or(&[], Vec::as_slice))),
-        );
+        let types = listed.get(member.asked).map_or(&[][..], Vec::as_slice);
+        let params = Vec::from_iter(kernel.params.iter().map(|param| param.with(types)));
         let skips = |index: usize| around.is_generic(&params[index].ty) && varies(index);
         let (mismatches, open) = against(&params, member, name_at, &skips, setup);
         for mismatch in mismatches {
-            match found
-                .iter_mut()
-                .find(|(_, other, _)| (other.index, other.lint) == (mismatch.index, mismatch.lint))
-            {
+            let is_alike = |other: &Mismatch| (other.index, other.lint) == (mismatch.index, mismatch.lint);
+            match found.iter_mut().find(|(_, other, _)| is_alike(other)) {
                 Some((_, _, count)) => *count += 1,
                 None => found.push((member, mismatch, 1)),
             }
@@ -61,13 +58,9 @@ pub fn check(
         }
     }
     let has_wrong_count = found.iter().any(|(_, mismatch, _)| mismatch.index.is_none());
-    for (member, mut mismatch, count) in
-        found.into_iter().filter(|(_, mismatch, _)| !has_wrong_count || mismatch.index.is_none())
-    {
-        mismatch
-            .message
-            .extend(among(member, count, members.len()).map(|note| format!("\n  = note: {note}")));
-        mismatch.report(&setup.levels, out);
+    found.retain(|(_, mismatch, _)| !has_wrong_count || mismatch.index.is_none());
+    for (member, mismatch, count) in found {
+        mismatch.report(&notes::member(member, count, members.len()), &setup.levels, out);
     }
     if has_wrong_count {
         return Vec::new();
@@ -93,24 +86,16 @@ fn against(
     setup: &Setup,
 ) -> (Vec<Mismatch>, Vec<(usize, DeferredParam)>) {
     let (mut mismatches, mut deferred) = (Vec::new(), Vec::new());
-    let error = |index, at, fault| Mismatch {
-        index,
-        at,
-        lint: None,
-        message: Fault::Param(fault).to_string(),
-        help: String::new(),
-    };
+    let words = |fault| Fault::Param(fault).to_string();
+    let error = |index, at, fault| Mismatch { index, at, lint: None, message: words(fault), help: "".into() };
     let Some(sizes) = &member.param_sizes else { return (mismatches, deferred) };
     if let Some(fault) = params::count_fault(params.len(), sizes.len()) {
         return (vec![Mismatch { help: types::all_of(member), ..error(None, name_at, fault) }], deferred);
     }
-    let misplaced = member
-        .params
-        .as_ref()
-        .map_or(Vec::new(), |typed| types::order(params, typed, &setup.levels, &mut mismatches));
+    let all = member.params.as_deref().unwrap_or_default();
+    let misplaced = types::order(params, all, &setup.levels, &mut mismatches);
     for (index, param) in params.iter().enumerate().filter(|(index, _)| !misplaced.contains(index)) {
-        let (typed, size) =
-            (member.params.as_ref().and_then(|typed| typed.get(index)), sizes[index] as usize);
+        let (typed, size) = (all.get(index), sizes[index] as usize);
         mismatches.extend(typed.and_then(|typed| types::mutability(index, param, typed)));
         match (typed.map(|typed| types::compare(index, param, typed)), param.known_layout()) {
             _ if skips(index) => {}

@@ -4,6 +4,7 @@ use crate::parse::diagnostics::{At, Diagnostics};
 use crate::parse::shape::spelled;
 use crate::parse::tokens::{is_cfg, mentions};
 use crate::resolve::facts::{Layout, Typed};
+use proc_macro2::TokenStream;
 use quote::ToTokens;
 use syn::ext::IdentExt;
 use syn::{Field, ItemStruct, Member};
@@ -25,15 +26,11 @@ pub fn pairs<'a>(
     layout: &'a Layout,
     out: &mut Diagnostics,
 ) -> Option<(Vec<Pair<'a>>, Unpaired)> {
-    let reprs = Vec::from_iter(item.attrs.iter().filter(|attr| attr.path().is_ident("repr")));
-    let fault = if !reprs
-        .iter()
-        .any(|attr| ["C", "transparent"].iter().any(|repr| mentions(attr.meta.to_token_stream(), repr)))
-    {
-        Some((
-            item.ident.span().into(),
-            format!("`{}` needs `#[repr(C)]`, or Rust may put its fields in another order", item.ident),
-        ))
+    let (name, mut reprs) = (&item.ident, item.attrs.iter().filter(|attr| attr.path().is_ident("repr")));
+    let is_fixed = |tokens: TokenStream| mentions(tokens.clone(), "C") || mentions(tokens, "transparent");
+    let fault = if !reprs.any(|attr| is_fixed(attr.to_token_stream())) {
+        let message = format!("`{name}` needs `#[repr(C)]`, or Rust may put its fields in another order");
+        Some((name.span().into(), message))
     } else if !item.generics.params.is_empty() {
         Some((At::of(&item.generics), "a generic struct has no one layout to check".into()))
     } else {
@@ -64,13 +61,9 @@ pub fn pairs<'a>(
     let fields = item.fields.members().zip(&item.fields);
     for (member, field) in fields.filter(|(_, field)| !layout.fields.is_empty() && !is_a_marker(field)) {
         let is_padding = name_of(field).starts_with('_') || name_of(field).starts_with("pad");
-        match namesake(field).or_else(|| if is_padding { None } else { rest.next() }) {
-            Some(index) => pairs.push(Pair {
-                member,
-                field,
-                offset: layout.fields[index].0,
-                typed: &layout.fields[index].1,
-            }),
+        let index = namesake(field).or_else(|| if is_padding { None } else { rest.next() });
+        match index.map(|index| &layout.fields[index]) {
+            Some((offset, typed)) => pairs.push(Pair { member, field, offset: *offset, typed }),
             None if is_padding => {}
             None => {
                 let message = format!("the kernel's struct has no field for `{}`", member.to_token_stream());
@@ -78,13 +71,10 @@ pub fn pairs<'a>(
             }
         }
     }
-    let missing = rest.next().map(|index| &layout.fields[index]).map(|(offset, typed)| {
+    let missing = rest.next().map(|index| &layout.fields[index]).map(|(offset, Typed { declared, .. })| {
         (
-            item.ident.span().into(),
-            format!(
-                "`{}` has no field for the kernel's `{}`, at offset {offset}",
-                item.ident, typed.declared
-            ),
+            name.span().into(),
+            format!("`{name}` has no field for the kernel's `{declared}`, at offset {offset}"),
         )
     });
     Some((pairs, missing))

@@ -21,8 +21,9 @@ pub struct Mismatch {
 }
 
 impl Mismatch {
-    pub fn report(self, levels: &Levels, out: &mut Diagnostics) {
-        match (self.lint, self.message + &self.help) {
+    /// `note` says which member of a family has it.
+    pub fn report(self, note: &str, levels: &Levels, out: &mut Diagnostics) {
+        match (self.lint, self.message + note + &self.help) {
             (Some((lint, weight)), message) => out.weighed(levels, lint, weight, self.at, message),
             (None, message) => out.error(self.at, message),
         }
@@ -115,6 +116,14 @@ pub fn first_swap(homes: &[Option<usize>]) -> Option<(usize, usize)> {
     (0..homes.len()).find_map(|index| Some((index, homes[index].filter(|&home| homes[home].is_some())?)))
 }
 
+/// The words for a swap. `what` is an argument or a parameter, and `start` the number of the first in `typed`.
+pub fn swapped(what: &str, start: usize, own: &str, typed: &[Typed], index: usize, home: usize) -> String {
+    let [(here, theirs), (there, moved)] = [index, home].map(|at| (start + at, &typed[at].declared));
+    format!(
+        "{what} {here} is `{own}`, but the kernel takes `{theirs}` there, and `{moved}` as {what} {there}"
+    )
+}
+
 pub fn their_order(typed: &[Typed]) -> String {
     let names = typed.iter().map(|typed| if typed.name.is_empty() { "_" } else { &typed.name });
     format!("\n  = help: the kernel's order is `{}`", Vec::from_iter(names).join(", "))
@@ -122,32 +131,23 @@ pub fn their_order(typed: &[Typed]) -> String {
 
 /// The note with all of a kernel's parameters, where they are known.
 pub fn all_of(member: &Member) -> String {
-    let declared =
-        |params: &Vec<Typed>| Vec::from_iter(params.iter().map(|param| &*param.declared)).join(", ");
-    member
-        .params
-        .as_ref()
-        .map(|params| format!("\n  = note: it takes `({})`", declared(params)))
-        .unwrap_or_default()
+    let Some(params) = &member.params else { return String::new() };
+    format!(
+        "\n  = note: it takes `({})`",
+        Vec::from_iter(params.iter().map(|param| &*param.declared)).join(", ")
+    )
 }
 
 /// Finds parameters that bear the kernel's own names in each other's places. Returns those that an error covers.
 pub fn order(params: &[Param], typed: &[Typed], levels: &Levels, found: &mut Vec<Mismatch>) -> Vec<usize> {
     let homes = homes(&Vec::from_iter(params.iter().map(|param| Some(&param.name))), typed);
     let Some((index, home)) = first_swap(&homes) else { return Vec::new() };
+    let Param { name, ty, .. } = &params[index];
     found.push(Mismatch {
         index: Some(index),
-        at: params[index].name.span().into(),
+        at: name.span().into(),
         lint: Some((Lint::ArgOrder, Weight::Usual)),
-        message: format!(
-            "parameter {} is `{}: {}`, but the kernel takes `{}` there, and `{}` as parameter {}",
-            index + 1,
-            params[index].name,
-            spelled(&params[index].ty),
-            typed[index].declared,
-            typed[home].declared,
-            home + 1
-        ),
+        message: swapped("parameter", 1, &format!("{name}: {}", spelled(ty)), typed, index, home),
         help: their_order(typed),
     });
     let is_an_error = levels.of(Lint::ArgOrder, Weight::Usual) == Level::Deny;

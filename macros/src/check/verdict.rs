@@ -9,7 +9,8 @@ use crate::parse::diagnostics::{At, Diagnostics};
 use crate::resolve::facts::Member;
 use crate::resolve::setup::Setup;
 use launch_config_arch::Axis;
-use launch_config_arch::check::{Field, Key, Lint, Unchecked, pattern};
+use launch_config_arch::check::Unchecked::{self, *};
+use launch_config_arch::check::{Field, Key, Lint, pattern};
 use syn::LitStr;
 
 pub fn warn(why: Unchecked, at: At, setup: &Setup, out: &mut Diagnostics) {
@@ -19,11 +20,12 @@ pub fn warn(why: Unchecked, at: At, setup: &Setup, out: &mut Diagnostics) {
 /// Warns of each value of a config that only run time knows, and that no check sees. The rules judge its constants.
 /// Returns whether the site relies on a check.
 pub fn geometry(site: &Site, setup: &Setup, out: &mut Diagnostics) -> bool {
-    let has_block = setup.entry(Key::Block).or(setup.entry(Key::BlockRange)).is_some();
-    let mut open = Vec::from_iter(match (site.fate.changed_at, site.origin) {
-        (Some(at), _) => Some((Unchecked::ChangedLater, at)),
-        (_, Origin::Unreadable) => Some((Unchecked::Unreadable, site.fields[0].at)),
-        (_, Origin::Foreign) if site.fate.is_used => Some((Unchecked::BuiltElsewhere, site.fields[0].at)),
+    let (has_block, fate) = (setup.entry(Key::Block).or(setup.entry(Key::BlockRange)).is_some(), &site.fate);
+    // Each reason why the site is not proved, and whether it is about the block.
+    let mut open = Vec::from_iter(match (fate.changed_at, site.origin) {
+        (Some(at), origin) => Some((ChangedLater, at, fate.has_new_block || origin == Origin::Foreign)),
+        (_, Origin::Unreadable) => Some((Unreadable, site.fields[0].at, true)),
+        (_, Origin::Foreign) if fate.is_used => Some((BuiltElsewhere, site.fields[0].at, true)),
         _ => None,
     });
     for field in Field::ALL {
@@ -33,30 +35,20 @@ pub fn geometry(site: &Site, setup: &Setup, out: &mut Diagnostics) -> bool {
         let is_open = |axis: usize| variants.iter().any(|variant| variant.axes[axis].is_run_time());
         let why = match field {
             // Nearly every grid's x is a run-time value, and its limit is far off.
-            Field::Grid => {
-                [Axis::Y, Axis::Z].into_iter().find(|&axis| is_open(axis as usize)).map(Unchecked::GridAxis)
-            }
-            _ => (0..field.axes()).any(is_open).then_some(Unchecked::RunTimeValue(field)),
+            Field::Grid => [Axis::Y, Axis::Z].into_iter().find(|&axis| is_open(axis as usize)).map(GridAxis),
+            _ => (0..field.axes()).any(is_open).then_some(RunTimeValue(field)),
         };
-        open.extend(why.map(|why| (why, site.fields[field as usize].at)));
+        open.extend(why.map(|why| (why, site.fields[field as usize].at, field == Field::Block)));
     }
-    for &(why, at) in &open {
-        let is_about_the_block =
-            !matches!(why, Unchecked::GridAxis(_) | Unchecked::RunTimeValue(Field::Smem));
+    for &(why, at, is_about_the_block) in &open {
         let why = match site.checker() {
             None => why,
-            Some(Checker::Builder | Checker::Device) if has_block && is_about_the_block => {
-                Unchecked::MayDiffer
-            }
+            Some(Checker::Builder | Checker::Device) if has_block && is_about_the_block => MayDiffer,
             Some(_) => continue,
         };
-        out.lint(&setup.levels, why.lint(), at, why.message(site.fate.meets_a_wrapper));
+        out.lint(&setup.levels, why.lint(), at, why.message(fate.meets_a_wrapper));
     }
-    if site.origin == Origin::Followed {
-        site.fate.is_used
-    } else {
-        !open.is_empty() && site.checker().is_some()
-    }
+    if site.origin == Origin::Followed { fate.is_used } else { !open.is_empty() && site.checker().is_some() }
 }
 
 /// The members that arguments can be compared with: those of a lock that is not stale.
@@ -74,20 +66,18 @@ pub fn arguments(
     out: &mut Diagnostics,
 ) -> Vec<Open> {
     if let Some(at) = builder.refilled_at {
-        warn(Unchecked::Refilled, at, setup, out);
+        warn(Refilled, at, setup, out);
     }
     let members = locked(setup);
     let is_alone = body.builders.iter().filter(|builder| builder.is_used()).count() == 1;
     let is_whole = |&call: &usize| body.calls[call].0.part == Part::All;
     let launch_at = builder.launch_at.filter(|_| builder.lost_at.is_none());
     let why = match launch_at {
-        _ if builder.has_plain_args && builder.calls.iter().any(is_whole) => {
-            Some((Unchecked::BesideArgs, builder.at))
-        }
+        _ if builder.has_plain_args && builder.calls.iter().any(is_whole) => Some((BesideArgs, builder.at)),
         _ if !builder.calls.is_empty() => None,
-        _ if !builder.is_own => Some((Unchecked::ForeignBuilder, builder.at)),
-        _ if !is_alone => Some((Unchecked::SeveralBuilders, builder.at)),
-        None => Some((Unchecked::LostChain, builder.lost_at.unwrap_or(builder.at))),
+        _ if !builder.is_own => Some((ForeignBuilder, builder.at)),
+        _ if !is_alone => Some((SeveralBuilders, builder.at)),
+        None => Some((LostChain, builder.lost_at.unwrap_or(builder.at))),
         Some(_) => None,
     };
     if let Some((why, at)) = why {
@@ -95,7 +85,6 @@ pub fn arguments(
     }
     let list = List {
         args: &builder.args,
-        labels: &[],
         part: if launch_at.is_some() { Part::All } else { Part::First },
         at: builder.launch_at.unwrap_or(builder.at),
         is_sure: is_named && launch_at.is_some(),
@@ -116,12 +105,11 @@ pub fn unchecked_args(why: Unchecked, at: At, builder: Option<&str>, setup: &Set
     let operands = first.params.iter().flatten().map(|param| {
         // C++ allows names such as `in` and `type`, which are Rust's keywords.
         let is_a_name = param.name != "gen" && syn::parse_str::<syn::Ident>(&param.name).is_ok();
-        let (borrow, suffix) =
-            (if param.element.is_some() { "" } else { "&" }, if is_a_name { "" } else { "_" });
-        format!("{borrow}{}{suffix}", if param.name.is_empty() { "arg" } else { &param.name })
+        let name = if is_a_name { param.name.clone() } else { format!("{}_arg", param.name) };
+        if param.element.is_some() { name } else { format!("&{name}") }
     });
-    let line =
-        format!("args!({}, {kernel}({}))", builder.unwrap_or("builder"), Vec::from_iter(operands).join(", "));
+    let (builder, operands) = (builder.unwrap_or("builder"), Vec::from_iter(operands).join(", "));
+    let line = format!("args!({builder}, {kernel}({operands}))");
     let message = format!("{}\n  = help: push them with `launch_config::{line}`", why.message(false));
     out.lint(&setup.levels, why.lint(), at, message);
 }
@@ -129,17 +117,14 @@ pub fn unchecked_args(why: Unchecked, at: At, builder: Option<&str>, setup: &Set
 /// Warns if `load_function` is given the name of a kernel that the attribute has not checked.
 pub fn loaded(symbol: &LitStr, setup: &Setup) -> Diagnostics {
     let (text, mut found) = (symbol.value(), Diagnostics::default());
-    let checked = match (setup.members(), &setup.name.text) {
-        ([], Some(name)) if !pattern::matches(name, &text) => name.clone(),
-        (members, _) if members.is_empty() || members.iter().any(|member| member.symbol == text) => {
-            return found;
-        }
-        _ => setup.facts.iter().flat_map(|facts| facts.symbols.clone()).collect::<Vec<_>>().join("`, `"),
+    let checked = match (setup.members(), &setup.facts) {
+        ([], _) => setup.name.text.clone().filter(|name| !pattern::matches(name, &text)),
+        (members, _) if members.iter().any(|member| member.symbol == text) => None,
+        (_, facts) => facts.as_ref().map(|facts| facts.symbols.join("`, `")),
     };
-    let message = format!(
-        "this loads `{}`, but the launches here are checked against `{checked}`",
-        text.escape_debug()
-    );
-    found.lint(&setup.levels, Lint::MissingKernel, symbol.span(), message);
+    if let (Some(checked), text) = (checked, text.escape_debug()) {
+        let message = format!("this loads `{text}`, but the launches here are checked against `{checked}`");
+        found.lint(&setup.levels, Lint::MissingKernel, symbol.span(), message);
+    }
     found
 }

@@ -70,14 +70,5 @@ pub fn launches(setup: &Setup, sites: &[[Variant; 3]], shows_plan: bool) -> Stri
 /// A doc attribute to follow the user's own.
 pub fn docs(heading: &str, text: &str) -> Attribute {
     let docs = format!("\n\n{heading}\n\n```text\n{text}\n```");
-    Attribute {
-        pound_token: Default::default(),
-        style: syn::AttrStyle::Outer,
-        bracket_token: Default::default(),
-        meta: syn::Meta::NameValue(syn::MetaNameValue {
-            path: syn::Ident::new("doc", proc_macro2::Span::call_site()).into(),
-            eq_token: Default::default(),
-            value: syn::Expr::Verbatim(quote::quote!(#docs)),
-        }),
-    }
+    syn::parse_quote!(#[doc = #docs])
 }

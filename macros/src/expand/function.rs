@@ -6,8 +6,7 @@ use crate::body::scope::{PLAN, Scopes};
 use crate::body::site::{Origin, Position};
 use crate::check::kernels::{Called, Finder};
 use crate::check::launch::{self, Deferred};
-use crate::check::site;
-use crate::check::verdict;
+use crate::check::{site, verdict};
 use crate::emit::edits::Edits;
 use crate::emit::operand::{BySize, Wrapper};
 use crate::emit::{diagnostics, hover, plan};
@@ -30,13 +29,12 @@ pub struct Function<'a> {
     /// `None` for the value of a constant.
     pub sig: Option<&'a Signature>,
     pub block: &'a mut Block,
-    /// Whether an item inside it had something to check.
-    pub has_checked_items: bool,
 }
 
-/// Returns whether there was something to check.
+/// Returns whether there was something to check, here or in the items inside it.
 pub fn expand(
     function: Function<'_>,
+    has_checked_items: bool,
     context: &Context,
     mut found: Diagnostics,
     shared: &mut Shared,
@@ -47,7 +45,7 @@ pub fn expand(
     let has_geometry = body.has_own_launch() || body.may_launch();
     let has_arguments = attr.get("from").is_some() && body.builders.iter().any(Builder::launches_plain_args);
     if !is_meant && !has_geometry && !has_arguments {
-        return function.has_checked_items;
+        return has_checked_items;
     }
 
     let mut top = Scopes::default();
@@ -66,24 +64,12 @@ pub fn expand(
     };
     calls.iter().map(|call| &call.setup).chain([&setup]).for_each(|setup| shared.track(&setup.inputs));
 
-    let usage = Usage {
-        opts_in: body.opt_ins > 0,
-        configures: body
-            .sites
-            .iter()
-            .any(|site| site.origin == Origin::Computed && !site.fate.meets_a_launcher),
-        launches_plainly: body.launches[0] > 0 && body.launches[1] == 0,
-        ignores_block: body.plan_uses == body.plan_checks && attr.get("block").is_none(),
-        ..Usage::NONE
-    };
+    let usage = Usage { ignores_block: !body.asks_the_plan() && attr.get("block").is_none(), ..body.usage() };
     let deferred = if is_meant { launch::attribute(&setup, usage, &mut found) } else { Vec::new() };
-    if !has_geometry && !function.has_checked_items && is_meant {
+    let lacks_a_kernel = attr.get("from").is_some() && setup.facts.is_none() && !setup.targets.is_empty();
+    if !has_geometry && !has_checked_items && is_meant {
         verdict::warn(Unchecked::NoLaunch, ident.span().into(), &setup, &mut found);
-    } else if attr.get("from").is_some()
-        && setup.facts.is_none()
-        && !setup.targets.is_empty()
-        && (has_arguments || is_meant)
-    {
+    } else if lacks_a_kernel && (has_arguments || is_meant) {
         verdict::warn(Unchecked::NoKernel, ident.span().into(), &setup, &mut found);
     }
     let mut first = shared.take_outermost();
@@ -102,31 +88,23 @@ pub fn expand(
     edits.blocks.insert(Node::of(&*function.block), first);
 
     let mut put = |position: &Position, found, deferred: &[Deferred<'_>], more: Option<TokenStream>| {
-        let checks =
-            shared.checks(&[context.conditions.as_slice(), &position.attrs].concat(), found, deferred);
-        edits
-            .blocks
-            .entry(position.block)
-            .or_default()
-            .extend([checks.under(&position.attrs)].into_iter().chain(more));
+        let conditions = [context.conditions.as_slice(), &position.attrs].concat();
+        let checks = shared.checks(&conditions, found, deferred).under(&position.attrs);
+        edits.blocks.entry(position.block).or_default().extend(quote!(#checks #more));
     };
     let symbols = |setup: &Setup| setup.facts.as_ref().map(|facts| facts.symbols.clone());
     let has_several_kernels = calls.iter().any(|call| symbols(&call.setup) != symbols(&calls[0].setup));
     for (index, site) in body.sites.iter().enumerate().filter(|_| has_geometry) {
         // Each config is judged against the kernels of its own launches.
-        let own = builders
-            .iter()
-            .filter(|builder| builder.sites.contains(&index))
-            .flat_map(|builder| &builder.calls);
-        let (own, mut found) = (Vec::from_iter(own.map(|&call| &calls[call].setup)), Diagnostics::default());
+        let own = builders.iter().filter(|builder| builder.sites.contains(&index));
+        let own = Vec::from_iter(own.flat_map(|builder| &builder.calls).map(|&call| &calls[call].setup));
         // With several kernels, a branch may pick each config for one kernel only, so a fault under a branch only
         // warns.
-        let doubt =
-            has_several_kernels.then_some(if own.is_empty() { Place::Straight } else { Place::Branch });
-        let setups = if own.is_empty() { vec![&setup] } else { own };
-        let deferred = Vec::from_iter(
-            setups.iter().flat_map(|setup| site::check(site, setup, body.opt_ins > 0, doubt, &mut found)),
-        );
+        let (setups, doubt) =
+            if own.is_empty() { (vec![&setup], Place::Straight) } else { (own, Place::Branch) };
+        let (doubt, mut found) = (has_several_kernels.then_some(doubt), Diagnostics::default());
+        let check = |setup| site::check(site, setup, usage.opts_in, doubt, &mut found);
+        let deferred = Vec::from_iter(setups.into_iter().flat_map(check));
         let warns = setup.levels.of(Lint::UncheckedSite, Weight::Usual) != Level::Allow;
         let needs_a_plan = verdict::geometry(site, &setup, &mut found) && warns;
         put(&site.position, found, &deferred, diagnostics::unless_a_plan(site, &lc).filter(|_| needs_a_plan));
@@ -161,7 +139,7 @@ pub fn expand(
         let written =
             body.sites.iter().filter(|site| site.origin == Origin::Written && site.is_live(Field::Block));
         let launches = Vec::from_iter(written.map(|site| site.unbranched(false)));
-        let text = hover::launches(&setup, &launches, body.plan_uses > body.plan_checks);
+        let text = hover::launches(&setup, &launches, body.asks_the_plan());
         function.attrs.push(hover::docs("Its launches are checked:", &text));
     }
     true
@@ -175,9 +153,6 @@ fn by_size(setup: &Setup, block: &Block, context: &Context) -> BySize {
         |name: &String| ["if", "match", "ensure"].contains(&name.as_str()) || name.starts_with("assert");
     let tests_types = names.iter().any(|name| context.around.generics.contains(name) || name == "Self")
         && names.iter().any(is_a_test);
-    if tests_types || setup.facts.as_ref().is_some_and(|facts| facts.is_family) {
-        BySize::Concrete
-    } else {
-        BySize::Any
-    }
+    let is_family = setup.facts.as_ref().is_some_and(|facts| facts.is_family);
+    if tests_types || is_family { BySize::Concrete } else { BySize::Any }
 }

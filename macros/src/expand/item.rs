@@ -16,6 +16,7 @@ use crate::resolve::setup;
 use launch_config_arch::check::Unchecked;
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
+use std::mem;
 use syn::visit_mut::VisitMut;
 use syn::{
     Attribute, Block, Expr, ForeignItemFn, Ident, ImplItem, Item, Signature, Stmt, TraitItem, parse_quote,
@@ -23,70 +24,45 @@ use syn::{
 
 const PLACES: &str = "`#[launch_config]` goes on a kernel's signature, a function, an `impl` block, a module or `const NAME: Plan;`";
 
-#[derive(Default)]
-pub struct Expanded {
-    /// Whether there was something to check.
-    has_checks: bool,
-    /// Items that must follow it, or follow the `impl` that it is a member of.
-    after: TokenStream,
-}
-
-impl From<bool> for Expanded {
-    fn from(has_checks: bool) -> Expanded {
-        Expanded { has_checks, after: TokenStream::new() }
-    }
-}
-
-impl FromIterator<Expanded> for Expanded {
-    fn from_iter<I: IntoIterator<Item = Expanded>>(members: I) -> Expanded {
-        members.into_iter().fold(Expanded::default(), |mut all, member| {
-            all.has_checks |= member.has_checks;
-            all.after.extend(member.after);
-            all
-        })
-    }
-}
-
-pub fn expand(item: &mut Item, context: Context, shared: &mut Shared) -> Expanded {
+/// Returns whether there was something to check, as do the functions below.
+pub fn expand(item: &mut Item, context: Context, shared: &mut Shared) -> bool {
     match item {
         Item::Fn(item) => function(&mut item.attrs, &item.sig, &mut item.block, context, shared),
-        Item::Mod(item) => {
-            let mut no_items = Vec::new();
-            let items = item.content.as_mut().map_or(&mut no_items, |(_, items)| items);
-            container(&mut item.attrs, context, shared, |context, shared| module(items, context, shared))
-        }
+        Item::Mod(item) => container(&mut item.attrs, context, shared, |context, shared| {
+            item.content.as_mut().is_some_and(|(_, items)| module(items, context, shared))
+        }),
         Item::Impl(item) => container(&mut item.attrs, context, shared, |mut context, shared| {
             context.around = context.around.with(&item.generics);
             // In a trait's `impl`, `Self::N` may be the trait's, which need not be in scope.
             if item.generics.params.is_empty() && item.trait_.is_none() {
                 context.around.self_type = Some((*item.self_ty).clone());
             }
-            item.items.iter_mut().map(|item| impl_member(item, context.clone(), shared)).collect()
+            item.items.iter_mut().fold(false, |any, item| impl_member(item, context.clone(), shared) | any)
         }),
         Item::Trait(item) => container(&mut item.attrs, context, shared, |mut context, shared| {
             context.around = context.around.with(&item.generics);
-            item.items.iter_mut().map(|item| trait_member(item, context.clone(), shared)).collect()
+            item.items.iter_mut().fold(false, |any, item| trait_member(item, context.clone(), shared) | any)
         }),
         Item::Verbatim(tokens) => bodiless(tokens, context, shared),
         Item::Struct(item) if context.is_direct || item.attrs.iter().any(is_ours) => {
             structure(item, context, shared)
         }
-        Item::Const(item) if context.is_direct => {
+        Item::Const(syn::ItemConst { ident, expr, .. }) if context.is_direct => {
             let message =
-                format!("the attribute gives this constant its value; write `const {}: Plan;`", item.ident);
-            misplaced(At::of(&item.expr), &message, shared)
+                format!("the attribute gives this constant its value; write `const {ident}: Plan;`");
+            misplaced(At::of(expr), &message, shared)
         }
-        _ if context.is_direct => misplaced(Span::call_site().into(), PLACES, shared),
+        _ if context.is_direct => misplaced(At::default(), PLACES, shared),
         Item::Const(syn::ItemConst { attrs, ident, expr, .. })
         | Item::Static(syn::ItemStatic { attrs, ident, expr, .. }) => {
             initializer(attrs, ident, expr, context, shared)
         }
         Item::Macro(item) => unexpanded(&item.attrs, &item.mac, &context, shared),
-        _ => false.into(),
+        _ => false,
     }
 }
 
-fn impl_member(item: &mut ImplItem, context: Context, shared: &mut Shared) -> Expanded {
+fn impl_member(item: &mut ImplItem, context: Context, shared: &mut Shared) -> bool {
     match item {
         ImplItem::Fn(item) => function(&mut item.attrs, &item.sig, &mut item.block, context, shared),
         ImplItem::Const(item) => initializer(&mut item.attrs, &item.ident, &mut item.expr, context, shared),
@@ -100,11 +76,11 @@ fn impl_member(item: &mut ImplItem, context: Context, shared: &mut Shared) -> Ex
             }
             Err(_) => plan_constant(tokens, context, shared),
         },
-        _ => false.into(),
+        _ => false,
     }
 }
 
-fn trait_member(item: &mut TraitItem, context: Context, shared: &mut Shared) -> Expanded {
+fn trait_member(item: &mut TraitItem, context: Context, shared: &mut Shared) -> bool {
     match item {
         TraitItem::Fn(syn::TraitItemFn { attrs, sig, default: Some(block), .. }) => {
             function(attrs, sig, block, context, shared)
@@ -113,76 +89,71 @@ fn trait_member(item: &mut TraitItem, context: Context, shared: &mut Shared) -> 
             initializer(attrs, ident, value, context, shared)
         }
         TraitItem::Macro(item) => unexpanded(&item.attrs, &item.mac, &context, shared),
-        _ => false.into(),
+        _ => false,
     }
 }
 
-fn misplaced(at: At, message: &str, shared: &mut Shared) -> Expanded {
+fn misplaced(at: At, message: &str, shared: &mut Shared) -> bool {
     let mut found = Diagnostics::default();
     found.error(at, message);
     shared.report_outermost(found);
-    true.into()
+    true
 }
 
-type Expand<'a> = dyn FnMut(&mut Vec<Attribute>, Context, Diagnostics, &mut Shared) -> Expanded + 'a;
-
-/// Refines the context with the item's own attributes, and calls `expand` with it and with their errors.
-fn within(
-    attrs: &mut Vec<Attribute>,
-    mut context: Context,
-    shared: &mut Shared,
-    expand: &mut Expand<'_>,
-) -> Expanded {
+/// Refines the context with the item's own attributes, and returns their errors. `None` leaves the item for later.
+fn enter(attrs: &mut Vec<Attribute>, context: &mut Context, shared: &mut Shared) -> Option<Diagnostics> {
     let mut found = Diagnostics::default();
     if !context.is_direct && attrs.iter().any(is_conditional) {
         // Only the compiler knows whether a `cfg_attr` applies. So the member gets a copy of the outer attribute, and
         // is expanded again after the compiler has resolved the `cfg_attr`.
         let (krate, outer) = (context.attr.crate_path(&mut found), &context.attr);
         attrs.insert(0, parse_quote!(#[#krate::launch_config(#outer)]));
-        return true.into();
+        return None;
     }
-    let paths = context.enter(attrs, &mut found);
-    let mut expanded = expand(attrs, context, found, shared);
-    if shared.nesting == 0 {
-        shared.add_outermost(std::mem::take(&mut expanded.after));
-    } else {
-        // The compiler never sees a member's attributes, and would call the user's import of them unused.
-        expanded.after.extend(quote!(#(const _: () = { #[allow(unused_imports)] use #paths as _; };)*));
+    // The compiler never sees a member's attributes, and would call the user's import of them unused.
+    for path in context.enter(attrs, &mut found).iter().filter(|_| shared.nesting > 0) {
+        shared.after.extend(quote!(const _: () = { #[allow(unused_imports)] use #path as _; };));
     }
-    expanded
+    Some(found)
+}
+
+/// Expands an item that other items can stand beside, and returns what must follow it.
+fn with_followers(item: &mut Item, context: Context, shared: &mut Shared) -> (bool, TokenStream) {
+    let outer = mem::take(&mut shared.after);
+    (expand(item, context, shared), mem::replace(&mut shared.after, outer))
 }
 
 fn container(
     attrs: &mut Vec<Attribute>,
-    context: Context,
+    mut context: Context,
     shared: &mut Shared,
-    mut members: impl FnMut(Context, &mut Shared) -> Expanded,
-) -> Expanded {
-    within(attrs, context, shared, &mut |_, mut context, mut found, shared| {
-        context.attr.refuse_signature_keys(&mut found);
-        shared.report_outermost(found);
-        shared.nesting += 1;
-        let expanded = members(context.of_members(), shared);
-        shared.nesting -= 1;
-        if context.is_direct && !expanded.has_checks {
-            shared.report_outermost(unchecked(&context, Unchecked::NoLaunch, vec![Span::call_site()]));
-        }
-        expanded
-    })
+    members: impl FnOnce(Context, &mut Shared) -> bool,
+) -> bool {
+    let Some(mut found) = enter(attrs, &mut context, shared) else { return true };
+    context.attr.refuse_signature_keys(&mut found);
+    shared.report_outermost(found);
+    shared.nesting += 1;
+    let has_checks = members(context.of_members(), shared);
+    shared.nesting -= 1;
+    if context.is_direct && !has_checks {
+        shared.report_outermost(unchecked(&context, Unchecked::NoLaunch, vec![Span::call_site()]));
+    }
+    has_checks
 }
 
-fn module(items: &mut Vec<Item>, context: Context, shared: &mut Shared) -> Expanded {
+fn module(items: &mut Vec<Item>, context: Context, shared: &mut Shared) -> bool {
     let around = Around { has_plan: declares_plan(items), ..Around::default() };
     let context = Context { attr: context.attr.inside_module(), around, ..context };
     let (outer, is_outermost) = (shared.modules, shared.nesting == 1);
     shared.modules = if is_outermost { Some(1) } else { outer.map(|modules| modules + 1) };
-    let members = Expanded::from_iter(items.iter_mut().map(|item| expand(item, context.clone(), shared)));
+    let (has_checks, after): (Vec<_>, TokenStream) =
+        items.iter_mut().map(|item| with_followers(item, context.clone(), shared)).unzip();
     shared.modules = outer;
-    items.push(Item::Verbatim(members.after));
+    items.push(Item::Verbatim(after));
     if is_outermost {
         items.extend(shared.take_embedded());
     }
-    members.has_checks.into()
+    has_checks.contains(&true)
 }
 
 fn function(
@@ -191,18 +162,9 @@ fn function(
     block: &mut Block,
     context: Context,
     shared: &mut Shared,
-) -> Expanded {
-    within(attrs, context, shared, &mut |attrs, mut context, found, shared| {
-        context.around = context.around.with(&sig.generics);
-        // An attribute of its own gives a function a `PLAN` of its own.
-        context.around.has_plan &= !context.is_direct;
-        body(
-            Function { attrs, ident: &sig.ident, sig: Some(sig), block, has_checked_items: false },
-            context,
-            found,
-            shared,
-        )
-    })
+) -> bool {
+    let around = context.around.with(&sig.generics);
+    body(Function { attrs, ident: &sig.ident, sig: Some(sig), block }, Context { around, ..context }, shared)
 }
 
 /// The value of a constant or a static is checked as a body is.
@@ -212,59 +174,49 @@ fn initializer(
     value: &mut Expr,
     context: Context,
     shared: &mut Shared,
-) -> Expanded {
+) -> bool {
     // Our attribute on a constant with a value is an error, which it reports when the compiler expands it.
     if attrs.iter().any(is_ours) {
-        return false.into();
+        return false;
     }
-    within(attrs, context, shared, &mut |attrs, context, found, shared| {
-        let mut block =
-            Block { brace_token: Default::default(), stmts: vec![Stmt::Expr(value.clone(), None)] };
-        let expanded = body(
-            Function { attrs, ident, sig: None, block: &mut block, has_checked_items: false },
-            context,
-            found,
-            shared,
-        );
-        if expanded.has_checks {
-            *value = Expr::Verbatim(quote!(#block));
-        }
-        expanded
-    })
+    let mut block = Block { brace_token: Default::default(), stmts: vec![Stmt::Expr(value.clone(), None)] };
+    let has_checks = body(Function { attrs, ident, sig: None, block: &mut block }, context, shared);
+    if has_checks {
+        *value = Expr::Verbatim(quote!(#block));
+    }
+    has_checks
 }
 
 /// Expands the items inside a body, and then the body itself.
-fn body(
-    mut body: Function<'_>,
-    mut context: Context,
-    mut found: Diagnostics,
-    shared: &mut Shared,
-) -> Expanded {
+fn body(body: Function<'_>, mut context: Context, shared: &mut Shared) -> bool {
+    let Some(mut found) = enter(body.attrs, &mut context, shared) else { return true };
+    // An attribute of its own gives a function a `PLAN` of its own.
+    context.around.has_plan &= !context.is_direct;
     context.attr.refuse_signature_keys(&mut found);
     shared.nesting += 1;
-    InnerItems(&mut |item| {
-        let expanded = expand(item, context.of_members(), shared);
-        body.has_checked_items |= expanded.has_checks;
-        expanded.after
-    })
-    .visit_block_mut(body.block);
+    let mut inner = InnerItems { context: context.of_members(), shared, has_checks: false };
+    inner.visit_block_mut(body.block);
+    let has_checked_items = inner.has_checks;
     shared.nesting -= 1;
-    function::expand(body, &context, found, shared).into()
+    function::expand(body, has_checked_items, &context, found, shared)
 }
 
-/// Calls a function for each item inside a body, and puts the tokens that it returns after that item.
-struct InnerItems<'a>(&'a mut dyn FnMut(&mut Item) -> TokenStream);
+struct InnerItems<'a> {
+    context: Context,
+    shared: &'a mut Shared,
+    has_checks: bool,
+}
 
 impl VisitMut for InnerItems<'_> {
     fn visit_item_mut(&mut self, item: &mut Item) {
         if let Some(value) = node::initializer(item) {
-            return self.visit_expr_mut(value);
-        } else if let Item::Macro(_) = item {
-            return;
-        }
-        let after = (self.0)(item);
-        if !after.is_empty() {
-            *item = Item::Verbatim(quote!(#item #after));
+            self.visit_expr_mut(value);
+        } else if !matches!(item, Item::Macro(_)) {
+            let (has_checks, after) = with_followers(item, self.context.clone(), self.shared);
+            self.has_checks |= has_checks;
+            if !after.is_empty() {
+                *item = Item::Verbatim(quote!(#item #after));
+            }
         }
     }
 
@@ -280,72 +232,53 @@ fn unchecked(context: &Context, why: Unchecked, places: Vec<Span>) -> Diagnostic
 }
 
 /// A macro among the members is expanded after this attribute, so the attribute never sees the code that it makes.
-fn unexpanded(attrs: &[Attribute], call: &syn::Macro, context: &Context, shared: &mut Shared) -> Expanded {
+fn unexpanded(attrs: &[Attribute], call: &syn::Macro, context: &Context, shared: &mut Shared) -> bool {
     let sites = written_sites(&call.tokens);
     if sites.is_empty() || mentions(call.tokens.clone(), NAME) {
-        return false.into();
+        return false;
     }
     let checks = shared.checks(&context.conditions, unchecked(context, Unchecked::Unexpanded, sites), &[]);
-    Expanded { has_checks: true, after: checks.under(&conditions(attrs)) }
+    shared.after.extend(checks.under(&conditions(attrs)));
+    true
 }
 
-fn structure(item: &mut syn::ItemStruct, mut context: Context, shared: &mut Shared) -> Expanded {
+/// An inherited `name` names a function's kernel. It would make all signatures of a module one kernel, and it names
+/// no struct.
+fn without_inherited_name(mut context: Context) -> Context {
     if !context.is_direct {
-        // An inherited `name` names a kernel, not this struct.
         context.attr.remove("name");
     }
-    let mut attrs = std::mem::take(&mut item.attrs);
-    let expanded = within(&mut attrs, context, shared, &mut |attrs, context, found, shared| match context
-        .attr
-        .value("from")
-    {
-        Some(from) => {
-            let item = syn::ItemStruct { attrs: attrs.clone(), ..item.clone() };
-            Expanded { has_checks: true, after: record::expand(&item, from, &context, found, shared) }
-        }
-        None => misplaced(
-            Span::call_site().into(),
-            &format!("{PLACES}\n  = note: on a struct it needs `from`"),
-            shared,
-        ),
-    });
-    item.attrs = attrs;
-    expanded
+    context
+}
+
+fn structure(item: &mut syn::ItemStruct, context: Context, shared: &mut Shared) -> bool {
+    let mut context = without_inherited_name(context);
+    let Some(found) = enter(&mut item.attrs, &mut context, shared) else { return true };
+    let Some(from) = context.attr.value("from") else {
+        return misplaced(At::default(), &format!("{PLACES}\n  = note: on a struct it needs `from`"), shared);
+    };
+    let checks = record::expand(item, from, &context, found, shared);
+    shared.after.extend(checks);
+    true
 }
 
 /// A signature or a constant that ends in `;`.
-fn bodiless(tokens: &mut TokenStream, mut context: Context, shared: &mut Shared) -> Expanded {
+fn bodiless(tokens: &mut TokenStream, context: Context, shared: &mut Shared) -> bool {
     let Ok(mut kernel) = syn::parse2::<ForeignItemFn>(tokens.clone()) else {
         return plan_constant(tokens, context, shared);
     };
-    if !context.is_direct {
-        // A `name` from a module would make all its signatures one kernel, so it is not inherited.
-        context.attr.remove("name");
-    }
-    let (mut attrs, mut expansion) = (std::mem::take(&mut kernel.attrs), None);
-    let expanded = within(&mut attrs, context, shared, &mut |attrs, context, found, shared| {
-        kernel.attrs = std::mem::take(attrs);
-        expansion = Some(signature::expand(&kernel, &context, found, shared));
-        true.into()
-    });
-    *tokens = expansion.unwrap_or_else(|| quote!(#(#attrs)* #kernel));
-    expanded
+    let mut context = without_inherited_name(context);
+    let found = enter(&mut kernel.attrs, &mut context, shared);
+    *tokens =
+        found.map_or_else(|| quote!(#kernel), |found| signature::expand(&kernel, &context, found, shared));
+    true
 }
 
-fn plan_constant(tokens: &mut TokenStream, context: Context, shared: &mut Shared) -> Expanded {
+fn plan_constant(tokens: &mut TokenStream, mut context: Context, shared: &mut Shared) -> bool {
     let Ok(mut item) = syn::parse2::<Constant>(tokens.clone()) else {
-        return if context.is_direct {
-            misplaced(Span::call_site().into(), PLACES, shared)
-        } else {
-            false.into()
-        };
+        return context.is_direct && misplaced(At::default(), PLACES, shared);
     };
-    let (mut attrs, mut expansion) = (std::mem::take(&mut item.attrs), None);
-    let expanded = within(&mut attrs, context, shared, &mut |attrs, context, found, shared| {
-        item.attrs = std::mem::take(attrs);
-        expansion = Some(constant::expand(&item, context, found, shared));
-        true.into()
-    });
-    *tokens = expansion.unwrap_or_else(|| quote!(#(#attrs)* #item));
-    expanded
+    let found = enter(&mut item.attrs, &mut context, shared);
+    *tokens = found.map_or_else(|| quote!(#item), |found| constant::expand(&item, context, found, shared));
+    true
 }

@@ -32,8 +32,8 @@ pub fn expand(args: TokenStream, tokens: TokenStream) -> TokenStream {
     };
     let around = Around { may_be_method: true, ..Around::default() };
     item::expand(&mut item, Context { attr, around, is_direct: true, conditions: Vec::new() }, &mut shared);
-    let rest = shared.take_outermost();
-    quote!(#item #rest)
+    let (rest, after) = (shared.take_outermost(), shared.after);
+    quote!(#item #after #rest)
 }
 
 /// A function whose body is half typed still gets its `PLAN` and its docs.

@@ -18,6 +18,8 @@ pub struct Shared {
     said: HashSet<(Vec<[usize; 4]>, String)>,
     /// Items that must not fall under the `cfg` of a member.
     outermost: TokenStream,
+    /// Items that must follow the current item, or the `impl` that it is a member of.
+    pub after: TokenStream,
     inputs: Vec<Input>,
     /// The files that launchers embed. `include_bytes!` is slow for a large one, so a module has one for all.
     embedded: Vec<PathBuf>,
@@ -55,10 +57,6 @@ impl Shared {
 
     pub fn report_outermost(&mut self, found: Diagnostics) {
         let items = self.checks(&[], found, &[]).items;
-        self.outermost.extend(items);
-    }
-
-    pub fn add_outermost(&mut self, items: TokenStream) {
         self.outermost.extend(items);
     }
 

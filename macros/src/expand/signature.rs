@@ -62,6 +62,7 @@ pub fn expand(
         None if attr.value("name").and_then(name_list).is_some() => false,
         None => around.generics.is_empty() || attr.get("name").is_some(),
     };
+    let module = setup.facts.as_ref().and_then(|facts| facts.module.as_ref()).filter(|_| has_load);
     let launcher = Launcher {
         kernel: &kernel,
         around: &around,
@@ -69,12 +70,7 @@ pub fn expand(
         has_load,
         listed: &listed,
         computed,
-        embedded: setup
-            .facts
-            .as_ref()
-            .and_then(|facts| facts.module.as_ref())
-            .filter(|_| has_load)
-            .map(|path| shared.embed(path)),
+        embedded: module.map(|path| shared.embed(path)),
         work: work.as_ref().map(|work| work.axes.as_slice()),
         requires: attr.value("requires"),
     };

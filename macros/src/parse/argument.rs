@@ -14,6 +14,8 @@ pub type Variables<'a> = &'a dyn Fn(&Ident) -> Option<Type>;
 
 pub struct Argument {
     pub at: At,
+    /// In `args!`, the name that the user says its parameter has.
+    pub label: Option<Ident>,
     /// The variable or the field that it passes.
     pub name: Option<Ident>,
     /// What the argument passes, and its type as a message spells it. Where these are known, the macro itself judges
@@ -27,7 +29,12 @@ impl Argument {
             Expr::Reference(borrow) => written_type(&borrow.expr, variables),
             expr => written_type(expr, variables).map(|ty| referent(&ty).unwrap_or(ty)),
         };
-        Argument { at: At::of(expr), name: name(expr).cloned(), known: ty.as_ref().and_then(given) }
+        Argument {
+            at: At::of(expr),
+            label: None,
+            name: name(expr).cloned(),
+            known: ty.as_ref().and_then(given),
+        }
     }
 }
 

@@ -14,6 +14,11 @@ use syn::parse::{ParseStream, Parser};
 use syn::punctuated::Punctuated;
 use syn::{Expr, Ident, Token, Type, token};
 
+const ONLY_THERE: &str = "goes on a kernel's signature only";
+
+/// An error has the place to underline, and its message.
+type Parsed<T> = Result<T, (Span, String)>;
+
 #[derive(Clone, Default)]
 pub struct Attr {
     pub settings: Vec<Setting>,
@@ -40,17 +45,18 @@ impl Attr {
         let parser = |input: ParseStream<'_>| {
             while !input.is_empty() {
                 match attr.parse_key(input, out) {
-                    // The next key follows.
-                    Ok(()) if input.peek(Ident::peek_any) => out.error(input.span(), "expected `,`"),
-                    Ok(()) if !input.is_empty() && !input.peek(Token![,]) => {
+                    Ok(()) if input.is_empty() || input.peek(Token![,]) => {}
+                    Ok(()) => {
                         out.error(input.span(), "expected `,`");
-                        skip_to_next_key(input)?;
+                        // The next key may follow at once.
+                        if input.peek(Ident::peek_any) {
+                            continue;
+                        }
                     }
-                    Ok(()) => skip_to_next_key(input)?,
-                    Err((span, message)) => {
-                        out.error(span, message);
-                        skip_to_next_key(input)?;
-                    }
+                    Err((span, message)) => out.error(span, message),
+                }
+                while !input.is_empty() && input.parse::<Option<Token![,]>>()?.is_none() {
+                    input.parse::<TokenTree>()?;
                 }
             }
             Ok(())
@@ -62,7 +68,7 @@ impl Attr {
         attr
     }
 
-    fn parse_key(&mut self, input: ParseStream<'_>, out: &mut Diagnostics) -> Result<(), (Span, String)> {
+    fn parse_key(&mut self, input: ParseStream<'_>, out: &mut Diagnostics) -> Parsed<()> {
         let ident = Ident::parse_any(input)
             .map_err(|_| (input.span(), "expected a key, such as `cc = \"8.6\"`".into()))?;
         let (name, span) = (ident.unraw().to_string(), ident.span());
@@ -82,17 +88,9 @@ impl Attr {
         if self.get(&name).is_some() {
             return Err((span, format!("`{name}` is given twice")));
         }
-        let (value, result) = match value {
-            Ok(value) => (value, Ok(())),
-            Err(error) => (None, Err(error)),
-        };
-        self.settings.push(Setting {
-            key,
-            span,
-            computed: computed.filter(|_| value.is_some()),
-            value,
-            depth: 0,
-        });
+        let (result, value) = (value.clone().map(drop), value.ok().flatten());
+        let computed = computed.filter(|_| value.is_some());
+        self.settings.push(Setting { key, span, value, computed, depth: 0 });
         result
     }
 
@@ -102,7 +100,7 @@ impl Attr {
         span: Span,
         input: ParseStream<'_>,
         out: &mut Diagnostics,
-    ) -> Result<(), (Span, String)> {
+    ) -> Parsed<()> {
         let expected =
             |span| (span, format!("expected lints in parentheses, as in `{}(low_occupancy)`", level.name()));
         let group = match input.peek(token::Paren).then(|| input.parse()) {
@@ -117,10 +115,7 @@ impl Attr {
                     out.error(name.span(), format_args!("`{name}` is given a level twice"));
                 }
                 Some(Lint::DryRun) if level == Level::Warn => {
-                    out.error(
-                        name.span(),
-                        "the dry run refuses a launch or is off, so it takes only `allow` or `deny`",
-                    );
+                    out.error(name.span(), "`dry_run` cannot warn, so it takes only `allow` or `deny`");
                 }
                 Some(&lint) => self.levels.push((lint, level)),
             }
@@ -163,21 +158,16 @@ impl Attr {
         for computed in self.settings.iter_mut().filter_map(|setting| setting.computed.take()) {
             let help =
                 "write the range alone, and choose from it with `Plan::with_block` or `Plan::with_smem`";
-            out.error(
-                At::of(&computed),
-                format_args!("`EXPRESSION in RANGE` goes on a kernel's signature only\n  = help: {help}"),
-            );
+            out.error(At::of(&computed), format!("`EXPRESSION in RANGE` {ONLY_THERE}\n  = help: {help}"));
         }
         if let Some(list) = self.value("name").filter(|name| type_list(name).is_some()) {
-            out.error(
-                At::of(list),
-                "a name for each type goes on a kernel's signature only; write a pattern such as `\"add_*\"`",
-            );
+            let help = "write a pattern such as `\"add_*\"`";
+            out.error(At::of(list), format!("a name for each type {ONLY_THERE}; {help}"));
             self.remove("name");
         }
         self.settings.retain(|Setting { key, span, .. }| {
             if let Some(why) = key.signature_only {
-                out.error(*span, format_args!("`{}` goes on a kernel's signature only: {why}", key.name));
+                out.error(*span, format!("`{}` {ONLY_THERE}: {why}", key.name));
             }
             key.signature_only.is_none()
         });
@@ -212,7 +202,7 @@ impl ToTokens for Attr {
     }
 }
 
-fn parse_value(key: KeyInfo, span: Span, input: ParseStream<'_>) -> Result<Option<Expr>, (Span, String)> {
+fn parse_value(key: KeyInfo, span: Span, input: ParseStream<'_>) -> Parsed<Option<Expr>> {
     let expected = |span| (span, format!("`{0}` needs a value, as in `{0} = {1}`", key.name, key.example));
     match input.parse::<Token![=]>() {
         Ok(_) if input.is_empty() || input.peek(Token![,]) => return Err(expected(span)),
@@ -238,7 +228,7 @@ fn parse_value(key: KeyInfo, span: Span, input: ParseStream<'_>) -> Result<Optio
 }
 
 /// What follows `in`.
-fn parse_range(key: KeyInfo, keyword: Span, input: ParseStream<'_>) -> Result<Option<Expr>, (Span, String)> {
+fn parse_range(key: KeyInfo, keyword: Span, input: ParseStream<'_>) -> Parsed<Option<Expr>> {
     let range =
         expression(input).ok().filter(|range| matches!(peeled(range), Expr::Range(_) | Expr::Match(_)));
     match (key.number.and_then(Key::as_range), range) {
@@ -276,11 +266,4 @@ fn expression(input: ParseStream<'_>) -> syn::Result<Expr> {
     let expr = fork.parse()?;
     input.advance_to(&fork);
     Ok(expr)
-}
-
-fn skip_to_next_key(input: ParseStream<'_>) -> syn::Result<()> {
-    while !input.is_empty() && input.parse::<Option<Token![,]>>()?.is_none() {
-        input.parse::<TokenTree>()?;
-    }
-    Ok(())
 }

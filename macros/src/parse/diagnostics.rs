@@ -14,11 +14,7 @@ pub struct At {
 
 impl At {
     pub fn of(node: &impl ToTokens) -> At {
-        At::of_tokens(node.to_token_stream())
-    }
-
-    fn of_tokens(tokens: proc_macro2::TokenStream) -> At {
-        let mut tokens = tokens.into_iter();
+        let mut tokens = node.to_token_stream().into_iter();
         let start = tokens.next().map_or_else(Span::call_site, |token| token.span());
         At { start, end: tokens.last().map_or(start, |token| token.span()) }
     }

@@ -30,12 +30,7 @@ const OTHERS: [KeyInfo; 5] = [
 ];
 
 fn of_number(key: Key) -> KeyInfo {
-    KeyInfo {
-        name: key.name(),
-        number: Some(key),
-        example: key.example(),
-        signature_only: key.signature_only(),
-    }
+    KeyInfo { number: Some(key), signature_only: key.signature_only(), ..other(key.name(), key.example()) }
 }
 
 pub fn find(name: &str) -> Option<KeyInfo> {
@@ -96,11 +91,9 @@ pub fn unknown_lint(typed: &str) -> String {
 }
 
 fn unknown<'a>(what: &str, typed: &str, near: Option<&str>, known: impl Iterator<Item = &'a str>) -> String {
+    let known = Vec::from_iter(known).join(", ");
     match near {
         Some(near) => format!("unknown {what} `{typed}`; did you mean `{near}`?"),
-        None => format!(
-            "unknown {what} `{typed}`\n  = note: the {what}s are {}",
-            Vec::from_iter(known).join(", ")
-        ),
+        None => format!("unknown {what} `{typed}`\n  = note: the {what}s are {known}"),
     }
 }

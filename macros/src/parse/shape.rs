@@ -22,17 +22,7 @@ pub fn of(ty: &Type) -> Option<Shape> {
 
 /// A type as people write it, for a message.
 pub fn spelled(ty: &impl ToTokens) -> String {
-    let joins = [
-        ("& ", "&"),
-        ("* ", "*"),
-        (" :: ", "::"),
-        (" < ", "<"),
-        (" <", "<"),
-        (" >", ">"),
-        (" ;", ";"),
-        (" ,", ","),
-    ];
-    joins
-        .into_iter()
-        .fold(ty.to_token_stream().to_string(), |text, (loose, tight)| text.replace(loose, tight))
+    let text = ty.to_token_stream().to_string();
+    let spaced = ["& ", "* ", " :: ", " < ", " <", " >", " ;", " ,"];
+    spaced.into_iter().fold(text, |text, mark| text.replace(mark, mark.trim()))
 }

@@ -97,9 +97,14 @@ pub fn idents(tokens: TokenStream) -> Vec<Ident> {
     found
 }
 
+/// The last name of a path: `min` for `std::cmp::min`.
+pub fn last_name(path: &syn::Path) -> String {
+    path.segments.last().map(|last| last.ident.to_string()).unwrap_or_default()
+}
+
 /// Whether a path is written as constants are.
 pub fn is_in_capitals(path: &ExprPath) -> bool {
-    let name = path.path.segments.last().map(|last| last.ident.to_string()).unwrap_or_default();
+    let name = last_name(&path.path);
     name.contains(char::is_uppercase) && !name.contains(char::is_lowercase)
 }
 

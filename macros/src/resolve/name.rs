@@ -7,7 +7,7 @@ use crate::parse::attr::{Attr, name_list, type_list};
 use crate::parse::diagnostics::{At, Diagnostics};
 use crate::parse::step::peeled;
 use launch_config_arch::check::pattern;
-use syn::{Expr, ExprLit, Lit, LitStr, Type};
+use syn::{Expr, ExprLit, Lit, Type};
 
 #[derive(Clone, Default)]
 pub struct Name {
@@ -28,31 +28,21 @@ impl Name {
             list.retain(|(_, name)| is_valid(name, out));
             return Name { list, ..Name::default() };
         }
-        if let Some(list) = name_list(value) {
-            let mut names = Vec::new();
-            for name in list {
-                if is_valid(name, out) {
-                    names.extend(string::read(
-                        name,
-                        "a list of names takes strings that the macro can read",
-                        &mut Vec::new(),
-                        out,
-                    ));
-                }
-            }
-            let pattern = names.join(pattern::OR);
-            let literal =
-                ExprLit { attrs: Vec::new(), lit: Lit::Str(LitStr::new(&pattern, At::of(value).start)) };
+        let Some(list) = name_list(value) else {
+            let text = string::read(value, "", &mut Vec::new(), &mut Diagnostics::default());
+            let leaf = is_valid(value, out).then(|| folder.leaf(value, setting.depth));
             return Name {
-                leaf: Some(folder.leaf(&Expr::Lit(literal), 0)),
-                text: Some(pattern.clone()),
-                pattern: Some(pattern),
+                leaf,
+                pattern: text.clone().filter(|text| text.contains('*')),
+                text,
                 list: Vec::new(),
             };
-        }
-        let text = string::read(value, "", &mut Vec::new(), &mut Diagnostics::default());
-        let leaf = is_valid(value, out).then(|| folder.leaf(value, setting.depth));
-        Name { leaf, pattern: text.clone().filter(|text| text.contains('*')), text, list: Vec::new() }
+        };
+        let expected = "a list of names takes strings that the macro can read";
+        let read = |name| is_valid(name, out).then(|| string::read(name, expected, &mut Vec::new(), out))?;
+        let text = Vec::from_iter(list.into_iter().filter_map(read)).join(pattern::OR);
+        let leaf = Some(folder.leaf(&Expr::Verbatim(quote::quote!(#text)), 0));
+        Name { leaf, pattern: Some(text.clone()), text: Some(text), list: Vec::new() }
     }
 }
 

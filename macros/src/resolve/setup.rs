@@ -65,10 +65,9 @@ impl Setup {
             None => {}
         }
         let mut levels = levels(attr, &mut inputs, out);
-        facts
-            .iter()
-            .flat_map(|facts| &facts.lints)
-            .for_each(|(lint, weight, at, message)| out.weighed(&levels, *lint, *weight, *at, message));
+        for (lint, weight, at, message) in facts.iter().flat_map(|facts| &facts.lints) {
+            out.weighed(&levels, *lint, *weight, *at, message);
+        }
 
         // After an error a key may be missing, so lints would be guesses.
         if attr.is_broken || out.errors() > errors {
@@ -133,20 +132,16 @@ impl Setup {
         };
         let largest = self.inputs.iter().filter(|_| from.depth == 0).filter_map(bytes).max().unwrap_or(0);
         if largest > LARGE_FILE_BYTES {
-            let help = "write `from` once, on a module around the signatures";
-            let message = format!(
-                "the compiler reads this file of {} MiB again for each signature that names it",
-                largest >> 20
-            );
+            let (mib, help) = (largest >> 20, "write `from` once, on a module around the signatures");
+            let message =
+                format!("the compiler reads this file of {mib} MiB again for each signature that names it");
             out.lint(&levels, Lint::LargeFrom, at, format_args!("{message}\n  = help: {help}"));
         }
-        if let Some(member) =
-            facts.trusted().iter().find(|member| member.has_unknown_symbol && !facts.is_family)
-        {
+        let is_lost = |member: &&Member| member.has_unknown_symbol && !facts.is_family;
+        if let Some(Member { name, .. }) = facts.trusted().iter().find(is_lost) {
             let help = "make it `extern \"C\"`, not `static`, and take it out of any anonymous namespace";
             let message = format!(
-                "the symbol of `{}` depends on the folder of the build, so `load` cannot find it",
-                member.name
+                "the symbol of `{name}` depends on the folder of the build, so `load` cannot find it"
             );
             out.lint(&levels, Lint::MissingKernel, at, format_args!("{message}\n  = help: {help}"));
         }

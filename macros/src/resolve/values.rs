@@ -65,17 +65,13 @@ impl Folder<'_> {
         Entry { key, at: At::of(expr), axes: Axes::Whole(Rc::new(self.leaf(expr, depth))) }
     }
 
-    /// Folds arithmetic, and gives what is left to `opaque`.
-    pub fn fold(expr: &Expr, opaque: &mut dyn FnMut(&Expr, Conversion) -> Num) -> Num {
-        fold(expr, Conversion::Integer, opaque)
-    }
-
     pub fn parameter_in(&self, expr: &Expr) -> Option<String> {
         variables(expr.to_token_stream()).into_iter().find(|name| self.params.contains(name))
     }
 }
 
-fn fold(expr: &Expr, conversion: Conversion, opaque: &mut dyn FnMut(&Expr, Conversion) -> Num) -> Num {
+/// Folds arithmetic, and gives what is left to `opaque`.
+pub fn fold(expr: &Expr, conversion: Conversion, opaque: &mut dyn FnMut(&Expr, Conversion) -> Num) -> Num {
     let at = At::of(expr);
     let known = |number| Num::known(number, at);
     match step(expr) {
@@ -159,7 +155,7 @@ impl Value<'_> {
     }
 
     fn number(&mut self, expr: &Expr) -> Num {
-        Folder::fold(expr, &mut |expr, conversion| self.opaque(expr, conversion))
+        fold(expr, Conversion::Integer, &mut |expr, conversion| self.opaque(expr, conversion))
     }
 
     fn opaque(&mut self, expr: &Expr, conversion: Conversion) -> Num {
@@ -181,10 +177,8 @@ impl Value<'_> {
         } else if let Some(name) = self.folder.parameter_in(expr) {
             let why = format!("must be a constant, but `{name}` is a run-time value");
             let help = "\n  = help: write the range that it can have, and choose from it with `Plan::with_block` or `Plan::with_smem`; on a signature, write `EXPRESSION in RANGE`";
-            return self.refuse(
-                at,
-                &(why + if self.setting.key.number.and_then(Key::as_range).is_some() { help } else { "" }),
-            );
+            let takes_a_range = self.setting.key.number.and_then(Key::as_range).is_some();
+            return self.refuse(at, &(why + if takes_a_range { help } else { "" }));
         }
         Num::leaf(Rc::new(self.folder.leaf(expr, self.setting.depth)), conversion, at)
     }

@@ -3,7 +3,7 @@
 use super::entry::Entry;
 use super::names::Conversion;
 use super::num::Num;
-use super::values::Folder;
+use super::values::{Folder, fold};
 use crate::parse::diagnostics::{At, Diagnostics};
 use crate::parse::signature::Param;
 use crate::parse::step::{Step, elements, peeled, step};
@@ -36,7 +36,7 @@ impl Work {
             false => Num::run_time(At::of(expr)),
         };
         let entry = if listed.is_some() || is_one_number(expr, params) {
-            let nums = axes.iter().map(|axis| Folder::fold(axis, &mut opaque)).collect();
+            let nums = axes.iter().map(|axis| fold(axis, Conversion::Integer, &mut opaque)).collect();
             Some(Entry::new(Key::Work, At::of(expr), nums))
         } else {
             is_constant(peeled(expr)).then(|| folder.whole(Key::Work, expr, 0))
