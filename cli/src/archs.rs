@@ -1,45 +1,27 @@
 //! `archs`: the two tables.
 
 use crate::answer::Answer;
-use crate::style::{cell, table};
+use crate::style::table;
 use launch_config_arch::{Arch, Gpu};
-use serde_json::json;
+use serde_json::{Value, json};
+
+/// The heading of each column, and its field in JSON.
+const LIMITS: [(&str, &str); 10] = [
+    ("cc", "cc"),
+    ("threads/SM", "threads_per_sm"),
+    ("blocks/SM", "blocks_per_sm"),
+    ("regs/SM", "regs_per_sm"),
+    ("regs/block", "regs_per_block"),
+    ("smem/SM", "smem_per_sm"),
+    ("smem/block", "smem_per_block_optin"),
+    ("reserved", "smem_reserved_per_block"),
+    ("barriers/SM", "barriers_per_sm"),
+    ("carveouts (KiB)", "carveouts_kib"),
+];
+const GPUS: [(&str, &str); 3] = [("cc", "cc"), ("SMs", "sms"), ("GPU", "name")];
 
 pub fn run() -> Answer {
-    let limits = table(
-        [
-            "cc",
-            "threads/SM",
-            "blocks/SM",
-            "regs/SM",
-            "regs/block",
-            "smem/SM",
-            "smem/block",
-            "reserved",
-            "barriers/SM",
-            "carveouts (KiB)",
-        ],
-        Arch::all().iter().map(|arch| {
-            let carveouts = Vec::from_iter(arch.carveouts_kib().iter().map(u32::to_string)).join(" ");
-            [
-                arch.cc().to_string(),
-                arch.threads_per_sm().to_string(),
-                arch.blocks_per_sm().to_string(),
-                arch.regs_per_sm().to_string(),
-                arch.regs_per_block().to_string(),
-                arch.smem_per_sm().to_string(),
-                arch.smem_per_block_optin().to_string(),
-                arch.smem_reserved_per_block().to_string(),
-                cell(arch.barriers_per_sm()),
-                cell(Some(carveouts).filter(|sizes| !sizes.is_empty())),
-            ]
-        }),
-    );
-    let gpus = table(
-        ["cc", "SMs", "GPU"],
-        Gpu::all().iter().map(|gpu| [gpu.arch().cc().to_string(), gpu.sms().to_string(), gpu.name().into()]),
-    );
-    let arch_json = |arch: &Arch| {
+    let arch = |arch: &Arch| {
         json!({
             "cc": arch.cc().to_string(),
             "threads_per_sm": arch.threads_per_sm(),
@@ -55,8 +37,20 @@ pub fn run() -> Answer {
             "carveouts_kib": arch.carveouts_kib(),
         })
     };
-    let gpu_json =
-        |gpu: &Gpu| json!({ "name": gpu.name(), "cc": gpu.arch().cc().to_string(), "sms": gpu.sms() });
-    let json = json!({ "archs": Vec::from_iter(Arch::all().iter().map(arch_json)), "gpus": Vec::from_iter(Gpu::all().iter().map(gpu_json)) });
-    Answer { text: format!("{limits}\n{gpus}"), json, passes: true }
+    let gpu = |gpu: &Gpu| json!({ "name": gpu.name(), "cc": gpu.arch().cc().to_string(), "sms": gpu.sms() });
+    let (archs, gpus) =
+        (Vec::from_iter(Arch::all().iter().map(arch)), Vec::from_iter(Gpu::all().iter().map(gpu)));
+    let text = format!("{}\n{}", columns(LIMITS, &archs), columns(GPUS, &gpus));
+    Answer { text, json: json!({ "archs": archs, "gpus": gpus }), passes: true }
+}
+
+fn columns<const N: usize>(columns: [(&str, &str); N], rows: &[Value]) -> String {
+    let cell = |value: &Value| match value.to_string().replace(['"', '[', ']'], "").replace(',', " ") {
+        text if value.is_null() || text.is_empty() => "-".into(),
+        text => text,
+    };
+    table(
+        columns.map(|(heading, _)| heading),
+        rows.iter().map(|row| columns.map(|(_, field)| cell(&row[field]))),
+    )
 }

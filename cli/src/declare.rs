@@ -25,9 +25,9 @@ pub fn run(manifest: &Manifest, path: &Path) -> Result<Answer, String> {
     let (mut items, mut names) =
         (vec!["use launch_config::launch_config; // Only once in a module.\n".to_owned()], Names::default());
     for source in indexes.into_iter().map(|index| &lock.sources()[index]) {
-        let read =
-            KernelFile::of_lock(&lock, &[source], None).and_then(|file| Ok((file, lock.structs(source)?)));
-        let (file, structs) = read.map_err(|error| unreadable(&package.lock_path(), error))?;
+        let file = KernelFile::of_lock(&lock, &[source], None)
+            .map_err(|error| unreadable(&package.lock_path(), error))?;
+        let structs = file.images()[0].structs();
 
         let forms = forms_by_symbol(&file)?;
         let mut kernels_named = HashMap::new();

@@ -12,7 +12,8 @@ use std::path::Path;
 pub fn run(old: &Path, new: &Path, as_markdown: bool) -> Result<Answer, String> {
     let files = [open(old)?, open(new)?];
     let old = Summary::all(&files[0]).map_err(|error| unreadable(old, error))?;
-    let changes = compare(&old, &Summary::all(&files[1]).map_err(|error| unreadable(new, error))?);
+    let new = Summary::all(&files[1]).map_err(|error| unreadable(new, error))?;
+    let changes = compare(&old, &new);
     let passes = changes.iter().all(|change| change.regressions.is_empty());
     let text = match changes.as_slice() {
         [] => "No kernel has changed.\n".into(),
@@ -26,12 +27,8 @@ pub fn run(old: &Path, new: &Path, as_markdown: bool) -> Result<Answer, String> 
     })
 }
 
-pub struct Change {
-    kernel: String,
-    /// As in [`Summary`].
-    place: String,
-    source: Option<String>,
-    target: String,
+pub struct Change<'a> {
+    row: &'a Summary<'a>,
     /// "added", "removed" or "changed".
     status: &'static str,
     /// Each figure that differs, with its old and its new value.
@@ -39,7 +36,7 @@ pub struct Change {
     regressions: Vec<&'static str>,
 }
 
-pub fn compare(old: &[Summary<'_>], new: &[Summary<'_>]) -> Vec<Change> {
+pub fn compare<'a>(old: &'a [Summary<'a>], new: &'a [Summary<'a>]) -> Vec<Change<'a>> {
     // A kernel is told from others by as little as will do, so that it is still paired with its old self after it
     // has moved to another source, or a new parameter has changed its symbol.
     let mut sides = [old, new].map(Vec::from_iter);
@@ -65,15 +62,14 @@ pub fn compare(old: &[Summary<'_>], new: &[Summary<'_>]) -> Vec<Change> {
         }
     }
     for (rows, status) in sides.into_iter().zip(["removed", "added"]) {
-        changes.extend(rows.into_iter().map(|row| Change::of(row, status)));
+        changes.extend(rows.into_iter().map(|row| Change {
+            row,
+            status,
+            figures: Vec::new(),
+            regressions: Vec::new(),
+        }));
     }
-    changes.sort_by(|a, b| {
-        (a.regressions.is_empty(), &a.kernel, &a.target).cmp(&(
-            b.regressions.is_empty(),
-            &b.kernel,
-            &b.target,
-        ))
-    });
+    changes.sort_by_cached_key(|it| (it.regressions.is_empty(), &it.row.name, it.row.image.to_string()));
     changes
 }
 
@@ -150,7 +146,7 @@ fn parts_that_differ(old: &Summary<'_>, new: &Summary<'_>) -> Vec<(&'static str,
         .collect()
 }
 
-fn changed(old: &Summary<'_>, new: &Summary<'_>) -> Option<Change> {
+fn changed<'a>(old: &Summary<'_>, new: &'a Summary<'a>) -> Option<Change<'a>> {
     let pairs = figures(old).into_iter().zip(figures(new));
     let pairs = pairs
         .filter_map(|((name, old), (_, new))| Some((name, old?, new?)).filter(|(_, old, new)| old != new));
@@ -171,22 +167,10 @@ fn changed(old: &Summary<'_>, new: &Summary<'_>) -> Option<Change> {
         (names.contains("spills") && new.kernel.spills() == Some(true), "began to spill"),
     ];
     let regressions = regressions.into_iter().filter_map(|(holds, words)| holds.then_some(words)).collect();
-    (!figures.is_empty()).then(|| Change { figures, regressions, ..Change::of(new, "changed") })
+    (!figures.is_empty()).then_some(Change { row: new, status: "changed", figures, regressions })
 }
 
-impl Change {
-    fn of(row: &Summary<'_>, status: &'static str) -> Change {
-        Change {
-            kernel: row.name.clone(),
-            place: row.place.clone(),
-            source: row.image.source().map(String::from),
-            target: row.image.to_string(),
-            status,
-            figures: Vec::new(),
-            regressions: Vec::new(),
-        }
-    }
-
+impl Change<'_> {
     fn details(&self, show: fn(&str) -> String) -> String {
         let figure = |(name, old, new): &(&str, String, String)| {
             format!("{} {} → {}", name.replace('_', " "), show(old), show(new))
@@ -203,39 +187,29 @@ impl Change {
             [] => String::new(),
             all => format!(" {}", paint(ERROR, format_args!("({})", all.join(", ")))),
         };
-        format!(
-            "{} on {}: {}{verdict}\n",
-            printable(&(self.kernel.clone() + &self.place)),
-            self.target,
-            self.details(printable)
-        )
+        let (kernel, target) = (printable(&self.row.label()), self.row.image);
+        format!("{kernel} on {target}: {}{verdict}\n", self.details(printable))
     }
 
     pub fn json(&self) -> Value {
         let figures =
             self.figures.iter().map(|(name, old, new)| (name.to_string(), json!({ "old": old, "new": new })));
-        let (kernel, target, figures) = (&self.kernel, &self.target, serde_json::Map::from_iter(figures));
-        json!({ "kernel": kernel, "source": self.source, "target": target, "status": self.status, "figures": figures, "regressions": self.regressions })
+        let (kernel, target, figures) =
+            (&self.row.name, self.row.image.to_string(), serde_json::Map::from_iter(figures));
+        json!({ "kernel": kernel, "source": self.row.image.source(), "target": target, "status": self.status, "figures": figures, "regressions": self.regressions })
     }
 }
 
-fn markdown(changes: &[Change]) -> String {
+fn markdown(changes: &[Change<'_>]) -> String {
     /// In a code span only a backtick means something, and in a table a `|` does.
     fn code(text: &str) -> String {
         format!("`{}`", printable(text).replace('`', "'").replace('\\', "\u{fffd}").replace('|', "\\|"))
     }
-    let row = |change: &Change| {
-        let verdict = if change.regressions.is_empty() {
-            String::new()
-        } else {
-            format!("**{}**", change.regressions.join(", "))
-        };
-        format!(
-            "| {} | {} | {} | {verdict} |\n",
-            code(&(change.kernel.clone() + &change.place)),
-            change.target,
-            change.details(code)
-        )
+    let row = |change: &Change<'_>| {
+        let bold = if change.regressions.is_empty() { "" } else { "**" };
+        let (kernel, target, worse) =
+            (code(&change.row.label()), change.row.image, change.regressions.join(", "));
+        format!("| {kernel} | {target} | {} | {bold}{worse}{bold} |\n", change.details(code))
     };
     format!(
         "| kernel | target | change | worse |\n|---|---|---|---|\n{}",

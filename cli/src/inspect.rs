@@ -80,13 +80,8 @@ impl Query {
         for target in self.cc.iter().flat_map(|list| Target::parse_list(list)) {
             let target = target.map_err(|unknown| unknown.to_string())?;
             for image in file.loaded_on(target.cc).map_err(|error| error.to_string())? {
-                rows.extend(
-                    image
-                        .kernels()
-                        .map_err(unreadable)?
-                        .iter()
-                        .map(|kernel| Summary::new(image, kernel, Some(target))),
-                );
+                let kernels = image.kernels().map_err(unreadable)?;
+                rows.extend(kernels.iter().map(|kernel| Summary::new(image, kernel, Some(target))));
             }
         }
         Ok(Summary::sorted(rows))
@@ -103,14 +98,8 @@ fn under(minimum: u32, rows: &[Summary<'_>]) -> Result<Vec<String>, String> {
     }
     let low = judged.into_iter().filter(|(_, occupancy)| !occupancy.reaches(minimum));
     let words = |(row, occupancy): (&Summary<'_>, launch_config_arch::Occupancy)| {
-        format!(
-            "`{}`{} reaches {}% on {}, under {}%",
-            printable(&row.name),
-            printable(&row.place),
-            occupancy.printed(),
-            row.image,
-            Percent(minimum)
-        )
+        let (name, place, reached) = (printable(&row.name), printable(&row.place), occupancy.printed());
+        format!("`{name}`{place} reaches {reached}% on {}, under {}%", row.image, Percent(minimum))
     };
     Ok(low.map(words).collect())
 }
@@ -121,11 +110,7 @@ fn cells(row: &Summary<'_>, with_signature: bool) -> [String; 11] {
     let assumed = String::from_iter(row.assumed().iter().map(|fact| format!("; {fact}")));
     [
         row.image.to_string(),
-        cell(
-            kernel
-                .regs()
-                .map(|regs| if kernel.is_final() { regs.to_string() } else { format!("{regs} (unlinked)") }),
-        ),
+        cell(kernel.regs()) + if kernel.is_final() { "" } else { " (unlinked)" },
         kernel.static_smem().to_string(),
         cell(kernel.barriers()),
         cell(kernel.stack_bytes()),

@@ -2,9 +2,9 @@
 
 use cargo_metadata::MetadataCommand;
 use clap::Args;
-use launch_config_kernel_info::internal::{FILE_NAME, Settings, TABLE, read_lints};
+use launch_config_kernel_info::internal::{FILE_NAME, Settings, TABLE, hash_file, normal, read_lints};
 use std::collections::BTreeSet;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 #[derive(Args)]
@@ -125,6 +125,10 @@ impl Package {
         if paths.contains(Path::new("Cargo.toml")) { BTreeSet::new() } else { paths }
     }
 
+    pub fn hash(&self, file: &str) -> Result<String, String> {
+        hash_file(&self.dir.join(file)).map_err(|error| format!("cannot read `{file}`: {error}"))
+    }
+
     pub fn lock_path(&self) -> PathBuf {
         self.dir.join(FILE_NAME)
     }
@@ -133,21 +137,13 @@ impl Package {
     /// copy of the file in a link's place.
     pub fn relative(&self, path: &Path) -> Result<String, String> {
         let written = self.dir.join(path);
-        let mut plain = PathBuf::new();
-        for part in written.components() {
-            if part == Component::ParentDir { _ = plain.pop() } else { plain.push(part) }
-        }
+        let plain = normal(&written);
         // A `..` after a link to a folder leads elsewhere than it reads.
         let plain = if resolved(&plain) == resolved(&written) { plain } else { resolved(&written) };
         let relative = pathdiff::diff_paths(&plain, &self.dir).unwrap_or(plain);
-        let parts = relative
-            .components()
-            .filter(|part| part.as_os_str() != ".")
-            .map(|part| part.as_os_str().to_str());
-        Ok(parts
-            .collect::<Option<Vec<_>>>()
-            .ok_or_else(|| format!("`{}` is not Unicode", path.display()))?
-            .join("/"))
+        let parts = Vec::from_iter(relative.iter().filter(|part| *part != ".").map(|part| part.to_str()));
+        let parts = parts.into_iter().collect::<Option<Vec<_>>>();
+        Ok(parts.ok_or_else(|| format!("`{}` is not Unicode", path.display()))?.join("/"))
     }
 }
 

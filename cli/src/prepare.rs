@@ -14,7 +14,6 @@ mod nvcc;
 mod nvrtc;
 mod params;
 mod progress;
-mod ptxas;
 mod receipts;
 mod scratch;
 mod skipped;

@@ -82,6 +82,10 @@ impl<'a> Summary<'a> {
         entries
     }
 
+    pub fn label(&self) -> String {
+        self.name.clone() + &self.place
+    }
+
     pub fn compiled(&self) -> Compiled {
         self.kernel.compiled(self.image.cc())
     }

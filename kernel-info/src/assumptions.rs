@@ -37,25 +37,22 @@ pub struct Assumptions {
 impl Assumptions {
     /// What holds for a kernel on both of two targets. One target is enough to show a store.
     pub fn and(&self, other: &Assumptions) -> Assumptions {
-        let work =
-            [0, 1, 2].map(|axis| self.work[axis].clone().filter(|_| self.work[axis] == other.work[axis]));
-        let has_lost_work = work != self.work || work != other.work;
+        fn same<T: Clone + Default + PartialEq>(a: &T, b: &T) -> T {
+            if a == b { a.clone() } else { T::default() }
+        }
+        let block = same(&self.block, &other.block);
         Assumptions {
             reads: self.reads.zip(other.reads).map(|(a, b)| [0, 1, 2, 3].map(|at| a[at] | b[at])),
-            work,
+            work: [0, 1, 2].map(|axis| same(&self.work[axis], &other.work[axis])),
             striding_axes: self.striding_axes & other.striding_axes,
-            block: Some(self.block.and(other.block))
-                .filter(|block| self.block == other.block && !(block.is_any() && has_lost_work))
-                .unwrap_or_default(),
-            max_index: self.max_index.filter(|_| self.max_index == other.max_index),
-            stores: [&self.stores, &other.stores][usize::from(other.stores.len() > self.stores.len())]
-                .clone(),
-            has_atomics: self.has_atomics.zip(other.has_atomics).map(|(a, b)| a || b),
-            overruns: [0, 1, 2]
-                .map(|axis| self.overruns[axis].filter(|&own| Some(own) == other.overruns[axis])),
-            smem_need: self.smem_need.filter(|_| self.smem_need == other.smem_need),
-            smem_per_thread: self.smem_per_thread.filter(|_| self.smem_per_thread == other.smem_per_thread),
             by_blocks: self.by_blocks & other.by_blocks,
+            block: if block.is_any() && self.work != other.work { BlockUse::Unknown } else { block },
+            max_index: same(&self.max_index, &other.max_index),
+            stores: if other.stores.len() > self.stores.len() { &other.stores } else { &self.stores }.clone(),
+            has_atomics: same(&self.has_atomics, &other.has_atomics),
+            overruns: [0, 1, 2].map(|axis| same(&self.overruns[axis], &other.overruns[axis])),
+            smem_need: same(&self.smem_need, &other.smem_need),
+            smem_per_thread: same(&self.smem_per_thread, &other.smem_per_thread),
         }
     }
 

@@ -1,8 +1,9 @@
 //! A file as a list of images.
 
 use crate::Error;
-use crate::image::Image;
+use crate::image::{Image, ImageKind};
 use crate::lock::{Lock, Source};
+use std::sync::Arc;
 
 /// A file with compiled kernels in it, or a log about them. It can have at most 8 GiB.
 ///
@@ -27,9 +28,11 @@ impl KernelFile {
     pub fn of_lock(lock: &Lock, sources: &[&Source], name: Option<&str>) -> Result<KernelFile, Error> {
         let mut images = Vec::new();
         for (unit, source) in sources.iter().enumerate() {
-            let structs = if name.is_none() { Some(lock.structs(source)?.into()) } else { None };
+            let structs = Arc::<[_]>::from(if name.is_none() { lock.structs(source)? } else { Vec::new() });
             for (&cc, kernels) in source.ccs.iter().zip(lock.kernels(source, name)?) {
-                images.push(Image::locked(unit, &source.path, structs.clone(), cc, kernels));
+                let mut image = Image::new(ImageKind::Lock, Some(cc), kernels);
+                (image.unit, image.source) = (unit, Some((source.path.clone(), structs.clone())));
+                images.push(image);
             }
         }
         if images.is_empty() {

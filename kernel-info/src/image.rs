@@ -5,12 +5,11 @@ use crate::text::cc_name;
 use crate::{Error, Kernel};
 use launch_config_arch::Cc;
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 #[cfg(feature = "compiled")]
 use {
     crate::fatbin::{Entry, Payload},
     crate::{cubin, ptx},
-    std::sync::OnceLock,
 };
 
 /// What an [`Image`] is made of.
@@ -51,43 +50,36 @@ pub struct Image {
     pub(crate) target: Option<Cc>,
     /// Which fatbin of the file holds it. The driver picks one image from each.
     pub(crate) unit: usize,
-    /// In a lock, the path of its source.
-    source: Option<String>,
-    structs: Option<Arc<[Struct]>>,
-    code: Code,
-}
-
-#[derive(Debug)]
-enum Code {
-    Read(Vec<Kernel>),
+    /// In a lock, the path of its source, and the structs of that.
+    pub(crate) source: Option<(String, Arc<[Struct]>)>,
+    /// In a fatbin, the bytes that `kernels` is read from.
     #[cfg(feature = "compiled")]
-    Packed(Payload, OnceLock<Result<Vec<Kernel>, Error>>),
+    payload: Option<Payload>,
+    kernels: OnceLock<Result<Vec<Kernel>, Error>>,
 }
 
 impl Image {
     pub(crate) fn new(kind: ImageKind, target: Option<Cc>, kernels: Vec<Kernel>) -> Image {
-        Image { kind, target, unit: 0, source: None, structs: None, code: Code::Read(kernels) }
-    }
-
-    pub(crate) fn locked(
-        unit: usize,
-        source: &str,
-        structs: Option<Arc<[Struct]>>,
-        cc: Cc,
-        kernels: Vec<Kernel>,
-    ) -> Image {
-        Image { unit, source: Some(source.into()), structs, ..Image::new(ImageKind::Lock, Some(cc), kernels) }
+        Image {
+            kind,
+            target,
+            unit: 0,
+            source: None,
+            #[cfg(feature = "compiled")]
+            payload: None,
+            kernels: Ok(kernels).into(),
+        }
     }
 
     /// In a lock, what it was compiled from: a file, or a Rust string as `src/blur.rs::BLUR`.
     pub fn source(&self) -> Option<&str> {
-        self.source.as_deref()
+        self.source.as_ref().map(|(path, _)| path.as_str())
     }
 
     /// In a lock that is read whole, the structs of its source.
     #[doc(hidden)]
     pub fn structs(&self) -> &[Struct] {
-        self.structs.as_deref().unwrap_or_default()
+        self.source.as_ref().map_or(&[], |(_, structs)| structs)
     }
 
     /// What it is made of.
@@ -103,43 +95,26 @@ impl Image {
 
     /// Its kernels. The first call decompresses the image, which can have at most 2 GiB.
     pub fn kernels(&self) -> Result<&[Kernel], Error> {
-        match &self.code {
-            Code::Read(kernels) => Ok(kernels),
-            #[cfg(feature = "compiled")]
-            Code::Packed(payload, kernels) => {
-                kernels.get_or_init(|| self.unpack(payload)).as_deref().map_err(Error::clone)
-            }
+        #[cfg(feature = "compiled")]
+        if let Some(payload) = &self.payload {
+            self.kernels.get_or_init(|| match (self.kind, payload.decompress()?) {
+                (ImageKind::Cubin, bytes) => Ok(cubin::read(&bytes)?.1),
+                (_, bytes) => Ok(ptx::kernels_of(&ptx::parse_ptx(&bytes)?)?.1),
+            });
         }
-    }
-}
-
-#[cfg(feature = "compiled")]
-impl Image {
-    pub(crate) fn packed(Entry { is_ptx, cc, unit, payload }: Entry) -> Image {
-        let kind = if is_ptx { ImageKind::Ptx } else { ImageKind::Cubin };
-        Image {
-            kind,
-            target: Some(cc),
-            unit,
-            source: None,
-            structs: None,
-            code: Code::Packed(payload, OnceLock::new()),
-        }
+        self.kernels.get().map_or(Ok(&[]), |read| read.as_deref().map_err(Error::clone))
     }
 
     /// Whether it has been decompressed.
     #[doc(hidden)]
     pub fn is_unpacked(&self) -> bool {
-        !matches!(&self.code, Code::Packed(_, kernels) if kernels.get().is_none())
+        self.kernels.get().is_some()
     }
 
-    fn unpack(&self, payload: &Payload) -> Result<Vec<Kernel>, Error> {
-        let bytes = payload.decompress()?;
-        let (_, kernels) = match self.kind {
-            ImageKind::Cubin => cubin::read(&bytes)?,
-            _ => ptx::kernels_of(&ptx::parse_ptx(&bytes)?)?,
-        };
-        Ok(kernels)
+    #[cfg(feature = "compiled")]
+    pub(crate) fn packed(Entry { is_ptx, cc, unit, payload }: Entry) -> Image {
+        let kind = if is_ptx { ImageKind::Ptx } else { ImageKind::Cubin };
+        Image { kind, target: Some(cc), unit, source: None, payload: Some(payload), kernels: OnceLock::new() }
     }
 }
 

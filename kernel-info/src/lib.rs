@@ -69,7 +69,7 @@ pub mod internal {
     pub use crate::debug_info::DebugInfo;
     pub use crate::lock::read::kept;
     pub use crate::lock::settings::{Compiler, Options, Ptx, Settings, TABLE, read_lints};
-    pub use crate::lock::source::{END, HEADER, Skipped, Source, VERSION, hash_file, strings_of};
+    pub use crate::lock::source::{END, HEADER, Skipped, Source, VERSION, hash_file, normal, strings_of};
     pub use crate::lock::strings::{
         PACKAGE_DIR, Piece, RustString, kernel_names, read_strings, split_source,
     };

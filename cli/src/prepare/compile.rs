@@ -28,11 +28,10 @@ impl Run {
         let mut sources =
             Vec::from_iter(units.iter().zip(&tools).map(|(unit, tools)| Progress::new(unit, tools)));
         loop {
-            let jobs = sources
-                .iter()
-                .enumerate()
-                .flat_map(|(index, source)| source.jobs().into_iter().map(move |job| (index, job)));
-            let jobs = Vec::from_iter(jobs);
+            let mut jobs = Vec::new();
+            (0..)
+                .zip(&sources)
+                .for_each(|(index, source)| jobs.extend(source.jobs().into_iter().map(|job| (index, job))));
             if jobs.is_empty() {
                 return Ok(sources.into_iter().map(|source| source.finish(package, self.start)).collect());
             }

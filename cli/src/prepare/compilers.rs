@@ -2,10 +2,9 @@
 
 use super::build::{self, Build};
 use super::find;
-use super::job::{Failure, Goal, Job, Output};
-use super::nvcc::Nvcc;
+use super::job::{self, Failure, Goal, Job, Output, Program};
+use super::nvcc;
 use super::nvrtc::Nvrtc;
-use super::ptxas::Ptxas;
 use super::unit::Unit;
 use launch_config_kernel_info::internal::Compiler;
 use std::path::{Path, PathBuf};
@@ -13,22 +12,22 @@ use std::sync::OnceLock;
 
 #[derive(Default)]
 pub struct Compilers {
-    nvcc: OnceLock<Result<Nvcc, String>>,
+    nvcc: OnceLock<Result<Program, String>>,
     nvrtc: OnceLock<Result<Nvrtc, String>>,
     /// The one that goes with nvcc, and the one that goes with NVRTC.
-    ptxas: [OnceLock<Result<Ptxas, String>>; 2],
+    ptxas: [OnceLock<Result<Program, String>>; 2],
 }
 
 #[derive(Clone, Copy)]
 enum FrontEnd<'a> {
-    Nvcc(&'a Nvcc),
+    Nvcc(&'a Program),
     Nvrtc(&'a Nvrtc),
 }
 
 /// Those of one source.
 pub struct Tools<'a> {
     front_end: FrontEnd<'a>,
-    ptxas: Option<&'a Ptxas>,
+    ptxas: Option<&'a Program>,
     /// As the lock has it: "nvcc 13.5.37".
     pub version: String,
     /// The programs and libraries themselves.
@@ -41,24 +40,21 @@ impl Compilers {
         let compiler = if unit.is_ptx() { Compiler::Nvcc } else { unit.options.compiler };
         let (front_end, file, own_version) = match compiler {
             Compiler::Nvcc => {
-                let nvcc = self.nvcc.get_or_init(Nvcc::find).as_ref()?;
-                (FrontEnd::Nvcc(nvcc), &nvcc.program, &nvcc.version)
+                let nvcc = self.nvcc.get_or_init(|| Program::at(find::nvcc()?)).as_ref()?;
+                (FrontEnd::Nvcc(nvcc), &nvcc.path, &nvcc.version)
             }
             Compiler::Nvrtc => {
                 let nvrtc = self.nvrtc.get_or_init(Nvrtc::find).as_ref()?;
                 (FrontEnd::Nvrtc(nvrtc), &nvrtc.path, &nvrtc.version)
             }
         };
-        let find_ptxas = || self.ptxas[compiler as usize].get_or_init(|| Ptxas::find(file)).as_ref();
+        let find_ptxas =
+            || self.ptxas[compiler as usize].get_or_init(|| Program::at(find::ptxas(file)?)).as_ref();
         let ptxas = unit.ships_as_ptx().then(find_ptxas).transpose()?;
-        let mut version = format!("{} {own_version}", compiler.name());
-        version.extend(
-            ptxas
-                .filter(|ptxas| ptxas.version != *own_version)
-                .map(|ptxas| format!(" with ptxas {}", ptxas.version)),
-        );
-        let files =
-            [file].into_iter().chain(ptxas.map(|ptxas| &ptxas.program)).map(PathBuf::as_path).collect();
+        let other = ptxas.filter(|ptxas| ptxas.version != *own_version);
+        let with = other.map_or(String::new(), |ptxas| format!(" with ptxas {}", ptxas.version));
+        let version = format!("{} {own_version}{with}", compiler.name());
+        let files = [file].into_iter().chain(ptxas.map(|ptxas| &ptxas.path)).map(PathBuf::as_path).collect();
         Ok(Tools { front_end, ptxas, version, files })
     }
 }
@@ -67,10 +63,9 @@ impl Tools<'_> {
     /// The folders of the toolkit's own headers.
     pub fn toolkit(&self) -> Vec<PathBuf> {
         match self.front_end {
-            FrontEnd::Nvcc(nvcc) => find::root_of(&nvcc.program)
-                .iter()
-                .flat_map(|root| [root.join("include"), root.join("targets")])
-                .collect(),
+            FrontEnd::Nvcc(nvcc) => Vec::from_iter(
+                ["include", "targets"].iter().filter_map(|dir| Some(find::root_of(&nvcc.path)?.join(dir))),
+            ),
             FrontEnd::Nvrtc(nvrtc) => nvrtc.includes.clone(),
         }
     }
@@ -84,7 +79,7 @@ impl Tools<'_> {
             _ if job.unit.is_ptx() && self.ptxas.is_some() => {
                 Ok(Output { ptx: std::fs::read(&job.unit.path)?, ..Output::default() })
             }
-            FrontEnd::Nvcc(nvcc) => nvcc.compile(job, scratch),
+            FrontEnd::Nvcc(nvcc) => nvcc::compile(nvcc, job, scratch),
             FrontEnd::Nvrtc(nvrtc) => nvrtc.compile(job),
         }
     }
@@ -94,7 +89,7 @@ impl Tools<'_> {
         let Output { cubin, ptx, headers } = self.compile(job, scratch)?;
         let cubins = match self.ptxas {
             Some(ptxas) => {
-                job.ccs.iter().map(|&cc| ptxas.assemble(&ptx, cc, scratch)).collect::<Result<_, _>>()?
+                job.ccs.iter().map(|&cc| job::assemble(ptxas, &ptx, cc, scratch)).collect::<Result<_, _>>()?
             }
             None => vec![cubin],
         };

@@ -32,6 +32,14 @@ impl Job<'_> {
         matches!(self.goal, Goal::Types(_))
     }
 
+    /// Makes the compiler's messages point at the lines that the user has written. `name` is what it calls a text.
+    pub fn located(&self, failure: Failure, name: &str) -> Failure {
+        match (failure, &self.unit.text) {
+            (Failure::Code(printed), Some(text)) => Failure::Code(text.with_origins(&printed, name)),
+            (failure, _) => failure,
+        }
+    }
+
     /// The target, and the source's flags. Optimising a debug build loses its types, and a driver takes no options
     /// for ptxas.
     pub fn flags(&self, version: &str) -> Vec<String> {
@@ -47,7 +55,7 @@ impl Job<'_> {
 }
 
 /// The flag for a target, for a compiler of this version. What CUDA 13 calls 11.0, CUDA 12 calls 10.1.
-pub fn arch(prefix: &str, cc: Cc, version: &str) -> String {
+fn arch(prefix: &str, cc: Cc, version: &str) -> String {
     let name = cc_name(prefix, cc);
     format!("-arch={}", if version.starts_with("12.") { name.replace("_110", "_101") } else { name })
 }
@@ -101,13 +109,32 @@ pub fn run(command: &mut Command, scratch: &Path) -> Result<(), Failure> {
     }
 }
 
-/// The version that nvcc or ptxas prints, such as "13.5.37".
-pub fn version_of(program: &Path) -> Result<String, String> {
-    let output = Command::new(program).arg("--version").output();
-    let printed = output.map_err(|error| format!("cannot run `{}`: {error}", program.display()))?.stdout;
-    let version = String::from_utf8_lossy(&printed)
-        .split_once(", V")
-        .and_then(|(_, rest)| rest.split_whitespace().next().map(String::from));
-    version
-        .ok_or_else(|| format!("`{}` does not tell its version as NVIDIA's compilers do", program.display()))
+/// nvcc or ptxas.
+pub struct Program {
+    pub path: PathBuf,
+    /// Such as "13.5.37".
+    pub version: String,
+}
+
+impl Program {
+    pub fn at(path: PathBuf) -> Result<Program, String> {
+        let output = Command::new(&path).arg("--version").output();
+        let printed = output.map_err(|error| format!("cannot run `{}`: {error}", path.display()))?.stdout;
+        match String::from_utf8_lossy(&printed)
+            .split(", V")
+            .nth(1)
+            .and_then(|rest| rest.split_whitespace().next())
+        {
+            Some(version) => Ok(Program { version: version.into(), path }),
+            None => Err(format!("`{}` does not tell its version as NVIDIA's compilers do", path.display())),
+        }
+    }
+}
+
+/// Runs ptxas as a driver would: with a target, and no other option.
+pub fn assemble(ptxas: &Program, ptx: &[u8], cc: Cc, scratch: &Path) -> Result<Vec<u8>, Failure> {
+    std::fs::write(scratch.join("shipped.ptx"), ptx.strip_suffix(b"\0").unwrap_or(ptx))?;
+    let args = [&arch("sm", cc, &ptxas.version), "shipped.ptx", "-o", "shipped.cubin"];
+    run(Command::new(&ptxas.path).current_dir(scratch).args(args), scratch)?;
+    Ok(std::fs::read(scratch.join("shipped.cubin"))?)
 }

@@ -1,8 +1,8 @@
 //! Runs nvcc.
 
-use super::job::{self, Failure, Goal, Job, Output, PRELUDE_FOR_TYPES};
+use super::flags;
+use super::job::{self, Failure, Goal, Job, Output, PRELUDE_FOR_TYPES, Program};
 use super::unit::TEXT_NAME;
-use super::{find, flags};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -14,72 +14,44 @@ const HEADER_LIST_VALUES: [&str; 4] = ["-MF", "--dependency-output", "-MT", "--d
 const HEADER_LIST_FLAGS: [&str; 4] =
     ["-MD", "--generate-dependencies-with-compile", "-MMD", "--generate-nonsystem-dependencies-with-compile"];
 
-pub struct Nvcc {
-    pub program: PathBuf,
-    pub version: String,
-}
-
-impl Nvcc {
-    pub fn find() -> Result<Nvcc, String> {
-        let program = find::nvcc()?;
-        Ok(Nvcc { version: job::version_of(&program)?, program })
+pub fn compile(nvcc: &Program, job: &Job<'_>, scratch: &Path) -> Result<Output, Failure> {
+    refuse_flags(job)?;
+    let text_name = format!("{TEXT_NAME}.cu");
+    let [made, rule, prelude, text_file] =
+        ["out", "out.d", "prelude.h", &text_name].map(|name| scratch.join(name));
+    let (unit, is_for_ptx, mut command) =
+        (job.unit, matches!(job.goal, Goal::Ptx(_)), Command::new(&nvcc.path));
+    command.args([if is_for_ptx { "-ptx" } else { "-cubin" }, "-o"]).arg(&made);
+    command.args(flags::without(&job.flags(&nvcc.version), &HEADER_LIST_VALUES, &HEADER_LIST_FLAGS));
+    if job.is_for_types() {
+        fs::write(&prelude, PRELUDE_FOR_TYPES)?;
+        command.args(["-G", "-w", "-include"]).arg(prelude);
+    } else if !unit.is_ptx() {
+        command.args(["-MD", "-MF"]).arg(&rule).args(["-MT", "out", "--keep", "--keep-dir"]).arg(scratch);
     }
-
-    pub fn compile(&self, job: &Job<'_>, scratch: &Path) -> Result<Output, Failure> {
-        refuse_flags(job)?;
-        let [made, rule, prelude] = ["out", "out.d", "prelude.h"].map(|name| scratch.join(name));
-        let (unit, mut command) = (job.unit, Command::new(&self.program));
-        command.args([if let Goal::Ptx(_) = job.goal { "-ptx" } else { "-cubin" }, "-o"]).arg(&made);
-        command.args(flags::without(&job.flags(&self.version), &HEADER_LIST_VALUES, &HEADER_LIST_FLAGS));
-        if job.is_for_types() {
-            fs::write(&prelude, PRELUDE_FOR_TYPES)?;
-            command.args(["-G", "-w", "-include"]).arg(prelude);
-        } else if !unit.is_ptx() {
-            command.args(["-MD", "-MF"]).arg(&rule).args(["-MT", "out", "--keep", "--keep-dir"]).arg(scratch);
+    match &unit.text {
+        Some(text) => {
+            fs::write(&text_file, &text.code)?;
+            command.args(unit.folder().map(|folder| format!("-I{}", folder.display()))).arg(&text_file)
         }
-        let text_file = scratch.join(format!("{TEXT_NAME}.cu"));
-        match &unit.text {
-            Some(text) => {
-                fs::write(&text_file, &text.code)?;
-                command.args(unit.folder().map(|folder| format!("-I{}", folder.display()))).arg(&text_file)
-            }
-            None if unit.path.ends_with(".cuh") => command.args(["-x", "cu", &format!("./{}", unit.path)]),
-            None => command.arg(if unit.path.starts_with('-') {
-                format!("./{}", unit.path)
-            } else {
-                unit.path.clone()
-            }),
-        };
-        job::run(&mut command, scratch).map_err(|failure| match (failure, &unit.text) {
-            (Failure::Code(printed), Some(text)) => {
-                Failure::Code(text.with_origins(&printed, &text_file.to_string_lossy()))
-            }
-            (failure, _) => failure,
-        })?;
+        None if unit.path.ends_with(".cuh") => command.args(["-x", "cu", &format!("./{}", unit.path)]),
+        None if unit.path.starts_with('-') => command.arg(format!("./{}", unit.path)),
+        None => command.arg(&unit.path),
+    };
+    job::run(&mut command, scratch).map_err(|failure| job.located(failure, &text_file.to_string_lossy()))?;
 
-        let (cubin, ptx) = match job.goal {
-            Goal::Types(_) => return Ok(Output { cubin: fs::read(made)?, ..Output::default() }),
-            Goal::Cubin(_) if unit.is_ptx() => {
-                return Ok(Output {
-                    cubin: fs::read(made)?,
-                    ptx: fs::read(&unit.path)?,
-                    headers: Vec::new(),
-                });
-            }
-            Goal::Cubin(_) => {
-                let mut kept = scratch.read_dir()?.flatten().map(|entry| entry.path());
-                (
-                    fs::read(made)?,
-                    kept.find(|path| path.extension().is_some_and(|kind| kind == "ptx")).unwrap_or_default(),
-                )
-            }
-            Goal::Ptx(_) => (Vec::new(), made),
-        };
-        let mut headers = prerequisites(&String::from_utf8_lossy(&fs::read(rule)?));
-        // A `#line` puts its name in the list too, whether or not there is such a file.
-        headers.retain(|header| header.is_file() && !header.starts_with(scratch));
-        Ok(Output { cubin, ptx: fs::read(ptx)?, headers })
+    let made = fs::read(made)?;
+    if job.is_for_types() || unit.is_ptx() {
+        let ptx = if unit.is_ptx() { fs::read(&unit.path)? } else { Vec::new() };
+        return Ok(Output { cubin: made, ptx, headers: Vec::new() });
     }
+    let mut headers = prerequisites(&String::from_utf8_lossy(&fs::read(rule)?));
+    // A `#line` puts its name in the list too, whether or not there is such a file.
+    headers.retain(|header| header.is_file() && !header.starts_with(scratch));
+    let mut kept = scratch.read_dir()?.flatten().map(|entry| entry.path());
+    let kept = kept.find(|path| path.extension().is_some_and(|kind| kind == "ptx")).unwrap_or_default();
+    let (cubin, ptx) = if is_for_ptx { (Vec::new(), made) } else { (made, fs::read(kept)?) };
+    Ok(Output { cubin, ptx, headers })
 }
 
 fn refuse_flags(job: &Job<'_>) -> Result<(), String> {

@@ -75,12 +75,8 @@ impl Nvrtc {
         call!(self.library, "nvrtcCreateProgram"(&mut program => *mut Program, source.as_ptr() => *const c_char, c_name.as_ptr() => *const c_char, 0 => c_int, none => Strings, none => Strings))?;
         let built = self.build(program, &options);
         call!(self.library, "nvrtcDestroyProgram"(&mut program => *mut Program))?;
-        match (built, &unit.text) {
-            (Err(Failure::Code(printed)), Some(text)) => {
-                Err(Failure::Code(text.with_origins(&printed, name)))
-            }
-            (built, _) => built.map(|output| Output { headers: headers::included(unit).headers, ..output }),
-        }
+        let output = built.map_err(|failure| job.located(failure, name))?;
+        Ok(Output { headers: headers::included(unit).headers, ..output })
     }
 
     fn build(&self, program: Program, options: &[CString]) -> Result<Output, Failure> {

@@ -9,7 +9,7 @@ use super::{flags, headers};
 use crate::package::{Package, resolved};
 use crate::style::and_more;
 use launch_config_arch::Cc;
-use launch_config_kernel_info::internal::{DebugInfo, Ptx, Skipped, hash_file, kernel_names};
+use launch_config_kernel_info::internal::{DebugInfo, Ptx, Skipped, kernel_names};
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::slice;
@@ -167,7 +167,7 @@ impl<'a> Progress<'a> {
         {
             let header = if is_ours(header) { header.into() } else { resolved(header) };
             let name = package.relative(&header)?;
-            let mut hash = hash_file(&header).map_err(|error| format!("cannot read `{name}`: {error}"))?;
+            let mut hash = package.hash(&name)?;
             if headers::is_written_since(start, &header) {
                 warnings.push(format!(
                     "`{name}` was saved while `{path}` was compiled; run `launch-config prepare` again"

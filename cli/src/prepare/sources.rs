@@ -3,7 +3,7 @@
 use super::strings;
 use super::unit::{Text, Unit};
 use crate::package::Package;
-use launch_config_kernel_info::internal::{Piece, Ptx, RustString, TABLE, hash_file};
+use launch_config_kernel_info::internal::{Piece, Ptx, RustString, TABLE};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
@@ -91,10 +91,8 @@ impl Reader<'_> {
 
     fn add_file(&mut self, path: String, is_included: bool) -> Result<(), String> {
         let mut unit = self.start(path.clone(), is_included)?;
-        let hash = hash_file(&self.package.dir.join(&path))
-            .map_err(|error| format!("cannot read `{path}`: {error}"))?;
         // The file may be part of the prelude itself.
-        let is_in_the_prelude = unit.files.insert(path.clone(), hash).is_some();
+        let is_in_the_prelude = unit.files.insert(path.clone(), self.package.hash(&path)?).is_some();
         if let Some(text) = unit.text.as_mut().filter(|_| !is_in_the_prelude) {
             text.push(&strings::read(self.package, &path)?, &path, 1..);
         }

@@ -3,9 +3,7 @@
 use super::unit::Unit;
 use crate::package::Package;
 use launch_config_arch::check::similar;
-use launch_config_kernel_info::internal::{
-    PACKAGE_DIR, Piece, RustString, hash_file, split_source, strings_of,
-};
+use launch_config_kernel_info::internal::{PACKAGE_DIR, Piece, RustString, split_source, strings_of};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -64,10 +62,8 @@ pub fn append(package: &Package, file: &str, string: &RustString, unit: &mut Uni
             Piece::Text(code, lines) => text.push(code, file, lines.iter().copied()),
             Piece::File(written) => {
                 let path = included_path(package, file, written)?;
-                let hash = hash_file(&package.dir.join(&path))
-                    .map_err(|error| format!("cannot read `{path}`: {error}"))?;
                 text.push(&read(package, &path)?, &path, 1..);
-                unit.files.insert(path, hash);
+                unit.files.insert(path.clone(), package.hash(&path)?);
             }
         }
     }

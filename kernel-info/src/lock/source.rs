@@ -9,7 +9,7 @@ use launch_config_arch::Cc;
 use std::collections::BTreeMap;
 use std::io;
 use std::ops::Range;
-use std::path::Path;
+use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 pub const HEADER: &str = "# Written by `launch-config prepare`.";
@@ -93,4 +93,12 @@ pub fn hash_file(path: &Path) -> io::Result<String> {
     let mut bytes = std::fs::read(path)?;
     bytes.retain(|&byte| byte != b'\r');
     Ok(hash(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes)))
+}
+
+/// Without `.` and `..`. The file need not exist.
+pub fn normal(path: &Path) -> PathBuf {
+    let mut normal = PathBuf::new();
+    path.components()
+        .for_each(|part| if part == Component::ParentDir { _ = normal.pop() } else { normal.push(part) });
+    normal
 }

@@ -58,15 +58,10 @@ pub struct Reading {
 }
 
 /// Reads the kernels of one module, and each function that they call only once.
+#[derive(Debug)]
 pub struct Reader<'a> {
     module: &'a Module,
     summaries: HashMap<&'a str, Option<Rc<Summary>>>,
-}
-
-impl std::fmt::Debug for Reader<'_> {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Reader").finish_non_exhaustive()
-    }
 }
 
 impl<'a> Reader<'a> {

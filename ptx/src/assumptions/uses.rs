@@ -8,7 +8,7 @@ const ALL_AXES: u8 = 0b111;
 /// Instructions that tell a warp's threads apart by themselves, with no register for it.
 const BY_LANE: [&str; 5] = ["activemask", "elect", "wmma", "wgmma", "tcgen05"];
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Uses {
     /// As in `Reading::reads`. A register such as `%laneid` counts for every axis that it depends on.
     pub reads: [u8; 4],

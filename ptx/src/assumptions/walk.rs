@@ -14,7 +14,7 @@ const MAX_STRIDES: usize = 8;
 /// A constant step up to this goes through a thread's own items. A larger one may be meant as the grid's size.
 const MAX_SMALL_STEP: i128 = 16;
 
-#[derive(Clone, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Summary {
     pub uses: Uses,
     /// What holds at every write to global memory. `None` if it has none.

@@ -10,11 +10,11 @@ use crate::resolve::string::Input;
 use launch_config_arch::Cc;
 use launch_config_arch::check::{Level, Weight, pattern, similar};
 use launch_config_kernel_info::internal::{
-    FILE_NAME, FileCache, Lock, Skipped, Source, TABLE, split_source, strings_of,
+    FILE_NAME, FileCache, Lock, Skipped, Source, TABLE, normal, split_source, strings_of,
 };
 use launch_config_kernel_info::{Error, KernelFile};
 use std::io;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 static LOCKS: FileCache<Lock> = FileCache::new();
@@ -36,18 +36,6 @@ enum Scope {
     Lock,
     File,
     String,
-}
-
-/// Without `.` and `..`. The file need not exist.
-fn normal(path: &Path) -> PathBuf {
-    path.components().fold(PathBuf::new(), |mut normal, part| {
-        if part == Component::ParentDir {
-            _ = normal.pop()
-        } else {
-            normal.push(part)
-        }
-        normal
-    })
 }
 
 impl Locked {
