@@ -52,7 +52,7 @@ use proc_macro::TokenStream;
 /// | `work = n`, `per_thread = 4`, `per_block = 1`, `grid_stride` | how the grid is computed |
 /// | `cooperative`, `cluster = 2`, `non_portable_cluster`, `dependent` | the kind of launch |
 /// | `index = i32`, `requires = x.len() >= n`, `covers_work` | checks before each launch |
-/// | `min_occupancy = 50`, `allow(…)`, `warn(…)`, `deny(…)` | how strict to be |
+/// | `min_occupancy = 50`, `allow(…)`, `warn(…)`, `deny(…)` | how strict to be; `allow(dry_run)` turns off a launcher's dry run |
 /// | `crate = path` | where this crate is, if renamed |
 ///
 /// On a `#[repr(C)]` struct, it checks the layout against that of the source in `from`.
