@@ -31,11 +31,14 @@ pub fn attribute<'a>(setup: &'a Setup, usage: Usage, out: &mut Diagnostics) -> V
     deferred
 }
 
+/// A token, with the code to underline for each axis that has its own, and for the whole.
+type Denial = (Token, Vec<(Option<usize>, At)>);
+
 /// A check that the compiler must finish, since some of its numbers are named constants.
 pub struct Deferred<'a> {
     pub check: Check<'a>,
-    /// The tokens at which an error may yet be raised, each with the code to underline for any axis that has its own.
-    pub denials: Vec<(Token, Vec<(Option<usize>, At)>)>,
+    /// The tokens at which an error may yet be raised.
+    pub denials: Vec<Denial>,
     /// The lints that may yet warn, each with the place to do so.
     pub warnings: Vec<(Lint, Span)>,
 }
@@ -138,16 +141,12 @@ impl<'a> Check<'a> {
         }
     }
 
-    fn denials(&self, found: &Verdict) -> Vec<(Token, Vec<(Option<usize>, At)>)> {
+    fn denials(&self, found: &Verdict) -> Vec<Denial> {
         let places = |token: Token| {
             let nums = self.written(token).map_or(&[][..], |(_, nums)| nums);
             let axes = nums.iter().enumerate().filter(|(_, num)| nums.len() > 1 && num.is_named());
-            (
-                token,
-                Vec::from_iter(
-                    axes.map(|(axis, num)| (Some(axis), num.at)).chain([(None, self.blame(token, None))]),
-                ),
-            )
+            let of_axes = axes.map(|(axis, num)| (Some(axis), num.at));
+            (token, of_axes.chain([(None, self.blame(token, None))]).collect())
         };
         self.tokens.iter().copied().filter(|&token| !found.refuses(token)).map(places).collect()
     }
