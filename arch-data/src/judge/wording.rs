@@ -5,7 +5,7 @@ use super::finding::{Cause, Finding};
 use super::fixes::Fix;
 use super::review::Review;
 use crate::lints::Lint;
-use crate::lints::unchecked_site::add_how_to_check;
+use crate::lints::unchecked_site::{PLAN_CHECK, add_how_to_check};
 use crate::plan::assumed::BlockUse;
 use crate::plan::case::Token;
 use crate::plan::key::{Form, Key};
@@ -33,7 +33,7 @@ impl Review<'_> {
         });
         let details = finding.details();
         if finding.is_doubt() {
-            add_how_to_check(&mut message, "to check it there, ");
+            finding.add_how_to_check(&mut message, "to check it there, ");
         } else if let Some(advice) = details.advice {
             say!(message.help(), advice);
         }
@@ -55,7 +55,7 @@ impl Review<'_> {
         self.add_cause(finding, &mut message);
         match finding.details().advice {
             Some(advice) if !finding.is_doubt() => say!(message.help(), advice),
-            _ => add_how_to_check(&mut message, "bound it with `min` or `clamp`, or "),
+            _ => finding.add_how_to_check(&mut message, "bound it with `min` or `clamp`, or "),
         }
         lint.add_how_to_allow(&mut message);
         message
@@ -160,6 +160,16 @@ impl Review<'_> {
             && let Some(threads) = self.case.largest_threads()
         {
             say!(text, "; the largest block that fits is ", threads);
+        }
+    }
+}
+
+impl Finding {
+    /// The device knows nothing of what a kernel's code does with its shared memory. Only a plan does.
+    const fn add_how_to_check(&self, message: &mut Message, lead: &str) {
+        match self.is_about_the_code() {
+            true => say!(message.help(), lead, "pass the finished config through ", PLAN_CHECK),
+            false => add_how_to_check(message, lead),
         }
     }
 }

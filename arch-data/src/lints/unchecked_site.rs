@@ -10,7 +10,7 @@ use crate::util::message::Message;
 pub const TOKENS: &[Token] =
     &[Token::Field(Field::Block), Token::Field(Field::Smem), Token::Field(Field::Grid)];
 
-const PLAN_CHECK: &str =
+pub const PLAN_CHECK: &str =
     "`PLAN.check(config)?`; the attribute puts `PLAN` in scope, with its keys and targets";
 
 /// Adds the ways out that silence a warning about any value. `lead` starts the sentence of the first.
