@@ -5,7 +5,7 @@ use super::flow::Flow;
 use super::instruction::{Builtin, Instruction, Operand, Register};
 use super::opcode::Opcode;
 use super::tokens::{Error, Tokens, integer, is_name};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 /// Scopes that nest deeper are refused, so that looking up a name takes a bounded time.
 const MAX_SCOPE_DEPTH: usize = 64;
@@ -21,6 +21,8 @@ pub struct Body<'a> {
     pub passed: Vec<Operand<'a>>,
     /// How many registers it uses. They are numbered from 0.
     pub registers: u32,
+    /// Those of them that are declared `.pred`.
+    pub predicates: HashSet<Register>,
 }
 
 #[derive(Clone)]
@@ -31,6 +33,7 @@ enum Meaning<'a> {
         id: usize,
         count: Option<u32>,
         is_vector: bool,
+        is_predicate: bool,
     },
     Label(usize),
     /// The labels after `.branchtargets`.
@@ -55,7 +58,7 @@ impl<'a> Body<'a> {
     pub(super) fn parse(function: &'a Function, text: &'a str) -> Result<Body<'a>, Error> {
         let mut parser = Parser { outer: vec![None], ..Parser::default() };
         for (id, param) in function.params.iter().chain(&function.results).enumerate() {
-            let in_register = Meaning::Registers { id, count: None, is_vector: false };
+            let in_register = Meaning::Registers { id, count: None, is_vector: false, is_predicate: false };
             let meaning = if param.space == Space::Reg { in_register } else { Meaning::Variable(id) };
             parser.names.insert((0, &param.name, false), meaning);
             parser.body.variables.push(param.clone());
@@ -155,12 +158,16 @@ impl<'a> Parser<'a> {
 
     fn declare_registers(&mut self, first: &str, tokens: &mut Tokens<'a>, scope: usize) -> Result<(), Error> {
         let words = statement(tokens)?;
-        let is_vector = words.iter().chain([&first]).any(|word| word.contains(".v"));
+        let [is_vector, is_predicate] =
+            [".v", ".pred"].map(|it| words.iter().chain([&first]).any(|word| word.contains(it)));
         for (at, name) in words.iter().enumerate().filter(|(_, word)| is_name(word)) {
             let count =
                 if let [_, "<", count, ..] = words[at..] { Some(Tokens(count).number()?) } else { None };
             let id = self.body.passed.len() + self.names.len();
-            self.names.insert((scope, name, count.is_some()), Meaning::Registers { id, count, is_vector });
+            self.names.insert(
+                (scope, name, count.is_some()),
+                Meaning::Registers { id, count, is_vector, is_predicate },
+            );
         }
         Ok(())
     }
@@ -222,17 +229,19 @@ impl<'a> Parser<'a> {
         let stem = name.trim_end_matches(|last: char| last.is_ascii_digit());
         let index = name[stem.len()..].parse().unwrap_or(u32::MAX);
         let in_scope = |scope| match self.names.get(&(scope, stem, true)) {
-            Some(&Meaning::Registers { id, count, is_vector }) if Some(index) < count => {
-                Some((Meaning::Registers { id, count, is_vector }, index))
+            Some(meaning @ &Meaning::Registers { count, .. }) if Some(index) < count => {
+                Some((meaning.clone(), index))
             }
             _ => Some((self.names.get(&(scope, name, false))?.clone(), 0)),
         };
         let found = self.scopes(scope).find_map(in_scope);
         match found {
             Some((Meaning::Variable(index), _)) => Operand::Variable(index),
-            Some((Meaning::Registers { id, is_vector, .. }, index)) => {
+            Some((Meaning::Registers { id, is_vector, is_predicate, .. }, index)) => {
                 let next = self.registers.len() as Register;
-                let register = Operand::Register(*self.registers.entry((id, index)).or_insert(next));
+                let register = *self.registers.entry((id, index)).or_insert(next);
+                self.body.predicates.extend(is_predicate.then_some(register));
+                let register = Operand::Register(register);
                 if is_vector || !part.is_empty() { Operand::Other(vec![register]) } else { register }
             }
             _ => builtin(name, part).unwrap_or(Operand::Symbol(token)),

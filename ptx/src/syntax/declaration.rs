@@ -56,6 +56,21 @@ impl Variable {
         self.space == Space::Shared && self.is_extern && self.bytes == 0
     }
 
+    /// The name in the source of a variable with this symbol: `tile` for `_ZZ6reducePfE4tile`.
+    pub fn source_name(symbol: &str) -> &str {
+        let start = symbol.strip_prefix("_Z").map_or(symbol.len(), |_| 2);
+        // A mangled name is its length and its letters. Only an `E`, or a number for a second variable, follows the last.
+        let name_at = |at: usize| {
+            let rest = symbol.get(at..)?.trim_start_matches(|it: char| it.is_ascii_digit());
+            let (name, after) = rest.split_at_checked(symbol[at..symbol.len() - rest.len()].parse().ok()?)?;
+            let is_last = after == "E"
+                || after.trim_start_matches('_').bytes().all(|it| it.is_ascii_digit() || it == b'_');
+            (is_last && !name.is_empty() && (after.is_empty() || after.starts_with(['E', '_'])))
+                .then_some(name)
+        };
+        (start..symbol.len()).find_map(name_at).unwrap_or(symbol)
+    }
+
     /// What follows the space, such as `.align 16 .v4 .f32 a[4], b`. It stops before an initialiser or a `;`.
     pub(super) fn parse_all(
         tokens: &mut Tokens<'_>,

@@ -85,7 +85,7 @@ pub struct Call<'a> {
 }
 
 impl Type {
-    pub(super) fn parse(word: &str) -> Option<Type> {
+    pub(crate) fn parse(word: &str) -> Option<Type> {
         let bits = || word[1..].parse().ok().filter(|bits| matches!(bits, 8 | 16 | 32 | 64 | 128));
         Some(match word {
             "pred" => Type::Predicate,

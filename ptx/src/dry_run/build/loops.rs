@@ -1,0 +1,165 @@
+//! Finds the loops whose turns can be skipped: those that end only by tests of counters which move in equal steps.
+
+use crate::dry_run::compute::Operation::*;
+use crate::dry_run::program::*;
+use crate::syntax::Type;
+use std::collections::{HashMap, HashSet};
+
+/// A skip forgets what does not move in equal steps, and passes over the turns in which a remainder is largest. So a loop
+/// that has such values is run unless it has this many turns left.
+const FEWEST_TURNS_IF_UNEVEN: u64 = 64;
+
+/// How a value changes from turn to turn, for as long as no test of a counter flips.
+#[derive(Clone, Copy, PartialEq)]
+enum Change {
+    Steady,
+    /// It is this counter as the turn began, plus something steady.
+    Follows(Slot),
+    /// It moves in equal steps.
+    Linear,
+}
+
+pub fn find_counters(program: &mut Program) {
+    let mut first_writes = HashMap::new();
+    for (at, op) in program.ops.iter().enumerate() {
+        match *op {
+            Op::Compute(op) => _ = first_writes.entry(op.to).or_insert(at),
+            Op::Repeat(index) => {
+                let this = &mut program.loops[index as usize];
+                let turn = Turn::new(&program.ops[..at], this.start as usize + 1);
+                this.written = turn.writes.keys().copied().collect();
+                this.skip = turn.skip(|slot| first_writes[&slot] < turn.start);
+            }
+            _ => {}
+        }
+    }
+}
+
+struct Turn<'a> {
+    start: usize,
+    /// The operations of the loop's body.
+    ops: &'a [Op],
+    /// For each of them: `None` in an inner loop, and else whether every turn that goes on runs it.
+    is_sure: Vec<Option<bool>>,
+    /// How many of them write each slot.
+    writes: HashMap<Slot, u32>,
+}
+
+/// What one pass over a turn has found.
+#[derive(Default)]
+struct Found {
+    /// With whether it is sure. What some turns do not compute may only help to choose where a skip ends.
+    changes: HashMap<Slot, (Change, bool)>,
+    /// The place of each operation that has a `Change`.
+    followed: Vec<usize>,
+    exits: Vec<(Slot, bool)>,
+    has_other_exit: bool,
+}
+
+impl<'a> Turn<'a> {
+    fn new(up_to_repeat: &'a [Op], start: usize) -> Turn<'a> {
+        let mut turn =
+            Turn { start, ops: &up_to_repeat[start..], is_sure: Vec::new(), writes: HashMap::new() };
+        let (mut depth, mut jumped_to) = (0, 0);
+        for (at, op) in (start as u32..).zip(turn.ops) {
+            turn.is_sure.push((depth == 0).then_some(at >= jumped_to));
+            match *op {
+                Op::Compute(op) => *turn.writes.entry(op.to).or_default() += 1,
+                Op::Branch { to, .. } => {
+                    jumped_to = to
+                        .into_iter()
+                        .filter(|&to| to as usize <= up_to_repeat.len())
+                        .fold(jumped_to, u32::max)
+                }
+                Op::Enter(_) => depth += 1,
+                Op::Repeat(_) => depth -= 1,
+                _ => {}
+            }
+        }
+        turn
+    }
+
+    fn skip(&self, is_set_before: impl Fn(Slot) -> bool) -> Option<Skip> {
+        // The first pass takes each slot for a counter, and the next two only those that then were.
+        let mut counters = HashSet::from_iter(self.writes.keys().copied());
+        let mut passes = (0..3).map(|_| {
+            let (found, before) = (self.follow(&counters), counters.len());
+            counters.retain(|&slot| found.changes.get(&slot) == Some(&(Change::Follows(slot), true)));
+            (counters.len() == before).then_some(found)
+        });
+        let found = passes
+            .find_map(|found| found)
+            .filter(|found| !found.has_other_exit && !found.exits.is_empty())?;
+        let last_access = self.ops.iter().rposition(|op| matches!(op, Op::Visit { .. }));
+        let mut wanted =
+            HashSet::<Slot>::from_iter(counters.iter().copied().chain(found.exits.iter().map(|it| it.0)));
+        let mut control = Vec::new();
+        for (at, op) in found.followed.iter().rev().filter_map(|&at| Some((at, self.ops[at].compute()?))) {
+            if wanted.contains(&op.to) || matches!(op.operation, Compare(_)) {
+                wanted.extend(op.from);
+                control.push((*op, Some(at) < last_access));
+            }
+        }
+        control.reverse();
+        let is_uneven = |op: &Compute| {
+            let is_wrap = matches!(op.role, Role::Wrap { .. })
+                || matches!(op.operation, Rem)
+                || op.operation == And && op.ty != Type::Predicate;
+            !found.changes.contains_key(&op.to)
+                && op.from[0] != ALWAYS_UNKNOWN
+                && (is_wrap || is_set_before(op.to))
+        };
+        let fewest_turns =
+            if self.ops.iter().filter_map(Op::compute).any(is_uneven) { FEWEST_TURNS_IF_UNEVEN } else { 1 };
+        Some(Skip { counters: counters.into_iter().collect(), control, exits: found.exits, fewest_turns })
+    }
+
+    fn follow(&self, counters: &HashSet<Slot>) -> Found {
+        let (mut found, mut is_written) = (Found::default(), HashSet::new());
+        for (at, op) in self.ops.iter().enumerate() {
+            let change_of = |slot: Slot| match slot {
+                _ if !self.writes.contains_key(&slot) => Some((Change::Steady, true)),
+                _ if is_written.contains(&slot) => found.changes.get(&slot).copied(),
+                _ => counters.contains(&slot).then_some((Change::Follows(slot), true)),
+            };
+            match *op {
+                Op::Compute(op) => {
+                    if let ([Some(a), Some(b), Some(c)], Some(is_sure), 1) =
+                        (op.from.map(change_of), self.is_sure[at], self.writes[&op.to])
+                        && let Some(change) = change(&op, [a.0, b.0, c.0])
+                    {
+                        found.changes.insert(op.to, (change, is_sure && a.1 && b.1 && c.1));
+                        found.followed.push(at);
+                    }
+                    is_written.insert(op.to);
+                }
+                Op::Branch { test, to } => {
+                    let stays = to.map(|to| to as usize <= self.start + self.ops.len());
+                    if stays != [true; 2] {
+                        found.has_other_exit |=
+                            change_of(test) != Some((Change::Steady, true)) || stays == [false; 2];
+                        found.exits.push((test, stays[1]));
+                    }
+                }
+                _ => {}
+            }
+        }
+        found
+    }
+}
+
+/// A conversion, a wide product and a comparison hold only until an operand wraps around. A skip stops there.
+fn change(op: &Compute, operands: [Change; 3]) -> Option<Change> {
+    use Change::{Linear, Steady};
+    Some(match (op.operation, operands) {
+        (_, [Steady, Steady, Steady]) => Steady,
+        (Mov, [a, ..]) => a,
+        _ if matches!(op.ty, Type::Float(_) | Type::Predicate) => return None,
+        (Compare(_), _) => Steady,
+        (Add | Sub | Convert(_), [a, Steady, _])
+        | (Add, [Steady, a, _])
+        | (Mad | MadWide, [Steady, Steady, a]) => a,
+        (Add | Sub, _) | (Mad | MadWide, [Steady, _, _] | [_, Steady, _]) | (Shl, [_, Steady, _]) => Linear,
+        _ => return None,
+    })
+}

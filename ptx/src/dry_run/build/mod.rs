@@ -1,0 +1,23 @@
+//! Turns a kernel's PTX into a `Program`. This happens once, so that each launch has little left to do.
+
+mod arithmetic;
+mod builder;
+mod layout;
+mod loops;
+mod lower;
+mod slice;
+mod traits;
+
+use super::program::Program;
+use crate::syntax::{Error, Function, Module};
+
+pub fn build(module: &Module, kernel: &Function) -> Result<Program, Error> {
+    let mut program = lower::lower(module, kernel)?;
+    let traits = traits::find(&mut program)?;
+    let is_needed = slice::slice(&mut program, &traits)?;
+    layout::lay_out(&mut program, &is_needed)?;
+    traits::assign_roles(&mut program, &traits);
+    layout::hoist(&mut program);
+    loops::find_counters(&mut program);
+    Ok(program)
+}

@@ -1,0 +1,354 @@
+//! Runs one thread at a time.
+//!
+//! At a branch on an unknown value the thread splits into two paths. The path that is behind always runs first, so they
+//! meet again. Then only the values and the accesses that both have are kept.
+
+use super::compute::{Operation, float};
+use super::launch::{Given, Held};
+use super::program::*;
+use super::record::{Record, Touch, UNKNOWN_BRANCH};
+use super::skip::Skipper;
+use super::value::{Region, Value};
+use crate::syntax::Type;
+
+/// The marks of one thread that are kept.
+const MAX_MARKS: usize = 256;
+/// A path that is split from others remembers this many accesses.
+const MAX_PENDING: usize = 256;
+/// A probe runs this many turns of a loop before it skips any, so that it sees the stores next to its first.
+const PROBED_TURNS: u64 = 4;
+
+/// Where a thread stood at a test or a remainder. Two threads with the same `floor` went the same way there.
+#[derive(Clone, Copy)]
+pub struct Mark {
+    pub place: u32,
+    pub role: Role,
+    /// The difference of a test's sides, or the number whose remainder is taken.
+    pub value: i64,
+    /// The least `value` that goes the same way.
+    pub floor: i64,
+}
+
+/// The writes of a thread that is run without counting towards the launch.
+#[derive(Default)]
+pub struct Probe {
+    pub sure: Vec<Touch>,
+    /// Those of any path. An error is a write to an unknown place in that region.
+    pub possible: Vec<Result<Touch, Region>>,
+}
+
+#[derive(Clone, Default)]
+struct Path {
+    values: Vec<Value>,
+    /// What it has touched since the thread was split.
+    pending: Vec<Touch>,
+}
+
+/// A path that waits for the others to catch up.
+struct Waiting {
+    place: u32,
+    /// The value of `Machine::steps` when a path last arrived here.
+    since: u64,
+    path: Path,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Turning {
+    /// The value of `Machine::steps` when the loop was entered.
+    since: u64,
+    /// The turns to run before trying to skip.
+    wait: u64,
+    /// Whether this turn stands for all the rest, with everything that the loop writes unknown.
+    is_last: bool,
+}
+
+pub struct Machine<'a> {
+    pub program: &'a Program,
+    pub record: Record,
+    /// Those of all threads so far.
+    pub marks: Vec<Mark>,
+    /// The operations that all threads have run.
+    pub steps: u64,
+    /// Whether some thread has run out of steps.
+    pub is_cut_short: bool,
+    /// What every thread starts with.
+    start: Vec<Value>,
+    ids: Ids,
+    probe: Option<Probe>,
+    path: Path,
+    /// The one that is furthest behind is last.
+    waiting: Vec<Waiting>,
+    /// Paths whose memory can be used again.
+    spare: Vec<Path>,
+    loops: Vec<Turning>,
+    skipper: Skipper,
+}
+
+impl<'a> Machine<'a> {
+    /// Without a launch, its sizes, its arguments and `blockIdx` are unknown.
+    pub fn new(program: &'a Program, given: Option<&Given>) -> Machine<'a> {
+        let mut start = program.values.clone();
+        if let Some(given) = given {
+            start[6..12].copy_from_slice(&given.sizes().map(|size| Value::number(size.into())));
+            start[SHARED_BYTES as usize] = Value::number(given.shared_bytes().into());
+            for (input, held) in program.inputs.iter().zip(given.inputs()) {
+                start[input.slot as usize] = match held {
+                    Held::Unknown => Value::UNKNOWN,
+                    Held::Number(bits) => Value::number(bits),
+                    Held::Pointer { low_bits, .. } => Value::pointer(input.region, low_bits, 0),
+                };
+            }
+        }
+        program.prologue.iter().for_each(|op| _ = op.run(&mut start));
+        Machine {
+            program,
+            record: Record::new(program, given),
+            marks: Vec::with_capacity(MAX_MARKS),
+            steps: 0,
+            is_cut_short: false,
+            start,
+            ids: [0; 6],
+            probe: None,
+            path: Path::default(),
+            waiting: Vec::new(),
+            spare: Vec::new(),
+            loops: vec![Turning::default(); program.loops.len()],
+            skipper: Skipper::default(),
+        }
+    }
+
+    /// Runs a thread only to see what it writes. `None` if it cannot be followed to its end.
+    pub fn probe(&mut self, ids: Ids, max_steps: u64) -> Option<Probe> {
+        let stop = self.record.stop.take();
+        self.probe = Some(Probe::default());
+        let is_whole = self.run(ids, max_steps) && self.record.stop.is_none();
+        self.record.stop = stop;
+        self.probe.take().filter(|_| is_whole)
+    }
+
+    /// Whether the thread has ended within its steps.
+    pub fn run(&mut self, ids: Ids, max_steps: u64) -> bool {
+        self.begin(ids);
+        let (program, max_steps, max_marks) =
+            (self.program, self.steps + max_steps, self.marks.len() + MAX_MARKS);
+        // `from` is the place up to which steps are counted, and `meet` that of the next path that waits.
+        let (mut place, mut from, mut meet) = (0, 0, u32::MAX);
+        loop {
+            if place == meet {
+                meet = self.merge();
+            }
+            let next = match program.ops[place as usize] {
+                Op::Compute(ref op) => {
+                    let operands = op.run(&mut self.path.values);
+                    if op.role != Role::None && self.marks.len() < max_marks {
+                        self.marks.extend(mark(place, op, operands, self.path.values[op.to as usize]));
+                    }
+                    place += 1;
+                    continue;
+                }
+                Op::Visit { site, address, bytes } => {
+                    self.visit(site, self.path.values[address as usize], self.path.values[bytes as usize]);
+                    place += 1;
+                    continue;
+                }
+                Op::Branch { test, to } => Some(match self.path.values[test as usize].truth() {
+                    Some(truth) => to[usize::from(truth)],
+                    None => self.split(to),
+                }),
+                Op::Enter(index) => {
+                    let wait = if self.probe.is_some() { PROBED_TURNS } else { 0 };
+                    self.loops[index as usize] = Turning { since: self.steps, wait, is_last: false };
+                    Some(place + 1)
+                }
+                Op::Repeat(index) => self.repeat(index, place, self.marks.len() < max_marks),
+                Op::End => {
+                    self.steps += u64::from(place - from) + 1;
+                    return true;
+                }
+            };
+            self.steps += u64::from(place - from) + 1;
+            let next = match next {
+                _ if self.steps > max_steps => None,
+                Some(next) if self.waiting.last().is_none_or(|it| next <= it.place) => Some(next),
+                _ => self.switch(next),
+            };
+            let Some(next) = next else {
+                self.is_cut_short |= self.probe.is_none();
+                return false;
+            };
+            (place, from, meet) = (next, next, self.waiting.last().map_or(u32::MAX, |it| it.place));
+        }
+    }
+
+    fn begin(&mut self, ids: Ids) {
+        self.ids = ids;
+        self.spare.extend(self.waiting.drain(..).map(|waiting| waiting.path));
+        self.path.pending.clear();
+        self.path.values.clone_from(&self.start);
+        let (values, [x, y, z, ..]) = (&mut self.path.values, ids.map(u64::from));
+        let (width, height) = (values[6], values[7]);
+        let known = if width.is_known() { 6 } else { 3 };
+        values.iter_mut().zip(ids).take(known).for_each(|(value, id)| *value = Value::number(id.into()));
+        if width.is_known() || y | z == 0 {
+            let rank = z.wrapping_mul(height.bits).wrapping_add(y).wrapping_mul(width.bits).wrapping_add(x);
+            values[LANE as usize] = Value::number(rank % 32);
+        }
+    }
+
+    #[inline(always)]
+    fn visit(&mut self, site: u32, address: Value, bytes: Value) {
+        let touch = self.record.locate(self.program, site, address, bytes);
+        if let Some(probe) =
+            self.probe.as_mut().filter(|_| self.program.sites[site as usize].kind == SiteKind::Write)
+        {
+            probe.possible.push(touch);
+        }
+        match touch {
+            Ok(touch) if self.waiting.is_empty() => self.commit(touch),
+            Ok(touch) if self.path.pending.len() < MAX_PENDING => self.path.pending.push(touch),
+            Ok(touch) => self.record.areas[touch.region].doubts |= UNKNOWN_BRANCH,
+            Err(_) => {}
+        }
+    }
+
+    #[inline(always)]
+    fn commit(&mut self, touch: Touch) {
+        match &mut self.probe {
+            None => self.record.add(self.program, touch, &self.ids),
+            Some(probe) if self.program.sites[touch.site as usize].kind == SiteKind::Write => {
+                probe.sure.push(touch)
+            }
+            Some(_) => {}
+        }
+    }
+
+    /// Leaves a copy of the path at the later place, and returns the earlier.
+    fn split(&mut self, [a, b]: [u32; 2]) -> u32 {
+        let mut copy = self.spare.pop().unwrap_or_default();
+        copy.values.clone_from(&self.path.values);
+        copy.pending.clone_from(&self.path.pending);
+        self.park(a.max(b), copy);
+        a.min(b)
+    }
+
+    /// Parks the path at `next`, or drops it, and takes up the one that is furthest behind.
+    fn switch(&mut self, next: Option<u32>) -> Option<u32> {
+        let behind = self.waiting.pop()?;
+        let path = std::mem::replace(&mut self.path, behind.path);
+        match next {
+            Some(next) => self.park(next, path),
+            None => self.spare.push(path),
+        }
+        self.commit_if_alone();
+        Some(behind.place)
+    }
+
+    fn park(&mut self, place: u32, path: Path) {
+        let (at, since) = (self.waiting.partition_point(|it| it.place > place), self.steps + 1);
+        self.steps += path.values.len() as u64 / 8;
+        match self.waiting.get_mut(at).filter(|it| it.place == place) {
+            Some(there) => {
+                self.steps += there.path.join(&path, self.program, &mut self.record);
+                there.since = since;
+                self.spare.push(path);
+            }
+            None => self.waiting.insert(at, Waiting { place, since, path }),
+        }
+    }
+
+    /// Joins the path that waits here, and returns the place of the next.
+    fn merge(&mut self) -> u32 {
+        if let Some(Waiting { path, .. }) = self.waiting.pop() {
+            self.steps += self.path.join(&path, self.program, &mut self.record);
+            self.spare.push(path);
+        }
+        self.commit_if_alone();
+        self.waiting.last().map_or(u32::MAX, |it| it.place)
+    }
+
+    fn commit_if_alone(&mut self) {
+        if self.waiting.is_empty() {
+            (0..self.path.pending.len()).for_each(|at| self.commit(self.path.pending[at]));
+            self.path.pending.clear();
+        }
+    }
+
+    /// The start of the next turn, or `None` if the paths that have left the loop stand for this one too.
+    fn repeat(&mut self, index: u32, place: u32, takes_marks: bool) -> Option<u32> {
+        let (this, turning) = (&self.program.loops[index as usize], &mut self.loops[index as usize]);
+        if turning.is_last {
+            return None;
+        } else if self.waiting.iter().any(|it| it.since > turning.since) {
+            // Some path has left, so the number of turns is unknown.
+            turning.is_last = true;
+            self.steps += this.written.len() as u64;
+            this.written.iter().for_each(|&slot| self.path.values[slot as usize].forget());
+        } else if let (Some(skip), 0) = (&this.skip, turning.wait) {
+            self.steps += 2 * skip.control.len() as u64;
+            match self.skipper.skip(this, skip, &mut self.path.values) {
+                Ok(turns) if takes_marks => self.marks.push(Mark {
+                    place,
+                    role: Role::Wrap { operand: 0 },
+                    value: turns as i64,
+                    floor: turns as i64,
+                }),
+                Ok(_) => {}
+                Err(wait) => turning.wait = wait,
+            }
+        } else {
+            turning.wait = turning.wait.saturating_sub(1);
+        }
+        Some(this.start + 1)
+    }
+}
+
+impl Path {
+    /// Keeps what both paths have, and returns the steps that this is worth.
+    fn join(&mut self, other: &Path, program: &Program, record: &mut Record) -> u64 {
+        self.values.iter_mut().zip(&other.values).for_each(|(own, &others)| *own = own.or(others));
+        let cost = self.values.len() / 4 + self.pending.len() * other.pending.len() / 4;
+        let shared =
+            |touch: &Touch, among: &[Touch]| among.iter().find_map(|&it| touch.and(it, &program.sites));
+        for touch in other.pending.iter().filter(|touch| shared(touch, &self.pending).is_none()) {
+            record.areas[touch.region].doubts |= UNKNOWN_BRANCH * u8::from(touch.is_bounded);
+        }
+        self.pending.retain_mut(|touch| {
+            let both = shared(touch, &other.pending).map(|both| *touch = both);
+            record.areas[touch.region].doubts |=
+                UNKNOWN_BRANCH * u8::from(both.is_none() && touch.is_bounded);
+            both.is_some()
+        });
+        cost as u64
+    }
+}
+
+#[inline(always)]
+fn mark(place: u32, op: &Compute, operands: [Value; 3], result: Value) -> Option<Mark> {
+    let ([a, b, _], ty) = (operands, op.ty);
+    let (value, floor) = match (op.role, op.operation) {
+        _ if !result.is_number() => return None,
+        (Role::Wrap { operand }, _) => {
+            let value = operands[usize::from(operand)].integer(ty) as i64;
+            (value, value.wrapping_sub(result.integer(ty) as i64))
+        }
+        (_, Operation::Compare(results)) => {
+            let value = match ty {
+                Type::Float(_) => ((float(a.bits, ty)? - float(b.bits, ty)?) * 1e6) as i64,
+                _ => (a.integer(ty) - b.integer(ty)).clamp(i64::MIN.into(), i64::MAX.into()) as i64,
+            };
+            let (below, at, above) = (results & 1, results >> 1 & 1, results >> 2);
+            (
+                value,
+                if value > 0 && at != above {
+                    1
+                } else if value >= 0 && below != at {
+                    0
+                } else {
+                    i64::MIN
+                },
+            )
+        }
+        _ => return None,
+    };
+    Some(Mark { place, role: op.role, value, floor })
+}

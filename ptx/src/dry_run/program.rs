@@ -1,0 +1,175 @@
+//! A kernel in the form that the dry run runs: a few simple operations on numbered slots, with every call inlined.
+
+use super::compute::Operation;
+use super::fault::Memory;
+use super::value::{Region, Value};
+use crate::syntax::{Space, Type};
+
+/// The index of a register, a constant or an input among a thread's values.
+pub type Slot = u32;
+
+/// The first twelve slots hold the axes of `threadIdx`, `blockIdx`, `blockDim` and `gridDim`. These follow.
+pub const LANE: Slot = 12;
+pub const SHARED_BYTES: Slot = 13;
+pub const ALWAYS_UNKNOWN: Slot = 14;
+pub const ZERO: Slot = 15;
+
+/// A thread's `threadIdx` and then its `blockIdx`. Each of the six is called a coordinate.
+pub type Ids = [u32; 6];
+
+#[derive(Clone, Copy, Debug)]
+pub enum Op {
+    Compute(Compute),
+    /// `site` is an index in `Program::sites`.
+    Visit {
+        site: u32,
+        address: Slot,
+        bytes: Slot,
+    },
+    /// Goes to the first place if the test is false, and else to the second. A plain jump has one place twice.
+    Branch {
+        test: Slot,
+        to: [u32; 2],
+    },
+    /// Stands before a loop, by its index in `Program::loops`.
+    Enter(u32),
+    /// Stands at the end of a loop, and is the only way back to its start.
+    Repeat(u32),
+    End,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Compute {
+    pub operation: Operation,
+    /// The type of the operands.
+    pub ty: Type,
+    pub to: Slot,
+    pub from: [Slot; 3],
+    pub role: Role,
+}
+
+/// What an operation on a thread's index tells the search for threads to run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    None,
+    /// A comparison that flips once as the index grows. `bounds` has a bit for each coordinate that it tests against a
+    /// bound on the work, in the sense of `left_out`.
+    Test {
+        bounds: u8,
+    },
+    /// A comparison of a remainder, which flips again and again.
+    PeriodicTest,
+    /// It takes a remainder of this operand.
+    Wrap {
+        operand: u8,
+    },
+}
+
+/// An instruction that can go wrong.
+#[derive(Debug)]
+pub struct Site {
+    pub kind: SiteKind,
+    /// `None` for a generic address.
+    pub space: Option<Space>,
+    /// What is added to its address.
+    pub offset: i64,
+    /// What its address must be a multiple of.
+    pub align: u32,
+    /// A bit for each input that its address may be counted from.
+    pub bases: u64,
+    pub line: Option<(u32, u32)>,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum SiteKind {
+    Read,
+    Write,
+    /// A failing `assert`, or a `trap`.
+    Trap,
+    /// An instruction or a function, by its name, after which nothing is known of the thread.
+    Stop(String),
+}
+
+/// Some bytes of an argument that the kernel loads.
+#[derive(Clone, Copy, Debug)]
+pub struct Input {
+    pub slot: Slot,
+    pub index: usize,
+    pub offset: u32,
+    pub len: u32,
+    /// What it points to, if it turns out to be a pointer.
+    pub region: Region,
+    /// Its bit in a set of inputs. All from the 64th on share the last.
+    pub bit: u64,
+    /// Whether some address may be counted from it.
+    pub is_base: bool,
+}
+
+#[derive(Debug, Default)]
+pub struct Loop {
+    /// The place of its `Enter`.
+    pub start: u32,
+    /// The slots that it may write.
+    pub written: Vec<Slot>,
+    pub skip: Option<Skip>,
+}
+
+/// What it takes to skip turns of a counted loop.
+#[derive(Debug)]
+pub struct Skip {
+    /// The slots to which every turn adds the same amount.
+    pub counters: Vec<Slot>,
+    /// The operations of one turn that move the counters and test them. Each has whether an access comes after it.
+    pub control: Vec<(Compute, bool)>,
+    /// The test of each way out, and the value with which the loop goes on.
+    pub exits: Vec<(Slot, bool)>,
+    /// Fewer turns than this are run and not skipped.
+    pub fewest_turns: u64,
+}
+
+#[derive(Debug, Default)]
+pub struct Program {
+    pub ops: Vec<Op>,
+    /// Operations that are the same for every thread, and so run once for a launch.
+    pub prologue: Vec<Compute>,
+    /// Each slot's constant, or else an unknown value.
+    pub values: Vec<Value>,
+    pub inputs: Vec<Input>,
+    pub sites: Vec<Site>,
+    /// By `Region`, each with what its start is known to be a multiple of.
+    pub memories: Vec<(Memory, u32)>,
+    pub loops: Vec<Loop>,
+    /// A bit for each of the first twelve slots that the kernel reads anywhere.
+    pub reads: u16,
+}
+
+impl Op {
+    pub fn jump(to: u32) -> Op {
+        Op::Branch { test: ZERO, to: [to; 2] }
+    }
+
+    pub fn compute(&self) -> Option<&Compute> {
+        if let Op::Compute(compute) = self { Some(compute) } else { None }
+    }
+
+    /// The slots that it reads.
+    pub fn operands(&mut self) -> Vec<&mut Slot> {
+        match self {
+            Op::Compute(compute) => compute.from.iter_mut().collect(),
+            Op::Visit { address, bytes, .. } => vec![address, bytes],
+            Op::Branch { test, .. } => vec![test],
+            _ => Vec::new(),
+        }
+    }
+}
+
+impl Compute {
+    /// Writes the result, and returns the operands.
+    #[inline(always)]
+    pub fn run(&self, values: &mut [Value]) -> [Value; 3] {
+        let [a, b, c] = self.from;
+        let (a, b, c) = (values[a as usize], values[b as usize], values[c as usize]);
+        values[self.to as usize] = self.operation.apply(self.ty, a, b, c);
+        [a, b, c]
+    }
+}

@@ -1,0 +1,162 @@
+//! What the threads of one launch have touched so far.
+
+use super::launch::{Given, Held};
+use super::program::{Ids, Program, Site, SiteKind};
+use super::report::Doubt;
+use super::value::{ELSEWHERE, MASKED, Region, SHARED, Value};
+use crate::syntax::Space;
+
+/// An address below this that is counted from 0 is a null pointer with an offset.
+const NEAR_NULL: u64 = 1 << 32;
+/// The doubts that `Area::doubts` has a bit for.
+pub const DOUBTS: [Doubt; 4] =
+    [Doubt::UnknownIndex, Doubt::UnknownBranch, Doubt::MaskedPointer, Doubt::UnknownSize];
+const UNKNOWN_INDEX: u8 = 1;
+pub const UNKNOWN_BRANCH: u8 = 2;
+const MASKED_POINTER: u8 = 4;
+const UNKNOWN_SIZE: u8 = 8;
+
+/// A thread's visit to a site whose bytes are known, or to a trap.
+#[derive(Clone, Copy, Debug)]
+pub struct Touch {
+    pub site: u32,
+    pub region: Region,
+    pub start: i64,
+    pub end: i64,
+    /// Whether it must stay inside its region.
+    pub is_bounded: bool,
+}
+
+impl Touch {
+    /// The bytes that both touch, if there are any. All traps are alike.
+    pub fn and(self, other: Touch, sites: &[Site]) -> Option<Touch> {
+        let (start, end) = (self.start.max(other.start), self.end.min(other.end));
+        let (own, others) = (&sites[self.site as usize], &sites[other.site as usize]);
+        // What is left must not seem misaligned, unless both were.
+        let site = if own.align <= others.align { self.site } else { other.site };
+        let is_alike =
+            (self.region, self.is_bounded, &own.kind) == (other.region, other.is_bounded, &others.kind);
+        let is_nested = [self, other].iter().any(|it| {
+            (it.start, it.end, it.site) == (start, end, site)
+                || own.align == others.align && (it.start, it.end) == (start, end)
+        });
+        (is_alike && is_nested && start < end).then_some(Touch { site, start, end, ..self })
+    }
+}
+
+pub type Witness = (Touch, Ids);
+
+/// What is known of one `Region`.
+#[derive(Clone, Copy, Default)]
+pub struct Area {
+    /// The low bits of its address.
+    pub low_bits: u64,
+    /// Its argument, if it is one.
+    pub held: Option<Held>,
+    pub lowest: Option<Witness>,
+    pub highest: Option<Witness>,
+    pub doubts: u8,
+}
+
+impl Area {
+    /// The furthest access outside it, if it has this length.
+    pub fn outside(&self, bytes: u64) -> Option<Witness> {
+        let before = self.lowest.filter(|(touch, _)| touch.start < 0);
+        before.or(self.highest.filter(|(touch, _)| touch.end as u64 > bytes))
+    }
+}
+
+pub struct Record {
+    pub areas: Vec<Area>,
+    /// The first trap or misaligned access.
+    pub first_fault: Option<Witness>,
+    /// The site at which a thread was last given up.
+    pub stop: Option<u32>,
+}
+
+impl Record {
+    pub fn new(program: &Program, given: Option<&Given>) -> Record {
+        let mut areas = vec![Area::default(); program.memories.len()];
+        for (input, held) in program.inputs.iter().zip(given.into_iter().flat_map(Given::inputs)) {
+            let low_bits = if let Held::Pointer { low_bits, .. } = held { low_bits } else { 0 };
+            areas[input.region] = Area { low_bits, held: Some(held), ..Area::default() };
+        }
+        Record { areas, first_fault: None, stop: None }
+    }
+
+    /// Works out which bytes a visit touches. If that cannot be told, it notes why and returns the region as the error.
+    #[inline(always)]
+    pub fn locate(
+        &mut self,
+        program: &Program,
+        index: u32,
+        address: Value,
+        bytes: Value,
+    ) -> Result<Touch, Region> {
+        let (site, mut region) = (&program.sites[index as usize], address.region());
+        let is_shared = address.tag & SHARED != 0;
+        let mut start =
+            address.bits.wrapping_add(site.offset as u64).wrapping_sub(self.areas[region].low_bits) as i64;
+        match site.kind {
+            SiteKind::Trap => {
+                return Ok(Touch { site: index, region: ELSEWHERE, start: 0, end: 1, is_bounded: false });
+            }
+            SiteKind::Stop(_) => {
+                self.stop = Some(index);
+                return Err(0);
+            }
+            _ if region == ELSEWHERE
+                || site.space.is_some_and(|space| (space == Space::Shared) != is_shared) =>
+            {
+                return Err(ELSEWHERE);
+            }
+            _ if !address.is_known() || !bytes.is_number() => {
+                if !is_shared || site.kind == SiteKind::Write {
+                    self.areas[region].doubts |=
+                        if address.is_known() { UNKNOWN_SIZE } else { UNKNOWN_INDEX };
+                }
+                return Err(region);
+            }
+            _ if bytes.bits as u32 == 0 => return Err(ELSEWHERE),
+            _ if is_shared => start = (start as i32).into(),
+            _ if region == 0 && start.unsigned_abs() < NEAR_NULL => region = self.null_base(program, site),
+            _ => {}
+        }
+        let is_masked = address.tag & MASKED != 0;
+        self.areas[region].doubts |= if is_masked { MASKED_POINTER } else { 0 };
+        let is_bounded = region != 0 && !is_masked && (!is_shared || site.kind == SiteKind::Write);
+        Ok(Touch {
+            site: index,
+            region,
+            start,
+            end: start.saturating_add((bytes.bits as u32).min(site.align).into()),
+            is_bounded,
+        })
+    }
+
+    /// The argument that the site's address is counted from, if every one that it may be counted from is null.
+    #[cold]
+    fn null_base(&self, program: &Program, site: &Site) -> Region {
+        let bases = || program.inputs.iter().filter(|input| site.bases & input.bit != 0);
+        let is_null = bases().all(|input| self.areas[input.region].held == Some(Held::Number(0)));
+        bases().next().filter(|_| is_null).map_or(0, |input| input.region)
+    }
+
+    /// Adds what a launched thread surely touches.
+    #[inline(always)]
+    pub fn add(&mut self, program: &Program, touch: Touch, ids: &Ids) {
+        let (site, area) = (&program.sites[touch.site as usize], &mut self.areas[touch.region]);
+        // An array may be better aligned than it is declared.
+        let align = site.align.min(program.memories[touch.region].1);
+        let is_misaligned = (touch.start as u32).wrapping_add(area.low_bits as u32) & (align - 1) != 0;
+        if is_misaligned || site.kind == SiteKind::Trap {
+            self.first_fault.get_or_insert((touch, *ids));
+        }
+        if touch.is_bounded && area.lowest.as_ref().is_none_or(|(lowest, _)| touch.start < lowest.start) {
+            area.lowest = Some((touch, *ids));
+        }
+        if touch.is_bounded && area.highest.as_ref().is_none_or(|(highest, _)| touch.end > highest.end) {
+            area.highest = Some((touch, *ids));
+        }
+    }
+}

@@ -1,0 +1,161 @@
+//! Chooses the threads to run: those at the ends of each axis and of its outer blocks, and on both sides of each place
+//! where a test flips or a remainder starts again.
+//!
+//! It goes along one axis at a time, through the threads that have so far reached furthest into each buffer. A poor choice
+//! can only miss a fault, since every thread that is run is a real one.
+
+use super::machine::{Machine, Mark};
+use super::program::{Ids, Role};
+use std::ops::Range;
+
+/// One thread may run this many operations.
+pub const THREAD_STEPS: u64 = 100_000;
+/// No further thread is started once all together have run this many.
+const SEARCH_STEPS: u64 = 30_000;
+/// The flips that are looked for along one line of threads or of blocks.
+const MAX_FLIPS: u32 = 8;
+
+struct Search<'a, 'b> {
+    machine: &'a mut Machine<'b>,
+    /// The threads that have been run, each with its part of `Machine::marks`.
+    threads: Vec<(Ids, Range<usize>)>,
+    sizes: Ids,
+    /// The points on the lines of blocks at which a flip follows.
+    edges: Vec<u32>,
+}
+
+/// The threads that differ from `base` in one coordinate.
+#[derive(Clone, Copy)]
+struct Line {
+    base: Ids,
+    coordinate: usize,
+}
+
+impl Line {
+    fn at(mut self, point: u32) -> Ids {
+        self.base[self.coordinate] = point;
+        self.base
+    }
+}
+
+/// Returns how many threads it has run.
+pub fn search(machine: &mut Machine<'_>, sizes: Ids) -> u64 {
+    // A coordinate that the kernel never reads makes no difference.
+    let reads = machine.program.reads;
+    let sizes: Ids = std::array::from_fn(|at| if reads >> at & 1 != 0 { sizes[at] } else { 1 });
+    let mut search = Search { machine, threads: Vec::with_capacity(32), sizes, edges: Vec::new() };
+    let (axes, middle) =
+        ((0..3).filter(|&axis| sizes[axis] > 1 || sizes[3 + axis] > 1), sizes.map(|size| (size - 1) / 2));
+    search.run(sizes.map(|size| size - 1));
+    search.run([0; 6]);
+    if axes.clone().count() > 1 {
+        search.run(middle);
+    }
+    let mut done = Vec::with_capacity(8);
+    while search.machine.steps < SEARCH_STEPS {
+        let areas = &search.machine.record.areas;
+        let highest = areas.iter().filter_map(|area| Some(area.highest?.1));
+        let lowest =
+            areas.iter().filter_map(|area| Some(area.lowest.filter(|(touch, _)| touch.start > 0)?.1));
+        let has_none = highest.clone().next().is_none();
+        let lines = highest.chain(lowest).chain(has_none.then_some(middle)).flat_map(|ids| {
+            axes.clone()
+                .map(move |axis| (axis, std::array::from_fn(|at| if at % 3 == axis { 0 } else { ids[at] })))
+        });
+        let Some((axis, base)) = lines.into_iter().find(|line| !done.contains(line)) else { break };
+        done.push((axis, base));
+        search.axis(axis, base);
+    }
+    search.threads.len() as u64
+}
+
+impl Search<'_, '_> {
+    /// Goes along the blocks of an axis, and then along the threads of the outer ones and of those before a flip.
+    fn axis(&mut self, axis: usize, base: Ids) {
+        let (blocks, last) = (Line { base, coordinate: 3 + axis }, self.sizes[3 + axis] - 1);
+        self.edges.clear();
+        self.edges.extend([last, 0]);
+        self.between(blocks, 0, last, &mut { MAX_FLIPS });
+        for at in 0..self.edges.len() {
+            let threads = Line { base: blocks.at(self.edges[at]), coordinate: axis };
+            if !self.edges[..at].contains(&self.edges[at]) {
+                self.between(threads, 0, self.sizes[axis] - 1, &mut { MAX_FLIPS });
+            }
+        }
+    }
+
+    /// Runs both ends, and both sides of the flips between them.
+    fn between(&mut self, line: Line, low: u32, high: u32, flips: &mut u32) -> Option<()> {
+        let (low_marks, high_marks) = (self.run(line.at(low))?, self.run(line.at(high))?);
+        if high - low <= 1 {
+            return None;
+        }
+        let marks = &self.machine.marks;
+        // A remainder may have started again many times. Its last period has the largest values, so look there first.
+        let rank = |role| match role {
+            Role::Test { .. } => 0,
+            Role::Wrap { .. } => 1,
+            _ => 2,
+        };
+        let pairs = marks[low_marks.clone()]
+            .iter()
+            .zip(&marks[high_marks.clone()])
+            .take_while(|(a, b)| a.place == b.place);
+        let (at, (&a, &b)) = pairs
+            .enumerate()
+            .filter(|(_, (a, b))| a.floor != b.floor)
+            .min_by_key(|(_, (a, _))| rank(a.role))?;
+        *flips = flips.checked_sub(1)?;
+        let edge = self.flip(line, at, (low, a), (high, b))?;
+        if line.coordinate >= 3 {
+            self.edges.push(edge);
+        }
+        let is_wrap = rank(a.role) == 1;
+        if !is_wrap || a.value < b.value {
+            self.between(line, edge + 1, high, flips);
+        }
+        if !is_wrap || a.value >= b.value {
+            self.between(line, low, edge, flips);
+        }
+        Some(())
+    }
+
+    /// The last point before the mark with this index flips to or from the way that it goes at its larger end.
+    fn flip(&mut self, line: Line, at: usize, mut low: (u32, Mark), mut high: (u32, Mark)) -> Option<u32> {
+        let rises = low.1.value < high.1.value;
+        let larger = if rises { high.1 } else { low.1 };
+        for attempt in 0.. {
+            if high.0 - low.0 <= 1 {
+                break;
+            }
+            // Most values are linear in the coordinate, so two tries that follow the slope find both sides.
+            let share =
+                (larger.floor as f64 - 0.5 - low.1.value as f64) / (high.1.value as f64 - low.1.value as f64);
+            let share = if attempt < 2 || attempt % 3 == 2 { share } else { 0.5 };
+            let point =
+                low.0.saturating_add((share * f64::from(high.0 - low.0)) as u32).clamp(low.0 + 1, high.0 - 1);
+            let marks = self.run(line.at(point))?;
+            let mark = self.machine.marks[marks].get(at).filter(|mark| mark.place == larger.place);
+            let side = if mark.is_some_and(|mark| mark.floor == larger.floor) == rises {
+                &mut high
+            } else {
+                &mut low
+            };
+            *side = (point, mark.copied().unwrap_or(side.1));
+        }
+        Some(low.0)
+    }
+
+    /// The thread's marks, or `None` if the steps are used up.
+    fn run(&mut self, ids: Ids) -> Option<Range<usize>> {
+        if let Some((_, marks)) = self.threads.iter().rfind(|(known, _)| *known == ids) {
+            return Some(marks.clone());
+        } else if self.machine.steps >= SEARCH_STEPS && self.threads.len() >= 2 {
+            return None;
+        }
+        let first = self.machine.marks.len();
+        self.machine.run(ids, THREAD_STEPS);
+        self.threads.push((ids, first..self.machine.marks.len()));
+        Some(first..self.machine.marks.len())
+    }
+}
