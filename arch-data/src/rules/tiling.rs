@@ -125,10 +125,12 @@ impl Tiling {
             None => u64::MAX,
         };
         each!((index, &cluster) in &self.cluster => {
-            let wanted = min!(grid[index], MAX_GRID[index] as u64) / cluster as u64;
-            let clusters = max!(min!(wanted, clusters_left), 1);
-            clusters_left /= clusters;
-            grid[index] = clusters * cluster as u64;
+            if grid[index] > 1 {
+                let wanted = min!(grid[index], MAX_GRID[index] as u64) / cluster as u64;
+                let clusters = max!(min!(wanted, clusters_left), 1);
+                clusters_left /= clusters;
+                grid[index] = clusters * cluster as u64;
+            }
         });
         grid
     }
