@@ -16,7 +16,7 @@ unsafe fn blur(image: &[f32], blurred: &mut [f32], width: i32, height: i32);
 
 /// Launches the kernel and checks its result.
 pub fn run(context: &Arc<CudaContext>) -> Outcome {
-    let blur = Blur::load(&context.load_module(include_str!("kernels/blur.ptx").into())?)?;
+    let blur = Blur::load(&launch_config::load_module(context, include_str!("kernels/blur.ptx").into())?)?;
 
     let (stream, host) = (context.default_stream(), input(WIDTH * HEIGHT));
     let (image, mut blurred) = (stream.clone_htod(&host)?, stream.alloc_zeros(host.len())?);

@@ -19,7 +19,8 @@ unsafe fn matmul<const TILE: usize>(a: &[f32], b: &[f32], product: &mut [f32], n
 
 /// Launches the kernel and checks its result.
 pub fn run(context: &Arc<CudaContext>) -> Outcome {
-    let matmul = Matmul::<32>::load(&context.load_module(include_str!("kernels/matmul.ptx").into())?)?;
+    let matmul =
+        Matmul::<32>::load(&launch_config::load_module(context, include_str!("kernels/matmul.ptx").into())?)?;
 
     let (stream, host) = (context.default_stream(), input(2 * N * N));
     let (a, b) = host.split_at(N * N);

@@ -13,7 +13,8 @@ unsafe fn normalize(x: &mut [f32], total: &mut [f32], n: u32);
 
 /// Launches the kernel and checks its result.
 pub fn run(context: &Arc<CudaContext>) -> Outcome {
-    let normalize = Normalize::load(&context.load_module(include_str!("kernels/normalize.ptx").into())?)?;
+    let normalize =
+        Normalize::load(&launch_config::load_module(context, include_str!("kernels/normalize.ptx").into())?)?;
 
     let (stream, host) = (context.default_stream(), input(N));
     let (mut x, mut total) = (stream.clone_htod(&host)?, stream.alloc_zeros(1)?);

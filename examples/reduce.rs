@@ -13,7 +13,8 @@ unsafe fn reduce(x: &[f32], total: &mut [f32], n: u32);
 
 /// Launches the kernel and checks its result.
 pub fn run(context: &Arc<CudaContext>) -> Outcome {
-    let reduce = Reduce::load(&context.load_module(include_str!("kernels/reduce.ptx").into())?)?;
+    let reduce =
+        Reduce::load(&launch_config::load_module(context, include_str!("kernels/reduce.ptx").into())?)?;
     println!("on this GPU: {}, in {}", reduce.kernel().occupancy(), reduce.kernel().waves(N)?);
 
     let (stream, host) = (context.default_stream(), input(N));

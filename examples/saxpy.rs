@@ -9,17 +9,16 @@ const N: usize = 1_000_000;
 
 // Try `block = 2048`, or `a: f64`.
 #[launch_config(from = "../examples/prepared/kernels/saxpy.cu", cc = "8.6", work = n)]
-#[launch_config(requires = [x.len() >= n as usize, y.len() >= n as usize])]
 unsafe fn saxpy(a: f32, x: &[f32], y: &mut [f32], n: u32);
 
 /// Launches the kernel and checks its result.
 pub fn run(context: &Arc<CudaContext>) -> Outcome {
-    let module = context.load_module(include_str!("kernels/saxpy.ptx").into())?;
+    let module = launch_config::load_module(context, include_str!("kernels/saxpy.ptx").into())?;
     let saxpy = Saxpy::load(&module)?;
 
     let (stream, host) = (context.default_stream(), input(N));
     let (x, mut y) = (stream.clone_htod(&host)?, stream.clone_htod(&host)?);
-    // SAFETY: the kernel touches the first `n` elements, and `requires` checks that there are as many.
+    // SAFETY: the kernel touches the first `n` elements, and both buffers have as many. Try `N as u32 + 1`.
     unsafe { saxpy.launch(&stream, 2.0, &x, &mut y, N as u32) }?;
     compare(&stream.clone_dtoh(&y)?, host.iter().map(|x| 2.0 * x + x))
 }

@@ -37,6 +37,7 @@ cc -shared -s kernels.o "$tools/second.o" -o libkernels.so
 nvcc -cubin -arch=sm_90 clusters.cu -o clusters.sm_90.cubin
 nvcc -ptx -arch=compute_90 clusters.cu -o clusters.ptx
 nvcc -ptx -arch=compute_75 needs.cu -o needs.ptx
+portable_ptx dry_run.cu dry_run.ptx
 ptxas -arch=sm_75 prototype.ptx -o /dev/null
 for sm in 87 100a; do
     "$ptxas12" -arch="sm_$sm" exact.ptx -o "cuda12.sm_$sm.cubin"

@@ -21,6 +21,8 @@ pub use launch::builder::{CheckedBuilder, CheckedLaunch, KernelArg};
 #[doc(inline)]
 pub use launch_config_arch as arch;
 pub use launch_config_macros::{args, launch_config};
+#[doc(inline)]
+pub use launch_config_ptx as ptx;
 pub use model::error::Error;
 pub use model::plan::Plan;
 pub use model::waves::Waves;

@@ -13,6 +13,7 @@ pub use crate::launch::launcher::{launch, launch_with};
 pub use crate::launch::own_work::OwnWork;
 pub use crate::model::error::unmet;
 pub use crate::model::plan::{plan, with_arms};
+pub use crate::model::setting::Scope;
 pub use crate::model::work::{extent, number};
 pub use crate::{Kernel, Listed, Plan, Work, load_function};
 pub use cudarc::driver::sys::CUdeviceptr;

@@ -20,7 +20,11 @@ fn config(grid: (u32, u32), block: (u32, u32)) -> LaunchConfig {
     LaunchConfig { grid_dim: (grid.0, grid.1, 1), block_dim: (block.0, block.1, 1), shared_mem_bytes: 0 }
 }
 
-fn compare(what: &str, target: f64, mut ours: impl FnMut(u32), mut builder: impl FnMut(u32)) {
+/// The nanoseconds of a launch on an H200.
+const REAL_LAUNCH: f64 = 5000.0;
+
+/// With no `target`, what `ours` adds is shown as a share of a real launch.
+fn compare(what: &str, target: Option<f64>, mut ours: impl FnMut(u32), mut builder: impl FnMut(u32)) {
     let mut ours = || (0..LAUNCHES).for_each(|_| ours(black_box(1000)));
     let mut builder = || (0..LAUNCHES).for_each(|_| builder(black_box(1000)));
     let does_nothing = &load_double(&double_path()).does_nothing;
@@ -29,13 +33,18 @@ fn compare(what: &str, target: f64, mut ours: impl FnMut(u32), mut builder: impl
         race(5001, [&mut ours, &mut builder]).map(|seconds| seconds * 1e9 / LAUNCHES as f64);
     let counts =
         format!("{} and {} allocations", allocations(ours) / LAUNCHES, allocations(builder) / LAUNCHES);
-    report(&format!("{what} ({counts})"), "ns", ours_ns, builder_ns, Some(target));
+    match target {
+        Some(_) => report(&format!("{what} ({counts})"), "ns", ours_ns, builder_ns, target),
+        None => {
+            report(&format!("{what} ({counts}) adds"), "ns", ours_ns - builder_ns, REAL_LAUNCH, Some(0.05))
+        }
+    }
     does_nothing.store(false, Ordering::Relaxed);
 }
 
 /// A launcher with these keys, called by `method` with `extra` first, against the builder with `config`.
 macro_rules! shape {
-    ($what:literal at most $target:literal, $streams:literal streams, ($($keys:tt)*),
+    ($what:literal, $streams:literal streams, ($($keys:tt)*),
         |$x:ident, $n:ident| $method:ident($($extra:expr)?) against $config:expr) => {{
         #[launch_config(cc = "8.6", regs = 32, $($keys)*)]
         unsafe fn saxpy(a: f32, $x: &[f32], y: &mut [f32], $n: u32);
@@ -46,7 +55,7 @@ macro_rules! shape {
         let [$x, mut ours, mut theirs] = [(); 3].map(|()| stream.alloc_zeros::<f32>(1000).unwrap());
         compare(
             $what,
-            $target,
+            Some(1.0),
             |$n| unsafe { saxpy.$method(&stream, $($extra,)? 2.0, &$x, &mut ours, $n) }.unwrap(),
             |$n| unsafe {
                 let config = $config;
@@ -58,21 +67,21 @@ macro_rules! shape {
 
 fn main() {
     let plain = |n: u32| config((n.div_ceil(256), 1), (256, 1));
-    shape!("one axis" at most 1.0, 1 streams, (work = n), |x, n| launch() against plain(n));
-    shape!("one axis, two streams" at most 1.0, 2 streams, (work = n), |x, n| launch() against plain(n));
-    shape!("two axes" at most 1.0, 1 streams, (work = (n, n), block = (16, 16)),
+    shape!("one axis", 1 streams, (work = n), |x, n| launch() against plain(n));
+    shape!("one axis, two streams", 2 streams, (work = n), |x, n| launch() against plain(n));
+    shape!("two axes", 1 streams, (work = (n, n), block = (16, 16)),
         |x, n| launch() against config((n.div_ceil(16), n.div_ceil(16)), (16, 16)));
-    shape!("a block of 96" at most 1.0, 1 streams, (work = n, block = 96),
+    shape!("a block of 96", 1 streams, (work = n, block = 96),
         |x, n| launch() against config((n.div_ceil(96), 1), (96, 1)));
-    shape!("grid_stride" at most 1.0, 1 streams, (work = n, grid_stride),
+    shape!("grid_stride", 1 streams, (work = n, grid_stride),
         |x, n| launch() against config((n.div_ceil(256).min(492), 1), (256, 1)));
-    shape!("requires" at most 1.0, 1 streams, (work = n, requires = [x.len() >= n as usize, n * 4 <= 1 << 20]),
+    shape!("requires", 1 streams, (work = n, requires = [x.len() >= n as usize, n * 4 <= 1 << 20]),
     |x, n| launch() against {
         assert!(x.len() >= n as usize && n * 4 <= 1 << 20);
         plain(n)
     });
-    shape!("launch_with" at most 1.0, 1 streams, (), |x, n| launch_with(black_box(plain(n))) against black_box(plain(n)));
-    shape!("a block from the arguments" at most 1.0, 1 streams,
+    shape!("launch_with", 1 streams, (), |x, n| launch_with(black_box(plain(n))) against black_box(plain(n)));
+    shape!("a block from the arguments", 1 streams,
     (work = n, block = n.next_power_of_two().clamp(32, 1024) in 32..=1024), |x, n| launch() against {
         let threads = n.next_power_of_two().clamp(32, 1024);
         config((n.div_ceil(threads), 1), (threads, 1))
@@ -82,10 +91,10 @@ fn main() {
     let (stream, function) = (&rig.stream, rig.function("saxpy"));
     let [x, mut ours, mut theirs] = [(); 3].map(|()| stream.alloc_zeros::<f32>(1000).unwrap());
     macro_rules! through {
-        ($builder:ident, $y:ident) => {
+        ($builder:ident, $function:ident, $y:ident) => {
             |n| unsafe {
                 stream
-                    .$builder(&function)
+                    .$builder(&$function)
                     .arg(&2.0_f32)
                     .arg(&x)
                     .arg(&mut $y)
@@ -95,5 +104,25 @@ fn main() {
             }
         };
     }
-    compare("checked_builder", 1.5, through!(checked_builder, ours), through!(launch_builder, theirs));
+    compare(
+        "checked_builder",
+        None,
+        through!(checked_builder, function, ours),
+        through!(launch_builder, function, theirs),
+    );
+
+    let ptx = include_str!("../../examples/kernels/saxpy.ptx");
+    let module = launch_config::load_module(&rig.context, ptx.into()).unwrap();
+    let (function, saxpy) = (module.load_function("saxpy").unwrap(), Saxpy::load(&module).unwrap());
+    compare(
+        "checked_builder with the dry run",
+        None,
+        through!(checked_builder, function, ours),
+        through!(launch_builder, function, theirs),
+    );
+    let launcher = |n| unsafe { saxpy.launch(stream, 2.0, &x, &mut ours, n) }.unwrap();
+    compare("a launcher with the dry run", None, launcher, through!(launch_builder, function, theirs));
 }
+
+#[launch_config(cc = "8.6", regs = 32, work = n)]
+unsafe fn saxpy(a: f32, x: &[f32], y: &mut [f32], n: u32);

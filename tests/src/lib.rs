@@ -5,7 +5,7 @@ mod rig;
 mod timing;
 mod user_crate;
 
-pub use allocations::{CountingAllocator, allocations};
+pub use allocations::{CountingAllocator, allocations, live_bytes};
 pub use rig::{Rig, double_path, load_double, load_double_without};
 pub use timing::{race, race_programs, report, run_chosen};
 pub use user_crate::{Diagnostic, UserCrate};

@@ -9,7 +9,7 @@ use crate::parse::signature::{Kernel, Param};
 use crate::parse::tokens::conditions;
 use crate::resolve::names::Around;
 use crate::resolve::setup::Setup;
-use launch_config_arch::check::{Key, pattern};
+use launch_config_arch::check::{Key, Lint, pattern};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
@@ -50,6 +50,12 @@ impl Launcher<'_> {
         let (late_checks, plan) = (std::mem::take(&mut checks.statements), plan::plan(setup, &symbol, false));
         let checks = checks.under(&conditions);
         let layouts = params.iter().map(|param| param.layout(lc));
+        let names = params.iter().map(|param| param.name.unraw().to_string());
+        let scope = match (setup.allows(Lint::DryRun), setup.allows(Lint::UncoveredWork)) {
+            (true, _) => quote!(Nothing),
+            (false, true) => quote!(Partial),
+            (false, false) => quote!(Whole),
+        };
         let (loaders, launchers, is_listed) = (self.loaders(lc), self.launchers(lc), self.is_listed(lc));
         let list = self.list(lc).into_iter().map(|item| quote!(#shared #item));
         quote! {
@@ -64,7 +70,7 @@ impl Launcher<'_> {
 
                 /// Checks `function` and its device against the plan and the signature.
                 pub fn new(__function: #lc::CudaFunction) -> #lc::Result<Self> #is_listed {
-                    #lc::Ok(Self(#lc::bind(&Self::PLAN, __function, &[#(#layouts),*])?, #marker))
+                    #lc::Ok(Self(#lc::bind(&Self::PLAN, __function, &[#(#layouts),*], &[#(#names),*], #lc::Scope::#scope)?, #marker))
                 }
 
                 /// The function, bound to its device.
@@ -183,7 +189,8 @@ impl Launcher<'_> {
             _ => quote!(#lc::None),
         };
         quote! {
-            /// Launches the grid that covers the work. Empty work launches nothing.
+            /// Launches the grid that covers the work. Empty work launches nothing. A kernel that was
+            /// loaded as PTX first gets a dry run.
             ///
             /// # Safety
             /// The signature must be the kernel's, the kernel must stay within its buffers and not write to

@@ -97,12 +97,6 @@ pub(crate) fn smem_mode(function: &CudaFunction) -> u32 {
     mode.unwrap_or(DEFAULT_SMEM_MODE)
 }
 
-/// For error messages.
-pub(crate) fn function_name(function: &CudaFunction) -> String {
-    // SAFETY: `function` keeps its handle alive.
-    unsafe { name_of(handles::of_function(function)) }.unwrap_or_else(|| "a kernel of unknown name".into())
-}
-
 /// The symbols of a module's kernels, which a driver tells from CUDA 12.4.
 pub(crate) fn function_names(module: &CudaModule) -> Option<Vec<String>> {
     type Count = unsafe extern "C" fn(&mut u32, CUmodule) -> CUresult;

@@ -1,7 +1,7 @@
 //! From a module, or from the bytes of one, to a launcher's function.
 
 use crate::Error;
-use crate::module::load::{cause, load_function};
+use crate::module::load::{as_text, load, load_function};
 use cudarc::driver::{CudaContext, CudaFunction, CudaModule};
 use cudarc::nvrtc::Ptx;
 use launch_config_arch::check::pattern;
@@ -30,12 +30,8 @@ pub fn embedded_module(context: &Arc<CudaContext>, file: &'static [u8]) -> Resul
         return Ok(module);
     }
     // PTX must end in a NUL, and one after a cubin or fatbin does no harm.
-    let module = context.load_module(Ptx::from_binary([file, &[0]].concat()));
-    let module = module.map_err(|source| Error::Driver {
-        action: "load the embedded module",
-        source,
-        cause: cause(source, file),
-    })?;
+    let ptx = Ptx::from_binary([file, &[0]].concat());
+    let module = load(context, "load the embedded module", as_text(file), ptx)?;
     loaded.push(Loaded { context: address, file, module: Arc::downgrade(&module) });
     Ok(module)
 }

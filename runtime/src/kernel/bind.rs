@@ -5,6 +5,7 @@ use crate::driver::mode::Mode;
 use crate::driver::optional::{self, Extended};
 use crate::kernel::bound::Bound;
 use crate::kernel::judge::{Judge, Kept, refuse};
+use crate::model::setting::Scope;
 use crate::module::known::Known;
 use crate::{Error, Kernel, Plan};
 use cudarc::driver::CudaFunction;
@@ -15,7 +16,13 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 /// Binds a launcher, whose signature has these parameters.
 #[doc(hidden)]
-pub fn bind(plan: &Plan, function: CudaFunction, layouts: &[Layout]) -> Result<Kernel, Error> {
+pub fn bind(
+    plan: &Plan,
+    function: CudaFunction,
+    layouts: &[Layout],
+    names: &'static [&'static str],
+    scope: Scope,
+) -> Result<Kernel, Error> {
     let (plan, device) = &inspect(plan, &function)?;
     Judge::new(&function, device, &plan.planned, None).kind()?;
     refuse(total_fault(&[device.target], layouts))?;
@@ -23,7 +30,7 @@ pub fn bind(plan: &Plan, function: CudaFunction, layouts: &[Layout]) -> Result<K
         refuse(count_fault(layouts.len(), sizes.len()))?;
         refuse((0..sizes.len()).find_map(|index| size_fault(index, layouts[index].0, sizes[index])))?;
     }
-    prepare(plan, function, *device)
+    Ok(Kernel(Arc::new(Bound { names, scope, ..prepare(plan, function, *device)? })))
 }
 
 impl Plan {
@@ -46,7 +53,7 @@ impl Plan {
     /// but still fits is no error: see [`Kernel::verify`].
     pub fn bind(&self, function: CudaFunction) -> Result<Kernel, Error> {
         let (plan, device) = inspect(self, &function)?;
-        prepare(&plan, function, device)
+        Ok(Kernel(Arc::new(prepare(&plan, function, device)?)))
     }
 }
 
@@ -57,7 +64,7 @@ fn inspect(plan: &Plan, function: &CudaFunction) -> Result<(Plan, Device), Error
     if plan.has_arms() { describe(plan.arm_for(device.target.cc)?) } else { Ok((plan, device)) }
 }
 
-fn prepare(plan: &Plan, function: CudaFunction, device: Device) -> Result<Kernel, Error> {
+fn prepare(plan: &Plan, function: CudaFunction, device: Device) -> Result<Bound, Error> {
     let planned = plan.planned.on(&device.target);
     // A plan with ranges is of use as long as its smallest launch can run.
     let (smallest, largest) = planned.block_bounds();
@@ -78,16 +85,9 @@ fn prepare(plan: &Plan, function: CudaFunction, device: Device) -> Result<Kernel
             .resident(planned.block(), config.shared_mem_bytes)?,
     };
     let tiling = planned.tiling(planned.block()).resident(resident, device.sms);
-    Ok(Kernel(Arc::new(Bound {
-        plan: *plan,
-        function,
-        device,
-        mode,
-        config,
-        tiling,
-        fault,
-        kept: Kept { smem_limit, resident },
-    })))
+    let (kept, known) = (Kept { smem_limit, resident }, Known::of(&function));
+    let (names, scope) = (&[], Scope::Whole);
+    Ok(Bound { plan: *plan, function, device, mode, config, tiling, fault, kept, known, names, scope })
 }
 
 fn mode(function: &CudaFunction, planned: &Planned<'_>) -> Result<Mode, Error> {

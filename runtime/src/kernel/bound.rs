@@ -2,8 +2,9 @@
 
 use crate::driver::device::Device;
 use crate::driver::mode::Mode;
-use crate::driver::optional;
 use crate::kernel::judge::{Judge, Kept};
+use crate::model::setting::Scope;
+use crate::module::known::Known;
 use crate::{Error, Plan, Waves, Work};
 use cudarc::driver::{CudaFunction, LaunchConfig};
 use launch_config_arch::Occupancy;
@@ -43,6 +44,10 @@ pub(crate) struct Bound {
     /// Why the launch that a plan with ranges stands for cannot run here, though a smaller one can.
     pub(crate) fault: Option<Fault>,
     pub(crate) kept: Kept,
+    pub(crate) known: Arc<Known>,
+    /// These two are a launcher's: the names of its parameters, and what its attribute leaves of the dry run.
+    pub(crate) names: &'static [&'static str],
+    pub(crate) scope: Scope,
 }
 
 impl Kernel {
@@ -117,14 +122,6 @@ impl Bound {
     #[inline]
     pub(crate) fn judge(&self) -> Judge<'_> {
         Judge::new(&self.function, &self.device, &self.plan.planned, Some(&self.kept))
-    }
-
-    /// For error messages. It may ask the driver.
-    pub(crate) fn name(&self) -> String {
-        match self.plan.name {
-            name if name.is_empty() || name.contains('*') => optional::function_name(&self.function),
-            name => name.into(),
-        }
     }
 }
 

@@ -141,7 +141,7 @@ impl<'a> Judge<'a> {
 
     /// Why the driver has refused a launch: a rule that it breaks, or else [`Error::Launch`] with the likely cause.
     #[cold]
-    pub(crate) fn refusal(&self, kernel: String, config: LaunchConfig, source: DriverError) -> Error {
+    pub(crate) fn refusal(&self, kernel: Option<&str>, config: LaunchConfig, source: DriverError) -> Error {
         let verdict = self.kind().and_then(|()| self.config(config, None)).and_then(|()| {
             // The driver has now told what its description of the kernel did not.
             let is_in_blocks = source.0 as u32 == INVALID_CLUSTER_SIZE;

@@ -42,7 +42,6 @@ pub(super) enum Kind {
     Address,
     /// `is_unified` is `None` for a type that is not cudarc's.
     Buffer {
-        #[allow(dead_code)]
         bytes: usize,
         order: Order,
         is_unified: Option<bool>,
@@ -67,6 +66,12 @@ impl Arg {
     #[inline]
     pub fn aligned(self, align: u32) -> Arg {
         Arg { align, ..self }
+    }
+
+    /// The same argument with no part in the ordering of streams.
+    #[inline]
+    pub(super) fn for_reading(&self) -> Arg {
+        Arg { address: self.address, ..Arg::new(self.data, self.kind) }
     }
 
     /// The bytes of the kernel's parameter.

@@ -3,10 +3,11 @@
 use crate::Error;
 use crate::driver::device::Device;
 use crate::driver::mode::Mode;
-use crate::driver::optional;
 use crate::kernel::check;
 use crate::launch::args::{self, Arg, HandOver};
+use crate::launch::dry_run;
 use crate::model::error::{EARLIER_CALL, is_sticky};
+use crate::model::setting::Scope;
 use crate::module::known::Known;
 use cudarc::driver::sys::CUevent_flags;
 use cudarc::driver::{
@@ -62,14 +63,15 @@ impl<S: sealed::StreamOfCudarcVersion0_19> CheckedLaunch for S {
     #[inline]
     fn checked_builder<'a>(&'a self, function: &'a CudaFunction) -> CheckedBuilder<'a> {
         let (stream, args) = (self.as_stream(), Vec::with_capacity(USUAL_ARGS));
-        CheckedBuilder { stream, function, args, event_flags: None, unchecked: None }
+        CheckedBuilder { stream, function, args, scope: Scope::Whole, event_flags: None, unchecked: None }
     }
 }
 
 /// Takes the place of cudarc's [`LaunchArgs`]. Its launch fails with an [`Error`] that names the cause and a fix.
 ///
-/// It refuses arguments that differ from the kernel's parameters in number or in size. That needs a driver of
-/// CUDA 12.4, which is asked once for each function. The config is judged only after the driver has refused it.
+/// It refuses arguments that differ from the kernel's parameters in number or in size. For a module that
+/// [`load_module`](crate::load_module) loaded as PTX, it then runs a few of the launch's threads on the host, and refuses
+/// the launch if one goes wrong. The config is judged only once the launch has been refused.
 ///
 /// A helper takes this type where it took cudarc's. In most files, one import does that:
 ///
@@ -104,6 +106,7 @@ pub struct CheckedBuilder<'a> {
     function: &'a CudaFunction,
     /// Each is borrowed for `'a`.
     args: Vec<Arg>,
+    scope: Scope,
     event_flags: Option<CUevent_flags>,
     /// cudarc's builder, which has all the arguments once `unchecked` has been called.
     unchecked: Option<LaunchArgs<'a>>,
@@ -126,7 +129,24 @@ impl<'a> CheckedBuilder<'a> {
         self
     }
 
-    /// cudarc's builder, with the arguments so far. From here on, this builder's arguments are not checked.
+    /// Says that the grid is meant to do only a part of the kernel's work, so that [`Error::WorkLeftOut`] is no
+    /// error. All else is still checked.
+    ///
+    /// ```no_run
+    /// # use cudarc::driver::{CudaFunction, CudaSlice, CudaStream, LaunchConfig};
+    /// # use launch_config::CheckedLaunch;
+    /// # fn run(stream: &CudaStream, clear: &CudaFunction, y: &mut CudaSlice<f32>, capacity: u32, used: u32) -> Result<(), launch_config::Error> {
+    /// let config = LaunchConfig::for_num_elems(used);
+    /// unsafe { stream.checked_builder(clear).arg(y).arg(&capacity).partial_grid().launch(config) }?;
+    /// # Ok(()) }
+    /// ```
+    pub fn partial_grid(&mut self) -> &mut Self {
+        self.scope = Scope::Partial;
+        self
+    }
+
+    /// cudarc's builder, with the arguments so far. From here on, this builder's arguments get no check and no
+    /// dry run.
     ///
     /// ```no_run
     /// # use cudarc::driver::{CudaFunction, CudaStream, LaunchArgs};
@@ -178,18 +198,29 @@ impl<'a> CheckedBuilder<'a> {
     unsafe fn submit(&mut self, config: LaunchConfig, is_cooperative: bool) -> Result<Events, Error> {
         let (stream, function) = (self.stream, self.function);
         let refused = |source| refusal(stream, function, config, is_cooperative, source);
+        let known = Known::of(function);
         if self.unchecked.is_some() {
+            // SAFETY: there is no argument to read. This only reports that there is no dry run.
+            unsafe { dry_run::check(&known, function, config, &[], Scope::Nothing, None) }?;
             // cudarc's launch would return a stored error as its own.
             stream.context().check_err().map_err(Error::driver(EARLIER_CALL))?;
             let launch = if is_cooperative { LaunchArgs::launch_cooperative } else { LaunchArgs::launch };
             // SAFETY: the caller's promise.
             return unsafe { launch(self.unchecked(), config) }.map_err(refused);
         }
-        if let Some(sizes) = Known::of(function).param_sizes(function, self.args.len())? {
+        if let Some(sizes) = known.param_sizes(function, self.args.len())? {
             compare(&self.args, &sizes)?;
         }
         // SAFETY: the builder borrows each argument.
         unsafe { args::order(&mut self.args, stream) }?;
+        // SAFETY: the same.
+        if let Err(fault) = unsafe { dry_run::check(&known, function, config, &self.args, self.scope, None) }
+        {
+            // A config that cannot launch at all is the first thing to mend.
+            let impossible = check::check(function, config).err().filter(|error| error.fault().is_some());
+            _ = stream.context().bind_to_thread();
+            return Err(impossible.unwrap_or(fault));
+        }
         let event = || {
             let event = self.event_flags.map(|flags| stream.record_event(Some(flags)));
             event.transpose().map_err(Error::driver("record the launch"))
@@ -238,7 +269,8 @@ fn refusal(
     is_cooperative: bool,
     source: DriverError,
 ) -> Error {
-    let (kernel, mut spec) = (optional::function_name(function), Spec::EMPTY);
+    let known = Known::of(function);
+    let (kernel, mut spec) = (known.name(function), Spec::EMPTY);
     if is_cooperative {
         spec.set(Key::Cooperative, 1);
     }

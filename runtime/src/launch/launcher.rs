@@ -6,10 +6,12 @@ use crate::kernel::bound::Bound;
 use crate::kernel::judge::Judge;
 use crate::kernel::sized::Sizes;
 use crate::launch::args::{self, Arg};
+use crate::launch::dry_run;
 use crate::launch::own_work::OwnWork;
+use crate::model::setting::Scope;
 use crate::{Error, Kernel};
 use cudarc::driver::{CudaStream, DriverError, LaunchConfig};
-use launch_config_arch::check::Extent;
+use launch_config_arch::check::{Extent, Key};
 
 /// # Safety
 /// The arguments must be the kernel's and still be borrowed, and the kernel must stay within the memory that they give it.
@@ -26,7 +28,7 @@ pub unsafe fn launch<const N: usize>(
     let Some(config) = bound.sized(work, sizes)? else { return Ok(()) };
     own_work.iter().try_for_each(|own| own.check(config, work.axes))?;
     // SAFETY: the caller's promise.
-    unsafe { bound.submit(stream, config, args) }
+    unsafe { bound.submit(stream, config, bound.scope, args) }
 }
 
 /// # Safety
@@ -41,8 +43,10 @@ pub unsafe fn launch_with<const N: usize>(
 ) -> Result<(), Error> {
     bound.device.require_context_of(stream)?;
     bound.judge().config(config, work)?;
+    // A config of the user's own may be for a part of the work, unless the attribute says otherwise.
+    let is_partial = bound.scope == Scope::Whole && !bound.plan.planned.spec().has(Key::CoversWork);
     // SAFETY: the caller's promise.
-    unsafe { bound.submit(stream, config, args) }
+    unsafe { bound.submit(stream, config, if is_partial { Scope::Partial } else { bound.scope }, args) }
 }
 
 impl Bound {
@@ -53,10 +57,16 @@ impl Bound {
         &self,
         stream: &CudaStream,
         config: LaunchConfig,
+        scope: Scope,
         mut args: [Arg; N],
     ) -> Result<(), Error> {
         // SAFETY: the caller's promise.
         unsafe { args::order(&mut args, stream) }?;
+        if dry_run::is_wanted(&self.known) {
+            let args = args.each_ref().map(Arg::for_reading);
+            // SAFETY: the same.
+            unsafe { dry_run::check(&self.known, &self.function, config, &args, scope, Some(self.names)) }?;
+        }
         let addresses = args.each_ref().map(|arg| arg.address);
         let mut places: [_; N] = std::array::from_fn(|index| args[index].place(&addresses[index]));
         // SAFETY: the same.
@@ -68,6 +78,6 @@ impl Bound {
     #[cold]
     fn refused(&self, config: LaunchConfig, source: DriverError) -> Error {
         let judge = Judge::new(&self.function, &self.device, &self.plan.planned, None);
-        judge.refusal(self.name(), config, source)
+        judge.refusal(self.known.name(&self.function), config, source)
     }
 }

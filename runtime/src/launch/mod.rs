@@ -2,5 +2,6 @@
 
 pub(crate) mod args;
 pub(crate) mod builder;
+pub(crate) mod dry_run;
 pub(crate) mod launcher;
 pub(crate) mod own_work;

@@ -3,6 +3,7 @@
 use cudarc::driver::{DriverError, LaunchConfig};
 use launch_config_arch::check::{Dims, Fault, faults};
 use launch_config_arch::{Axis, Cc};
+use launch_config_ptx::dry_run::{self, FaultKind};
 use std::fmt::{self, Debug, Display};
 
 /// What an error says beyond its fields.
@@ -30,6 +31,46 @@ macro_rules! define_error {
         #[non_exhaustive]
         pub enum Error {
             $($(#[$doc])* #[non_exhaustive] $name { $($(#[$field_doc])* $field: $type,)* #[doc(hidden)] words: Words },)*
+            /// A thread of the dry run reads or writes outside the buffer that its pointer came from, or through a null pointer.
+            #[non_exhaustive]
+            OutOfBounds {
+                /// The thread, and what it does.
+                witness: Box<dry_run::Fault>,
+                #[doc(hidden)]
+                help: String,
+            },
+            /// A thread of the dry run writes outside a static shared array, or past the launch's dynamic bytes.
+            #[non_exhaustive]
+            SharedOutOfBounds {
+                /// The thread, and what it does.
+                witness: Box<dry_run::Fault>,
+                #[doc(hidden)]
+                help: String,
+            },
+            /// A thread of the dry run makes an access that is not aligned to its size.
+            #[non_exhaustive]
+            MisalignedAccess {
+                /// The thread, and what it does.
+                witness: Box<dry_run::Fault>,
+                #[doc(hidden)]
+                help: String,
+            },
+            /// A thread of the dry run reaches a failing `assert` or a `trap`.
+            #[non_exhaustive]
+            Assertion {
+                /// The thread, and what it does.
+                witness: Box<dry_run::Fault>,
+                #[doc(hidden)]
+                help: String,
+            },
+            /// The dry run has found a thread that is not launched, and that would have had work to do.
+            #[non_exhaustive]
+            WorkLeftOut {
+                /// The thread, and what it does.
+                witness: Box<dry_run::Fault>,
+                #[doc(hidden)]
+                help: String,
+            },
             /// A condition of `requires` does not hold.
             #[non_exhaustive]
             Requirement {
@@ -166,7 +207,7 @@ impl From<DriverError> for Error {
 
 impl Error {
     pub(crate) fn launch(
-        kernel: String,
+        kernel: Option<&str>,
         config: LaunchConfig,
         device: String,
         source: DriverError,
@@ -174,7 +215,19 @@ impl Error {
     ) -> Error {
         let (grid, block, smem_bytes) =
             (config.grid_dim.into(), config.block_dim.into(), config.shared_mem_bytes);
+        let kernel = kernel.unwrap_or("a kernel of unknown name").into();
         Error::Launch { kernel, grid, block, smem_bytes, device, source, likely_cause }
+    }
+
+    pub(crate) fn witnessed(fault: dry_run::Fault, help: String) -> Error {
+        let witness = Box::new(fault);
+        match witness.kind {
+            FaultKind::OutOfBounds => Error::OutOfBounds { witness, help },
+            FaultKind::SharedOutOfBounds => Error::SharedOutOfBounds { witness, help },
+            FaultKind::MisalignedAccess => Error::MisalignedAccess { witness, help },
+            FaultKind::Assertion => Error::Assertion { witness, help },
+            FaultKind::WorkLeftOut => Error::WorkLeftOut { witness, help },
+        }
     }
 
     /// For `map_err`. `action` completes "the driver failed to".
@@ -199,6 +252,11 @@ pub fn unmet(condition: &'static str, values: &[(&'static str, &dyn Debug)]) -> 
 impl Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
+            Error::OutOfBounds { witness, help }
+            | Error::SharedOutOfBounds { witness, help }
+            | Error::MisalignedAccess { witness, help }
+            | Error::Assertion { witness, help }
+            | Error::WorkLeftOut { witness, help } => write!(f, "{witness}\n  = help: {help}"),
             Error::Requirement { condition, values } => {
                 write!(f, "the launch requires `{condition}`")?;
                 values.iter().enumerate().try_for_each(|(index, (part, value))| {

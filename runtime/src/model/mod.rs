@@ -2,5 +2,6 @@
 
 pub(crate) mod error;
 pub(crate) mod plan;
+pub(crate) mod setting;
 pub(crate) mod waves;
 pub(crate) mod work;

@@ -9,6 +9,7 @@
 
 mod context;
 mod device;
+mod graph;
 mod kernels;
 mod launch;
 mod limits;

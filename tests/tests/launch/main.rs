@@ -7,6 +7,7 @@
 mod arguments;
 mod binding;
 mod builder;
+mod dry_run;
 mod exact;
 mod failures;
 mod families;

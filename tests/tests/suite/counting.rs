@@ -25,6 +25,14 @@ const COUNT_AFTER_A_WAIT: &str = "griddepcontrol.launch_dependents; griddepcontr
     mov.u32 %word, %ntid.x; cvt.u64.u32 %number, %word;
     ld.volatile.global.u64 %old, [%total]; add.u64 %number, %number, %old; st.volatile.global.u64 [%total], %number;";
 
+/// Each thread writes its own word of the second parameter, and then counts as above.
+const MARK_AND_COUNT: &str = ".reg .b32 %block, %size, %thread;
+    mov.u32 %block, %ctaid.x; mov.u32 %size, %ntid.x; mov.u32 %thread, %tid.x; mad.lo.u32 %word, %block, %size, %thread;
+    ld.param.u64 %old, [p1]; cvta.to.global.u64 %old, %old; mul.wide.u32 %number, %word, 4;
+    add.u64 %old, %old, %number; st.global.u32 [%old], %word;
+    setp.ne.u32 %skip, %thread, 0; @%skip ret;
+    cvt.u64.u32 %number, %size; red.global.add.u64 [%total], %number;";
+
 pub fn kernels() -> Vec<Kernel> {
     let kernel = |name, needs @ (_, target), directives, body, change: fn(&mut Function)| {
         let mut function = Function::new(name, &[8]);
@@ -43,6 +51,7 @@ pub fn kernels() -> Vec<Kernel> {
     vec![
         kernel("counts", any, "", COUNT, |_| {}),
         kernel("counts_for_a_shape", any, "", COUNT, |k| k.param_sizes.push(8)),
+        kernel("marks", any, "", MARK_AND_COUNT, |k| k.param_sizes.push(8)),
         kernel("pointers", any, "", COUNT, |k| k.param_sizes = vec![8; 6]),
         kernel("adds_an_int", any, "", add_int, |k| {
             (k.param_sizes, k.effect) = (vec![8, 4], Effect::AddsLastWord)

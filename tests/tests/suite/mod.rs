@@ -5,6 +5,7 @@
 
 mod arguments;
 pub mod counting;
+mod dry_run;
 mod hopper;
 pub mod kernels;
 mod run_time;
@@ -39,6 +40,11 @@ pub const CHECKS: &[(&str, Check)] = &[
     ("a_stored_error_is_not_blamed_on_the_launch", arguments::stored_error),
     ("a_tensor_map_arrives_whole", arguments::tensor_map),
     ("a_misaligned_view_is_refused", arguments::alignment),
+    ("a_function_from_cudarc_gets_a_dry_run", dry_run::cudarcs_function),
+    ("a_dry_run_goes_by_the_ends_of_a_view", dry_run::view),
+    ("a_dry_run_never_uses_the_ptx_of_a_dropped_module", dry_run::reloaded),
+    ("a_dry_run_does_not_break_a_graph_capture", dry_run::captured),
+    ("checked_builder_orders_launches_across_streams", dry_run::across_streams),
     ("a_kernel_can_leave_its_cluster_to_the_launch", hopper::open_cluster),
     ("a_wide_cluster_must_be_allowed", hopper::wide_cluster),
     ("a_cooperative_grid_of_clusters_is_limited_where_the_driver_limits_it", hopper::cooperative_clusters),

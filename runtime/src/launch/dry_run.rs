@@ -1,0 +1,86 @@
+//! Hands a launch to the dry run, and turns what that finds into an error or a report.
+
+use crate::Error;
+use crate::launch::args::{Arg, Kind};
+use crate::model::setting::{SETTING, Scope, Setting, print};
+use crate::module::known::Known;
+use cudarc::driver::{CudaFunction, LaunchConfig};
+use launch_config_ptx::dry_run::{self, FaultKind, Launch};
+
+/// Whether `check` has anything to do. With the dry run off, no PTX is kept.
+#[inline]
+pub(super) fn is_wanted(known: &Known) -> bool {
+    known.has_ptx() || *SETTING == Setting::Report
+}
+
+/// `names` are those of a launcher's parameters; a builder has none.
+///
+/// # Safety
+/// `args` must have been ordered, and each must still be borrowed.
+pub(super) unsafe fn check(
+    known: &Known,
+    function: &CudaFunction,
+    config: LaunchConfig,
+    args: &[Arg],
+    scope: Scope,
+    names: Option<&[&str]>,
+) -> Result<(), Error> {
+    let (partial, off) = match names {
+        Some(_) => ("`allow(uncovered_work)` in the attribute", "`allow(dry_run)` in the attribute"),
+        None => ("`partial_grid()` on the builder", "`unchecked()` on the builder"),
+    };
+    let (grid, block, shared_bytes) =
+        (config.grid_dim.into(), config.block_dim.into(), config.shared_mem_bytes);
+    let launch =
+        Launch { grid, block, shared_bytes, is_partial: scope == Scope::Partial, args: &Borrowed(args) };
+    let (kernel, names) =
+        ((scope != Scope::Nothing).then(|| known.kernel(function)), names.unwrap_or_default());
+    if *SETTING == Setting::Report {
+        known.reported.call_once(|| {
+            let name = known.name(function).map_or("a kernel".into(), |name| format!("`{name}`"));
+            print(&match kernel {
+                None => format!("{name} gets no dry run: {off} turns it off"),
+                Some(Err(why)) => format!("{name} gets no dry run: {why}"),
+                Some(Ok(kernel)) => {
+                    let mut report = kernel.report(&launch);
+                    report.name_arguments(names);
+                    format!("the dry run of {name}:\n{}", report.to_string().trim_end())
+                }
+            });
+        });
+    }
+    let Some(Ok(kernel)) = kernel else { return Ok(()) };
+    kernel.check(&launch).map_err(|mut fault| {
+        fault.name_arguments(names);
+        let help = match fault.kind {
+            FaultKind::WorkLeftOut => {
+                format!("if the launch is meant to do only a part, say so with {partial}")
+            }
+            _ => format!("if the launch is meant as it is, {off} skips the dry run"),
+        };
+        Error::witnessed(fault, help)
+    })
+}
+
+/// Arguments that are borrowed for as long as this lives.
+struct Borrowed<'a>(&'a [Arg]);
+
+impl dry_run::Args for Borrowed<'_> {
+    fn read(&self, index: usize, offset: u32, len: u32) -> dry_run::Arg {
+        let (offset, len) = (offset as usize, len as usize);
+        match self.0.get(index).map(|arg| (arg, arg.kind)) {
+            Some((arg, Kind::Value { bytes })) if len <= 8 && offset + len <= bytes => {
+                let mut number = [0; 8];
+                // SAFETY: the value is borrowed and has these bytes. The kernel uses them, so they are no padding.
+                unsafe { arg.data.cast::<u8>().add(offset).copy_to(number.as_mut_ptr(), len) };
+                dry_run::Arg::Number(u64::from_le_bytes(number))
+            }
+            _ if (offset, len) != (0, 8) => dry_run::Arg::Unknown,
+            Some((arg, Kind::Buffer { bytes, .. })) => {
+                dry_run::Arg::Buffer { address: arg.address, bytes: bytes as u64 }
+            }
+            Some((arg, Kind::Address)) => dry_run::Arg::Number(arg.address),
+            _ => dry_run::Arg::Unknown,
+        }
+    }
+}
