@@ -110,7 +110,7 @@ impl Bound {
         self.plan.planned.on(&self.device.target)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn config(&self, work: Extent) -> Result<LaunchConfig, Fault> {
         let grid = self.tiling.grid(work)?;
         match self.fault {

@@ -68,12 +68,6 @@ impl Arg {
         Arg { align, ..self }
     }
 
-    /// The same argument with no part in the ordering of streams.
-    #[inline]
-    pub(super) fn for_reading(&self) -> Arg {
-        Arg { address: self.address, ..Arg::new(self.data, self.kind) }
-    }
-
     /// The bytes of the kernel's parameter.
     pub(super) fn size(&self) -> usize {
         if let Kind::Value { bytes } = self.kind { bytes } else { size_of::<CUdeviceptr>() }

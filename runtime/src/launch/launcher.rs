@@ -63,12 +63,16 @@ impl Bound {
         // SAFETY: the caller's promise.
         unsafe { args::order(&mut args, stream) }?;
         if dry_run::is_wanted(&self.known) {
-            let args = args.each_ref().map(Arg::for_reading);
-            // SAFETY: the same.
+            // SAFETY: an `Arg` has nothing to drop. It is copied for the reason that `Arg::place` gives.
+            let args = unsafe { std::ptr::read(&args) };
+            // SAFETY: the caller's promise.
             unsafe { dry_run::check(&self.known, &self.function, config, &args, scope, Some(self.names)) }?;
         }
-        let addresses = args.each_ref().map(|arg| arg.address);
-        let mut places: [_; N] = std::array::from_fn(|index| args[index].place(&addresses[index]));
+        let (mut addresses, mut places) = ([0; N], [std::ptr::null_mut(); N]);
+        for index in 0..N {
+            addresses[index] = args[index].address;
+            places[index] = args[index].place(&addresses[index]);
+        }
         // SAFETY: the same.
         unsafe { self.mode.launch(&self.function, stream, config, &mut places) }
             .map_err(|source| self.refused(config, source))?;
