@@ -89,10 +89,10 @@ impl Arg {
     fn record_for_the_host(&mut self) -> Result<(), DriverError> {
         match (&*self.guard, self.kind) {
             (Some(SyncOnDrop::Sync(_)), _) => drop(self.guard.take()),
-            (Some(SyncOnDrop::Record(Some((event, stream)))), Kind::Buffer { is_unified, .. }) => {
-                if is_unified.map_or_else(|| is_managed(self.address), Ok)? {
-                    event.record(stream)?;
-                }
+            (Some(SyncOnDrop::Record(Some((event, stream)))), Kind::Buffer { is_unified, .. })
+                if is_unified.map_or_else(|| is_managed(self.address), Ok)? =>
+            {
+                event.record(stream)?
             }
             _ => {}
         }

@@ -158,6 +158,7 @@ impl<'a> CheckedBuilder<'a> {
     /// # }
     /// ```
     pub fn unchecked(&mut self) -> &mut LaunchArgs<'a> {
+        dry_run::report_none(self.function, "`unchecked()` was called on its builder");
         let builder = self.unchecked.get_or_insert_with(|| self.stream.launch_builder(self.function));
         for (data, hand_over) in self.args.drain(..).filter_map(|arg| Some((arg.data, arg.hand_over?))) {
             // SAFETY: `hand_over` was made for the type of `data`, which is borrowed for `'a`.
@@ -198,16 +199,14 @@ impl<'a> CheckedBuilder<'a> {
     unsafe fn submit(&mut self, config: LaunchConfig, is_cooperative: bool) -> Result<Events, Error> {
         let (stream, function) = (self.stream, self.function);
         let refused = |source| refusal(stream, function, config, is_cooperative, source);
-        let known = Known::of(function);
         if self.unchecked.is_some() {
-            // SAFETY: there is no argument to read. This only reports that there is no dry run.
-            unsafe { dry_run::check(&known, function, config, &[], Scope::Nothing, None) }?;
             // cudarc's launch would return a stored error as its own.
             stream.context().check_err().map_err(Error::driver(EARLIER_CALL))?;
             let launch = if is_cooperative { LaunchArgs::launch_cooperative } else { LaunchArgs::launch };
             // SAFETY: the caller's promise.
             return unsafe { launch(self.unchecked(), config) }.map_err(refused);
         }
+        let known = Known::of(function);
         if let Some(sizes) = known.param_sizes(function, self.args.len())? {
             compare(&self.args, &sizes)?;
         }

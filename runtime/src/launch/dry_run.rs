@@ -29,27 +29,20 @@ pub(super) unsafe fn check(
         Some(_) => ("`allow(uncovered_work)` in the attribute", "`allow(dry_run)` in the attribute"),
         None => ("`partial_grid()` on the builder", "`unchecked()` on the builder"),
     };
-    let (grid, block, shared_bytes) =
-        (config.grid_dim.into(), config.block_dim.into(), config.shared_mem_bytes);
-    let launch =
-        Launch { grid, block, shared_bytes, is_partial: scope == Scope::Partial, args: &Borrowed(args) };
-    let (kernel, names) =
-        ((scope != Scope::Nothing).then(|| known.kernel(function)), names.unwrap_or_default());
-    if *SETTING == Setting::Report {
-        known.reported.call_once(|| {
-            let name = known.name(function).map_or("a kernel".into(), |name| format!("`{name}`"));
-            print(&match kernel {
-                None => format!("{name} gets no dry run: {off} turns it off"),
-                Some(Err(why)) => format!("{name} gets no dry run: {why}"),
-                Some(Ok(kernel)) => {
-                    let mut report = kernel.report(&launch);
-                    report.name_arguments(names);
-                    format!("the dry run of {name}:\n{}", report.to_string().trim_end())
-                }
-            });
-        });
-    }
-    let Some(Ok(kernel)) = kernel else { return Ok(()) };
+    let kernel = if scope == Scope::Nothing {
+        Err("its attribute has `allow(dry_run)`")
+    } else {
+        known.kernel(function)
+    };
+    let Ok(kernel) = kernel.inspect_err(|why| report_none(function, why)) else { return Ok(()) };
+    let (grid, block, names) = (config.grid_dim.into(), config.block_dim.into(), names.unwrap_or_default());
+    let (shared_bytes, is_partial) = (config.shared_mem_bytes, scope == Scope::Partial);
+    let launch = Launch { grid, block, shared_bytes, is_partial, args: &Borrowed(args) };
+    report(function, |name| {
+        let mut report = kernel.report(&launch);
+        report.name_arguments(names);
+        format!("the dry run of {name}:\n{}", report.to_string().trim_end())
+    });
     kernel.check(&launch).map_err(|mut fault| {
         fault.name_arguments(names);
         let help = match fault.kind {
@@ -60,6 +53,19 @@ pub(super) unsafe fn check(
         };
         Error::witnessed(fault, help)
     })
+}
+
+pub(super) fn report_none(function: &CudaFunction, why: &str) {
+    report(function, |name| format!("{name} gets no dry run: {why}"));
+}
+
+/// Prints `words` about the kernel's name, if the user has asked for reports and this is the kernel's first.
+fn report(function: &CudaFunction, words: impl FnOnce(&str) -> String) {
+    if *SETTING == Setting::Report {
+        let known = Known::of(function);
+        let name = || known.name(function).map_or("a kernel".into(), |name| format!("`{name}`"));
+        known.reported.call_once(|| print(&words(&name())));
+    }
 }
 
 /// Arguments that are borrowed for as long as this lives.

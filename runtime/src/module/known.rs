@@ -93,11 +93,12 @@ impl Known {
     }
 
     /// The function, ready for dry runs; or why it gets none.
-    pub(crate) fn kernel(&self, function: &CudaFunction) -> &Result<dry_run::Kernel, String> {
-        self.kernel.get_or_init(|| {
+    pub(crate) fn kernel(&self, function: &CudaFunction) -> Result<&dry_run::Kernel, &str> {
+        let parse = || {
             let (module, name) = self.in_ptx(function)?;
             dry_run::Kernel::new(module, name).map_err(|error| unreadable(&error))
-        })
+        };
+        self.kernel.get_or_init(parse).as_ref().map_err(String::as_str)
     }
 
     /// The bytes of each parameter, or `None` where neither the PTX nor the driver tells them.
