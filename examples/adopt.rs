@@ -1,7 +1,7 @@
-//! Launch code that was written for plain cudarc, with one attribute added and one call to `PLAN.check`.
+//! Launch code that was written for plain cudarc, with two calls changed and one attribute added.
 
-use cudarc::driver::{CudaContext, CudaFunction, CudaSlice, CudaStream, LaunchConfig, PushKernelArg};
-use launch_config::{Plan, launch_config};
+use cudarc::driver::{CudaContext, CudaFunction, CudaSlice, CudaStream, LaunchConfig};
+use launch_config::{CheckedLaunch, Plan, launch_config};
 use launch_config_examples::{Outcome, compare, input};
 use std::sync::Arc;
 
@@ -27,7 +27,7 @@ impl Ops {
         self.launch(config, x, y)
     }
 
-    /// The block is a run-time value. Without `PLAN.check` this gets the warning `unchecked_site`.
+    /// The block is a run-time value. `PLAN.check` holds it to every target, and not only to this device.
     fn add_tuned(&self, threads: u32, x: &CudaSlice<f32>, y: &mut CudaSlice<f32>) -> Outcome {
         let blocks = u32::try_from(x.len())?.div_ceil(threads.max(1));
         let config =
@@ -39,7 +39,7 @@ impl Ops {
         let n = u32::try_from(x.len().min(y.len()))?;
         // SAFETY: these are the kernel's parameters, and both buffers have `n` elements.
         unsafe {
-            self.stream.launch_builder(&self.saxpy).arg(&1.0_f32).arg(x).arg(y).arg(&n).launch(config)
+            self.stream.checked_builder(&self.saxpy).arg(&1.0_f32).arg(x).arg(y).arg(&n).launch(config)
         }?;
         Ok(())
     }
@@ -47,7 +47,7 @@ impl Ops {
 
 /// Launches the kernel twice and checks its result.
 pub fn run(context: &Arc<CudaContext>) -> Outcome {
-    let module = context.load_module(include_str!("kernels/saxpy.ptx").into())?;
+    let module = launch_config::load_module(context, include_str!("kernels/saxpy.ptx").into())?;
     let ops = Ops { stream: context.default_stream(), saxpy: module.load_function("saxpy")? };
 
     let host = input(N);

@@ -8,13 +8,7 @@ const N: u32 = 1_000_000;
 /// Dry-runs `saxpy` for `N` items, on buffers of `len` floats.
 fn check(saxpy: &Kernel, len: u64, blocks: u32) -> Result<(), Fault> {
     let args = [2.0_f32.into(), Arg::buffer(4 * len), Arg::buffer(4 * len), N.into()];
-    saxpy.check(&Launch {
-        grid: [blocks, 1, 1],
-        block: [256, 1, 1],
-        shared_bytes: 0,
-        is_partial: false,
-        args: &args,
-    })
+    saxpy.check(&Launch::new([blocks, 1, 1], [256, 1, 1], &args))
 }
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {

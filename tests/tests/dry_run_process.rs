@@ -34,7 +34,7 @@ fn program() {
     unsafe { rig.stream.checked_builder(&gather).arg(&mut y).arg(&places).launch(CONFIG) }.unwrap();
     for (module, name, is_unchecked) in [
         (rig.context.load_module(PTX.into()).unwrap(), "fill4", false),
-        (load(&PTX.replace("ret;", "ret [;")), "positive", false),
+        (load(&PTX.replace("address_size 64", "address_size 32")), "positive", false),
         (module, "swap_pairs", true),
     ] {
         let function = module.load_function(name).unwrap();

@@ -41,7 +41,7 @@ pub(super) unsafe fn check(
     report(function, |name| {
         let mut report = kernel.report(&launch);
         report.name_arguments(names);
-        format!("the dry run of {name}:\n{}", report.to_string().trim_end())
+        format!("the dry run of {name}:\n{report}").trim_end().replace('\n', "\n  ")
     });
     kernel.check(&launch).map_err(|mut fault| {
         fault.name_arguments(names);

@@ -229,7 +229,7 @@ fn what_has_no_readable_ptx_launches_and_has_its_arguments_compared() {
     let cubin = std::fs::read(fixture("kernels.sm_86.cubin")).unwrap();
     let ours = [
         PTX[..PTX.find("st.global").unwrap()].into(),
-        PTX.replace("ret;", "ret [;").into(),
+        PTX.replace("address_size 64", "address_size 32").into(),
         Ptx::from_binary(cubin),
     ];
     let modules = ours.map(|ptx| launch_config::load_module(&rig.context, ptx).unwrap());

@@ -14,7 +14,7 @@ const ONE_THREAD: LaunchConfig =
 /// The first driver that lists a kernel's parameters, and a module's kernels.
 const LISTS: i32 = 12040;
 
-#[launch_config(cc = "8.6", block = 128, work = 1)]
+#[launch_config(cc = "8.6", block = 128, work = 1, allow(dry_run))]
 unsafe fn counts(total: &mut [u64]);
 
 pub fn exact_work(context: &Arc<CudaContext>) -> Outcome {
