@@ -16,7 +16,9 @@ pub use crate::lints::unchecked_site::Unchecked;
 pub use crate::lints::uncovered_work::Gap;
 pub use crate::lints::{Lint, Warn};
 pub use crate::model::cc::Suffix;
-pub use crate::model::limits::{DEFAULT_SMEM, MAX_REGS, MAX_THREADS, PORTABLE_CLUSTER, WARP};
+pub use crate::model::limits::{
+    DEFAULT_SMEM, MAX_BLOCK, MAX_GRID, MAX_REGS, MAX_THREADS, PORTABLE_CLUSTER, WARP,
+};
 pub use crate::model::reported::Reported;
 pub use crate::model::search::BlockSearch;
 pub use crate::plan::assumed::{BlockUse, FEWEST_FAST_THREADS, Overrun, Share, SmemNeed};

@@ -1,7 +1,9 @@
 //! The model run backwards: the best blocks, the room before occupancy drops, and the price of more.
 
+use crate::summary::printable;
 use launch_config_arch::check::{
-    BlockSearch, BlockUse, FEWEST_FAST_THREADS, Percent, Planned, Target, WARP, volume,
+    BlockSearch, BlockUse, Compiled, FEWEST_FAST_THREADS, Overrun, Percent, Planned, SmemNeed, Target, WARP,
+    volume,
 };
 use launch_config_arch::{Occupancy, Resource};
 use serde_json::{Value, json};
@@ -109,4 +111,16 @@ impl Advice {
         let json = |budget: &Budget| json!({ "occupancy": self.percent(budget), "regs": budget.regs, "dynamic_smem": budget.dynamic_smem });
         [&self.headroom, &self.next_step].map(|budget| budget.as_ref().map(json).into())
     }
+}
+
+/// A sentence for each limit that a kernel's shared arrays put on its launch.
+pub fn shared_limits(kernel: &Compiled) -> Vec<String> {
+    let inside = |(first, axis): (Option<Overrun>, &str)| {
+        let Overrun { array, thread, .. } = first?;
+        Some(format!("The largest block that stays inside `{}` is {thread} on {axis}.", printable(array)))
+    };
+    let need = kernel.smem_need.map(|SmemNeed { first, step: [x, ..] }| {
+        format!("It writes at least {first} dynamic bytes, and {x} more for each further thread on x.")
+    });
+    kernel.overruns.into_iter().zip(["x", "y", "z"]).filter_map(inside).chain(need).collect()
 }

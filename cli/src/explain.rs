@@ -1,13 +1,13 @@
 //! `explain`: one launch, judged as the attribute would, with all that can be said about it.
 
-use crate::advice::{Advice, best_blocks, caveat};
+use crate::advice::{Advice, best_blocks, caveat, shared_limits};
 use crate::answer::Answer;
 use crate::attribute::Attribute;
 use crate::curves::curves;
 use crate::keys::Keys;
 use crate::style::{ERROR, HEADING, WARNING, paint};
 use launch_config_arch::Resource;
-use launch_config_arch::check::{Dims, Extent, Key, Planned, Report, Review, Target, volume};
+use launch_config_arch::check::{Compiled, Dims, Extent, Key, Planned, Report, Review, Target, volume};
 use serde_json::{Map, Value, json};
 use std::path::Path;
 
@@ -42,6 +42,8 @@ fn analyse(plan: &Planned<'_>, attribute: &Attribute, answer: &mut Answer) {
     let text = &mut answer.text;
     *text += &format!("{}\n", Report(plan));
     *text += &grid.map_or(String::new(), |grid| format!("grid {}\n", Dims(grid)));
+    let kernel = plan.targets().iter().filter_map(|target| target.compiled).reduce(Compiled::and);
+    text.extend(kernel.iter().flat_map(shared_limits).map(|limit| limit + "\n"));
     if let Some((blocks, occupancy)) = &best {
         let blocks = Vec::from_iter(blocks.iter().map(u32::to_string)).join(", ");
         let heading = paint(HEADING, "best blocks:");

@@ -11,6 +11,7 @@ mod attribute;
 mod curves;
 mod declare;
 mod diff;
+mod dry_run;
 mod explain;
 mod inspect;
 mod keys;
@@ -63,6 +64,11 @@ enum Command {
         #[command(flatten)]
         manifest: package::Manifest,
     },
+    /// Run a few threads of one launch on the host, and fail if one goes wrong
+    #[command(
+        after_help = "Example: launch-config try kernels/saxpy.cu saxpy --grid 3907 --block 256 a=2 x=1000 y=1000 n=1000000"
+    )]
+    Try(dry_run::Query),
     /// Compare the kernels of two files, and fail if one has become worse
     Diff {
         /// Any file that `inspect` reads, or `-` for standard input
@@ -95,6 +101,7 @@ fn main() -> ExitCode {
         Command::Prepare { check, verbose, manifest } => prepare::run(manifest, *check, *verbose),
         Command::Declare { source, manifest } => declare::run(manifest, source),
         Command::Diff { old, new, markdown } => diff::run(old, new, *markdown),
+        Command::Try(query) => dry_run::run(query),
         Command::Inspect(query) => inspect::run(query),
         Command::Archs => Ok(archs::run()),
     };

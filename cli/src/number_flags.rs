@@ -81,6 +81,18 @@ fn axes(text: &str, number: fn(&str) -> Result<Number, String>) -> Result<Vec<Nu
     axes.into_iter().map(number).collect()
 }
 
+/// The axes of a grid or a block.
+pub fn dims(text: &str) -> Result<[u32; 3], String> {
+    let sizes = axes(text, number)?.into_iter().map(|size| u32::try_from(size).ok().filter(|&size| size > 0));
+    let sizes = sizes.collect::<Option<Vec<_>>>().filter(|sizes| sizes.len() <= 3);
+    let sizes = sizes.ok_or(format!("write up to three sizes from 1 to {}", u32::MAX))?;
+    Ok([0, 1, 2].map(|axis| sizes.get(axis).copied().unwrap_or(1)))
+}
+
+pub fn size(text: &str) -> Result<u32, String> {
+    bytes(text)?.try_into().map_err(|_| format!("write a size from 0 to {}", u32::MAX))
+}
+
 /// CUDA's manuals write KB for 1024 bytes, so every spelling means that.
 fn bytes(text: &str) -> Result<Number, String> {
     let lower_case = text.trim().to_lowercase();
@@ -90,7 +102,7 @@ fn bytes(text: &str) -> Result<Number, String> {
     }
 }
 
-fn number(text: &str) -> Result<Number, String> {
+pub fn number(text: &str) -> Result<Number, String> {
     let parsed = text.trim().replace('_', "").parse().ok().filter(|&number| !number::is_marker(number));
     parsed.ok_or_else(|| format!("`{}` is not a whole number", text.trim()))
 }

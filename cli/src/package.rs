@@ -125,6 +125,12 @@ impl Package {
         if paths.contains(Path::new("Cargo.toml")) { BTreeSet::new() } else { paths }
     }
 
+    /// NVRTC runs in this process, and looks for relative paths from the current folder. So does the rest of `prepare`.
+    pub fn enter(&self) -> Result<(), String> {
+        std::env::set_current_dir(&self.dir)
+            .map_err(|error| format!("cannot enter `{}`: {error}", self.dir.display()))
+    }
+
     pub fn hash(&self, file: &str) -> Result<String, String> {
         hash_file(&self.dir.join(file)).map_err(|error| format!("cannot read `{file}`: {error}"))
     }

@@ -28,8 +28,10 @@ use crate::style::{ERROR, paint, warn};
 use crate::summary::unreadable;
 use compile::Run;
 use compilers::Compilers;
+use job::{Failure, Goal, Job};
+use launch_config_arch::Cc;
 use launch_config_kernel_info::Error;
-use launch_config_kernel_info::internal::Lock;
+use launch_config_kernel_info::internal::{Lock, Ptx};
 use receipts::Receipts;
 use scratch::Scratch;
 use serde_json::json;
@@ -62,6 +64,29 @@ pub fn run(manifest: &Manifest, is_check: bool, is_verbose: bool) -> Result<Answ
     Ok(Answer { text, json: json!({ "packages": reports }), passes })
 }
 
+/// The PTX that a source gives for this target, with its line numbers.
+pub fn ptx_of(package: &Package, path: &str, cc: Cc) -> Result<Vec<u8>, String> {
+    package.enter()?;
+    let mut unit = sources::of(package)?
+        .into_iter()
+        .find(|unit| unit.path == path)
+        .ok_or(format!("`{path}` is no longer a source"))?;
+    let goal = match std::mem::take(&mut unit.options.ptx) {
+        Ptx::For(cc) => Goal::Ptx(Some(cc)),
+        Ptx::ForTheDefault => Goal::Ptx(None),
+        _ => Goal::Ptx(Some(cc)),
+    };
+    unit.options.flags.push("-lineinfo".into());
+    let (compilers, scratch) = (Compilers::default(), Scratch::new()?);
+    let folder = scratch.folder().map_err(|error| error.to_string())?;
+    match compilers.of(&unit)?.compile(&Job { unit: &unit, goal, ccs: &[cc] }, folder.path()) {
+        Ok(output) => Ok(output.ptx),
+        Err(Failure::Code(printed) | Failure::Other(printed)) => {
+            Err(format!("`{path}` does not compile:\n{printed}"))
+        }
+    }
+}
+
 struct Report<'a> {
     status: &'static str,
     words: String,
@@ -69,9 +94,7 @@ struct Report<'a> {
 }
 
 fn prepare<'a>(package: &Package, units: &'a [Unit], shown: &str, run: &Run) -> Result<Report<'a>, String> {
-    // NVRTC runs in this process, and looks for relative paths from here. So does the rest of `prepare`.
-    std::env::set_current_dir(&package.dir)
-        .map_err(|error| format!("cannot enter `{}`: {error}", package.dir.display()))?;
+    package.enter()?;
     let old = match Lock::open(&package.lock_path()) {
         Err(error @ Error::NewerLock { .. }) => return Err(unreadable(&package.lock_path(), error)),
         old => old,

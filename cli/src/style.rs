@@ -1,6 +1,7 @@
 //! Colours and tables.
 
 use clap::builder::styling::{AnsiColor, Style};
+use indicatif::{ProgressBar, ProgressStyle};
 use std::fmt::Display;
 
 pub const HEADING: Style = Style::new().bold();
@@ -14,6 +15,14 @@ pub fn paint(style: Style, text: impl Display) -> String {
 
 pub fn warn(message: impl Display) {
     anstream::eprintln!("{}: {message}", paint(WARNING, "warning"));
+}
+
+/// It is drawn only on a terminal.
+pub fn bar(verb: &'static str, len: u64) -> ProgressBar {
+    let style = ProgressStyle::with_template("{prefix} [{bar:30}] {pos}/{len} {wide_msg}");
+    ProgressBar::new(len)
+        .with_prefix(verb)
+        .with_style(style.unwrap_or(ProgressStyle::default_bar()).progress_chars("=> "))
 }
 
 /// A figure, or a dash where there is none.

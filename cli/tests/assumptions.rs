@@ -367,7 +367,7 @@ fn code_that_is_easy_to_misread_gets_no_false_fact_and_loses_no_true_one() {
 
 #[test]
 #[ignore = "needs nvcc"]
-fn index_types_stores_and_loops_are_those_of_the_source() {
+fn index_types_stores_loops_and_shared_arrays_are_those_of_the_source() {
     let only_y = "stores = [\"y\"]";
     for cc in ["8.6", "12.0"] {
         check(
@@ -392,6 +392,19 @@ fn index_types_stores_and_loops_are_those_of_the_source() {
                 ("walks", &[only_y]),
                 ("by_distance", &["!stores = [\"x\""]),
                 ("stores_an_address", &[only_y]),
+                ("half_block", &["overrun_x = [128, \"s\", 512, 512, 516]", "!overrun_y", "!needs_smem"]),
+                ("backwards", &["overrun_x = [128, \"s\", 512, -4, 0]"]),
+                ("guarded", &["!overrun"]),
+                ("within_bounds", &["!overrun"]),
+                (
+                    "square",
+                    &[
+                        "overrun_x = [256, \"s\", 1024, 1024, 1028]",
+                        "overrun_y = [16, \"s\", 1024, 1024, 1028]",
+                    ],
+                ),
+                ("a_pair_each", &["needs_smem = [8, 8, 0, 0]", "smem_per_thread = 8"]),
+                ("two_arrays", &["needs_smem = [4, 4, 0, 0]", "!smem_per_thread"]),
             ],
         );
     }

@@ -28,7 +28,7 @@ pub struct Assumptions {
     /// See the fields of these names in `Compiled`.
     pub overruns: [Option<Overrun>; 3],
     pub smem_need: Option<SmemNeed>,
-    /// The dynamic bytes that each thread needs, where that is all that the kernel needs.
+    /// The dynamic bytes that each thread writes, where the kernel writes no others.
     pub smem_per_thread: Option<u32>,
     /// A bit for each axis on which it reads `blockIdx`, and never multiplies that by `blockDim`.
     pub by_blocks: u8,

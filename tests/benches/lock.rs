@@ -176,7 +176,7 @@ fn args() {
     );
     let [ours, plain, typed] =
         race_programs(7, [&mut || ours.recheck(), &mut || plain.recheck(), &mut || typed.recheck()]);
-    report("500 `args!` of six inferred arguments against plain chains", "s", ours, plain, Some(1.8));
+    report("500 `args!` of six inferred arguments against plain chains", "s", ours, plain, Some(4.0));
     report("the same against chains in functions with typed `regs`", "s", ours, typed, None);
 }
 

@@ -72,12 +72,24 @@ fn a_launcher_is_complete_or_asks_for_what_is_missing() {
     for (function, words) in [
         ("stage", "never reads `blockDim.x`"),
         ("total", "must be a power of two"),
-        ("staged", "Write its bytes as `smem`"),
+        ("staged", "smem_per_thread = 4"),
         ("hungry", "The work on x is not known"),
     ] {
         let text = above(&code, function);
         assert!(text.contains(words) && text.contains("block = _"), "{text}");
     }
+}
+
+#[test]
+fn a_comment_names_the_largest_block_and_speaks_of_per_block() {
+    let code = command(&fixture("defaults"), &["declare", "defaults.cu"]);
+    assert!(
+        above(&code, "sum128").contains("The largest block that stays inside `s` is 128 on x."),
+        "{code}"
+    );
+    assert!(!above(&code, "sum128").contains("per_block"), "{code}");
+    let code = command(&fixture("launches"), &["declare", "launches.cu"]);
+    assert!(above(&code, "stage").contains("write the items of a block as `per_block`"), "{code}");
 }
 
 #[test]

@@ -6,7 +6,9 @@
 pub const WARP: u32 = 32;
 /// Threads in a block.
 pub const MAX_THREADS: u32 = 1024;
+/// The most threads on each axis of a block.
 pub const MAX_BLOCK: [u32; 3] = [1024, 1024, 64];
+/// The most blocks on each axis of a grid.
 pub const MAX_GRID: [u32; 3] = [i32::MAX as u32, 65535, 65535];
 /// Registers of a thread.
 pub const MAX_REGS: u32 = 255;

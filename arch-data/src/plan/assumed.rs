@@ -50,8 +50,8 @@ pub struct Overrun {
     pub array: &'static str,
     pub array_bytes: u32,
     /// The thread writes the bytes `start..end` of the array.
-    pub start: u32,
-    pub end: u32,
+    pub start: i32,
+    pub end: i32,
 }
 
 /// The dynamic shared memory that a block writes to, whatever the arguments and the grid are. It may need more.

@@ -143,7 +143,7 @@ impl BlockFault {
                 let on = ["", " on y", " on z"][axis as usize];
                 each!(target in case.planned.targets => {
                     if let Some(Overrun { thread, start, end, .. }) = target.overrun(axis) && thread == limit {
-                        say!(message.note(), "thread ", thread, on, " writes bytes ", start, "..", end);
+                        say!(message.note(), "thread ", thread, on, " writes bytes ", start as i128, "..", end as i128);
                         break;
                     }
                 });

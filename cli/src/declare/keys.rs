@@ -1,6 +1,7 @@
 //! The keys that a kernel's launcher needs. Where the lock cannot tell a value, that is `_`, under a comment that says
 //! what is known.
 
+use crate::advice::shared_limits;
 use crate::attribute::Attribute;
 use crate::spelled::letters;
 use launch_config_arch::check::number::Number;
@@ -99,14 +100,7 @@ impl Keys {
                 self.comments.extend(
                     kernel.max_threads.map(|most| format!("Its launch bounds allow {most} threads.")),
                 );
-                for (first, axis) in kernel.overruns.iter().zip(letters(0b111)) {
-                    self.comments.extend(first.map(|first| {
-                        format!(
-                            "The largest block that stays inside `{}` is {} on {axis}.",
-                            first.array, first.thread
-                        )
-                    }));
-                }
+                self.comments.extend(shared_limits(kernel));
                 return None;
             }
         };

@@ -1,12 +1,39 @@
 //! Gives what the PTX shows about a kernel the names of its parameters: `width * height`, `size.rows - 1`.
 
+use super::build::Built;
+use launch_config_arch::Cc;
 use launch_config_arch::check::types::Kind;
-use launch_config_arch::check::{BlockUse, Share};
-use launch_config_kernel_info::internal::{Assumptions, CType, MAX_DEPTH, Param, Struct};
+use launch_config_arch::check::{BlockUse, Overrun, Share, SmemNeed};
+use launch_config_kernel_info::internal::{Assumptions, CType, MAX_DEPTH, Param, Struct, kept};
 use launch_config_ptx::assumptions::{Reading, Tile, Work};
+use launch_config_ptx::dry_run::SharedLimits;
+
+/// The facts about a kernel on one target, as a lock holds them.
+pub fn of(built: &Built, cc: Cc, params: &[Param], structs: &[Struct]) -> Assumptions {
+    let read = built.reading.as_ref().map(|reading| named(reading, params, structs)).unwrap_or_default();
+    let (&SharedLimits { first_thread_bytes: first, step, is_enough, .. }, figures) =
+        (&built.shared, built.kernel.compiled(cc));
+    let overrun = |axis: usize| {
+        // Thread 0 is in every block, and one past the launch bounds in none, so neither limits the block.
+        let most =
+            figures.required_block.map(|block| block[axis]).or(figures.max_threads).unwrap_or(u32::MAX);
+        let found = built.shared.overruns[axis].as_ref().filter(|found| (1..most).contains(&found.thread))?;
+        let (start, end) = (found.bytes.start.try_into().ok()?, found.bytes.end.try_into().ok()?);
+        let (array, array_bytes) = (kept(&found.array), found.array_bytes.try_into().ok()?);
+        Some(Overrun { thread: found.thread, array, array_bytes, start, end })
+    };
+    let is_per_thread =
+        is_enough && first > 0 && step == [first, 0, 0] && matches!(read.reads, Some([1, ..]));
+    Assumptions {
+        overruns: [0, 1, 2].map(overrun),
+        smem_need: (first > 0 || step != [0; 3]).then_some(SmemNeed { first, step }),
+        smem_per_thread: is_per_thread.then_some(first),
+        ..read
+    }
+}
 
 /// What has no words in these parameters is left out.
-pub fn named(reading: &Reading, params: &[Param], structs: &[Struct]) -> Assumptions {
+fn named(reading: &Reading, params: &[Param], structs: &[Struct]) -> Assumptions {
     // The parameters of a pack share one name.
     let is_unique = |param: &&Param| params.iter().filter(|other| other.name == param.name).count() == 1;
     let param = |index: usize| params.get(index).filter(is_unique).filter(|param| !param.name.is_empty());

@@ -5,6 +5,7 @@ use launch_config_arch::check::Compiled;
 use launch_config_kernel_info::internal::{kernels_of, parse_ptx};
 use launch_config_kernel_info::{Error, Kernel, KernelFile};
 use launch_config_ptx::assumptions::{Reader, Reading};
+use launch_config_ptx::dry_run::{self, SharedLimits};
 use std::collections::HashMap;
 
 pub struct Build {
@@ -18,6 +19,7 @@ pub struct Built {
     pub kernel: Kernel,
     pub sizes: Vec<u32>,
     pub reading: Option<Reading>,
+    pub shared: SharedLimits,
 }
 
 /// A build for each cubin. The machine code has the figures, and the PTX that it was made from tells what else a launch
@@ -25,17 +27,24 @@ pub struct Built {
 pub fn each(cubins: Vec<Vec<u8>>, ptx: &[u8]) -> Result<Vec<Build>, Error> {
     let module = parse_ptx(ptx)?;
     let ((ptx_cc, in_ptx), mut reader) = (kernels_of(&module)?, Reader::new(&module));
-    let read =
-        in_ptx.iter().map(|kernel| (kernel.name(), (kernel.compiled(ptx_cc), reader.kernel(kernel.name()))));
-    let in_ptx = HashMap::<_, _>::from_iter(read);
+    let read = |kernel: &Kernel| {
+        let (name, figures) = (kernel.name(), kernel.compiled(ptx_cc));
+        let has_shared = figures.static_smem > 0 || figures.has_extern_smem;
+        let runnable = has_shared.then(|| dry_run::Kernel::new(&module, name).ok()).flatten();
+        (
+            name.to_owned(),
+            (figures, reader.kernel(name), runnable.map(|it| it.shared_limits()).unwrap_or_default()),
+        )
+    };
+    let in_ptx = HashMap::<_, _>::from_iter(in_ptx.iter().map(read));
     let built = |kernel: &Kernel| {
-        let (Compiled { has_extern_smem, syncs_grid, .. }, reading) =
+        let (Compiled { has_extern_smem, syncs_grid, .. }, reading, shared) =
             in_ptx.get(kernel.name()).cloned().unwrap_or_default();
         // Code from before cc 9.0 cannot wait.
         let waits = reading.as_ref().filter(|_| ptx_cc.major() >= 9).map(|reading| reading.waits);
         let figures = Compiled { has_extern_smem, syncs_grid, waits, ..kernel.compiled(ptx_cc) };
         let sizes = kernel.param_sizes().unwrap_or_default().into();
-        Built { kernel: Kernel::new(portable(kernel.name()), figures), sizes, reading }
+        Built { kernel: Kernel::new(portable(kernel.name()), figures), sizes, reading, shared }
     };
     let build = |cubin| {
         let file = KernelFile::from_bytes(cubin)?;

@@ -6,7 +6,7 @@ use super::progress::{Done, Part, Progress};
 use super::scratch::Scratch;
 use super::unit::Unit;
 use crate::package::Package;
-use indicatif::{ProgressBar, ProgressStyle};
+use crate::style::bar;
 use launch_config_kernel_info::internal::DebugInfo;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -56,9 +56,7 @@ fn in_parallel<'a, T: Send + Sync>(
     jobs: &[(usize, Job<'a>)],
     run: impl Fn(&(usize, Job<'a>)) -> T + Sync,
 ) -> Vec<T> {
-    let style = ProgressStyle::with_template("compiling [{bar:30}] {pos}/{len} {wide_msg}")
-        .unwrap_or(ProgressStyle::default_bar());
-    let bar = ProgressBar::new(jobs.len() as u64).with_style(style.progress_chars("=> "));
+    let bar = bar("compiling", jobs.len() as u64);
     let (results, next) = (Vec::from_iter(jobs.iter().map(|_| OnceLock::new())), AtomicUsize::new(0));
     let work = || {
         while let Some((job, result)) = jobs.iter().zip(&results).nth(next.fetch_add(1, Relaxed)) {

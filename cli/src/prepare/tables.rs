@@ -1,6 +1,6 @@
 //! Turns what the compiler made of a source into the tables of a lock. `docs/lock.md` has the format.
 
-use super::assumed::named;
+use super::assumed;
 use super::build::{Build, Built, portable};
 use super::params::params;
 use super::unit::Unit;
@@ -79,7 +79,7 @@ impl Made {
             types.kernels.iter().map(move |(symbol, params)| ((portable(symbol), cc), params))
         }));
         let (mut forms, mut untyped) = (BTreeMap::<_, Vec<_>>::new(), BTreeSet::new());
-        for (cc, Built { kernel, sizes, reading }, typed_on) in self.kernels() {
+        for (cc, built @ Built { kernel, sizes, .. }, typed_on) in self.kernels() {
             let own_types = types.get(&(kernel.name().into(), typed_on));
             let params = own_types
                 .and_then(|types| params(kernel, sizes, types, &|| self.instances(kernel, typed_on)));
@@ -88,10 +88,7 @@ impl Made {
                 untyped.insert(kernel.short_name());
             }
             let structs = self.types.get(&typed_on).map_or(&[][..], |types| &types.structs);
-            let assumptions = reading
-                .as_ref()
-                .map(|it| named(it, params.as_deref().unwrap_or_default(), structs))
-                .unwrap_or_default();
+            let assumptions = assumed::of(built, cc, params.as_deref().unwrap_or_default(), structs);
             let params = params.map_or(format!("sizes = {sizes:?}"), |all| {
                 format!("params = {}", rows(all.iter().map(row)))
             });

@@ -1,5 +1,6 @@
 //! `prepare`, `diff` and `inspect` on locks. The ignored tests need NVIDIA's compilers, and `.ci/run` runs them.
 
+mod dry_run;
 mod edits;
 mod folder;
 mod shipped;
@@ -224,6 +225,27 @@ fn inspect_and_diff_show_what_a_kernel_assumes() {
         0,
         r#"assumptions work = ["width", "height"] → work = ["height", "width"]"#,
     );
+}
+
+#[test]
+fn the_limits_of_shared_arrays_are_shown_and_judged() {
+    let (folder, lock) = (Folder::new(), fs::read_to_string(fixture("defaults/launch-config.lock")).unwrap());
+    folder.write("old", &lock);
+    folder.write("new", &lock.replace(r#"[128, "s", 512, 512, 516]"#, r#"[64, "s", 256, 256, 260]"#));
+    folder.expect("inspect old --name sum128", 0, r#"overrun_x = [128, "s", 512, 512, 516]"#);
+    folder.expect("inspect old --name swap_pairs", 0, "needs_smem = [4, 4, 0, 0]; smem_per_thread = 4");
+    folder.expect("diff old new", 1, "largest block 128 → 64");
+    folder.expect(
+        "explain --from old --name sum128 --block 256",
+        1,
+        "overruns the kernel's shared array `s`",
+    );
+    folder.expect(
+        "explain --from old --name sum128 --block 128",
+        0,
+        "largest block that stays inside `s` is 128",
+    );
+    folder.expect("explain --from old --name swap_pairs --block 256 --smem 256", 1, "1024");
 }
 
 #[test]

@@ -220,9 +220,9 @@ fn reads(words: &str) -> Option<[u8; 4]> {
 
 fn overrun(value: &Value<'_>) -> Option<Overrun> {
     let [thread, array, array_bytes, start, end] = &value.get_ref().as_array()?[..] else { return None };
-    let [thread, array_bytes, start, end] =
-        [number(thread)?, number(array_bytes)?, number(start)?, number(end)?];
-    Some(Overrun { thread, array: kept(array.get_ref().as_str()?), array_bytes, start, end })
+    let signed = |value: &Value<'_>| value.get_ref().as_integer()?.as_str().parse().ok();
+    let (array, start, end) = (kept(array.get_ref().as_str()?), signed(start)?, signed(end)?);
+    Some(Overrun { thread: number(thread)?, array, array_bytes: number(array_bytes)?, start, end })
 }
 
 /// The rules are `const fn`, so they take only text that lives for ever. Each name is stored once.

@@ -41,6 +41,8 @@ pub struct Variable {
     pub name: String,
     /// Where it lives.
     pub space: Space,
+    /// Its type, or that of its elements.
+    pub ty: Type,
     /// Its size, which is 0 for an array whose length is not written.
     pub bytes: u64,
     /// What its address is a multiple of.
@@ -88,7 +90,7 @@ impl Variable {
     /// A variable with no name yet, from the words before the name.
     fn element(tokens: &mut Tokens<'_>, space: Space) -> Result<Variable, Error> {
         // The handle of a texture or a surface has 8 bytes.
-        let (mut bytes, mut lanes, mut align, mut is_pointer) = (8, 1, None, false);
+        let (mut ty, mut lanes, mut align, mut is_pointer) = (Type::Unsigned(64), 1, None, false);
         while tokens.peek().is_some_and(|token| token.starts_with('.')) {
             // The words can be joined, as in `.ptr.global.align`.
             for word in tokens.expect()?.split('.') {
@@ -100,12 +102,13 @@ impl Variable {
                     "v2" => lanes = 2,
                     "v4" => lanes = 4,
                     "v8" => lanes = 8,
-                    _ => bytes = Type::parse(word).map_or(bytes, Type::bytes),
+                    _ => ty = Type::parse(word).unwrap_or(ty),
                 }
             }
         }
-        let align = align.unwrap_or(bytes * lanes).max(1);
-        Ok(Variable { name: String::new(), space, bytes: (bytes * lanes).into(), align, is_extern: false })
+        let bytes = ty.bytes() * lanes;
+        let align = align.unwrap_or(bytes).max(1);
+        Ok(Variable { name: String::new(), space, ty, bytes: bytes.into(), align, is_extern: false })
     }
 
     fn named(&self, tokens: &mut Tokens<'_>) -> Result<Variable, Error> {

@@ -39,9 +39,7 @@ impl Module {
                 ".address_size" if tokens.number()? != 64 => {
                     return Err(Error("its addresses are not of 64 bits".into()));
                 }
-                ".file" => {
-                    _ = module.files.insert(tokens.number()?, tokens.expect()?.trim_matches('"').into())
-                }
+                ".file" => _ = module.files.insert(tokens.number()?, unescaped(tokens.expect()?)),
                 ".entry" | ".func" => {
                     module.functions.extend(Function::parse(&mut tokens, token == ".entry", text.len())?)
                 }
@@ -84,5 +82,21 @@ impl Module {
     /// Parses the code of one of this module's functions.
     pub fn body<'a>(&'a self, function: &'a Function) -> Result<Body<'a>, Error> {
         Body::parse(function, self.text.get(function.body.clone()).unwrap_or_default())
+    }
+}
+
+/// The text of a string. nvcc writes each byte that is not ASCII in octal, as `\303`.
+fn unescaped(string: &str) -> String {
+    let (mut rest, mut bytes) = (string.trim_matches('"').as_bytes(), Vec::new());
+    loop {
+        let byte;
+        (byte, rest) = match *rest {
+            [b'\\', a @ b'0'..=b'3', b @ b'0'..=b'7', c @ b'0'..=b'7', ref after @ ..] => {
+                ((a & 7) << 6 | (b & 7) << 3 | c & 7, after)
+            }
+            [b'\\', byte @ b'\\', ref after @ ..] | [byte, ref after @ ..] => (byte, after),
+            [] => return String::from_utf8_lossy(&bytes).into_owned(),
+        };
+        bytes.push(byte);
     }
 }
