@@ -141,6 +141,11 @@ fn a_launcher_that_is_known_to_be_wrong_does_not_compile() {
 }
 
 #[test]
+fn a_block_stays_inside_the_kernels_shared_arrays() {
+    agrees("blocks", "check");
+}
+
+#[test]
 fn a_body_gets_no_false_error_and_no_silence() {
     agrees("functions", "build");
 }
