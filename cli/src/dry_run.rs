@@ -54,7 +54,7 @@ pub fn run(query: &Query) -> Result<Answer, String> {
             return Err(format!("a {what} of {} is over the limit of {}", Dims(sizes), Dims(limits)));
         }
     }
-    let (ptx, locked) = match query.source.extension().is_some_and(|kind| kind == "ptx") {
+    let (ptx, locked) = match query.source.extension().is_some_and(|kind| kind.eq_ignore_ascii_case("ptx")) {
         true => (
             std::fs::read(&query.source).map_err(|error| unreadable(&query.source, Error::from(error)))?,
             None,
