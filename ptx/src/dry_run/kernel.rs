@@ -48,7 +48,7 @@ impl Kernel {
             .ops
             .iter()
             .filter_map(Op::compute)
-            .map(|op| if let Role::Test { bounds } = op.role { bounds } else { 0 });
+            .map(|op| if let Role::Test { bounds, .. } = op.role { bounds } else { 0 });
         let numbers = HashSet::<u32>::from_iter(program.sites.iter().filter_map(|site| Some(site.line?.0)));
         let files =
             numbers.into_iter().filter_map(|number| Some((number, module.file(number)?.into()))).collect();

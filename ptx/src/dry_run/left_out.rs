@@ -92,7 +92,7 @@ impl Prober<'_, '_> {
         let pairs = before.iter().zip(&after).take_while(|(a, b)| a.place == b.place);
         let mut flips =
             pairs.filter(|(a, b)| a.floor != b.floor && !matches!(a.role, Role::Wrap { .. })).peekable();
-        let is_bound = |role| matches!(role, Role::Test { bounds } if bounds >> coordinate & 1 != 0);
+        let is_bound = |role| matches!(role, Role::Test { bounds, .. } if bounds >> coordinate & 1 != 0);
         Some(flips.peek().is_some() && flips.all(|(a, _)| is_bound(a.role)))
     }
 }

@@ -285,16 +285,11 @@ impl<'a> Machine<'a> {
             this.written.iter().for_each(|&slot| self.path.values[slot as usize].forget());
         } else if let (Some(skip), 0) = (&this.skip, turning.wait) {
             self.steps += 2 * skip.control.len() as u64;
-            match self.skipper.skip(this, skip, &mut self.path.values) {
-                Ok(turns) if takes_marks => self.marks.push(Mark {
-                    place,
-                    role: Role::Wrap { operand: 0 },
-                    value: turns as i64,
-                    floor: turns as i64,
-                }),
-                Ok(_) => {}
-                Err(wait) => turning.wait = wait,
-            }
+            let (turns, is_skipped) = self.skipper.skip(this, skip, &mut self.path.values);
+            turning.wait = if is_skipped { 0 } else { turns };
+            // Threads that take more turns than their neighbours reach further.
+            let (role, value) = (Role::Wrap { operand: 0 }, turns as i64);
+            self.marks.extend(takes_marks.then_some(Mark { place, role, value, floor: value }));
         } else {
             turning.wait = turning.wait.saturating_sub(1);
         }

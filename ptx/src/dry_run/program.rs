@@ -52,13 +52,13 @@ pub struct Compute {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
     None,
-    /// A comparison that flips once as the index grows. `bounds` has a bit for each coordinate that it tests against a
-    /// bound on the work, in the sense of `left_out`.
+    /// A comparison. Each field has a bit for each coordinate.
     Test {
+        /// Those that it takes a remainder of, so that it flips again and again.
+        periodic: u8,
+        /// Those that it tests against a bound on the work, in the sense of `left_out`.
         bounds: u8,
     },
-    /// A comparison of a remainder, which flips again and again.
-    PeriodicTest,
     /// It takes a remainder of this operand.
     Wrap {
         operand: u8,

@@ -22,6 +22,7 @@ struct Search<'a, 'b> {
     sizes: Ids,
     /// The points on the lines of blocks at which a flip follows.
     edges: Vec<u32>,
+    flips_left: u32,
 }
 
 /// The threads that differ from `base` in one coordinate.
@@ -43,7 +44,7 @@ pub fn search(machine: &mut Machine<'_>, sizes: Ids) -> u64 {
     // A coordinate that the kernel never reads makes no difference.
     let reads = machine.program.reads;
     let sizes: Ids = std::array::from_fn(|at| if reads >> at & 1 != 0 { sizes[at] } else { 1 });
-    let mut search = Search { machine, threads: Vec::with_capacity(32), sizes, edges: Vec::new() };
+    let mut search = Search { machine, threads: Vec::with_capacity(32), sizes, edges: Vec::new(), flips_left: 0 };
     let (axes, middle) =
         ((0..3).filter(|&axis| sizes[axis] > 1 || sizes[3 + axis] > 1), sizes.map(|size| (size - 1) / 2));
     search.run(sizes.map(|size| size - 1));
@@ -70,54 +71,46 @@ pub fn search(machine: &mut Machine<'_>, sizes: Ids) -> u64 {
 }
 
 impl Search<'_, '_> {
-    /// Goes along the blocks of an axis, and then along the threads of the outer ones and of those before a flip.
+    /// Goes along the blocks of an axis, and then along the threads of the outer ones and of those next to a flip.
     fn axis(&mut self, axis: usize, base: Ids) {
         let (blocks, last) = (Line { base, coordinate: 3 + axis }, self.sizes[3 + axis] - 1);
         self.edges.clear();
-        self.edges.extend([last, 0]);
-        self.between(blocks, 0, last, &mut { MAX_FLIPS });
-        for at in 0..self.edges.len() {
-            let threads = Line { base: blocks.at(self.edges[at]), coordinate: axis };
-            if !self.edges[..at].contains(&self.edges[at]) {
-                self.between(threads, 0, self.sizes[axis] - 1, &mut { MAX_FLIPS });
+        self.along(blocks);
+        for (at, block) in [last, 0].into_iter().chain(self.edges.clone()).enumerate() {
+            self.along(Line { base: blocks.at(block), coordinate: axis });
+            // Past a flip, a thread that is elsewhere on another axis may still have work.
+            for coordinate in (0..3).filter(|&other| at >= 2 && base[other] != 0) {
+                self.along(Line { base: blocks.at(block + 1), coordinate });
             }
         }
     }
 
-    /// Runs both ends, and both sides of the flips between them.
-    fn between(&mut self, line: Line, low: u32, high: u32, flips: &mut u32) -> Option<()> {
+    fn along(&mut self, line: Line) {
+        self.flips_left = MAX_FLIPS;
+        self.between(line, 0, self.sizes[line.coordinate] - 1, 0);
+    }
+
+    /// Runs both ends, and both sides of the flips between them. If `settled` is not 0, the marks before that index have a
+    /// remainder whose last period has been searched, and only later remainders are looked at.
+    fn between(&mut self, line: Line, low: u32, high: u32, settled: usize) -> Option<()> {
         let (low_marks, high_marks) = (self.run(line.at(low))?, self.run(line.at(high))?);
-        if high - low <= 1 {
-            return None;
-        }
-        let marks = &self.machine.marks;
-        // A remainder may have started again many times. Its last period has the largest values, so look there first.
+        // A test of a remainder flips in each period, and the last period has the largest values. So that is found first.
         let rank = |role| match role {
-            Role::Test { .. } => 0,
-            Role::Wrap { .. } => 1,
-            _ => 2,
+            Role::Test { periodic, .. } => 2 * (periodic >> line.coordinate & 1),
+            _ => 1,
         };
-        let pairs = marks[low_marks.clone()]
-            .iter()
-            .zip(&marks[high_marks.clone()])
-            .take_while(|(a, b)| a.place == b.place);
-        let (at, (&a, &b)) = pairs
-            .enumerate()
-            .filter(|(_, (a, b))| a.floor != b.floor)
-            .min_by_key(|(_, (a, _))| rank(a.role))?;
-        *flips = flips.checked_sub(1)?;
+        let marks = &self.machine.marks;
+        let pairs = marks[low_marks].iter().zip(&marks[high_marks]).take_while(|(a, b)| a.place == b.place && low < high);
+        let flips = pairs.enumerate().skip(settled).filter(|(_, (a, b))| a.floor != b.floor && (settled == 0 || rank(a.role) == 1));
+        let (at, (&a, &b)) = flips.min_by_key(|(_, (a, _))| rank(a.role))?;
+        self.flips_left = self.flips_left.checked_sub(1)?;
         let edge = self.flip(line, at, (low, a), (high, b))?;
         if line.coordinate >= 3 {
             self.edges.push(edge);
         }
-        let is_wrap = rank(a.role) == 1;
-        if !is_wrap || a.value < b.value {
-            self.between(line, edge + 1, high, flips);
-        }
-        if !is_wrap || a.value >= b.value {
-            self.between(line, low, edge, flips);
-        }
-        Some(())
+        let settled = |is_earlier_period| if is_earlier_period && rank(a.role) == 1 { at + 1 } else { 0 };
+        self.between(line, edge + 1, high, settled(a.value > b.value));
+        self.between(line, low, edge, settled(a.value <= b.value))
     }
 
     /// The last point before the mark with this index flips to or from the way that it goes at its larger end.

@@ -18,8 +18,8 @@ pub struct Skipper {
 }
 
 impl Skipper {
-    /// Called between two turns. It returns how many turns were skipped, or else how many to run before asking again.
-    pub fn skip(&mut self, this: &Loop, skip: &Skip, values: &mut [Value]) -> Result<u64, u64> {
+    /// Called between two turns. It returns how many turns could be skipped, and whether they were.
+    pub fn skip(&mut self, this: &Loop, skip: &Skip, values: &mut [Value]) -> (u64, bool) {
         // The tests and the counters are worked out for the next two turns, and then put back.
         self.saved.clear();
         self.saved.extend(skip.control.iter().map(|(op, _)| values[op.to as usize]));
@@ -41,7 +41,7 @@ impl Skipper {
         }
         skip.control.iter().zip(&self.saved).for_each(|((op, _), &saved)| values[op.to as usize] = saved);
         if turns < skip.fewest_turns || turns == u64::MAX {
-            return Err(turns);
+            return (turns, false);
         }
         for &slot in &this.written {
             values[slot as usize] = Value::UNKNOWN;
@@ -54,7 +54,7 @@ impl Skipper {
                 Value::UNKNOWN
             };
         }
-        Ok(turns)
+        (turns, true)
     }
 }
 

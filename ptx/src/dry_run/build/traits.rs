@@ -17,16 +17,16 @@ const SIZES: u16 = 1 << 6;
 const OFFSET: u16 = 1 << 7;
 /// It comes from a quotient of an index.
 const STEPPED: u16 = 1 << 8;
-/// It comes from a remainder of an index.
-const PERIODIC: u16 = 1 << 9;
 /// It may be a pointer. Unlike those above, the last two flags do not pass from every operand to the result.
-const POINTER: u16 = 1 << 10;
+const POINTER: u16 = 1 << 9;
 /// Something about it may be known in a run.
-const KNOWABLE: u16 = 1 << 11;
+const KNOWABLE: u16 = 1 << 10;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct Traits {
     flags: u16,
+    /// The coordinates that went into it through a remainder.
+    periodic: u8,
     /// A bit for each input that it depends on.
     inputs: u64,
     /// The same for the inputs that it may be counted from, as an address is.
@@ -47,6 +47,7 @@ impl Traits {
     fn or(self, other: Traits) -> Traits {
         Traits {
             flags: self.flags | other.flags,
+periodic: self.periodic | other.periodic,
             inputs: self.inputs | other.inputs,
             bases: self.bases | other.bases,
             low_bits: self.low_bits | other.low_bits,
@@ -66,11 +67,11 @@ pub fn find(program: &mut Program) -> Result<Vec<Traits>, Error> {
             let flags = if slot < 6 {
                 1 << slot
             } else if slot == LANE {
-                0b111 | PERIODIC
+                0b111
             } else {
                 SIZES
             };
-            Traits { flags: flags | KNOWABLE, low_bits: u8::MAX, ..Traits::default() }
+            Traits { flags: flags | KNOWABLE, periodic: if slot == LANE { 0b111 } else { 0 }, low_bits: u8::MAX, ..Traits::default() }
         }
         _ => Traits {
             flags: if value.region() != 0 {
@@ -88,7 +89,7 @@ pub fn find(program: &mut Program) -> Result<Vec<Traits>, Error> {
     for input in &program.inputs {
         let (inputs, is_wide) = (input.bit, input.len == 8);
         let (flags, bases) = if is_wide { (KNOWABLE | POINTER, inputs) } else { (KNOWABLE, 0) };
-        traits[input.slot as usize] = Traits { flags, inputs, bases, low_bits: u8::MAX };
+        traits[input.slot as usize] = Traits { flags, periodic: 0, inputs, bases, low_bits: u8::MAX };
     }
     // An offset is told by what its operands lack, so it is looked for only once the other traits are whole.
     for finds_offsets in [false, true] {
@@ -164,11 +165,12 @@ fn of_result(op: &Compute, traits: &[Traits], program: &Program, finds_offsets: 
         (POINTER, from.has(POINTER)),
         (OFFSET, is_offset && finds_offsets),
         (STEPPED, is_stepped),
-        (PERIODIC, wrapped(op, traits, program).is_some()),
+        
     ];
     let flags =
         made.iter().filter(|it| it.1).fold(all.flags & !(KNOWABLE | POINTER), |flags, it| flags | it.0);
-    Traits { flags, inputs: all.inputs, bases: from.bases, low_bits }
+    let periodic = all.periodic | wrapped(op, traits, program).map_or(0, |_| (all.flags & IDS) as u8);
+Traits { flags, periodic, inputs: all.inputs, bases: from.bases, low_bits }
 }
 
 /// The operand that the operation takes a remainder of. Compilers also write `x % d` as `x - x / d * d`.
@@ -178,7 +180,8 @@ fn wrapped(op: &Compute, traits: &[Traits], program: &Program) -> Option<u8> {
     let is_negative = constant.is_number() && (constant.bits as i32) < 0;
     match op.operation {
         Rem if a.has(IDS) => Some(0),
-        And if op.ty != Type::Predicate && a.has(IDS) && !is_negative => Some(0),
+        // A mask of 16 bits or more is a cast, or rounds down.
+And if op.ty != Type::Predicate && a.has(IDS) && (constant.bits as u32) < 0xffff => Some(0),
         Sub if a.has(IDS) && b.has(STEPPED) => Some(0),
         Mad if c.has(IDS) && a.has(STEPPED) && is_negative => Some(2),
         _ => None,
@@ -203,13 +206,13 @@ pub fn assign_roles(program: &mut Program, traits: &[Traits]) {
     let bounds = |index: Traits, bound: Traits| {
         let is_plain = bound.is_of_arguments() && !bound.has(SIZES) && !index.or(bound).has(OFFSET);
         let coordinates = if index.has(BLOCK_IDS) { BLOCK_IDS & !(program.reads >> 6) } else { IDS };
-        if is_plain && bound.inputs & ends_loops == 0 { (index.flags & coordinates) as u8 } else { 0 }
+        if is_plain && bound.inputs & ends_loops == 0 { (index.flags & coordinates) as u8 & !index.periodic } else { 0 }
     };
     let role = |op: &Compute| match (op.operation, op.from.map(|slot| traits[slot as usize])) {
-        (Compare(_), [a, b, _]) if a.or(b).has(PERIODIC) => Role::PeriodicTest,
-        // A test for equality bounds nothing.
-        (Compare(0b010 | 0b101), [a, b, _]) if a.or(b).has(IDS) => Role::Test { bounds: 0 },
-        (Compare(_), [a, b, _]) if a.or(b).has(IDS) => Role::Test { bounds: bounds(a, b) | bounds(b, a) },
+        (Compare(results), [a, b, _]) if a.or(b).has(IDS) => {
+let is_equality = matches!(results, 0b010 | 0b101);
+Role::Test { periodic: a.or(b).periodic, bounds: if is_equality { 0 } else { bounds(a, b) | bounds(b, a) } }
+}
         _ => wrapped(op, traits, program).map_or(Role::None, |operand| Role::Wrap { operand }),
     };
     let with_role = |op: &Op| op.compute().map_or(*op, |op| Op::Compute(Compute { role: role(op), ..*op }));
