@@ -6,6 +6,7 @@ use crate::syntax::{Opcode, Type};
 
 /// An operation on up to three values `a`, `b` and `c`. Several PTX instructions are made of two or three of these.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
 pub enum Operation {
     Mov,
     Add,
@@ -48,34 +49,47 @@ pub enum Operation {
 use Operation::*;
 
 impl Operation {
+    /// `operand` gives `a`, `b` and `c` by their index. The common cases are here, and each reads only what it needs.
     #[inline(always)]
-    pub fn apply(self, ty: Type, a: Value, b: Value, c: Value) -> Value {
-        let tag = a.tag | b.tag | c.tag;
+    pub fn apply(self, ty: Type, operand: impl Fn(usize) -> Value) -> Value {
+        let (a, b) = (operand(0), operand(1));
+        let both = Value { bits: 0, tag: a.tag | b.tag };
+        let plus_c = |product: u64| Value {
+            bits: product.wrapping_add(operand(2).bits),
+            tag: both.tag | operand(2).tag,
+        };
         let bits = match self {
             Mov => return a,
             Add if a.region() == 0 || b.region() == 0 => a.bits.wrapping_add(b.bits),
             Sub if b.region() == 0 => a.bits.wrapping_sub(b.bits),
-            Mad if a.region() | b.region() == 0 => a.bits.wrapping_mul(b.bits).wrapping_add(c.bits),
-            MadWide if a.region() | b.region() == 0 => {
-                extend(a.bits, ty).wrapping_mul(extend(b.bits, ty)).wrapping_add(c.bits)
+            Mad if both.region() == 0 => return plus_c(a.bits.wrapping_mul(b.bits)),
+            MadWide if both.region() == 0 => {
+                return plus_c(extend(a.bits, ty).wrapping_mul(extend(b.bits, ty)));
             }
-            Select => {
-                let chosen = c.truth().map_or_else(|| a.or(b), |truth| if truth { a } else { b });
-                return Value { tag: chosen.tag | c.tag & MASKED, ..chosen };
-            }
-            _ if !(Value { bits: 0, tag }).is_number() => return self.apply_to_others(ty, a, b),
-            And => a.bits & b.bits,
-            Or => a.bits | b.bits,
-            Xor => a.bits ^ b.bits,
-            Shl => a.bits.unbounded_shl(b.bits as u32),
-            Shr => (a.integer(ty) >> (b.bits as u32).min(64)) as u64,
-            Convert(to) => extend(extend(a.bits, ty), to),
-            Compare(results) if !matches!(ty, Type::Float(_)) => {
+            And if both.is_number() => a.bits & b.bits,
+            Or if both.is_number() => a.bits | b.bits,
+            Xor if both.is_number() => a.bits ^ b.bits,
+            Shl if both.is_number() => a.bits.unbounded_shl(b.bits as u32),
+            Shr if both.is_number() => (a.integer(ty) >> (b.bits as u32).min(64)) as u64,
+            Convert(to) if both.is_number() => extend(extend(a.bits, ty), to),
+            Compare(results) if both.is_number() && !matches!(ty, Type::Float(_)) => {
                 outcome(results, a.integer(ty).cmp(&b.integer(ty)))
             }
-            _ => return self.apply_rare(ty, a, b, c).unwrap_or(Value::UNKNOWN),
+            _ => return self.apply_slowly(ty, a, b, operand(2)),
         };
-        Value { bits, tag }
+        Value { bits, ..both }
+    }
+
+    #[inline(never)]
+    fn apply_slowly(self, ty: Type, a: Value, b: Value, c: Value) -> Value {
+        if self == Select {
+            let chosen = c.truth().map_or_else(|| a.or(b), |truth| if truth { a } else { b });
+            Value { tag: chosen.tag | c.tag & MASKED, ..chosen }
+        } else if a.is_number() && b.is_number() && c.is_number() {
+            self.apply_to_numbers(ty, a, b, c).unwrap_or(Value::UNKNOWN)
+        } else {
+            self.apply_to_others(ty, a, b)
+        }
     }
 
     /// For operands that are pointers or unknown.
@@ -111,7 +125,7 @@ impl Operation {
         }
     }
 
-    fn apply_rare(self, ty: Type, a: Value, b: Value, c: Value) -> Option<Value> {
+    fn apply_to_numbers(self, ty: Type, a: Value, b: Value, c: Value) -> Option<Value> {
         let (tag, width) = (a.tag | b.tag | c.tag, ty.bits());
         if let Type::Float(_) = ty {
             return self.apply_to_floats(ty, [a, b, c].map(|it| float(it.bits, ty)), tag);

@@ -131,25 +131,19 @@ impl<'a> Machine<'a> {
         self.begin(ids);
         let (program, max_steps, max_marks) =
             (self.program, self.steps + max_steps, self.marks.len() + MAX_MARKS);
-        // `from` is the place up to which steps are counted, and `meet` that of the next path that waits.
-        let (mut place, mut from, mut meet) = (0, 0, u32::MAX);
+        let mut place = 0;
         loop {
-            if place == meet {
-                meet = self.merge();
-            }
+            let (from, meet) = (place, self.waiting.last().map_or(program.ops.len() as u32, |it| it.place));
+            place = self.run_straight(place, meet, self.marks.len() < max_marks);
+            self.steps += u64::from(place - from) + 1;
             let next = match program.ops[place as usize] {
-                Op::Compute(ref op) => {
-                    let operands = op.run(&mut self.path.values);
-                    if op.role != Role::None && self.marks.len() < max_marks {
-                        self.marks.extend(mark(place, op, operands, self.path.values[op.to as usize]));
-                    }
-                    place += 1;
+                _ if place == meet => {
+                    self.merge();
                     continue;
                 }
                 Op::Visit { site, address, bytes } => {
                     self.visit(site, self.path.values[address as usize], self.path.values[bytes as usize]);
-                    place += 1;
-                    continue;
+                    Some(place + 1)
                 }
                 Op::Branch { test, to } => Some(match self.path.values[test as usize].truth() {
                     Some(truth) => to[usize::from(truth)],
@@ -161,12 +155,8 @@ impl<'a> Machine<'a> {
                     Some(place + 1)
                 }
                 Op::Repeat(index) => self.repeat(index, place, self.marks.len() < max_marks),
-                Op::End => {
-                    self.steps += u64::from(place - from) + 1;
-                    return true;
-                }
+                Op::End | Op::Compute(_) => return true,
             };
-            self.steps += u64::from(place - from) + 1;
             let next = match next {
                 _ if self.steps > max_steps => None,
                 Some(next) if self.waiting.last().is_none_or(|it| next <= it.place) => Some(next),
@@ -176,8 +166,31 @@ impl<'a> Machine<'a> {
                 self.is_cut_short |= self.probe.is_none();
                 return false;
             };
-            (place, from, meet) = (next, next, self.waiting.last().map_or(u32::MAX, |it| it.place));
+            place = next;
         }
+    }
+
+    /// Runs arithmetic, and passes the visits that would show nothing new. It returns the place of the first other
+    /// operation, or else `end`. Nearly all the time of a dry run is spent here.
+    #[inline(always)]
+    fn run_straight(&mut self, start: u32, end: u32, takes_marks: bool) -> u32 {
+        let (values, program, is_probe) = (&mut self.path.values[..], self.program, self.probe.is_some());
+        for (place, op) in (start..).zip(&program.ops[start as usize..end as usize]) {
+            match *op {
+                Op::Compute(ref op) => {
+                    let result = op.result(values);
+                    if op.role != Role::None && takes_marks {
+                        mark(&mut self.marks, place, op, values, result);
+                    }
+                    values[op.to as usize] = result;
+                }
+                Op::Visit { site, address, .. }
+                    if !is_probe
+                        && self.record.covers(&program.sites[site as usize], values[address as usize]) => {}
+                _ => return place,
+            }
+        }
+        end
     }
 
     fn begin(&mut self, ids: Ids) {
@@ -195,7 +208,6 @@ impl<'a> Machine<'a> {
         }
     }
 
-    #[inline(always)]
     fn visit(&mut self, site: u32, address: Value, bytes: Value) {
         let touch = self.record.locate(self.program, site, address, bytes);
         if let Some(probe) =
@@ -211,7 +223,6 @@ impl<'a> Machine<'a> {
         }
     }
 
-    #[inline(always)]
     fn commit(&mut self, touch: Touch) {
         match &mut self.probe {
             None => self.record.add(self.program, touch, &self.ids),
@@ -256,14 +267,13 @@ impl<'a> Machine<'a> {
         }
     }
 
-    /// Joins the path that waits here, and returns the place of the next.
-    fn merge(&mut self) -> u32 {
+    /// Joins the path that waits here.
+    fn merge(&mut self) {
         if let Some(Waiting { path, .. }) = self.waiting.pop() {
             self.steps += self.path.join(&path, self.program, &mut self.record);
             self.spare.push(path);
         }
         self.commit_if_alone();
-        self.waiting.last().map_or(u32::MAX, |it| it.place)
     }
 
     fn commit_if_alone(&mut self) {
@@ -317,13 +327,13 @@ impl Path {
     }
 }
 
-#[inline(always)]
-fn mark(place: u32, op: &Compute, operands: [Value; 3], result: Value) -> Option<Mark> {
-    let ([a, b, _], ty) = (operands, op.ty);
+#[inline(never)]
+fn mark(marks: &mut Vec<Mark>, place: u32, op: &Compute, values: &[Value], result: Value) -> Option<()> {
+    let (a, b, ty) = (values[op.from[0] as usize], values[op.from[1] as usize], op.ty);
     let (value, floor) = match (op.role, op.operation) {
         _ if !result.is_number() => return None,
         (Role::Wrap { operand }, _) => {
-            let value = operands[usize::from(operand)].integer(ty) as i64;
+            let value = values[op.from[usize::from(operand)] as usize].integer(ty) as i64;
             (value, value.wrapping_sub(result.integer(ty) as i64))
         }
         (_, Operation::Compare(results)) => {
@@ -345,5 +355,6 @@ fn mark(place: u32, op: &Compute, operands: [Value; 3], result: Value) -> Option
         }
         _ => return None,
     };
-    Some(Mark { place, role: op.role, value, floor })
+    marks.push(Mark { place, role: op.role, value, floor });
+    Some(())
 }

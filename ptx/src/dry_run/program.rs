@@ -18,6 +18,7 @@ pub const ZERO: Slot = 15;
 pub type Ids = [u32; 6];
 
 #[derive(Clone, Copy, Debug)]
+#[repr(u8)]
 pub enum Op {
     Compute(Compute),
     /// `site` is an index in `Program::sites`.
@@ -73,8 +74,8 @@ pub struct Site {
     pub space: Option<Space>,
     /// What is added to its address.
     pub offset: i64,
-    /// What its address must be a multiple of.
-    pub align: u32,
+    /// The bytes that it touches at most, which its address must be a multiple of. 0 if they are not known.
+    pub size: u32,
     /// A bit for each input that its address may be counted from.
     pub bases: u64,
     pub line: Option<(u32, u32)>,
@@ -164,12 +165,19 @@ impl Op {
 }
 
 impl Compute {
-    /// Writes the result, and returns the operands.
+    pub fn operands(&self, values: &[Value]) -> [Value; 3] {
+        self.from.map(|slot| values[slot as usize])
+    }
+
     #[inline(always)]
+    pub fn result(&self, values: &[Value]) -> Value {
+        self.operation.apply(self.ty, |at| values[self.from[at] as usize])
+    }
+
+    /// Writes the result, and returns the operands.
     pub fn run(&self, values: &mut [Value]) -> [Value; 3] {
-        let [a, b, c] = self.from;
-        let (a, b, c) = (values[a as usize], values[b as usize], values[c as usize]);
-        values[self.to as usize] = self.operation.apply(self.ty, a, b, c);
-        [a, b, c]
+        let operands = self.operands(values);
+        values[self.to as usize] = self.result(values);
+        operands
     }
 }

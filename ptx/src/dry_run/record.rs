@@ -33,12 +33,12 @@ impl Touch {
         let (start, end) = (self.start.max(other.start), self.end.min(other.end));
         let (own, others) = (&sites[self.site as usize], &sites[other.site as usize]);
         // What is left must not seem misaligned, unless both were.
-        let site = if own.align <= others.align { self.site } else { other.site };
+        let site = if own.size <= others.size { self.site } else { other.site };
         let is_alike =
             (self.region, self.is_bounded, &own.kind) == (other.region, other.is_bounded, &others.kind);
         let is_nested = [self, other].iter().any(|it| {
             (it.start, it.end, it.site) == (start, end, site)
-                || own.align == others.align && (it.start, it.end) == (start, end)
+                || own.size == others.size && (it.start, it.end) == (start, end)
         });
         (is_alike && is_nested && start < end).then_some(Touch { site, start, end, ..self })
     }
@@ -82,6 +82,22 @@ impl Record {
             areas[input.region] = Area { low_bits, held: Some(held), ..Area::default() };
         }
         Record { areas, first_fault: None, stop: None }
+    }
+
+    /// Whether a visit is aligned, and between bytes that threads have touched already.
+    #[inline(always)]
+    pub fn covers(&self, site: &Site, address: Value) -> bool {
+        let Area { low_bits, lowest: Some((lowest, _)), highest: Some((highest, _)), .. } =
+            &self.areas[address.region()]
+        else {
+            return false;
+        };
+        let bits = address.bits.wrapping_add(site.offset as u64);
+        let start = bits.wrapping_sub(*low_bits) as i64;
+        address.is_known()
+            && site.size > 0
+            && bits as u32 & (site.size - 1) == 0
+            && (lowest.start..=highest.end - i64::from(site.size)).contains(&start)
     }
 
     /// Works out which bytes a visit touches. If that cannot be told, it notes why and returns the region as the error.
@@ -129,7 +145,7 @@ impl Record {
             site: index,
             region,
             start,
-            end: start.saturating_add((bytes.bits as u32).min(site.align).into()),
+            end: start.saturating_add((bytes.bits as u32).min(site.size).into()),
             is_bounded,
         })
     }
@@ -147,7 +163,7 @@ impl Record {
     pub fn add(&mut self, program: &Program, touch: Touch, ids: &Ids) {
         let (site, area) = (&program.sites[touch.site as usize], &mut self.areas[touch.region]);
         // An array may be better aligned than it is declared.
-        let align = site.align.min(program.memories[touch.region].1);
+        let align = site.size.max(1).min(program.memories[touch.region].1);
         let is_misaligned = (touch.start as u32).wrapping_add(area.low_bits as u32) & (align - 1) != 0;
         if is_misaligned || site.kind == SiteKind::Trap {
             self.first_fault.get_or_insert((touch, *ids));

@@ -10,10 +10,11 @@ use std::ops::Range;
 
 /// One thread may run this many operations.
 pub const THREAD_STEPS: u64 = 100_000;
-/// No further thread is started once all together have run this many.
-const SEARCH_STEPS: u64 = 30_000;
+/// No further thread is started once all together have run this many, or once there are this many threads.
+const SEARCH_STEPS: u64 = 15_000;
+const MAX_THREADS: usize = 128;
 /// The flips that are looked for along one line of threads or of blocks.
-const MAX_FLIPS: u32 = 8;
+const MAX_FLIPS: usize = 8;
 
 struct Search<'a, 'b> {
     machine: &'a mut Machine<'b>,
@@ -22,7 +23,8 @@ struct Search<'a, 'b> {
     sizes: Ids,
     /// The points on the lines of blocks at which a flip follows.
     edges: Vec<u32>,
-    flips_left: u32,
+    /// The places of the marks whose flips have been found on this line.
+    flipped: Vec<u32>,
 }
 
 /// The threads that differ from `base` in one coordinate.
@@ -44,7 +46,8 @@ pub fn search(machine: &mut Machine<'_>, sizes: Ids) -> u64 {
     // A coordinate that the kernel never reads makes no difference.
     let reads = machine.program.reads;
     let sizes: Ids = std::array::from_fn(|at| if reads >> at & 1 != 0 { sizes[at] } else { 1 });
-    let mut search = Search { machine, threads: Vec::with_capacity(32), sizes, edges: Vec::new(), flips_left: 0 };
+    let mut search =
+        Search { machine, threads: Vec::with_capacity(32), sizes, edges: Vec::new(), flipped: Vec::new() };
     let (axes, middle) =
         ((0..3).filter(|&axis| sizes[axis] > 1 || sizes[3 + axis] > 1), sizes.map(|size| (size - 1) / 2));
     search.run(sizes.map(|size| size - 1));
@@ -53,7 +56,7 @@ pub fn search(machine: &mut Machine<'_>, sizes: Ids) -> u64 {
         search.run(middle);
     }
     let mut done = Vec::with_capacity(8);
-    while search.machine.steps < SEARCH_STEPS {
+    while !search.is_spent() {
         let areas = &search.machine.record.areas;
         let highest = areas.iter().filter_map(|area| Some(area.highest?.1));
         let lowest =
@@ -76,17 +79,39 @@ impl Search<'_, '_> {
         let (blocks, last) = (Line { base, coordinate: 3 + axis }, self.sizes[3 + axis] - 1);
         self.edges.clear();
         self.along(blocks);
-        for (at, block) in [last, 0].into_iter().chain(self.edges.clone()).enumerate() {
-            self.along(Line { base: blocks.at(block), coordinate: axis });
+        let threads = |block| Line { base: blocks.at(block), coordinate: axis };
+        self.along(threads(last));
+        // The first block has the same flips as the last, unless the last is cut short.
+        if self.differ(threads(0), threads(last)) == Some(true) {
+            self.along(threads(0));
+        }
+        for at in 0..self.edges.len() {
+            let block = self.edges[at];
+            self.along(threads(block));
             // Past a flip, a thread that is elsewhere on another axis may still have work.
-            for coordinate in (0..3).filter(|&other| at >= 2 && base[other] != 0) {
+            for coordinate in (0..3).filter(|&other| base[other] != 0) {
                 self.along(Line { base: blocks.at(block + 1), coordinate });
             }
         }
     }
 
+    /// Runs the ends of two lines, and says whether a test goes another way on the second.
+    fn differ(&mut self, a: Line, b: Line) -> Option<bool> {
+        for point in [0, self.sizes[a.coordinate] - 1] {
+            let (a, b) = (self.run(a.at(point))?, self.run(b.at(point))?);
+            let marks = &self.machine.marks;
+            let is_same = |(a, b): (&Mark, &Mark)| {
+                a.place == b.place && (a.floor == b.floor || matches!(a.role, Role::Wrap { .. }))
+            };
+            if !marks[a].iter().zip(&marks[b]).all(is_same) {
+                return Some(true);
+            }
+        }
+        Some(false)
+    }
+
     fn along(&mut self, line: Line) {
-        self.flips_left = MAX_FLIPS;
+        self.flipped.clear();
         self.between(line, 0, self.sizes[line.coordinate] - 1, 0);
     }
 
@@ -100,10 +125,19 @@ impl Search<'_, '_> {
             _ => 1,
         };
         let marks = &self.machine.marks;
-        let pairs = marks[low_marks].iter().zip(&marks[high_marks]).take_while(|(a, b)| a.place == b.place && low < high);
-        let flips = pairs.enumerate().skip(settled).filter(|(_, (a, b))| a.floor != b.floor && (settled == 0 || rank(a.role) == 1));
-        let (at, (&a, &b)) = flips.min_by_key(|(_, (a, _))| rank(a.role))?;
-        self.flips_left = self.flips_left.checked_sub(1)?;
+        let pairs = marks[low_marks]
+            .iter()
+            .zip(&marks[high_marks])
+            .take_while(|(a, b)| a.place == b.place && low < high);
+        let flips = pairs
+            .enumerate()
+            .skip(settled)
+            .filter(|(_, (a, b))| a.floor != b.floor && (settled == 0 || rank(a.role) == 1));
+        // A test in a loop, as in a reduction, may flip at another thread in each turn. The first turn's flip will do.
+        let flips = flips.filter(|(_, (a, _))| rank(a.role) != 0 || !self.flipped.contains(&a.place));
+        let (at, (&a, &b)) =
+            flips.min_by_key(|(_, (a, _))| rank(a.role)).filter(|_| self.flipped.len() < MAX_FLIPS)?;
+        self.flipped.push(a.place);
         let edge = self.flip(line, at, (low, a), (high, b))?;
         if line.coordinate >= 3 {
             self.edges.push(edge);
@@ -139,11 +173,16 @@ impl Search<'_, '_> {
         Some(low.0)
     }
 
+    /// The first and the last thread are always run.
+    fn is_spent(&self) -> bool {
+        self.threads.len() >= if self.machine.steps < SEARCH_STEPS { MAX_THREADS } else { 2 }
+    }
+
     /// The thread's marks, or `None` if the steps are used up.
     fn run(&mut self, ids: Ids) -> Option<Range<usize>> {
         if let Some((_, marks)) = self.threads.iter().rfind(|(known, _)| *known == ids) {
             return Some(marks.clone());
-        } else if self.machine.steps >= SEARCH_STEPS && self.threads.len() >= 2 {
+        } else if self.is_spent() {
             return None;
         }
         let first = self.machine.marks.len();

@@ -298,6 +298,7 @@ impl<'a> Lowering<'a> {
             (_, &[_, _, Operand::Integer(size @ (4 | 8 | 16)), ..]) if is_copy => Some(size as u32),
             _ => None,
         };
+        let size = size.filter(|size| size.is_power_of_two());
         let addresses = it.operands.iter().filter_map(|it| {
             if let Operand::Address(base, offset) = it { Some((base, *offset)) } else { None }
         });
@@ -324,7 +325,7 @@ impl<'a> Lowering<'a> {
                 let kind = if is_write { SiteKind::Write } else { SiteKind::Read };
                 let address = self.builder.read(frame, base, Type::Unsigned(64));
                 self.visit(
-                    Site { kind, space, offset, align: size.unwrap_or(1), bases: 0, line: it.line },
+                    Site { kind, space, offset, size: size.unwrap_or(0), bases: 0, line: it.line },
                     address,
                     bytes,
                 );
@@ -339,7 +340,7 @@ impl<'a> Lowering<'a> {
     }
 
     fn end(&mut self, it: &Instruction<'_>, kind: SiteKind) {
-        self.visit(Site { kind, space: None, offset: 0, align: 1, bases: 0, line: it.line }, ZERO, ZERO);
+        self.visit(Site { kind, space: None, offset: 0, size: 0, bases: 0, line: it.line }, ZERO, ZERO);
         self.builder.program.ops.push(Op::End);
     }
 }

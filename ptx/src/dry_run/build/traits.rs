@@ -47,7 +47,7 @@ impl Traits {
     fn or(self, other: Traits) -> Traits {
         Traits {
             flags: self.flags | other.flags,
-periodic: self.periodic | other.periodic,
+            periodic: self.periodic | other.periodic,
             inputs: self.inputs | other.inputs,
             bases: self.bases | other.bases,
             low_bits: self.low_bits | other.low_bits,
@@ -56,7 +56,7 @@ periodic: self.periodic | other.periodic,
 
     /// Whether a run could find this address misaligned at that site.
     pub fn may_misalign(self, site: &Site) -> bool {
-        self.has(KNOWABLE) && u32::from(self.low_bits | site.offset as u8) % site.align != 0
+        self.has(KNOWABLE) && u32::from(self.low_bits | site.offset as u8) % site.size.max(1) != 0
     }
 }
 
@@ -71,7 +71,12 @@ pub fn find(program: &mut Program) -> Result<Vec<Traits>, Error> {
             } else {
                 SIZES
             };
-            Traits { flags: flags | KNOWABLE, periodic: if slot == LANE { 0b111 } else { 0 }, low_bits: u8::MAX, ..Traits::default() }
+            Traits {
+                flags: flags | KNOWABLE,
+                periodic: if slot == LANE { 0b111 } else { 0 },
+                low_bits: u8::MAX,
+                ..Traits::default()
+            }
         }
         _ => Traits {
             flags: if value.region() != 0 {
@@ -165,12 +170,11 @@ fn of_result(op: &Compute, traits: &[Traits], program: &Program, finds_offsets: 
         (POINTER, from.has(POINTER)),
         (OFFSET, is_offset && finds_offsets),
         (STEPPED, is_stepped),
-        
     ];
     let flags =
         made.iter().filter(|it| it.1).fold(all.flags & !(KNOWABLE | POINTER), |flags, it| flags | it.0);
     let periodic = all.periodic | wrapped(op, traits, program).map_or(0, |_| (all.flags & IDS) as u8);
-Traits { flags, periodic, inputs: all.inputs, bases: from.bases, low_bits }
+    Traits { flags, periodic, inputs: all.inputs, bases: from.bases, low_bits }
 }
 
 /// The operand that the operation takes a remainder of. Compilers also write `x % d` as `x - x / d * d`.
@@ -181,7 +185,7 @@ fn wrapped(op: &Compute, traits: &[Traits], program: &Program) -> Option<u8> {
     match op.operation {
         Rem if a.has(IDS) => Some(0),
         // A mask of 16 bits or more is a cast, or rounds down.
-And if op.ty != Type::Predicate && a.has(IDS) && (constant.bits as u32) < 0xffff => Some(0),
+        And if op.ty != Type::Predicate && a.has(IDS) && (constant.bits as u32) < 0xffff => Some(0),
         Sub if a.has(IDS) && b.has(STEPPED) => Some(0),
         Mad if c.has(IDS) && a.has(STEPPED) && is_negative => Some(2),
         _ => None,
@@ -206,13 +210,20 @@ pub fn assign_roles(program: &mut Program, traits: &[Traits]) {
     let bounds = |index: Traits, bound: Traits| {
         let is_plain = bound.is_of_arguments() && !bound.has(SIZES) && !index.or(bound).has(OFFSET);
         let coordinates = if index.has(BLOCK_IDS) { BLOCK_IDS & !(program.reads >> 6) } else { IDS };
-        if is_plain && bound.inputs & ends_loops == 0 { (index.flags & coordinates) as u8 & !index.periodic } else { 0 }
+        if is_plain && bound.inputs & ends_loops == 0 {
+            (index.flags & coordinates) as u8 & !index.periodic
+        } else {
+            0
+        }
     };
     let role = |op: &Compute| match (op.operation, op.from.map(|slot| traits[slot as usize])) {
         (Compare(results), [a, b, _]) if a.or(b).has(IDS) => {
-let is_equality = matches!(results, 0b010 | 0b101);
-Role::Test { periodic: a.or(b).periodic, bounds: if is_equality { 0 } else { bounds(a, b) | bounds(b, a) } }
-}
+            let is_equality = matches!(results, 0b010 | 0b101);
+            Role::Test {
+                periodic: a.or(b).periodic,
+                bounds: if is_equality { 0 } else { bounds(a, b) | bounds(b, a) },
+            }
+        }
         _ => wrapped(op, traits, program).map_or(Role::None, |operand| Role::Wrap { operand }),
     };
     let with_role = |op: &Op| op.compute().map_or(*op, |op| Op::Compute(Compute { role: role(op), ..*op }));
