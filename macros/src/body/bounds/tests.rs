@@ -80,7 +80,7 @@ fn the_usual_ways_to_size_a_block_get_their_exact_bounds() {
         ("n.min(1000).next_power_of_two()", |n| Some(n.min(1000).next_power_of_two())),
         ("n.min(1000).next_multiple_of(32).max(32)", |n| Some(n.min(1000).next_multiple_of(32).max(32))),
         ("(n % 700).div_ceil(32).max(1) * 32", |n| Some((n % 700).div_ceil(32).max(1) * 32)),
-        ("(n.clamp(1, 500) + 31) / 32 * 32", |n| Some((n.clamp(1, 500) + 31) / 32 * 32)),
+        ("(n.clamp(1, 500) + 31) / 32 * 32", |n| Some(n.clamp(1, 500).next_multiple_of(32))),
     ];
     for (source, function) in cases {
         assert_eq!(bounds(source), values(&function).max(), "{source}");
