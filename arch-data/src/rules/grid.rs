@@ -187,7 +187,7 @@ impl Tiling {
     }
 
     /// Checks a grid that the user computed. The work, where it is known, serves `index`.
-    #[inline]
+    #[inline(always)]
     pub const fn check(&self, grid: [u32; 3], work: Option<Extent>) -> Result<(), GridFault> {
         ok!(within_limits([grid[0] as u64, grid[1] as u64, grid[2] as u64]));
         each!((index, &cluster) in &self.cluster => {
@@ -226,7 +226,7 @@ impl Tiling {
     }
 
     /// `cooperative` and `index`.
-    #[inline]
+    #[inline(always)]
     const fn honours_keys(&self, grid: [u32; 3], items: Option<[u64; 3]>) -> Result<(), GridFault> {
         if self.cooperative
             && let Some((limit, sms)) = self.resident
@@ -250,7 +250,7 @@ impl Tiling {
     }
 }
 
-#[inline]
+#[inline(always)]
 const fn items_of(work: Extent) -> Result<[u64; 3], GridFault> {
     let mut items = [1; 3];
     each!((index, &size) in &work.sizes => {
@@ -264,7 +264,7 @@ const fn items_of(work: Extent) -> Result<[u64; 3], GridFault> {
     Ok(items)
 }
 
-#[inline]
+#[inline(always)]
 const fn within_limits(grid: [u64; 3]) -> Result<[u32; 3], GridFault> {
     each!((index, &size) in &grid => {
         let (axis, limit) = (Axis::ALL[index], MAX_GRID[index]);

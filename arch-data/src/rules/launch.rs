@@ -15,6 +15,7 @@ use crate::util::dims::{same_dims, volume};
 
 impl Planned<'_> {
     /// Checks a whole launch but for its grid: what `Plan::check` and a constant site are held to.
+    #[inline(always)]
     pub const fn check(&self, block: [u32; 3], dynamic_smem: u32) -> Result<(), Fault> {
         if let Some(hit) = block::as_planned(self, block) {
             Err(Fault::Block(hit.what))

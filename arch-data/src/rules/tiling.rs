@@ -46,7 +46,7 @@ impl Planned<'_> {
         fewest
     }
 
-    #[inline]
+    #[inline(always)]
     pub const fn tiling(&self, block: [u32; 3]) -> Tiling {
         let block = self.running_block(block);
         let (per_block, per_thread) = (self.spec.dims(Key::PerBlock), self.spec.dims(Key::PerThread));
@@ -106,7 +106,7 @@ impl Tiling {
     }
 
     /// The blocks for these items, in whole clusters. They may be more than a grid can have.
-    #[inline]
+    #[inline(always)]
     pub(super) const fn blocks_for(&self, items: [u64; 3], axes: u32) -> [u64; 3] {
         let mut grid = [1; 3];
         each!((index, &items) in items.split_at(axes as usize).0 => {

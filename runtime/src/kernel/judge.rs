@@ -33,7 +33,7 @@ pub(crate) struct Kept {
 
 impl<'a> Judge<'a> {
     /// With `kept`, the driver is asked only about a launch that would otherwise be refused.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn new(
         function: &'a CudaFunction,
         device: &'a Device,
@@ -52,7 +52,7 @@ impl<'a> Judge<'a> {
     }
 
     /// Checks a launch that the user has computed, before the driver gets it.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn config(&self, config: LaunchConfig, work: Option<Extent>) -> Result<(), Error> {
         let mut tiling = self.tiling(config.block_dim.into(), config.shared_mem_bytes)?;
         // The driver describes `__cluster_dims__(2)`, whose grid must be even, just as it does a `__block_size__`

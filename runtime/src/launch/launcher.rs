@@ -42,7 +42,7 @@ pub unsafe fn launch_with<const N: usize>(
     args: [Arg; N],
 ) -> Result<(), Error> {
     bound.device.require_context_of(stream)?;
-    bound.judge().config(config, work)?;
+    bound.check(config, work)?;
     // A config of the user's own may be for a part of the work, unless the attribute says otherwise.
     let is_partial = bound.scope == Scope::Whole && !bound.plan.planned.spec().has(Key::CoversWork);
     // SAFETY: the caller's promise.
