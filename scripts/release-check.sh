@@ -5,7 +5,7 @@
 set -euo pipefail
 source "$(dirname "$0")/tools.sh"
 
-crates=(launch-config{,-arch,-cli,-kernel-info,-macros})
+crates=(launch-config{,-arch,-cli,-kernel-info,-macros,-ptx})
 workspace_field() { sed -n "s/^$1 = \"\(.*\)\"/\1/p" "$root/Cargo.toml"; }
 version=$(workspace_field version)
 outside=$(mktemp -d)
@@ -58,7 +58,7 @@ for features in '' '"cuda-11040"' '"cuda-13000", "dynamic-loading"' '"cuda-12080
     expect "the packages, with cudarc's features [$features]" "$grid" cargo run --quiet
 done
 
-# No other test runs `checked_builder` without debug assertions. The double is linked, since at run time this cudarc
+# No other test runs without debug assertions. The double is linked, since at run time this cudarc
 # would look up every symbol of the driver.
 user_crate "$outside/packages/user" "version = '$version'" \
     'default-features = false, features = ["cuda-12080", "dynamic-linking"]' =0.19.0

@@ -32,6 +32,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     // The second round finds the answers that the first has kept.
     for _ in 0..2 {
         launch!(&1000_u32)?;
+        assert!(matches!(launch!(&1001_u32), Err(Error::OutOfBounds { .. })));
         assert!(matches!(launch!(), Err(Error::ParamCount { .. })));
         assert!(matches!(launch!(&1000_u16), Err(Error::ParamSize { .. })));
         assert!(matches!(launch!(&1000_usize), Err(Error::ParamSize { .. })));

@@ -6,6 +6,7 @@ use cudarc::driver::{CudaFunction, CudaModule};
 use launch_config_ptx::{dry_run, syntax};
 use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::panic::UnwindSafe;
 use std::sync::{Arc, LazyLock, Once, OnceLock, PoisonError, RwLock, Weak};
 
 /// By the address of the `CudaModule`.
@@ -23,7 +24,7 @@ struct Module {
 }
 
 /// A module's PTX, which is read when it is first needed; or why there is none.
-type Code = Result<Arc<LazyLock<Parsed, Box<dyn FnOnce() -> Parsed + Send>>>, &'static str>;
+type Code = Result<Arc<LazyLock<Parsed, Box<dyn FnOnce() -> Parsed + Send + UnwindSafe>>>, &'static str>;
 type Parsed = Result<syntax::Module, syntax::Error>;
 
 /// Keeps the PTX of a module that has just been loaded.
