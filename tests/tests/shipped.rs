@@ -1,5 +1,6 @@
 //! The attribute against the lock in `fixtures/shipped`: strings, PTX, the package's settings, and the feature `lock`.
 
+use launch_config_kernel_info::KernelFile;
 use launch_config_tests::{UserCrate, fixture, root};
 use std::fs;
 
@@ -227,9 +228,10 @@ fn a_lock_of_version_1_needs_the_demangler_only_for_a_cpp_name() {
     );
 }
 
-#[test]
-fn the_sample_of_version_2_is_not_stale_and_keeps_its_facts() {
-    let (user, sample) = (user("version_2", ""), root().join("tests/data/version-2"));
+/// A crate with the lock, the sources and the settings of a sample in `tests/data`.
+fn with_sample(version: u32) -> UserCrate {
+    let (user, sample) =
+        (user(&format!("version_{version}"), ""), root().join(format!("tests/data/version-{version}")));
     for file in sample.read_dir().unwrap().map(Result::unwrap) {
         user.write(file.file_name().to_str().unwrap(), fs::read(file.path()).unwrap());
     }
@@ -237,6 +239,38 @@ fn the_sample_of_version_2_is_not_stale_and_keeps_its_facts() {
         ["Cargo.toml", "settings.toml"].map(|file| fs::read_to_string(user.dir.join(file)).unwrap());
     let ours = manifest.find("[package.metadata").unwrap()..manifest.find("[workspace]").unwrap();
     edit(&user, "Cargo.toml", &manifest[ours], &settings);
+    user
+}
+
+#[test]
+fn the_sample_of_version_3_is_not_stale_and_keeps_its_facts() {
+    let item = |keys: &str, signature: &str| {
+        format!("#[launch_config(from = \"kernels.cu\", {keys})] pub unsafe fn {signature};")
+    };
+    let rows = [
+        (item("work = n, grid_stride", "sweep(dst: &mut [f32], n: i32)"), ""),
+        (item("name = \"sweep\", work = n", "a(dst: &[f32], n: i32)"), "allow(arg_mut)"),
+        (item("block = 128", "rows(src: &[f32], dst: &mut [f32])"), ""),
+        (
+            item("name = \"rows\", block = 256", "b(src: &[f32], dst: &mut [f32])"),
+            "array `row`, which has 512 bytes",
+        ),
+        (item("block = 256, smem_per_thread = 4", "pairs(data: &mut [f32])"), ""),
+        (item("name = \"pairs\", block = 256, smem = 256", "c(data: &mut [f32])"), "1024"),
+        (item("block = 128, work = 1000", "once(data: &mut [i32])"), "never reads `blockIdx`"),
+        (item("block = 128, work = 1000", "tally(total: &mut [i32])"), ""),
+    ];
+    check(with_sample(3), &rows.each_ref().map(|(item, words)| (item.as_str(), *words)));
+
+    let file = KernelFile::open(root().join("tests/data/version-3/launch-config.lock")).unwrap();
+    let facts = |name| file.find(name, file.images()[0].cc()).unwrap().assumptions();
+    assert_eq!(facts("sweep").max_index, Some(i32::MAX as u32));
+    assert_eq!((facts("rows").by_blocks, facts("pairs").smem_per_thread), (1, Some(4)));
+}
+
+#[test]
+fn the_sample_of_version_2_is_not_stale_and_keeps_its_facts() {
+    let user = with_sample(2);
     check(
         user,
         &[
