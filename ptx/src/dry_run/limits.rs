@@ -3,7 +3,7 @@
 use super::fault::Memory;
 use super::machine::Machine;
 use super::program::Program;
-use super::record::Record;
+use super::record::{Record, UNKNOWN_BRANCH};
 use std::ops::Range;
 
 /// The most threads that a block can have on each axis.
@@ -65,8 +65,9 @@ pub(super) fn shared_limits(program: &Program) -> SharedLimits {
                     continue;
                 };
                 if *is_dynamic {
-                    is_whole &= area.doubts == 0;
+                    
                     needed = area.highest.map_or(0, |(touch, _)| touch.end.max(0) as u32);
+is_whole &= area.doubts & !UNKNOWN_BRANCH == 0 && area.possible_end <= needed.into();
                 } else if let (Some((touch, _)), None) = (area.outside(*bytes), &limits.overruns[axis]) {
                     let (array, array_bytes) = (name.clone(), *bytes);
                     limits.overruns[axis] =

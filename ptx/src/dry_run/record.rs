@@ -55,6 +55,8 @@ pub struct Area {
     pub held: Option<Held>,
     pub lowest: Option<Witness>,
     pub highest: Option<Witness>,
+    /// The end of the furthest access that some path makes.
+    pub possible_end: i64,
     pub doubts: u8,
 }
 
