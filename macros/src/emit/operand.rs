@@ -3,7 +3,7 @@
 
 use super::types::{call_at, taken};
 use crate::check::arguments::{Expected, Open};
-use crate::parse::diagnostics::{At, how_to_allow, with_how_to_allow};
+use crate::parse::diagnostics::{how_to_allow, with_how_to_allow};
 use crate::parse::primitive::{columns, named};
 use launch_config_arch::check::types::{Fit, Given, Shape, Taken, best_fit};
 use launch_config_arch::check::{Level, Lint};
@@ -50,51 +50,44 @@ impl Wrapper {
     }
 
     pub fn typed(open: &Open, by_size: BySize, lc: &TokenStream) -> Wrapper {
-        let Expected { subject, instead, help } = &open.expected;
         let row =
             |given: fn(Shape) -> Given| row(&|shape| best_fit(given(shape), &open.taken) <= Fit::OtherSign);
-        let takes = [row(Given::Value), row(Given::Buffer)];
-        if open.level != Level::Deny {
-            let message = format!("{subject} has another type, but {instead}\n  = help: {help}");
-            return Wrapper::warning(open.at, Lint::ArgType, &message, takes, lc);
-        }
-        let message = format!("{subject} is `{{Self}}`, but {}", escaped(instead));
-        let error =
-            error(&message, "not what the kernel takes", &[escaped(help), how_to_allow(Lint::ArgType)], lc);
-        let check = (open.taken.len() == 1).then(|| size_check(open, lc));
-        let sizer = if check.is_some() { quote!(__Parameter) } else { quote!(()) };
-        let reach = if let BySize::Any = by_size { quote!(Any) } else { quote!(Concrete) };
-        Wrapper::new(quote!(#error #check), marker(takes, quote!(__Parameter, #sizer, #lc::#reach)), lc)
-    }
-
-    fn new(items: TokenStream, marker: TokenStream, lc: &TokenStream) -> Wrapper {
-        Wrapper { function: quote!(#lc::argument), rest: quote!(0, 0, { #items #marker }) }
-    }
-
-    /// Warns through `#[must_use]`, which unlike a deprecation can depend on an inferred type.
-    fn warning(at: At, lint: Lint, message: &str, takes: [TokenStream; 2], lc: &TokenStream) -> Wrapper {
-        let (name, message) = (Ident::new(lint.name(), Span::call_site()), with_how_to_allow(lint, message));
-        let (marker, variable) =
-            (marker(takes, quote!(#name, (), #lc::Concrete)), Ident::new("__marker", Span::mixed_site()));
-        let warn = call_at("__warning", at, quote!(#variable));
-        let items = quote! {
-            use #lc::warning as __warning;
-            #[must_use = #message]
-            struct #name;
-            impl<T> #lc::Tolerates<T> for #name {}
-            let #variable = #marker;
-            if false {
-                #[warn(unused_must_use)]
-                #warn
+        let (values, buffers) = (row(Given::Value), row(Given::Buffer));
+        // `judges` are the types `P`, `S` and `Reach` of the runtime's `argument`.
+        let marker = |judges| quote!(::core::marker::PhantomData::<((#values, #buffers), #judges, _)>);
+        let reach = if let BySize::Any = by_size { quote!(#lc::Any) } else { quote!(#lc::Concrete) };
+        let (items, marker) = match (open.level, open.taken.len()) {
+            (Level::Deny, 1) => {
+                let (error, size_check) = (error(open, lc), size_check(open, lc));
+                (quote!(#error #size_check), marker(quote!(__Parameter, __Parameter, #reach)))
+            }
+            (Level::Deny, _) => (error(open, lc), marker(quote!(__Parameter, (), #reach))),
+            _ => {
+                let marker = marker(quote!(arg_type, (), #lc::Concrete));
+                (warning(open, &marker, lc), quote!(__marker))
             }
         };
-        Wrapper::new(items, quote!(#variable), lc)
+        Wrapper { function: quote!(#lc::argument), rest: quote!(0, 0, { #items #marker }) }
     }
 }
 
-/// `judges` are the types `P`, `S` and `Reach` of the runtime's `argument`.
-fn marker([values, buffers]: [TokenStream; 2], judges: TokenStream) -> TokenStream {
-    quote!(::core::marker::PhantomData::<((#values, #buffers), #judges, _)>)
+/// Warns through `#[must_use]`, which unlike a deprecation can depend on an inferred type.
+fn warning(open: &Open, marker: &TokenStream, lc: &TokenStream) -> TokenStream {
+    let Expected { subject, instead, help } = &open.expected;
+    let message = format!("{subject} has another type, but {instead}\n  = help: {help}");
+    let message = with_how_to_allow(Lint::ArgType, message);
+    let warn = call_at("__warning", open.at, quote!(__marker));
+    quote! {
+        use #lc::warning as __warning;
+        #[must_use = #message]
+        struct arg_type;
+        impl<T> #lc::Tolerates<T> for arg_type {}
+        let __marker = #marker;
+        if false {
+            #[warn(unused_must_use)]
+            #warn
+        }
+    }
 }
 
 /// A row for the runtime's `Entry`.
@@ -104,11 +97,13 @@ fn row(fits: &dyn Fn(Shape) -> bool) -> TokenStream {
     format!("({})", entries.join(",")).parse().unwrap_or_default()
 }
 
-/// Declares `__Parameter`, whose error has these words.
-fn error(message: &str, label: &str, notes: &[String], lc: &TokenStream) -> TokenStream {
-    let notes = notes.iter().filter(|note| !note.is_empty());
+/// Declares `__Parameter`, whose error has the kernel's C declaration.
+fn error(open: &Open, lc: &TokenStream) -> TokenStream {
+    let Expected { subject, instead, help } = &open.expected;
+    let [instead, help] = [instead, help].map(|text| text.replace('{', "{{").replace('}', "}}"));
+    let (message, allow) = (format!("{subject} is `{{Self}}`, but {instead}"), how_to_allow(Lint::ArgType));
     quote! {
-        #[diagnostic::on_unimplemented(message = #message, label = #label, #(note = #notes),*)]
+        #[diagnostic::on_unimplemented(message = #message, label = "not what the kernel takes", note = #help, note = #allow)]
         trait __Fits {}
         struct __Parameter;
         // Without any impl, the compiler would advise adding one.
@@ -116,10 +111,6 @@ fn error(message: &str, label: &str, notes: &[String], lc: &TokenStream) -> Toke
         impl __Fits for __Parameter {}
         impl<T: __Fits> #lc::Tolerates<T> for __Parameter {}
     }
-}
-
-fn escaped(text: &str) -> String {
-    text.replace('{', "{{").replace('}', "}}")
 }
 
 /// The item that has `cargo build` check the size of a type that is no number.

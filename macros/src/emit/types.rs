@@ -7,7 +7,7 @@ use crate::parse::diagnostics::{At, with_how_to_allow};
 use crate::parse::shape::{self, spelled};
 use launch_config_arch::check::types::{Shape, Taken};
 use launch_config_arch::check::{Level, Levels, Lint, Weight};
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::Type;
 
@@ -48,9 +48,9 @@ pub fn parameter(check: &TypeCheck, levels: &Levels, is_generic: bool, lc: &Toke
     let (TypeCheck { message, help, .. }, both) = (check, both(&check.ty, check.is_buffer, check.taken));
     let mut code = imports(lc);
     let outcomes = [
-        (quote!(OtherSize), None),
-        (quote!(OtherKind), Some(Lint::ArgType)),
-        (quote!(OtherSign), Some(Lint::ArgSign)),
+        (quote!(__lc::Fit::OtherSize), None),
+        (quote!(__lc::Fit::OtherKind), Some(Lint::ArgType)),
+        (quote!(__lc::Fit::OtherSign), Some(Lint::ArgSign)),
     ];
     // A buffer is always one pointer, and the sign of its elements does not count.
     for (outcome, lint) in
@@ -58,23 +58,17 @@ pub fn parameter(check: &TypeCheck, levels: &Levels, is_generic: bool, lc: &Toke
     {
         let help = lint.map_or(help.clone(), |lint| with_how_to_allow(lint, help));
         match (lint.map_or(Level::Deny, |lint| levels.of(lint, Weight::Usual)), lint) {
-            (Level::Deny, _) => code.extend(call_at(
-                "__refuse_fit",
-                check.at,
-                quote!(#both, &[__lc::Fit::#outcome], #message, #help),
-            )),
+            (Level::Deny, _) => {
+                code.extend(call_at("__refuse_fit", check.at, quote!(#both, &[#outcome], #message, #help)));
+            }
             (Level::Warn, Some(lint)) if !is_generic => {
-                let (holds, message) =
-                    (quote!(__lc::fit(#both) as u8 == __lc::Fit::#outcome as u8), format!("{message}{help}"));
-                let (name, usage) = (
-                    Ident::new(lint.name(), proc_macro2::Span::call_site()),
-                    Ident::new(lint.name(), check.at.start),
-                );
+                let message = format!("{message}{help}");
+                let [name, usage] = [Span::call_site(), check.at.start].map(|at| Ident::new(lint.name(), at));
                 code.extend(quote!({
                     struct __Warn<const FIRES: bool>;
                     impl __Warn<true> { #[deprecated = #message] const fn #name() {} }
                     impl __Warn<false> { const fn #name() {} }
-                    __Warn::<{ #holds }>::#usage();
+                    __Warn::<{ __lc::fit(#both) as u8 == #outcome as u8 }>::#usage();
                 }));
             }
             _ => {}
@@ -95,15 +89,10 @@ pub fn record(
     let mut code = imports(lc);
     for Pair { member, field, offset, typed } in pairs {
         let (own, declared, offset) = (member.to_token_stream(), &typed.declared, *offset as usize);
-        let (before, after) = (
-            format!("field `{own}` is at offset "),
-            format!(", but the kernel has `{declared}` at offset {offset}"),
-        );
-        code.extend(call_at(
-            "__require_bytes",
-            At::of(member),
-            quote!(::core::mem::offset_of!(#name, #member), #offset, #before, #after),
-        ));
+        let before = format!("field `{own}` is at offset ");
+        let after = format!(", but the kernel has `{declared}` at offset {offset}");
+        let args = quote!(::core::mem::offset_of!(#name, #member), #offset, #before, #after);
+        code.extend(call_at("__require_bytes", At::of(member), args));
         let message = format!("field `{own}` is `{}`, but the kernel has `{declared}`", spelled(&field.ty));
         let (both, help) =
             (both(&field.ty, false, typed.taken), format!("\n  = help: write `{}`", typed.rust));
@@ -116,12 +105,9 @@ pub fn record(
         let refuse = call_at("__refuse", at, quote!(#message));
         code.extend(quote!(use __lc::refuse_with as __refuse; #refuse));
     }
-    let (size, before, after) =
-        (size as usize, format!("`{name}` is "), format!(" bytes, but the kernel's struct is {size}"));
-    code.extend(call_at(
-        "__require_bytes",
-        name.span().into(),
-        quote!(::core::mem::size_of::<#name>(), #size, #before, #after),
-    ));
+    let (before, after) = (format!("`{name}` is "), format!(" bytes, but the kernel's struct is {size}"));
+    let size = size as usize;
+    let args = quote!(::core::mem::size_of::<#name>(), #size, #before, #after);
+    code.extend(call_at("__require_bytes", name.span().into(), args));
     quote!(const _: () = { #code };)
 }
