@@ -2,7 +2,7 @@
 
 import sys
 
-from . import assumptions, chains, declarations, figures, launches, strings
+from . import adoption, assumptions, chains, declarations, figures, launches, strings
 from .projects import PROJECTS, Project
 
 STEPS = {
@@ -13,6 +13,7 @@ STEPS = {
     "sites": launches.sites,
     "builder": launches.builder,
     "chains": chains.check,
+    "adopt": adoption.adopt,
 }
 
 
@@ -25,8 +26,10 @@ def main(chosen: set[str]) -> int:
         failed += [] if strings.check() else ["strings"]
     for name in [] if chosen == {"strings"} else [name for name in PROJECTS if name in chosen] or PROJECTS:
         project, steps = PROJECTS[name], [step for step in STEPS if step in chosen] or list(STEPS)
-        if not project.lock().exists():
-            project.prepare()
+        if steps != ["adopt"]:
+            project.restore(project.kernel_crate)
+            if not project.lock().exists():
+                project.prepare()
         for step in [step for step in steps if step in (project.steps or STEPS)]:
             print(f"== {name}: {step}", flush=True)
             if not STEPS[step](project):

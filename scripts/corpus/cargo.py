@@ -1,5 +1,6 @@
 """Copies a published crate, and reads what the compiler says about it."""
 
+import difflib
 import json
 import re
 import shutil
@@ -9,7 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
-DEPENDENCY = f'[dependencies.launch-config]\npath = {json.dumps(str(ROOT / "runtime"))}\nfeatures = ["from-file"]\n'
+# Parentheses that nest up to six deep.
+PARENTHESES = r"\((?:[^()]|" * 5 + r"\([^()]*\)" + r")*\)" * 5
 
 
 @dataclass(frozen=True)
@@ -29,13 +31,33 @@ class Diagnostic:
         return named[1] if named else self.code
 
 
-def restore(crate: str, settings: str) -> Path:
+def dependency(features: Sequence[str] = ("from-file",)) -> str:
+    path = json.dumps(str(ROOT / "runtime"))
+    return f"[dependencies.launch-config]\npath = {path}\nfeatures = {json.dumps(features)}\n"
+
+
+def restore(crate: str, settings: str, folder: Path = Path(), features: Sequence[str] = ("from-file",)) -> Path:
     """Makes the copy what was published, apart from its lock, its settings and its dependency on this project."""
-    copy = Path(crate)
-    shutil.copytree("published" / copy, copy, copy_function=shutil.copyfile, dirs_exist_ok=True)
+    copy = folder / crate
+    shutil.copytree(Path("published", crate), copy, copy_function=shutil.copyfile, dirs_exist_ok=True)
     with (copy / "Cargo.toml").open("a") as manifest:
-        manifest.write(f"\n[workspace]\n{DEPENDENCY}{settings}")
+        manifest.write(f"\n[workspace]\n{dependency(features)}{settings}")
     return copy
+
+
+def changed_lines(crate: Path) -> tuple[int, int]:
+    """The lines of a copy that are removed and added, with both versions as rustfmt lays them out."""
+
+    def formatted(file: Path) -> list[str]:
+        command = ["rustfmt", "--edition=2024", "--config=use_small_heuristics=Max"]
+        return subprocess.check_output(command, input=file.read_text(), text=True).splitlines()
+
+    marks = ""
+    for file in crate.glob("src/**/*.rs"):
+        if file.read_text() != (published := Path("published", crate.name, file.relative_to(crate))).read_text():
+            _, _, *lines = difflib.unified_diff(formatted(published), formatted(file))
+            marks += "".join(line[0] for line in lines)
+    return marks.count("-"), marks.count("+")
 
 
 def run(crate: Path, arguments: Sequence[str]) -> list[Diagnostic]:

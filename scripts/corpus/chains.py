@@ -1,17 +1,16 @@
 """Rewrites a project's builder chains to `args!`, and counts those that are checked."""
 
-import difflib
 import random
 import re
-import subprocess
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from . import cargo
+from .cargo import PARENTHESES
 from .functions import FUNCTION
 from .launches import run
-from .projects import PARENTHESES, Project
+from .projects import Project
 
 # Changes the operands of a chain's first `args!`, which may end in `..`.
 Mistake = Callable[[list[str]], list[str]]
@@ -97,21 +96,6 @@ def rewrite(project: Project, mistake: Mistake) -> list[Chain]:
     return chains
 
 
-def changed_lines(project: Project) -> tuple[int, int]:
-    """The lines that are removed and added, with both versions as rustfmt lays them out."""
-
-    def formatted(file: Path) -> list[str]:
-        command = ["rustfmt", "--edition=2024", "--config=use_small_heuristics=Max"]
-        return subprocess.check_output(command, input=file.read_text(), text=True).splitlines()
-
-    marks = ""
-    for file in Path(project.launch_crate, "src").rglob("*.rs"):
-        if file.read_text() != ("published" / file).read_text():
-            _, _, *lines = difflib.unified_diff(formatted("published" / file), formatted(file))
-            marks += "".join(line[0] for line in lines)
-    return marks.count("-"), marks.count("+")
-
-
 def caught(project: Project, mistake: Mistake) -> int:
     chains = rewrite(project, mistake)
     found = [each for each in cargo.errors(run(project, "check")) if "argument" in each.message]
@@ -124,7 +108,7 @@ def check(project: Project) -> bool:
     print(*found, sep="\n")
     whole, reached = sum(chain.is_whole for chain in chains), sum(chain.line is not None for chain in chains)
     print(f"{len(chains)} chains; {whole} checked whole, {reached - whole} in part; {len(cargo.errors(found))} errors")
-    print("{} lines removed and {} added".format(*changed_lines(project)))
+    print("{} lines removed and {} added".format(*cargo.changed_lines(Path(project.launch_crate))))
     seeded = random.Random(1)
 
     def replaced(operands: list[str], new: list[str]) -> list[str]:

@@ -62,7 +62,7 @@ def compile_modules(project: Prepared, modules: list[str]) -> list[cargo.Diagnos
     (crate / "src").mkdir(parents=True, exist_ok=True)
     (crate / "Cargo.toml").write_text(
         '[package]\nname = "declared"\nedition = "2024"\n[workspace]\n'
-        f'[dependencies]\ncudarc = "0.19.10"\nhalf = "2"\n{cargo.DEPENDENCY}'
+        f'[dependencies]\ncudarc = "0.19.10"\nhalf = "2"\n{cargo.dependency()}'
     )
     (crate / "src/lib.rs").write_text("".join(f"pub mod m{index};\n" for index in range(len(modules))))
     for index, text in enumerate(modules):

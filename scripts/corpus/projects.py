@@ -16,9 +16,8 @@ CC = "8.6"
 # A regular expression, and what replaces it.
 Rewrite = tuple[str, str]
 
-# Parentheses that nest up to six deep, and the arguments of a call.
-PARENTHESES = r"\((?:[^()]|" * 5 + r"\([^()]*\)" + r")*\)" * 5
-ARGUMENTS = rf"((?:[^()]|{PARENTHESES})*)"
+# The arguments of a call.
+ARGUMENTS = rf"((?:[^()]|{cargo.PARENTHESES})*)"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,6 +36,13 @@ class Project:
     # What a function has if it starts a builder.
     builder: str
     to_checked_builder: Sequence[Rewrite]
+    to_load_module: Sequence[Rewrite]
+    # The arguments for `cargo test` that choose the tests which launch.
+    tests: Sequence[str]
+    # A regular expression for each refusal that was read against the source, and its cause.
+    true_refusals: Sequence[tuple[str, str]]
+    # What mends those in Rust code.
+    mends: Sequence[Rewrite]
     # A regular expression for each statement that pushes arguments onto `BUILDER`, and the operand that each of
     # its arguments becomes in `args!`.
     pushes: Sequence[Rewrite]
@@ -52,13 +58,15 @@ class Project:
     def flags_of(self, source: str) -> list[str]:
         return [*self.flags, *self.extra_flags.get(source, [])]
 
+    def patch(self) -> str:
+        return f'[patch.crates-io]\n{self.kernel_crate}.path = "../{self.kernel_crate}"\n'
+
     def restore(self, crate: str) -> Path:
         table = "package.metadata.launch-config"
         settings = f'[{table}]\ncc = ["{CC}"]\ncompiler = "{self.compiler}"\nflags = {json.dumps(self.flags)}\n'
         for source in self.extra_flags:
             settings += f'[{table}.source."{source}"]\nflags = {json.dumps(self.flags_of(source))}\n'
-        patch = f'[patch.crates-io]\n{self.kernel_crate}.path = "../{self.kernel_crate}"\n'
-        copy = cargo.restore(crate, settings if crate == self.kernel_crate else patch)
+        copy = cargo.restore(crate, settings if crate == self.kernel_crate else self.patch())
         if crate == self.kernel_crate and self.build_script:
             (copy / "build.rs").write_text(self.build_script)
         return copy
@@ -112,10 +120,23 @@ CANDLE = Project(
     ],
     builder=r"func\.builder\(\)|\.launch_builder\(&func\)",
     to_checked_builder=[
-        (r"([\w.]+)\.launch_builder(\([^)]*\))", r"{ use launch_config::CheckedLaunch; \1.checked_builder\2 }"),
-        (r"fn builder\(&self\) -> cudarc::driver::LaunchArgs", "fn builder(&self) -> launch_config::CheckedBuilder"),
+        (r"\.launch_builder\(", ".checked_builder("),
+        (r"cudarc::driver::LaunchArgs<", "launch_config::CheckedBuilder<"),
+        (r"use cudarc::driver::CudaFunction;", r"\g<0> use launch_config::CheckedLaunch;"),
+        (r"use cudarc::driver::PushKernelArg;", "use launch_config::CheckedLaunch;"),
+        (r"PushKernelArg, ", ""),
         (r"pub enum CudaError \{", r"\g<0> #[error(transparent)] Launch(#[from] launch_config::Error),"),
     ],
+    to_load_module=[(r"self\.context\.load_module\(", "launch_config::load_module(&self.context, ")],
+    tests=["--test=all", "--", "gpu", "cuda"],
+    true_refusals=[
+        (r"`ucopy_\w+` would write past the end of argument 5", "the output's view is only as long as the source"),
+        (
+            r"`mul_mat_vec_\w+_cuda[2-8]` would \w+ past the end of argument [13]",
+            "a block does two rows, of an odd count",
+        ),
+    ],
+    mends=[(r"dst\.slice_mut\(dst_offset\.\.dst_offset \+ to_copy\)", "dst.slice_mut(dst_offset..)")],
     pushes=[
         (rf"BUILDER\.arg\({ARGUMENTS}\);", "{}"),
         (rf"barg!\(\s*BUILDER,{ARGUMENTS}\);", "&({})"),
@@ -183,8 +204,27 @@ TRACT = Project(
     builder=r"TractLaunchArgs::new\(",
     to_checked_builder=[
         (r"stream\.launch_builder\(", "stream.checked_builder("),
-        (r"inner: LaunchArgs<", "inner: launch_config::CheckedBuilder<"),
-        (r"LaunchArgs, (LaunchConfig, PushKernelArg\};)", r"\1 use launch_config::CheckedLaunch;"),
+        (r"inner: LaunchArgs<", "inner: CheckedBuilder<"),
+        (
+            r"DeviceRepr, LaunchArgs, .*",
+            "DeviceRepr, LaunchConfig}; use launch_config::{CheckedBuilder, CheckedLaunch};",
+        ),
+    ],
+    # tract compiles to cubins, and the dry run needs PTX.
+    to_load_module=[
+        (r"self\.inner\.load_module\(", "launch_config::load_module(&self.inner, "),
+        (r"nvrtcGetCUBIN(?=(Size)?[(,])", "nvrtcGetPTX"),
+        (r"--gpu-architecture=sm_", "--gpu-architecture=compute_"),
+    ],
+    # Those two take minutes on the host.
+    tests=["--lib", "--", "--skip=test_copy_"],
+    true_refusals=[
+        (r"`(attention_tailq|copy_nd4)_\w+` would read past", "a strided window's view is only as long as its items"),
+        (r"parameter 3 is 8 bytes, but the kernel takes 4", "`quantize_*` is given a `u64` for `int32_t k`"),
+    ],
+    mends=[
+        (r"Ok\(buffer\.slice\(offset\.\.\(offset \+ len\)\)\)", "Ok(buffer.slice(offset..))"),
+        (r"push::<u64>\(k\)", "push_i32(k)"),
     ],
     pushes=[
         (rf"BUILDER\.push_view\({ARGUMENTS}\);", "{}"),
