@@ -15,6 +15,8 @@ static ALLOCATOR: CountingAllocator = CountingAllocator;
 
 /// A round is short, so that on a busy machine most rounds are not interrupted.
 const LAUNCHES: usize = 2000;
+/// `--profile dev` gives the figures of a debug build, whose rounds take far longer.
+const ROUNDS: usize = if cfg!(debug_assertions) { 51 } else { 1001 };
 
 fn config(grid: (u32, u32), block: (u32, u32)) -> LaunchConfig {
     LaunchConfig { grid_dim: (grid.0, grid.1, 1), block_dim: (block.0, block.1, 1), shared_mem_bytes: 0 }
@@ -30,7 +32,7 @@ fn compare(what: &str, target: Option<f64>, mut ours: impl FnMut(u32), mut build
     let does_nothing = &load_double(&double_path()).does_nothing;
     does_nothing.store(true, Ordering::Relaxed);
     let [ours_ns, builder_ns] =
-        race(5001, [&mut ours, &mut builder]).map(|seconds| seconds * 1e9 / LAUNCHES as f64);
+        race(ROUNDS, [&mut ours, &mut builder]).map(|seconds| seconds * 1e9 / LAUNCHES as f64);
     let counts =
         format!("{} and {} allocations", allocations(ours) / LAUNCHES, allocations(builder) / LAUNCHES);
     match target {

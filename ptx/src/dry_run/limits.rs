@@ -65,9 +65,8 @@ pub(super) fn shared_limits(program: &Program) -> SharedLimits {
                     continue;
                 };
                 if *is_dynamic {
-                    
                     needed = area.highest.map_or(0, |(touch, _)| touch.end.max(0) as u32);
-is_whole &= area.doubts & !UNKNOWN_BRANCH == 0 && area.possible_end <= needed.into();
+                    is_whole &= area.doubts & !UNKNOWN_BRANCH == 0 && area.possible_end <= needed.into();
                 } else if let (Some((touch, _)), None) = (area.outside(*bytes), &limits.overruns[axis]) {
                     let (array, array_bytes) = (name.clone(), *bytes);
                     limits.overruns[axis] =

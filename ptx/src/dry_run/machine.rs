@@ -216,8 +216,8 @@ impl<'a> Machine<'a> {
             probe.possible.push(touch);
         }
         if let Ok(Touch { region, end, is_bounded: true, .. }) = touch {
-self.record.areas[region].possible_end = end.max(self.record.areas[region].possible_end);
-}
+            self.record.areas[region].possible_end = end.max(self.record.areas[region].possible_end);
+        }
         match touch {
             Ok(touch) if self.waiting.is_empty() => self.commit(touch),
             Ok(touch) if self.path.pending.len() < MAX_PENDING => self.path.pending.push(touch),

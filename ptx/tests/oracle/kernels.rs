@@ -15,17 +15,27 @@ const WALKS: [(&str, Grid); 19] = [
     ("T c = min(t, n * m - 1), i = c / m, j = c - i * m; BODY", FLAT),
     ("for (T c = t; c < n * m; c += blockDim.x * gridDim.x) { T i = c / m, j = c % m; BODY }", FEW),
     ("for (T i = t; i < n; i += blockDim.x * gridDim.x) for (T j = 0; j < m; j++) { BODY }", FEW),
-    ("T j = t, i = blockIdx.y * blockDim.y + threadIdx.y; if (i < n && j < m) { BODY }", |[n, m], [x, y]| [m.div_ceil(x), n.div_ceil(y)]),
+    ("T j = t, i = blockIdx.y * blockDim.y + threadIdx.y; if (i < n && j < m) { BODY }", |[n, m], [x, y]| {
+        [m.div_ceil(x), n.div_ceil(y)]
+    }),
     ("T i = t, j = blockIdx.y; if (i >= n) return; BODY", |[n, m], [x, _]| [n.div_ceil(x), m]),
     ("T i = blockIdx.x; for (T j = threadIdx.x; j < m; j += blockDim.x) { BODY }", |[n, _], _| [n, 1]),
-    ("T i = t / 32; if (i >= n) return; for (T j = t % 32; j < m; j += 32) { BODY }", |[n, _], [x, _]| [(32 * n).div_ceil(x), 1]),
+    ("T i = t / 32; if (i >= n) return; for (T j = t % 32; j < m; j += 32) { BODY }", |[n, _], [x, _]| {
+        [(32 * n).div_ceil(x), 1]
+    }),
     ("T i = t / 8, j = m - 1; if (i < n && t % 8 == 0) { BODY }", |[n, _], [x, _]| [(8 * n).div_ceil(x), 1]),
     ("T i = t; if (i < n) for (T j = 0; j < m; j++) { BODY }", BY_ROWS),
     ("T i = t; if (i < n) for (T j = m; j-- != 0;) { BODY }", BY_ROWS),
     ("T i = t; if (i < n) for (T j = i % 2; j <= m; j += k) { BODY }", BY_ROWS),
     ("T i = t; if (i < n) for (T j = 0; j <= i && j < m; j++) { BODY }", BY_ROWS),
-    ("T i = t; if (i < n) for (unsigned short j = 0; j < m; j++) { if (j >= m / 2 + k) continue; BODY }", BY_ROWS),
-    ("T i = t; if (i < n) for (T o = 0; o < m; o += 16) for (T j = o; j < o + 16; j++) if (j < m) { BODY }", BY_ROWS),
+    (
+        "T i = t; if (i < n) for (unsigned short j = 0; j < m; j++) { if (j >= m / 2 + k) continue; BODY }",
+        BY_ROWS,
+    ),
+    (
+        "T i = t; if (i < n) for (T o = 0; o < m; o += 16) for (T j = o; j < o + 16; j++) if (j < m) { BODY }",
+        BY_ROWS,
+    ),
     ("T i = t; if (i < n) for (T j = 0; j < m; j++) { BODY if (GET(flags + j)) break; }", BY_ROWS),
     ("T i = t, j = 1; if (i < n) do { BODY j *= 2; } while (j < m);", BY_ROWS),
     // The host would launch the rest as a second chunk.
@@ -59,7 +69,10 @@ const BODIES: [(&str, bool); 15] = [
     ("if (i > 0 && j > 0 && i < n - 1 && j + 1 < m) PUT(y + (A), GET(x + (B)));", true),
     ("ADD((int*)flags + (A), (int)GET(x + (B)));", true),
     ("for (int r = 0; r < k; r++) PUT(y + (A) + r, GET(x + (B) + 2 * r));", true),
-    ("switch (i % 4) { case 0: PUT(y + (A), 1); break; case 1: PUT(y + (B), 2); break; case 3: PUT(y + i, GET(x + j)); }", true),
+    (
+        "switch (i % 4) { case 0: PUT(y + (A), 1); break; case 1: PUT(y + (B), 2); break; case 3: PUT(y + i, GET(x + j)); }",
+        true,
+    ),
     ("PUT(tile + threadIdx.x * 2, GET(x + (B))); PUT(y + (A), 1);", true),
     ("PUT(extra + threadIdx.x + 1, GET(x + (B))); PUT(y + (A), 1);", true),
     ("if (GET(flags + i)) PUT(y + (A) + 5, 1); else PUT(y + (A), GET(x + (B)));", false),
@@ -82,11 +95,15 @@ pub struct Seeded {
 }
 
 pub fn seeded(random: &mut Rng) -> Seeded {
-    let ((walk, grid), (body, ignores_data)) = (random.choice(WALKS).unwrap(), random.choice(BODIES).unwrap());
+    let ((walk, grid), (body, ignores_data)) =
+        (random.choice(WALKS).unwrap(), random.choice(BODIES).unwrap());
     let [(a, a_is_even), (b, b_is_even)] = [(); 2].map(|()| random.choice(INDICES).unwrap());
     let ty = random.choice(["int", "unsigned", "long long", "size_t"]).unwrap();
     let element = random.choice(["float", "char", "double", "short"]).unwrap();
-    let body = body.replace("(A)", &format!("({a})")).replace(" A", &format!(" {a}")).replace("(B)", &format!("({b})"));
+    let body = body
+        .replace("(A)", &format!("({a})"))
+        .replace(" A", &format!(" {a}"))
+        .replace("(B)", &format!("({b})"));
     let code = format!(
         "(const {element}* x, {element}* y, const int* flags, {ty} n, {ty} m, int k, float scale, Shape shape) {{
     typedef {ty} T; typedef {element} E; ARRAYS E sum = 0; T t = blockIdx.x * blockDim.x + threadIdx.x;

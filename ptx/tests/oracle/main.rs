@@ -71,7 +71,11 @@ impl Cpu {
         self.ask(trial, "0 0 0 0 -1 0 0")[..5].try_into().unwrap()
     }
 
-    fn confirms(&mut self, trial: &Trial, Fault { thread: [x, y, _], block: [bx, by, _], access, .. }: &Fault) -> bool {
+    fn confirms(
+        &mut self,
+        trial: &Trial,
+        Fault { thread: [x, y, _], block: [bx, by, _], access, .. }: &Fault,
+    ) -> bool {
         let access = access.as_ref().unwrap();
         let (area, bytes) = (area(&access.memory), &access.bytes);
         self.ask(trial, &format!("{x} {y} {bx} {by} {area} {} {}", bytes.start, bytes.end))[5] == 1
@@ -95,10 +99,14 @@ fn compare(seed: u64, compile: impl Fn(&Path) -> String) -> (u32, u32) {
         let buffers = format!("area<{element}>(0), area<{element}>(1), area<int>(2)");
         cases += &format!("case {at}: return k{at}({buffers}, n, m, k, 1.7f, {{0, (int)m + 3}});\n");
     }
-    source += &format!("#ifndef __CUDACC__\nvoid run(int at, long n, long m, int k) {{ switch (at) {{ {cases} }} }}\n#endif\n");
+    source += &format!(
+        "#ifndef __CUDACC__\nvoid run(int at, long n, long m, int k) {{ switch (at) {{ {cases} }} }}\n#endif\n"
+    );
     std::fs::write(folder.path().join("kernels.cu"), source).unwrap();
     std::fs::write(folder.path().join("cpu.cpp"), include_str!("cpu.cpp")).unwrap();
-    output(Command::new("g++").args(["-std=c++17", "-w", "-ffp-contract=off", "cpu.cpp"]).current_dir(&folder));
+    output(
+        Command::new("g++").args(["-std=c++17", "-w", "-ffp-contract=off", "cpu.cpp"]).current_dir(&folder),
+    );
     let cpu = Command::new(folder.path().join("a.out")).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
     let (mut cpu, module) = (Cpu(cpu.unwrap()), Module::parse(compile(folder.path())).unwrap());
 
@@ -108,7 +116,8 @@ fn compare(seed: u64, compile: impl Fn(&Path) -> String) -> (u32, u32) {
         let limits = kernel.shared_limits();
         for _ in 0..LAUNCHES {
             let sizes = [random.u32(1..90), random.u32(1..300), random.u32(1..7)];
-            let block = if seeded.has_rows_of_threads { [16, random.u32(1..9)] } else { [32 * random.u32(1..7), 1] };
+            let block =
+                if seeded.has_rows_of_threads { [16, random.u32(1..9)] } else { [32 * random.u32(1..7), 1] };
             let grid = (seeded.grid)([sizes[0], sizes[1]], block);
             let mut trial = Trial { kernel: at, grid, block, sizes, bytes: [0; 5] };
             let reach = cpu.reach(&trial);
@@ -117,31 +126,53 @@ fn compare(seed: u64, compile: impl Fn(&Path) -> String) -> (u32, u32) {
 
             let overruns = limits.overruns[0].as_ref().is_some_and(|overrun| overrun.thread < block[0]);
             assert!(!overruns || reach[3] > TILE_BYTES, "{limits:?} {about}");
-            assert!(u64::from(limits.first_thread_bytes + (block[0] - 1) * limits.step[0]) <= reach[4], "{limits:?} {about}");
+            assert!(
+                u64::from(limits.first_thread_bytes + (block[0] - 1) * limits.step[0]) <= reach[4],
+                "{limits:?} {about}"
+            );
             if reach[3] > TILE_BYTES {
                 continue;
             }
             assert_eq!(kernel.check(&trial.launch()), Ok(()), "{about}");
             // Skipping turns of a loop must give what running them gives.
-            for found in kernel.report_all_threads(&trial.launch(), |_| ()).reaches.iter().filter(|it| it.doubts.is_empty()) {
+            for found in kernel
+                .report_all_threads(&trial.launch(), |_| ())
+                .reaches
+                .iter()
+                .filter(|it| it.doubts.is_empty())
+            {
                 let end = found.bytes.as_ref().map_or(0, |bytes| bytes.end as u64);
                 let is_equal = end == reach[area(&found.memory)];
                 assert!(is_equal || !seeded.is_even && end < reach[area(&found.memory)], "{found:?} {about}");
             }
 
-            let mut wrong = Vec::from_iter([0, 1, 2, 4].into_iter().filter(|&area| reach[area] > 0).map(|area| {
-                Trial { bytes: std::array::from_fn(|at| reach[at] - u64::from(at == area)), ..trial }
-            }));
+            let mut wrong =
+                Vec::from_iter([0, 1, 2, 4].into_iter().filter(|&area| reach[area] > 0).map(|area| Trial {
+                    bytes: std::array::from_fn(|at| reach[at] - u64::from(at == area)),
+                    ..trial
+                }));
             let counted = if seeded.reads_data { 0 } else { wrong.len() };
             wrong.extend((grid[0] > 1).then_some(Trial { grid: [grid[0] - 1, grid[1]], ..trial }));
             for (number, trial) in wrong.iter().enumerate() {
                 let fault = kernel.check(&trial.launch()).err();
                 // The exact launch is in the cache by now, and `report` has none.
                 assert_eq!(fault, kernel.report(&trial.launch()).fault, "{trial:?} {about}");
-                assert!(fault.as_ref().is_none_or(|fault| cpu.confirms(trial, fault)), "{fault:?} {trial:?} {about}");
+                assert!(
+                    fault.as_ref().is_none_or(|fault| cpu.confirms(trial, fault)),
+                    "{fault:?} {trial:?} {about}"
+                );
                 let is_left_out = fault.as_ref().is_some_and(|fault| fault.kind == FaultKind::WorkLeftOut);
-                assert!(fault.is_none() || is_left_out == (trial.grid != grid), "{fault:?} {trial:?} {about}");
-                if std::env::var("MISS").is_ok() && number < counted && fault.is_none() { println!("MISS {trial:?} {}\n{}", seeded.code.lines().last().unwrap(), kernel.report(&trial.launch())); }
+                assert!(
+                    fault.is_none() || is_left_out == (trial.grid != grid),
+                    "{fault:?} {trial:?} {about}"
+                );
+                if std::env::var("MISS").is_ok() && number < counted && fault.is_none() {
+                    println!(
+                        "MISS {trial:?} {}\n{}",
+                        seeded.code.lines().last().unwrap(),
+                        kernel.report(&trial.launch())
+                    );
+                }
                 short += u32::from(number < counted);
                 refused += u32::from(number < counted && fault.is_some());
             }
@@ -153,7 +184,14 @@ fn compare(seed: u64, compile: impl Fn(&Path) -> String) -> (u32, u32) {
 }
 
 fn nvcc(flags: &str) -> impl Fn(&Path) -> String {
-    move |folder| output(Command::new("nvcc").args(flags.split(' ')).args(["-w", "-ptx", "kernels.cu", "-o", "-"]).current_dir(folder))
+    move |folder| {
+        output(
+            Command::new("nvcc")
+                .args(flags.split(' '))
+                .args(["-w", "-ptx", "kernels.cu", "-o", "-"])
+                .current_dir(folder),
+        )
+    }
 }
 
 /// `home` is the variable that names NVRTC's folder.
@@ -161,9 +199,16 @@ fn nvrtc(home: &str, version: u32, flags: &str) -> impl Fn(&Path) -> String {
     move |folder| {
         let home = std::env::var(home).unwrap();
         let paths = [format!("-I{home}/include"), format!("{home}/lib/libnvrtc.so.{version}")];
-        output(Command::new("g++").arg("tests/oracle/nvrtc.cpp").args(paths).arg("-o").arg(folder.join("nvrtc")));
+        output(
+            Command::new("g++").arg("tests/oracle/nvrtc.cpp").args(paths).arg("-o").arg(folder.join("nvrtc")),
+        );
         let source = std::fs::File::open(folder.join("kernels.cu")).unwrap();
-        output(Command::new(folder.join("nvrtc")).args(flags.split(' ')).env("LD_LIBRARY_PATH", format!("{home}/lib")).stdin(source))
+        output(
+            Command::new(folder.join("nvrtc"))
+                .args(flags.split(' '))
+                .env("LD_LIBRARY_PATH", format!("{home}/lib"))
+                .stdin(source),
+        )
     }
 }
 
@@ -181,5 +226,8 @@ fn each_refusal_is_an_access_that_the_cpu_makes() {
     for (compiler, (refused, short)) in counts {
         println!("{compiler}: {refused} of {short} buffers with one byte fewer are refused");
     }
-    assert!(counts.iter().all(|(_, (refused, short))| refused * 10 >= short * 8), "the oracle must have refusals to judge");
+    assert!(
+        counts.iter().all(|(_, (refused, short))| refused * 10 >= short * 8),
+        "the oracle must have refusals to judge"
+    );
 }

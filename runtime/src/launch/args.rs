@@ -45,6 +45,7 @@ pub(super) enum Kind {
         bytes: usize,
         order: Order,
         is_unified: Option<bool>,
+        is_view: bool,
     },
 }
 
@@ -58,9 +59,12 @@ impl Arg {
     #[inline]
     fn buffer<B>(buffer: *const B, bytes: usize, order: Order) -> Arg {
         // Stable Rust cannot compare a type that has lifetimes in any other way. The optimiser works this out.
-        let is_unified =
-            type_name::<B>().strip_prefix("cudarc::driver::safe::").map(|path| path.starts_with("unified"));
-        Arg::new(buffer.cast(), Kind::Buffer { bytes, order, is_unified })
+        let path = type_name::<B>().strip_prefix("cudarc::driver::safe::");
+        let is_unified = path.map(|path| path.starts_with("unified"));
+        let is_view = path.is_some_and(|path| {
+            path.starts_with("core::CudaView") || path.starts_with("unified_memory::UnifiedView")
+        });
+        Arg::new(buffer.cast(), Kind::Buffer { bytes, order, is_unified, is_view })
     }
 
     #[inline]

@@ -5,7 +5,7 @@ use crate::launch::args::{Arg, Kind};
 use crate::model::setting::{SETTING, Scope, Setting, print};
 use crate::module::known::Known;
 use cudarc::driver::{CudaFunction, LaunchConfig};
-use launch_config_ptx::dry_run::{self, FaultKind, Launch};
+use launch_config_ptx::dry_run::{self, Access, Fault, FaultKind, Launch, Memory};
 
 /// Whether `check` has anything to do. With the dry run off, no PTX is kept.
 #[inline]
@@ -49,10 +49,20 @@ pub(super) unsafe fn check(
             FaultKind::WorkLeftOut => {
                 format!("if the launch is meant to do only a part, say so with {partial}")
             }
+            FaultKind::OutOfBounds if is_past_a_view(&fault, args) => {
+                "if the kernel is meant to reach further into the allocation, pass a longer view".into()
+            }
             _ => format!("if the launch is meant as it is, {off} skips the dry run"),
         };
         Error::witnessed(fault, help)
     })
+}
+
+fn is_past_a_view(fault: &Fault, args: &[Arg]) -> bool {
+    let Some(Access { memory: Memory::Argument { index, .. }, bytes, .. }) = &fault.access else {
+        return false;
+    };
+    bytes.start >= 0 && matches!(args.get(*index), Some(Arg { kind: Kind::Buffer { is_view: true, .. }, .. }))
 }
 
 pub(super) fn report_none(function: &CudaFunction, why: &str) {

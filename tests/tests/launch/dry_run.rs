@@ -59,7 +59,7 @@ fn the_builder_refuses_each_fault_and_names_the_way_out() {
     // The kernel, the start of its view, `n` and the config; then the verdict and the way out.
     for (name, start, n, config, expected, way_out) in [
         ("fill", 0, 1024, config(4, 256, 0), "launched", ""),
-        ("fill", 1, 1024, config(4, 256, 0), "OutOfBounds", unchecked),
+        ("fill", 1, 1024, config(4, 256, 0), "OutOfBounds", "pass a longer view"),
         ("fill", 0, 1000, config(3, 256, 0), "WorkLeftOut", partial),
         ("fill4", 4, 255, config(1, 256, 0), "launched", ""),
         ("fill4", 2, 255, config(1, 256, 0), "MisalignedAccess", unchecked),
@@ -82,6 +82,33 @@ fn the_builder_refuses_each_fault_and_names_the_way_out() {
         builder.unchecked();
         assert_eq!(verdict(unsafe { builder.launch(config) }), "launched", "{name}");
     }
+}
+
+#[test]
+fn only_the_end_of_a_view_gets_the_help_to_pass_a_longer_one() {
+    #[launch_config(cc = "8.6", work = n)]
+    unsafe fn fill(y: &mut [f32], n: i32);
+
+    let (rig, module) = rig();
+    let (launcher, function) = (Fill::load(&module).unwrap(), module.load_function("fill").unwrap());
+    let (stream, mut y) = (&rig.stream, floats(&rig, 1000));
+    let mut unified = unsafe { rig.context.alloc_unified::<f32>(1000, true) }.unwrap();
+    let help = |error: Error| error.to_string().split_once("= help: ").unwrap().1.to_owned();
+    let longer = "if the kernel is meant to reach further into the allocation, pass a longer view";
+    for outcome in [
+        unsafe { launcher.launch(stream, &mut y.slice_mut(..999), 1000) },
+        unsafe { launcher.launch(stream, &mut unified.slice_mut(..999), 1000) },
+        unsafe {
+            stream.checked_builder(&function).arg(&y.slice(..999)).arg(&1000).launch(config(4, 256, 0))
+        }
+        .map(drop),
+    ] {
+        assert_eq!(help(outcome.unwrap_err()), longer);
+    }
+    assert_eq!(
+        help(unsafe { launcher.launch(stream, &mut y, 1001) }.unwrap_err()),
+        "if the launch is meant as it is, `allow(dry_run)` in the attribute skips the dry run"
+    );
 }
 
 #[test]
