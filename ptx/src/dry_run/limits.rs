@@ -73,12 +73,11 @@ pub(super) fn shared_limits(program: &Program) -> SharedLimits {
                         Some(Overrun { thread, array, array_bytes, bytes: touch.start..touch.end });
                 }
             }
-            if thread == 0 {
-                limits.first_thread_bytes = needed;
-            } else {
-                let more = needed.saturating_sub(limits.first_thread_bytes);
-                (step, most_step) = (step.min(more / thread), most_step.max(more.div_ceil(thread)));
-            }
+            let more = needed.saturating_sub(limits.first_thread_bytes);
+match more.checked_div(thread) {
+Some(share) => (step, most_step) = (step.min(share), most_step.max(more.div_ceil(thread))),
+None => limits.first_thread_bytes = needed,
+}
         }
         limits.step[axis] = step;
         limits.is_enough |= axis == 0 && step == most_step && is_whole && machine.record.stop.is_none();

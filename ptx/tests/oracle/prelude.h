@@ -3,7 +3,9 @@ struct Shape { char tag; int pitch; short pad[3]; };
 #ifdef __CUDACC__
 #define KERNEL extern "C" __global__ void
 #define HELPER __device__ __noinline__
-#define GET(p) (*(p))
+// The compiler may not drop a load whose result is unused.
+template <class E> __device__ E get(const volatile E* p) { return *p; }
+#define GET get
 #define PUT(p, v) (*(p) = (v))
 #define ADD(p, v) atomicAdd(p, v)
 #define POPC __popc

@@ -98,16 +98,14 @@ pub fn find(program: &mut Program) -> Result<Vec<Traits>, Error> {
     }
     // An offset is told by what its operands lack, so it is looked for only once the other traits are whole.
     for finds_offsets in [false, true] {
-        let has_grown = |_: &usize| {
+        let is_whole = |_| {
+!
             program.ops.iter().filter_map(Op::compute).fold(false, |has_grown, op| {
                 let grown = traits[op.to as usize].or(of_result(op, &traits, program, finds_offsets));
                 has_grown | (std::mem::replace(&mut traits[op.to as usize], grown) != grown)
             })
         };
-        (0..MAX_PASSES)
-            .skip_while(has_grown)
-            .next()
-            .ok_or_else(|| Error("its loops are too tangled".into()))?;
+        if !(0..MAX_PASSES).any(is_whole) { return Err(Error("its loops are too tangled".into())); }
     }
     for at in 0..program.ops.len() {
         match program.ops[at] {
