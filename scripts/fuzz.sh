@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Fuzzes each reader of kernel-info for some seconds, or only one: `fuzz.sh [SECONDS [READER]]`.
+# Fuzzes each reader, and the dry run, for some seconds, or only one: `fuzz.sh [SECONDS [READER]]`.
 # Needs cargo-fuzz and nightly Rust.
 set -euo pipefail
 source "$(dirname "$0")/tools.sh"
@@ -33,3 +33,10 @@ for source in tests/fixtures/{launches/launches,needs}.cu examples/kernels/*.cu;
     nvcc -ptx -lineinfo -arch=compute_90 "$source" -o "$tools/seed-$(basename "$source" .cu).ptx"
 done
 fuzz assumptions "*.ptx $tools/seed-*.ptx" assumptions
+
+# One kernel a seed, since a mutation of the rest of a module would not be run.
+for kernel in $(sed -n 's/^.visible .entry \(\w*\).*/\1/p' ptx/tests/data/tricky.ptx); do
+    sed -n "/^.version/p; /^.extern/p; /^.func/,/^}/p; /entry $kernel(/,/^}/p" ptx/tests/data/tricky.ptx >"$tools/seed-$kernel.ptx"
+done
+fuzz parser "*.ptx $tools/seed-*.ptx" parser
+fuzz dry_run "$tools/seed-*.ptx" dry_run

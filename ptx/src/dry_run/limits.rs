@@ -74,10 +74,10 @@ pub(super) fn shared_limits(program: &Program) -> SharedLimits {
                 }
             }
             let more = needed.saturating_sub(limits.first_thread_bytes);
-match more.checked_div(thread) {
-Some(share) => (step, most_step) = (step.min(share), most_step.max(more.div_ceil(thread))),
-None => limits.first_thread_bytes = needed,
-}
+            match more.checked_div(thread) {
+                Some(share) => (step, most_step) = (step.min(share), most_step.max(more.div_ceil(thread))),
+                None => limits.first_thread_bytes = needed,
+            }
         }
         limits.step[axis] = step;
         limits.is_enough |= axis == 0 && step == most_step && is_whole && machine.record.stop.is_none();

@@ -295,10 +295,10 @@ impl<'a> Machine<'a> {
             // Some path has left, so the number of turns is unknown.
             turning.is_last = true;
             self.steps += this.written.len() as u64;
-            this.written.iter().for_each(|&slot| self.path.values[slot as usize].forget());
+            this.written.iter().for_each(|&slot| self.path.values[slot as usize] = Value::UNKNOWN);
         } else if let (Some(skip), 0) = (&this.skip, turning.wait) {
-            self.steps += 2 * skip.control.len() as u64;
-            let (turns, is_skipped) = self.skipper.skip(this, skip, &mut self.path.values);
+            self.steps += (3 * skip.control.len() + skip.forgotten.len() / 8) as u64;
+            let (turns, is_skipped) = self.skipper.skip(skip, &mut self.path.values);
             turning.wait = if is_skipped { 0 } else { turns };
             // Threads that take more turns than their neighbours reach further.
             let (role, value) = (Role::Wrap { operand: 0 }, turns as i64);

@@ -122,6 +122,8 @@ pub struct Skip {
     pub counters: Vec<Slot>,
     /// The operations of one turn that move the counters and test them. Each has whether an access comes after it.
     pub control: Vec<(Compute, bool)>,
+    /// The other slots that the loop writes, which are unknown after a skip.
+    pub forgotten: Vec<Slot>,
     /// The test of each way out, and the value with which the loop goes on.
     pub exits: Vec<(Slot, bool)>,
     /// Fewer turns than this are run and not skipped.

@@ -6,6 +6,7 @@
 
 use super::machine::{Machine, Mark};
 use super::program::{Ids, Role};
+use super::record::Area;
 use std::ops::Range;
 
 /// One thread may run this many operations.
@@ -81,8 +82,11 @@ impl Search<'_, '_> {
         self.along(blocks);
         let threads = |block| Line { base: blocks.at(block), coordinate: axis };
         self.along(threads(last));
-        // The first block has the same flips as the last, unless the last is cut short.
-        if self.differ(threads(0), threads(last)) == Some(true) {
+        // The first block has the same flips as the last, unless the last is cut short. They matter if it reaches further.
+        let is_first = |area: &Area| area.highest.is_some_and(|(_, ids)| ids[3 + axis] == 0);
+        if self.differ(threads(0), threads(last)) == Some(true)
+            || self.machine.record.areas.iter().any(is_first)
+        {
             self.along(threads(0));
         }
         for at in 0..self.edges.len() {

@@ -2,7 +2,7 @@
 //! turns before and after, and those are run.
 
 use super::compute::{Operation, range};
-use super::program::{Compute, Loop, Skip};
+use super::program::{Compute, Skip};
 use super::value::{SHARED, Value, extend};
 use crate::syntax::Type;
 
@@ -19,7 +19,7 @@ pub struct Skipper {
 
 impl Skipper {
     /// Called between two turns. It returns how many turns could be skipped, and whether they were.
-    pub fn skip(&mut self, this: &Loop, skip: &Skip, values: &mut [Value]) -> (u64, bool) {
+    pub fn skip(&mut self, skip: &Skip, values: &mut [Value]) -> (u64, bool) {
         // The tests and the counters are worked out for the next two turns, and then put back.
         self.saved.clear();
         self.saved.extend(skip.control.iter().map(|(op, _)| values[op.to as usize]));
@@ -43,17 +43,13 @@ impl Skipper {
         if turns < skip.fewest_turns || turns == u64::MAX {
             return (turns, false);
         }
-        for &slot in &this.written {
-            values[slot as usize] = Value::UNKNOWN;
-        }
+        // The last skipped turn is worked out too, for what it makes from the counters.
         for (&slot, &(now, next)) in skip.counters.iter().zip(&self.counters) {
-            let bits = now.bits.wrapping_add(next.bits.wrapping_sub(now.bits).wrapping_mul(turns));
-            values[slot as usize] = if now.region() == next.region() {
-                Value { bits, tag: now.tag | next.tag }
-            } else {
-                Value::UNKNOWN
-            };
+            let bits = now.bits.wrapping_add(next.bits.wrapping_sub(now.bits).wrapping_mul(turns - 1));
+            values[slot as usize] = Value { bits, ..now }.or(Value { bits, ..next });
         }
+        skip.control.iter().for_each(|(op, _)| values[op.to as usize] = op.result(values));
+        skip.forgotten.iter().for_each(|&slot| values[slot as usize] = Value::UNKNOWN);
         (turns, true)
     }
 }

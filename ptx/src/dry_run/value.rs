@@ -57,11 +57,6 @@ impl Value {
         self.is_number().then_some(self.bits & 1 != 0)
     }
 
-    /// Makes it unknown. What it may be next can point anywhere, so a pointer loses its region too.
-    pub fn forget(&mut self) {
-        *self = Value::UNKNOWN;
-    }
-
     /// What is known of a value that may be either of these.
     pub fn or(self, other: Value) -> Value {
         if self.region() != other.region() {

@@ -1,10 +1,11 @@
 //! Parses the code of one function, and resolves its names scope by scope.
 
-use super::declaration::{Function, Space, Variable};
+use super::declaration::{Function, Variable};
 use super::flow::Flow;
 use super::instruction::{Builtin, Instruction, Operand, Register};
 use super::opcode::Opcode;
 use super::tokens::{Error, Tokens, integer, is_name};
+use super::types::Space;
 use std::collections::{HashMap, HashSet};
 
 /// Scopes that nest deeper are refused, so that looking up a name takes a bounded time.

@@ -1,38 +1,11 @@
 //! The declarations of variables and functions.
 
-use super::instruction::Type;
 use super::tokens::{Error, Tokens};
+use super::types::{Space, Type};
 use std::ops::Range;
 
 /// What a declaration at the top level starts with.
 const STARTS: &str = ".visible .extern .weak .common .entry .func .global .const .shared .file .section";
-
-/// Where a variable lives, or which memory an instruction names.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[allow(missing_docs, reason = "they are PTX's own names")]
-pub enum Space {
-    Reg,
-    Param,
-    Local,
-    Shared,
-    Const,
-    Global,
-}
-
-impl Space {
-    /// From a word such as `shared::cta`, without its dot.
-    pub(super) fn parse(word: &str) -> Option<Space> {
-        Some(match word.split(':').next()? {
-            "reg" => Space::Reg,
-            "param" => Space::Param,
-            "local" => Space::Local,
-            "shared" => Space::Shared,
-            "const" => Space::Const,
-            "global" => Space::Global,
-            _ => return None,
-        })
-    }
-}
 
 /// A variable or a parameter.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,7 +1,7 @@
-//! An instruction, its operands and its types.
+//! An instruction and its operands.
 
-use super::declaration::Space;
 use super::opcode::Opcode;
+use super::types::{Space, Type};
 
 /// A register's number in its function. Two registers of one name in different scopes have different numbers.
 pub type Register = u32;
@@ -58,21 +58,6 @@ pub enum Builtin {
     GridDim,
 }
 
-/// The type of a value, with its bits.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Type {
-    /// `.pred`.
-    Predicate,
-    /// `.u32` and the like, and the untyped `.b32`.
-    Unsigned(u8),
-    /// `.s32` and the like.
-    Signed(u8),
-    /// `.f32` or `.f64`.
-    Float(u8),
-    /// A smaller float, or several numbers in one register.
-    Other(u8),
-}
-
 /// The parts of a `call`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Call<'a> {
@@ -82,35 +67,6 @@ pub struct Call<'a> {
     pub arguments: &'a [Operand<'a>],
     /// Where its results go.
     pub results: &'a [Operand<'a>],
-}
-
-impl Type {
-    pub(crate) fn parse(word: &str) -> Option<Type> {
-        let bits = || word[1..].parse().ok().filter(|bits| matches!(bits, 8 | 16 | 32 | 64 | 128));
-        Some(match word {
-            "pred" => Type::Predicate,
-            "f32" | "f64" => Type::Float(bits()?),
-            "f16" | "bf16" => Type::Other(16),
-            "f16x2" | "bf16x2" | "tf32" | "u16x2" | "s16x2" => Type::Other(32),
-            "f32x2" => Type::Other(64),
-            _ if word.starts_with(['u', 'b']) => Type::Unsigned(bits()?),
-            _ if word.starts_with('s') => Type::Signed(bits()?),
-            _ => return None,
-        })
-    }
-
-    /// A predicate has 1.
-    pub fn bits(self) -> u32 {
-        match self {
-            Type::Predicate => 1,
-            Type::Unsigned(bits) | Type::Signed(bits) | Type::Float(bits) | Type::Other(bits) => bits.into(),
-        }
-    }
-
-    /// Its size in memory.
-    pub fn bytes(self) -> u32 {
-        self.bits().div_ceil(8)
-    }
 }
 
 impl<'a> Operand<'a> {

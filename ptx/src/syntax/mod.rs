@@ -20,11 +20,13 @@ mod instruction;
 mod module;
 mod opcode;
 mod tokens;
+mod types;
 
 pub use body::Body;
-pub use declaration::{Function, Space, Variable};
+pub use declaration::{Function, Variable};
 pub use flow::{Flow, Run};
-pub use instruction::{Builtin, Call, Instruction, Operand, Register, Type};
+pub use instruction::{Builtin, Call, Instruction, Operand, Register};
 pub use module::Module;
 pub use opcode::Opcode;
 pub use tokens::Error;
+pub use types::{Space, Type};

@@ -1,8 +1,9 @@
 //! The top level of a PTX file.
 
 use super::body::Body;
-use super::declaration::{Function, Space, Variable};
+use super::declaration::{Function, Variable};
 use super::tokens::{Error, Tokens};
+use super::types::Space;
 use std::collections::HashMap;
 
 /// The declarations of a PTX file, with its text.

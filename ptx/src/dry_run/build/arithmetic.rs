@@ -4,6 +4,7 @@
 use super::builder::{Builder, Frame};
 use crate::dry_run::compute::Operation::{self, *};
 use crate::dry_run::program::{Slot, ZERO};
+use crate::dry_run::value::Value;
 use crate::syntax::{Instruction, Opcode, Operand, Space, Type};
 
 /// The results of each comparison for less, equal and greater. A NaN is never known, so `ltu` is the same as `lt`.
@@ -74,6 +75,10 @@ impl Builder<'_> {
             (Opcode::Bfi, &[field, whole, start, len], _) => return self.bfi(ty, field, whole, [start, len]),
             (Opcode::Add, [_, _], _) => Add,
             (Opcode::Sub, [_, _], _) => Sub,
+            // A cast moves in equal steps until it wraps, which a mask does not.
+            (Opcode::And, &[a, b], _) if self.program.values[b as usize] == Value::number(0xffff) => {
+                return Some(self.compute(Convert(Type::Unsigned(16)), ty, &[a]));
+            }
             (Opcode::And, [_, _], _) => And,
             (Opcode::Or, [_, _], _) => Or,
             (Opcode::Xor, [_, _], _) => Xor,

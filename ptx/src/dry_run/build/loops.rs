@@ -80,22 +80,23 @@ impl<'a> Turn<'a> {
     }
 
     fn skip(&self, is_set_before: impl Fn(Slot) -> bool) -> Option<Skip> {
-        // The first pass takes each slot for a counter, and the next two only those that then were.
-        let mut counters = HashSet::from_iter(self.writes.keys().copied());
-        let mut passes = (0..3).map(|_| {
-            let (found, before) = (self.follow(&counters), counters.len());
+        // The first pass takes each slot for a counter. Those that are not drop out, which may show that others are not.
+        let (mut counters, mut found) = (HashSet::from_iter(self.writes.keys().copied()), Found::default());
+        let is_settled = (0..4).any(|_| {
+            let before = counters.len();
+            found = self.follow(&counters, &found);
             counters.retain(|&slot| found.changes.get(&slot) == Some(&(Change::Follows(slot), true)));
-            (counters.len() == before).then_some(found)
+            counters.len() == before
         });
-        let found = passes
-            .find_map(|found| found)
-            .filter(|found| !found.has_other_exit && !found.exits.is_empty())?;
+        if !is_settled || found.has_other_exit || found.exits.is_empty() {
+            return None;
+        }
         let last_access = self.ops.iter().rposition(|op| matches!(op, Op::Visit { .. }));
         let mut wanted =
             HashSet::<Slot>::from_iter(counters.iter().copied().chain(found.exits.iter().map(|it| it.0)));
         let mut control = Vec::new();
         for (at, op) in found.followed.iter().rev().filter_map(|&at| Some((at, self.ops[at].compute()?))) {
-            if wanted.contains(&op.to) || matches!(op.operation, Compare(_)) {
+            if wanted.contains(&op.to) || is_set_before(op.to) || matches!(op.operation, Compare(_)) {
                 wanted.extend(op.from);
                 control.push((*op, Some(at) < last_access));
             }
@@ -103,24 +104,35 @@ impl<'a> Turn<'a> {
         control.reverse();
         let is_uneven = |op: &Compute| {
             let is_wrap = matches!(op.role, Role::Wrap { .. })
-                || matches!(op.operation, Rem)
-                || op.operation == And && op.ty != Type::Predicate;
+                || matches!(op.operation, Rem | And | Xor) && op.ty != Type::Predicate;
             !found.changes.contains_key(&op.to)
                 && op.from[0] != ALWAYS_UNKNOWN
                 && (is_wrap || is_set_before(op.to))
         };
         let fewest_turns =
             if self.ops.iter().filter_map(Op::compute).any(is_uneven) { FEWEST_TURNS_IF_UNEVEN } else { 1 };
-        Some(Skip { counters: counters.into_iter().collect(), control, exits: found.exits, fewest_turns })
+        let kept = HashSet::<Slot>::from_iter(
+            control.iter().map(|(op, _)| op.to).filter(|slot| found.changes[slot].1),
+        );
+        let forgotten = self.writes.keys().copied().filter(|slot| !kept.contains(slot)).collect();
+        Some(Skip {
+            counters: counters.into_iter().collect(),
+            forgotten,
+            control,
+            exits: found.exits,
+            fewest_turns,
+        })
     }
 
-    fn follow(&self, counters: &HashSet<Slot>) -> Found {
+    fn follow(&self, counters: &HashSet<Slot>, last_pass: &Found) -> Found {
         let (mut found, mut is_written) = (Found::default(), HashSet::new());
         for (at, op) in self.ops.iter().enumerate() {
             let change_of = |slot: Slot| match slot {
                 _ if !self.writes.contains_key(&slot) => Some((Change::Steady, true)),
                 _ if is_written.contains(&slot) => found.changes.get(&slot).copied(),
-                _ => counters.contains(&slot).then_some((Change::Follows(slot), true)),
+                _ if counters.contains(&slot) => Some((Change::Follows(slot), true)),
+                // The turn before has made it from a counter.
+                _ => last_pass.changes.get(&slot).map(|_| (Change::Linear, false)),
             };
             match *op {
                 Op::Compute(op) => {

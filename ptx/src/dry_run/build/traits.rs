@@ -99,13 +99,14 @@ pub fn find(program: &mut Program) -> Result<Vec<Traits>, Error> {
     // An offset is told by what its operands lack, so it is looked for only once the other traits are whole.
     for finds_offsets in [false, true] {
         let is_whole = |_| {
-!
-            program.ops.iter().filter_map(Op::compute).fold(false, |has_grown, op| {
+            !program.ops.iter().filter_map(Op::compute).fold(false, |has_grown, op| {
                 let grown = traits[op.to as usize].or(of_result(op, &traits, program, finds_offsets));
                 has_grown | (std::mem::replace(&mut traits[op.to as usize], grown) != grown)
             })
         };
-        if !(0..MAX_PASSES).any(is_whole) { return Err(Error("its loops are too tangled".into())); }
+        if !(0..MAX_PASSES).any(is_whole) {
+            return Err(Error("its loops are too tangled".into()));
+        }
     }
     for at in 0..program.ops.len() {
         match program.ops[at] {
@@ -183,7 +184,7 @@ fn wrapped(op: &Compute, traits: &[Traits], program: &Program) -> Option<u8> {
     match op.operation {
         Rem if a.has(IDS) => Some(0),
         // A mask of 16 bits or more is a cast, or rounds down.
-        And if op.ty != Type::Predicate && a.has(IDS) && (constant.bits as u32) < 0xffff => Some(0),
+        And if op.ty != Type::Predicate && a.has(IDS) && constant.bits < 0xffff => Some(0),
         Sub if a.has(IDS) && b.has(STEPPED) => Some(0),
         Mad if c.has(IDS) && a.has(STEPPED) && is_negative => Some(2),
         _ => None,
