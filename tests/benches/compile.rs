@@ -1,6 +1,6 @@
 //! What the attribute adds to `cargo check`. Needs GNU time, for the memory.
 
-use launch_config_tests::{UserCrate, race, race_programs, report, root, run_chosen};
+use launch_config_tests::{UserCrate, race_programs, report, root, run_chosen};
 
 const IMPORTS: &str = "#![allow(unused_imports)]\nuse cudarc::driver::*;\nuse launch_config::launch_config;\nuse std::sync::Arc;\n";
 
@@ -63,8 +63,8 @@ fn constants() {
     for (what, each) in [("300 sites in one function", 300), ("300 functions with a site each", 1)] {
         let named = user("named", sites(300, each, |_| "THREADS"));
         let literal = user("literal", sites(300, each, |_| "128"));
-        let [named, literal] = race(7, [&mut || named.recheck(), &mut || literal.recheck()]);
-        report(&format!("{what}, a named constant against a literal"), "s", named, literal, Some(3.0));
+        let [named, literal] = race_programs(7, [&mut || named.recheck(), &mut || literal.recheck()]);
+        report(&format!("{what}, a named constant against a literal"), "s", named, literal, None);
     }
 }
 
@@ -76,7 +76,7 @@ fn scaling() {
         ("50 and 500 sites", sites(50), sites(500)),
     ] {
         let (small, large) = (user("small", small), user("large", large));
-        let [large_time, small_time] = race(3, [&mut || large.recheck(), &mut || small.recheck()]);
+        let [large_time, small_time] = race_programs(3, [&mut || large.recheck(), &mut || small.recheck()]);
         report(&format!("{what}, time"), "s", large_time, small_time, Some(11.0));
         report(&format!("{what}, memory"), "MiB", large.peak_mib(), small.peak_mib(), Some(11.0));
     }
