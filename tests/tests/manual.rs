@@ -1,7 +1,7 @@
 //! The README and the pages under `docs/` say what the product does.
 
 use launch_config::arch::check::Lint;
-use launch_config_tests::{UserCrate, fixture, root};
+use launch_config_tests::{UserCrate, double_path, fixture, root};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -21,7 +21,7 @@ fn files(dir: impl AsRef<Path>) -> Vec<PathBuf> {
 
 fn pages() -> impl Iterator<Item = PathBuf> {
     let docs = files("docs").into_iter().filter(|path| path.extension().is_some_and(|kind| kind == "md"));
-    docs.chain([root().join("README.md")])
+    docs.chain(["README.md", "CHANGELOG.md"].map(|name| root().join(name)))
 }
 
 /// The language and the text of each fenced block.
@@ -33,7 +33,7 @@ fn blocks() -> Vec<(String, String)> {
     pages().chain(["runtime/src/front.md".into()]).map(read).flat_map(of_page).collect()
 }
 
-/// The files that snippets name: a fatbin, the kernels and the lock of an example, and a package with structs.
+/// The files that snippets name: a fatbin, the kernels and the lock of an example, and two more packages.
 fn add_kernels(user: &UserCrate) {
     user.write("kernels.fatbin", fs::read(fixture("zstd.fatbin")).unwrap());
     for name in ["kernels/saxpy.cu", "kernels/saxpy.ptx", "src/with_nvrtc.rs", "launch-config.lock"] {
@@ -42,9 +42,16 @@ fn add_kernels(user: &UserCrate) {
     for name in ["types.cu", "Cargo.toml", "launch-config.lock"] {
         user.write(&format!("scene/{name}"), read(fixture("locked").join(name)));
     }
+    for name in ["defaults.cu", "Cargo.toml", "launch-config.lock"] {
+        user.write(&format!("sums/{name}"), read(fixture("defaults").join(name)));
+    }
     let manifest = read("examples/prepared/Cargo.toml");
     let settings = manifest.split("\n\n").find(|table| table.starts_with("[package.metadata")).unwrap();
     user.write("Cargo.toml", read(user.dir.join("Cargo.toml")) + settings);
+}
+
+fn is_program(snippet: &str) -> bool {
+    snippet.contains("fn main(")
 }
 
 #[test]
@@ -52,7 +59,7 @@ fn each_snippet_compiles_or_prints_the_text_after_it() {
     let blocks = blocks();
     let snippets = Vec::from_iter(blocks.iter().enumerate().filter(|(_, (language, _))| language == "rust"));
     assert!(snippets.len() >= 5);
-    for (index, (_, snippet)) in snippets {
+    for (index, (_, snippet)) in snippets.into_iter().filter(|(_, (_, snippet))| !is_program(snippet)) {
         let user = UserCrate::new("manual", &format!("{snippet}{PRELUDE}"));
         add_kernels(&user);
         let printed = user.cargo("check").into_iter().map(|diagnostic| diagnostic.rendered);
@@ -62,6 +69,25 @@ fn each_snippet_compiles_or_prints_the_text_after_it() {
             quoted.map_or("", |(_, text)| text.trim()),
             "{snippet}"
         );
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn each_program_prints_the_output_after_it_on_the_double() {
+    let blocks = blocks();
+    let programs = Vec::from_iter(blocks.windows(2).filter(|pair| is_program(&pair[0].1)));
+    assert!(programs.len() >= 4);
+    for pair in programs {
+        let ((_, program), (language, quoted)) = (&pair[0], &pair[1]);
+        let mut user = UserCrate::new("manual-program", "");
+        add_kernels(&user);
+        std::os::unix::fs::symlink(double_path(), user.dir.join("libcuda.so")).unwrap();
+        user.env =
+            vec![("LD_LIBRARY_PATH", user.dir.display().to_string()), ("CUDA_DOUBLE_CC", "8.6".into())];
+        // The README's programs are pasted as they are.
+        let prelude = if program.starts_with("use ") { "" } else { PRELUDE };
+        assert_eq!((&**language, &user.run(&format!("{program}{prelude}"))), ("output", quoted), "{program}");
     }
 }
 
@@ -143,7 +169,8 @@ fn each_link_and_source_file_exists() {
             assert!(target.exists() && (heading.is_empty() || has_heading()), "{link} in {page:?}");
         }
         let is_source = |word: &&str| word.contains('/') && word.ends_with(".rs") && !word.contains(' ');
-        for file in text.split('`').filter(is_source) {
+        // A path that starts with `src` is in the reader's own crate.
+        for file in text.split('`').filter(is_source).filter(|file| !file.starts_with("src/")) {
             assert!(root().join(file).exists(), "{file} in {page:?}");
         }
     }
