@@ -21,9 +21,6 @@
 #[macro_use]
 #[allow(missing_docs)]
 mod util;
-#[macro_use]
-#[allow(missing_docs)]
-mod rules;
 #[allow(missing_docs)]
 mod judge;
 #[allow(missing_docs)]
@@ -31,6 +28,8 @@ mod lints;
 mod model;
 #[allow(missing_docs)]
 mod plan;
+#[allow(missing_docs)]
+mod rules;
 
 #[doc(hidden)]
 pub mod check;

@@ -4,8 +4,8 @@ use fastrand::Rng;
 use launch_config_arch::Arch;
 use launch_config_arch::check::number::UNKNOWN;
 use launch_config_arch::check::{
-    Attribute, Case, Entry, Extent, Field, Key, Level, Levels, Lint, Place, Review, Target, Token, Usage,
-    Verdict, faults, volume,
+    Attribute, Case, Entry, Extent, Fault, Field, Key, Level, Levels, Lint, Place, Review, Target, Token,
+    Usage, Verdict, volume,
 };
 
 const GRID_LIMITS: [u128; 3] = [(1 << 31) - 1, 65535, 65535];
@@ -36,7 +36,7 @@ fn a_grid_covers_the_work_with_less_than_a_block_to_spare() {
                     assert!(spare.is_some_and(|spare| spare < tile(axis)), "{work:?} {grid:?}");
                 }
             }
-            (Err(faults::GridTooLarge { axis, .. }), Some(expected)) if axis as usize == expected => {
+            (Err(Fault::GridTooLarge { axis, .. }), Some(expected)) if axis as usize == expected => {
                 refused += 1
             }
             (other, _) => panic!("{work:?} in {block:?} x {per_thread:?} gave {other:?}"),

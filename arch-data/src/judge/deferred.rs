@@ -7,9 +7,9 @@ use crate::plan::case::{Case, Usage};
 use crate::plan::site::{Place, Site};
 use crate::plan::spec::Entry;
 use crate::plan::target::Target;
-use crate::rules::list::Fault;
-use crate::rules::params::ParamFault;
+use crate::rules::fault::Fault;
 use crate::util::number::Number;
+use crate::util::text::Text;
 
 /// All that an attribute says, as plain data that is cheap for the compiler to hold.
 #[derive(Clone, Copy, Debug)]
@@ -74,7 +74,7 @@ pub const fn deny(outcome: &Outcome<'_>, token: u8, axis: Option<usize>) {
     let review = outcome.attribute.review(outcome.site);
     let verdict = review.verdict();
     each!(finding in verdict.findings() => {
-        let is_there = axis.is_none() || matches!((axis, finding.axis), (Some(a), Some(b)) if a == b);
+        let is_there = axis.is_none() || matches!((axis, finding.details.axis), (Some(a), Some(b)) if a == b);
         if finding.is_error() && finding.token.number() == token && is_there {
             panic!("{}", review.message(finding).text().as_str());
         }
@@ -83,8 +83,10 @@ pub const fn deny(outcome: &Outcome<'_>, token: u8, axis: Option<usize>) {
 
 /// Stops the build at a fault of a parameter.
 #[track_caller]
-pub const fn refuse(fault: Option<ParamFault>) {
+pub const fn refuse(fault: Option<Fault>) {
     if let Some(fault) = fault {
-        panic!("{}", Fault::Param(fault).text().as_str());
+        let mut text = Text::new();
+        fault.describe(&mut text);
+        panic!("{}", text.as_str());
     }
 }

@@ -4,9 +4,9 @@ use crate::lints::level::Level;
 use crate::lints::{Lint, Weakness};
 use crate::plan::case::Token;
 use crate::plan::key::Key;
-use crate::plan::target::TargetSet;
-use crate::rules::list::{Fault, Rule};
-use crate::rules::rule::Details;
+use crate::rules::details::Details;
+use crate::rules::fault::Fault::{self, *};
+use crate::rules::list::Rule;
 use crate::rules::values::Mistake;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,13 +19,12 @@ pub enum Cause {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Finding {
     pub cause: Cause,
-    /// What to change, and which of its axes if only one.
+    /// What to change. It is `Token::Targets` where the user has not written the token of `details`.
     pub token: Token,
-    pub axis: Option<usize>,
     /// `None` for an impossible launch, which is always an error.
     pub lint: Option<Lint>,
     pub level: Level,
-    pub(crate) targets: TargetSet,
+    pub details: Details,
 }
 
 impl Finding {
@@ -37,18 +36,6 @@ impl Finding {
         if let Cause::Fault(rule, _) = self.cause { Some(rule) } else { None }
     }
 
-    pub(crate) const fn fault(&self) -> Option<Fault> {
-        if let Cause::Fault(_, fault) = self.cause { Some(fault) } else { None }
-    }
-
-    pub const fn details(&self) -> Details {
-        match &self.cause {
-            Cause::Mistake(_) => Details::NONE,
-            Cause::Fault(_, fault) => fault.details(),
-            Cause::Weakness(weakness) => weakness.details(),
-        }
-    }
-
     /// Whether this would be an error, but is reported as a lint because the value may never be launched.
     pub(crate) const fn is_doubt(&self) -> bool {
         self.lint.is_some() && !matches!(self.cause, Cause::Weakness(_))
@@ -56,15 +43,12 @@ impl Finding {
 
     /// Whether it follows from what the compiler made of the kernel, and not from the launch alone.
     pub const fn is_about_the_kernel(&self) -> bool {
-        use crate::rules::list::faults::{LaunchBounds, Registers, RequiredBlock, SharedOverrun};
         match self.cause {
-            Cause::Fault(_, Fault::Block(fault)) => {
-                matches!(
-                    fault,
-                    LaunchBounds { .. } | RequiredBlock { .. } | Registers { .. } | SharedOverrun { .. }
-                )
-            }
-            Cause::Mistake(_) | Cause::Fault(_, Fault::Grid(_)) => false,
+            Cause::Fault(
+                _,
+                LaunchBounds { .. } | RequiredBlock { .. } | Registers { .. } | SharedOverrun { .. },
+            ) => true,
+            Cause::Mistake(_) | Cause::Fault(Rule::Block | Rule::Grid, _) => false,
             Cause::Weakness(Weakness::PartialWarp(_) | Weakness::SmallGrid(_)) => false,
             // This holds for every member of a family, and no figure of the compiler's plays a part.
             Cause::Weakness(Weakness::UnusedAxis(_)) => false,
@@ -74,10 +58,9 @@ impl Finding {
 
     /// Whether it follows from the kernel's code alone, so that another compiler would not change it.
     pub(crate) const fn is_about_the_code(&self) -> bool {
-        use crate::rules::list::faults::{SharedOverrun, SmemTooSmall};
         matches!(
             self.cause,
-            Cause::Fault(_, Fault::Block(SharedOverrun { .. }) | Fault::Memory(SmemTooSmall { .. }))
+            Cause::Fault(_, SharedOverrun { .. } | SmemTooSmall { .. })
                 | Cause::Weakness(Weakness::AssumedBlock(_) | Weakness::UncoveredWork(_))
         )
     }
@@ -105,9 +88,8 @@ pub struct Verdict {
 
 impl Verdict {
     pub(crate) const EMPTY: Verdict = {
-        let (cause, targets) = (Cause::Mistake(Mistake::Needs(Key::Block)), TargetSet::NONE);
-        let unused =
-            Finding { cause, token: Token::Targets, axis: None, lint: None, level: Level::Allow, targets };
+        let (cause, details) = (Cause::Mistake(Mistake::Needs(Key::Block)), Details::NONE);
+        let unused = Finding { cause, token: Token::Targets, lint: None, level: Level::Allow, details };
         Verdict { findings: [unused; CAPACITY], len: 0 }
     };
 

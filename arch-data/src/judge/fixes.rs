@@ -8,9 +8,9 @@ use crate::model::occupancy::Occupancy;
 use crate::plan::assumed::BlockUse;
 use crate::plan::case::{Case, Token};
 use crate::plan::key::Key;
+use crate::rules::details::Remedy;
 use crate::rules::list::Rule;
 use crate::rules::memory;
-use crate::rules::rule::Remedy;
 use crate::util::dims::{axes_of, volume};
 
 const REGS: Token = Token::Key(Key::Regs);
@@ -34,7 +34,7 @@ impl Review<'_> {
         let mut fixes = [None; 4];
         if self.case.spec().knows_kernel() && self.case.spec().knows(&[Key::MinOccupancy]) {
             let before = self.verdict();
-            each!((index, &remedy) in &finding.details().remedies => {
+            each!((index, &remedy) in &finding.details.remedies => {
                 if let Some(remedy) = remedy {
                     fixes[index] = Search { review: self, case: &self.case, finding, before: &before, remedy }.fix();
                 }
@@ -227,7 +227,7 @@ impl Search<'_> {
             (Some(_), _) => true,
             (None, Some(Lint::PartialWarp)) if !token.is(self.case.block_token()) => left.is_error(),
             // A new warning that has no fix of its own is no reason to withhold this fix.
-            (None, Some(_)) if !left.is_doubt() && left.details().remedies[0].is_none() => left.is_error(),
+            (None, Some(_)) if !left.is_doubt() && left.details.remedies[0].is_none() => left.is_error(),
             (None, _) => self.finding.rule().is_none() || left.is_error(),
         }
     }

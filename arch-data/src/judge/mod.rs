@@ -4,6 +4,7 @@ pub mod deferred;
 pub mod finding;
 pub mod fixes;
 pub mod levels;
+mod notes;
 pub mod report;
 pub mod review;
 pub mod run_time;

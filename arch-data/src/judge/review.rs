@@ -2,13 +2,13 @@
 
 use super::finding::{Cause, Finding, Verdict};
 use super::levels::Levels;
+use crate::lints::Lint;
 use crate::lints::level::Level;
-use crate::lints::{Lint, Weakness};
 use crate::plan::case::{Case, Token};
 use crate::plan::site::{Field, Place};
-use crate::plan::target::TargetSet;
-use crate::rules::list::{Fault, Rule, faults};
-use crate::rules::rule::{Hit, Weight};
+use crate::rules::details::{Details, Weight};
+use crate::rules::fault::Fault;
+use crate::rules::list::Rule;
 use crate::rules::values;
 use crate::util::number::{self, Number};
 
@@ -81,45 +81,44 @@ impl<'a> Review<'a> {
             (Place::Tested | Place::Guarded | Place::Bounded, _) | (_, Some((_, number::INVALID))) => true,
             _ => false,
         };
-        let hit = Hit { what: Cause::Mistake(mistake), targets: TargetSet::NONE, token };
-        self.finding(hit, axis, if is_doubtful { Some(Lint::UncheckedSite) } else { None })
+        let lint = if is_doubtful { Some(Lint::UncheckedSite) } else { None };
+        self.finding(Cause::Mistake(mistake), Details { axis, ..Details::at(token) }, lint)
     }
 
     const fn fault(&self, rule: Rule) -> Option<Finding> {
-        let Hit { what, targets, token } = some!(rule.apply(&self.case));
+        let (fault, mut details) = some!(rule.apply(&self.case));
         // For a range, the fault is at its end.
-        let axis = if token.is_range() { Some(1) } else { what.details().axis };
-        // Under a branch, only what is over a limit on every target stays an error.
-        let is_doubtful = match (self.case.place(), what) {
-            (Place::Straight, _) => false,
-            (Place::Bounded, Fault::Grid(faults::GridTooLarge { .. })) => {
-                let hit = Hit { what: Cause::Fault(rule, what), targets, token };
-                return self.finding(hit, axis, Some(Lint::UncheckedGrid));
-            }
+        if details.token.is_range() {
+            details.axis = Some(1);
+        }
+        let lint = match (self.case.place(), rule, fault) {
+            (Place::Straight, ..) => None,
+            (Place::Bounded, _, Fault::GridTooLarge { .. }) => Some(Lint::UncheckedGrid),
             // A value that may be 0, or no multiple of the cluster, is left to run time.
-            (Place::Bounded, Fault::Grid(_) | Fault::Block(faults::EmptyBlock { .. })) => return None,
-            (Place::Tested | Place::Guarded | Place::Bounded, _) => true,
-            (Place::AfterGuard, _) => !targets.is_all(self.case.planned.targets),
-            (_, Fault::Block(faults::EmptyBlock { .. }) | Fault::Grid(faults::EmptyGrid { .. })) => true,
-            _ => !targets.is_all(self.case.planned.targets),
+            (Place::Bounded, Rule::Grid, _) | (Place::Bounded, _, Fault::EmptyBlock { .. }) => return None,
+            (Place::Branch | Place::Arm, _, Fault::EmptyBlock { .. } | Fault::EmptyGrid { .. })
+            | (Place::Tested | Place::Guarded | Place::Bounded, ..) => Some(Lint::UncheckedSite),
+            // Under a branch, only what is over a limit on every target stays an error.
+            _ if details.targets.is_all(self.case.planned.targets) => None,
+            _ => Some(Lint::UncheckedSite),
         };
-        let hit = Hit { what: Cause::Fault(rule, what), targets, token };
-        self.finding(hit, axis, if is_doubtful { Some(Lint::UncheckedSite) } else { None })
+        self.finding(Cause::Fault(rule, fault), details, lint)
     }
 
     pub(crate) const fn lint(&self, lint: Lint) -> Option<Finding> {
         if !self.applies(lint) {
             return None;
         }
-        let Hit { what, targets, token } = some!(lint.find(&self.case));
+        let (what, details) = some!(lint.find(&self.case));
         // `low_occupancy` covers this launch, whether it is reported or allowed. `better_block` is added only if the
         // user has set its level, and `low_occupancy` is silent.
-        if matches!(what, Weakness::BetterBlock(found) if found.is_low)
+        if matches!(lint, Lint::BetterBlock)
+            && Lint::LowOccupancy.find(&self.case).is_some()
             && (self.levels.written(lint).is_none() || self.lint(Lint::LowOccupancy).is_some())
         {
             return None;
         }
-        self.finding(Hit { what: Cause::Weakness(what), targets, token }, what.details().axis, Some(lint))
+        self.finding(Cause::Weakness(what), details, Some(lint))
     }
 
     /// Whether a lint has anything to say about this case.
@@ -136,17 +135,19 @@ impl<'a> Review<'a> {
     }
 
     /// `None` if its lint is allowed.
-    const fn finding(&self, hit: Hit<Cause>, axis: Option<usize>, lint: Option<Lint>) -> Option<Finding> {
-        let level = match (lint, hit.what, self.case.place()) {
+    const fn finding(&self, cause: Cause, details: Details, lint: Option<Lint>) -> Option<Finding> {
+        let level = match (lint, cause, self.case.place()) {
             (None, ..) => Level::Deny,
             (Some(lint), ..) if !self.applies(lint) => return None,
-            (Some(lint), Cause::Weakness(found), Place::Straight | Place::AfterGuard) => {
-                self.levels.of(lint, found.details().weight)
+            (Some(lint), Cause::Weakness(_), Place::Straight | Place::AfterGuard) => {
+                self.levels.of(lint, details.weight)
             }
             (Some(lint), ..) => self.levels.of(lint, Weight::Mild),
         };
-        let (token, axis) = if self.case.has(hit.token) { (hit.token, axis) } else { (Token::Targets, None) };
-        Some(Finding { cause: hit.what, token, axis, lint, level, targets: hit.targets })
+        // What the user has not written cannot be underlined.
+        let (token, axis) =
+            if self.case.has(details.token) { (details.token, details.axis) } else { (Token::Targets, None) };
+        Some(Finding { cause, token, lint, level, details: Details { axis, ..details } })
     }
 
     /// The same review with one value changed.

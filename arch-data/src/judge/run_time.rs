@@ -1,5 +1,6 @@
 //! The words for a fault in code that has no attribute, where a fix cannot be a key.
 
+use super::finding::Cause;
 use super::levels::Levels;
 use super::review::Review;
 use crate::lints::level::Level;
@@ -7,7 +8,7 @@ use crate::plan::case::{Case, Token};
 use crate::plan::key::Key;
 use crate::plan::site::{Field, Place, Site};
 use crate::plan::target::Target;
-use crate::rules::list::{Fault, faults::*};
+use crate::rules::fault::Fault::{self, *};
 use crate::util::dims::volume;
 use crate::util::message::Message;
 use core::fmt::Write;
@@ -23,7 +24,7 @@ pub fn explain_at_run_time(
     let numbers = [block[0], block[1], block[2], bytes, grid[0], grid[1], grid[2]].map(Into::into);
     let case = Case::new(core::slice::from_ref(device), &[]).at(Site::new(numbers, Place::Straight));
     let (review, mut message) = (Review::new(case, Levels::new(&[], Level::Allow)), Message::EMPTY);
-    if let Fault::Memory(NotOptedIn { bytes, limit }) = fault {
+    if let NotOptedIn { bytes, limit } = fault {
         say!(message.line(), bytes, " bytes of dynamic shared memory are over the ", limit);
         say!(message.line(), " that the kernel has until it opts in");
         say!(message.help(), "set its `CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES` to ", bytes);
@@ -31,7 +32,8 @@ pub fn explain_at_run_time(
     }
     fault.explain(&case, &mut message);
     let verdict = review.verdict();
-    let finding = verdict.findings().iter().find(|finding| finding.fault() == Some(fault));
+    let finding =
+        verdict.findings().iter().find(|own| matches!(own.cause, Cause::Fault(_, own) if own == fault));
     let fixes = finding.into_iter().flat_map(|finding| review.fixes(finding)).flatten();
     for fix in fixes.filter(|fix| matches!(fix.token, Token::Field(_) | Token::Key(Key::Regs))) {
         let ([x, y, z], threads) = (fix.value, volume(block));
@@ -49,18 +51,14 @@ pub fn explain_at_run_time(
         };
     }
     let advice = match fault {
-        Fault::Grid(EmptyGrid { .. }) => "skip the launch when there is no work",
-        Fault::Grid(GridTooLarge { .. }) => "put the long axis on x, or split the work into several launches",
-        Fault::Grid(NotResident { .. }) => {
-            "launch no more blocks than that, and let the kernel loop over its work"
-        }
-        Fault::Grid(PartialCluster { .. }) => "round the grid up to whole clusters",
-        Fault::Cluster(ClusterTooLarge { .. }) => {
+        EmptyGrid { .. } => "skip the launch when there is no work",
+        GridTooLarge { .. } => "put the long axis on x, or split the work into several launches",
+        NotResident { .. } => "launch no more blocks than that, and let the kernel loop over its work",
+        PartialCluster { .. } => "round the grid up to whole clusters",
+        ClusterTooLarge { .. } => {
             "set the kernel's `CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED`, or compile it with a smaller cluster"
         }
-        Fault::Cluster(NeedsCluster {}) => {
-            "a `LaunchConfig` cannot carry one, so use a launcher with `cluster`"
-        }
+        NeedsCluster {} => "a `LaunchConfig` cannot carry one, so use a launcher with `cluster`",
         _ => return message,
     };
     say!(message.help(), advice);

@@ -10,7 +10,7 @@ use crate::plan::assumed::BlockUse;
 use crate::plan::case::Token;
 use crate::plan::key::{Form, Key};
 use crate::plan::site::{Field, Place};
-use crate::rules::rule::Remedy;
+use crate::rules::details::{Details, Remedy};
 use crate::util::message::Message;
 use crate::util::text::{Dims, Percent, Text};
 
@@ -31,15 +31,12 @@ impl Review<'_> {
                 is_alternative = true;
             }
         });
-        let details = finding.details();
         if finding.is_doubt() {
             finding.add_how_to_check(&mut message, "to check it there, ");
-        } else if let Some(advice) = details.advice {
-            say!(message.help(), advice);
         }
         // The offer of a `min_occupancy` already says how to allow the lint.
         let mut offers_allow = false;
-        each!(remedy in &details.remedies => {
+        each!(remedy in &finding.details.remedies => {
             offers_allow |= matches!(remedy, Some(Remedy::Accept(_)));
         });
         if let (Some(lint), false) = (finding.lint, offers_allow) {
@@ -53,9 +50,8 @@ impl Review<'_> {
         let mut message = Message::EMPTY;
         say!(message.line(), "by its bounds, `", finding.token.name(), "` can go so far that ");
         self.add_cause(finding, &mut message);
-        match finding.details().advice {
-            Some(advice) if !finding.is_doubt() => say!(message.help(), advice),
-            _ => finding.add_how_to_check(&mut message, "bound it with `min` or `clamp`, or "),
+        if finding.is_doubt() {
+            finding.add_how_to_check(&mut message, "bound it with `min` or `clamp`, or ");
         }
         lint.add_how_to_allow(&mut message);
         message
@@ -78,14 +74,15 @@ impl Review<'_> {
 
     /// Names the failing targets that the first line has not named.
     const fn name_other_targets(&self, finding: &Finding, text: &mut Text) {
-        let (targets, named) = (self.case.planned.targets, finding.details().cc);
+        let (targets, Details { cc: named, targets: failing, .. }) =
+            (self.case.planned.targets, finding.details);
         let mut separator = match named {
             Some(_) => "; likewise on cc ",
-            None if finding.targets.is_all(targets) => return,
+            None if failing.is_all(targets) => return,
             None => " on cc ",
         };
         each!((index, target) in targets => {
-            if finding.targets.has(index) && !matches!(named, Some(cc) if cc.is(target.cc)) {
+            if failing.has(index) && !matches!(named, Some(cc) if cc.is(target.cc)) {
                 say!(text, separator, target.cc);
                 separator = ", ";
             }

@@ -11,20 +11,12 @@ pub const TOKENS: &[Token] =
     &[Token::Field(Field::Block), Token::Key(Key::Block), Token::Key(Key::BlockRange)];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Found {
-    reason: Reason,
-    occupancy: Occupancy,
-    /// Whether `low_occupancy` has something to say about the same launch.
-    pub is_low: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Reason {
-    Occupancy { cc: Cc, best: Occupancy },
+pub enum Found {
+    Occupancy { cc: Cc, own: Occupancy, best: Occupancy },
     FewThreads(u64),
 }
 
-pub const fn find(case: &Case<'_>) -> Option<Hit<Found>> {
+pub const fn find(case: &Case<'_>) -> Option<(Found, Details)> {
     let token = case.block_token();
     if case.spec().has(Key::MinOccupancy)
         || !case.has(token)
@@ -32,57 +24,39 @@ pub const fn find(case: &Case<'_>) -> Option<Hit<Found>> {
     {
         return None;
     }
-    let (worst, occupancy) = some!(case.worst());
-    let reason = some!(first!(better_occupancy(case, worst.cc, &occupancy), few_threads(case)));
-    Hit::at(token, Found { reason, occupancy, is_low: low_occupancy::is_low(case, &occupancy) })
-}
-
-const fn better_occupancy(case: &Case<'_>, cc: Cc, occupancy: &Occupancy) -> Option<Reason> {
-    // No block can be better than this by a third, so the search is spared.
-    if 4 * occupancy.warps() >= 3 * occupancy.max_warps() {
-        return None;
+    let ((worst, own), details) = (some!(case.worst()), Details::at(token).remedy(Remedy::BestBlock));
+    if let Some(best) = much_better(case, &own) {
+        return Some((
+            Found::Occupancy { cc: worst.cc, own, best },
+            details.remedy(Remedy::Accept(own.thousandths())),
+        ));
     }
-    let best = some!(case.best_occupancy());
-    let is_near = 4 * occupancy.warps() * best.max_warps() >= 3 * best.warps() * occupancy.max_warps();
-    if is_near { None } else { Some(Reason::Occupancy { cc, best }) }
-}
-
-const fn few_threads(case: &Case<'_>) -> Option<Reason> {
     let threads = some!(case.judged_threads());
     let is_slow = matches!(case.planned.block_use(), BlockUse::AnyWithOneItem)
         && threads < FEWEST_FAST_THREADS
         && some!(case.best_power_of_two()) as u64 >= FEWEST_FAST_THREADS;
-    if is_slow { Some(Reason::FewThreads(threads)) } else { None }
+    if is_slow { Some((Found::FewThreads(threads), details)) } else { None }
 }
 
-impl Found {
-    pub const fn describe(&self, message: &mut Message) {
-        match self.reason {
-            Reason::Occupancy { cc, best } => {
-                say!(message.line(), "occupancy on cc ", cc, " is ", self.occupancy);
-                say!(message.line(), ", but another block reaches ", best.printed(), "%");
-                low_occupancy::add_limits(&self.occupancy, message);
-            }
-            Reason::FewThreads(threads) => {
-                say!(
-                    message.line(),
-                    "a block of ",
-                    Count(threads, "thread"),
-                    " is slow where a thread does one item"
-                );
-                say!(
-                    message.note(),
-                    "starting so many blocks takes longer than light work does: on an H200, such kernels took up to 2.8 times as long with 64 threads as with 256"
-                );
-            }
-        }
+const fn much_better(case: &Case<'_>, own: &Occupancy) -> Option<Occupancy> {
+    // No block can be better than this by a third, so the search is spared.
+    if 4 * own.warps() >= 3 * own.max_warps() {
+        return None;
     }
+    let best = some!(case.best_occupancy());
+    if 4 * own.warps() * best.max_warps() >= 3 * best.warps() * own.max_warps() { None } else { Some(best) }
+}
 
-    pub const fn details(&self) -> Details {
-        let details = Details::NONE.remedy(Remedy::BestBlock);
-        match self.reason {
-            Reason::Occupancy { .. } => details.remedy(Remedy::Accept(self.occupancy.thousandths())),
-            Reason::FewThreads(_) => details,
+#[rustfmt::skip] // A message reads best on one line.
+pub const fn describe(found: Found, message: &mut Message) {
+    match found {
+        Found::Occupancy { cc, own, best } => {
+            say!(message.line(), "occupancy on cc ", cc, " is ", own, ", but another block reaches ", best.printed(), "%");
+            low_occupancy::add_limits(&own, message);
+        }
+        Found::FewThreads(threads) => {
+            say!(message.line(), "a block of ", Count(threads, "thread"), " is slow where a thread does one item");
+            say!(message.note(), "starting so many blocks takes longer than light work does: on an H200, such kernels took up to 2.8 times as long with 64 threads as with 256");
         }
     }
 }

@@ -3,7 +3,7 @@
 macro_rules! lints {
     ($($lint:ident $name:ident $level:ident $summary:literal $(in $module:ident)?;)*) => {
         use crate::plan::case::{Case, Token};
-        use crate::rules::rule::{Details, Hit};
+        use crate::rules::details::Details;
         use crate::util::message::Message;
         use level::Level;
 
@@ -35,11 +35,11 @@ macro_rules! lints {
                 }
             }
 
-            pub(crate) const fn find(self, case: &Case<'_>) -> Option<Hit<Weakness>> {
+            pub(crate) const fn find(self, case: &Case<'_>) -> Option<(Weakness, Details)> {
                 match self {
                     $($(Lint::$lint => {
-                        let Hit { what, targets, token } = some!($module::find(case));
-                        Some(Hit { what: Weakness::$lint(what), targets, token })
+                        let (found, details) = some!($module::find(case));
+                        Some((Weakness::$lint(found), details))
                     })?)*
                     _ => None,
                 }
@@ -54,11 +54,7 @@ macro_rules! lints {
 
         impl Weakness {
             pub(crate) const fn describe(&self, message: &mut Message) {
-                match self { $($(Weakness::$lint(found) => $module::Found::describe(found, message),)?)* }
-            }
-
-            pub(crate) const fn details(&self) -> Details {
-                match self { $($(Weakness::$lint(found) => $module::Found::details(found),)?)* }
+                match *self { $($(Weakness::$lint(found) => $module::describe(found, message),)?)* }
             }
         }
 
@@ -76,4 +72,15 @@ macro_rules! lints {
             $(pub const fn $name() {})*
         }
     };
+}
+
+/// The `TargetSet` of the targets that pass a test.
+macro_rules! targets_where {
+    ($case:expr, |$target:ident| $test:expr) => {{
+        let mut targets = TargetSet::NONE;
+        each!((index, $target) in $case.planned.targets => {
+            targets = if $test { targets.with(index) } else { targets };
+        });
+        targets
+    }};
 }

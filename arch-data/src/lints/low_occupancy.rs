@@ -3,7 +3,6 @@
 use super::prelude::*;
 use crate::model::cc::Cc;
 use crate::model::occupancy::{Occupancy, Resource};
-use crate::plan::target::TargetSet;
 use crate::util::text::Percent;
 
 /// In thousandths of a percent.
@@ -29,32 +28,38 @@ pub struct Found {
     cc: Cc,
     occupancy: Occupancy,
     minimum: u32,
-    weight: Weight,
 }
 
-pub const fn find(case: &Case<'_>) -> Option<Hit<Found>> {
+pub const fn find(case: &Case<'_>) -> Option<(Found, Details)> {
     let (worst, occupancy) = some!(case.worst());
     if !is_low(case, &occupancy) || !case.spec().knows(&[Key::MinOccupancy]) {
         return None;
     }
-    let (threads, mut targets) = (some!(case.judged_threads()), TargetSet::NONE);
-    each!((index, target) in case.planned.targets => {
-        if is_low(case, &case.planned.occupancy_on(target, threads, some!(case.smem_for(threads)))) {
-            targets = targets.with(index);
-        }
-    });
+    let threads = some!(case.judged_threads());
+    let bytes = some!(case.smem_for(threads));
+    let targets =
+        targets_where!(case, |target| is_low(case, &case.planned.occupancy_on(target, threads, bytes)));
     // A real kernel may need its block, so its occupancy is an error only if the user has asked for that.
     let is_real = case.usage.has_from || worst.compiled.is_some();
     let weight = if is_real && !case.spec().has(Key::MinOccupancy) { Weight::Mild } else { Weight::Usual };
-    let what = Found { cc: worst.cc, occupancy, minimum: minimum(case), weight };
-    Some(Hit { what, targets, token: token_that_limits(case, &occupancy) })
+    let token = token_that_limits(case, &occupancy);
+    let mut details =
+        Details { targets, weight, ..Details::at(token) }.on(worst.cc).remedy(Remedy::BestBlock);
+    if occupancy.is_limited_by(Resource::Registers) {
+        details = details.remedy(Remedy::FewerRegs);
+    }
+    if occupancy.is_limited_by(Resource::SharedMemory) {
+        details = details.remedy(Remedy::LessSmem);
+    }
+    let found = Found { cc: worst.cc, occupancy, minimum: minimum(case) };
+    Some((found, details.remedy(Remedy::Accept(occupancy.thousandths()))))
 }
 
 const fn minimum(case: &Case<'_>) -> u32 {
     or!(case.spec().get(Key::MinOccupancy), DEFAULT_MINIMUM)
 }
 
-pub const fn is_low(case: &Case<'_>, occupancy: &Occupancy) -> bool {
+const fn is_low(case: &Case<'_>, occupancy: &Occupancy) -> bool {
     !occupancy.reaches(minimum(case))
 }
 
@@ -76,23 +81,10 @@ const fn token_that_limits(case: &Case<'_>, occupancy: &Occupancy) -> Token {
     }
 }
 
-impl Found {
-    pub const fn describe(&self, message: &mut Message) {
-        say!(message.line(), "occupancy on cc ", self.cc, " is ", self.occupancy);
-        say!(message.line(), ", under `min_occupancy = ", Percent(self.minimum), "`");
-        add_limits(&self.occupancy, message);
-    }
-
-    pub const fn details(&self) -> Details {
-        let mut details = Details::NONE.weight(self.weight).on(self.cc).remedy(Remedy::BestBlock);
-        if self.occupancy.is_limited_by(Resource::Registers) {
-            details = details.remedy(Remedy::FewerRegs);
-        }
-        if self.occupancy.is_limited_by(Resource::SharedMemory) {
-            details = details.remedy(Remedy::LessSmem);
-        }
-        details.remedy(Remedy::Accept(self.occupancy.thousandths()))
-    }
+pub const fn describe(Found { cc, occupancy, minimum }: Found, message: &mut Message) {
+    say!(message.line(), "occupancy on cc ", cc, " is ", occupancy);
+    say!(message.line(), ", under `min_occupancy = ", Percent(minimum), "`");
+    add_limits(&occupancy, message);
 }
 
 /// A note with the blocks that each resource allows.

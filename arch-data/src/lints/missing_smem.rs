@@ -7,10 +7,9 @@ pub const TOKENS: &[Token] = &[Token::Field(Field::Smem), Token::Key(Key::Smem)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Found {
     is_site: bool,
-    weight: Weight,
 }
 
-pub const fn find(case: &Case<'_>) -> Option<Hit<Found>> {
+pub const fn find(case: &Case<'_>) -> Option<(Found, Details)> {
     let (bytes, token) = match &case.site {
         Some(site) => (some!(site.smem()) as u64, Token::Field(Field::Smem)),
         None if case.usage.launches_the_plan() && case.spec().knows_smem() => {
@@ -20,23 +19,18 @@ pub const fn find(case: &Case<'_>) -> Option<Hit<Found>> {
     };
     // With `smem = 0`, the user says that these launches never touch the array.
     let is_wrong = case.usage.is_launcher && case.usage.has_from && !case.has(token);
-    let found = Found { is_site: case.is_site(), weight: Weight::wrong_if(is_wrong) };
-    let hit = on_each_target!(case.planned.targets, |target| match target.compiled {
-        Some(Compiled { has_extern_smem: true, .. }) if bytes == 0 => Some(found),
-        _ => None,
-    });
-    Hit::blame(hit, token)
+    let targets = targets_where!(case, |target| matches!(
+        target.compiled,
+        Some(Compiled { has_extern_smem: true, .. })
+    ));
+    let details = Details { targets, ..Details::at(token).weight(Weight::wrong_if(is_wrong)) };
+    if bytes == 0 && !targets.is_empty() { Some((Found { is_site: case.is_site() }, details)) } else { None }
 }
 
-impl Found {
-    pub const fn describe(&self, message: &mut Message) {
-        say!(message.line(), "the kernel uses `extern __shared__` memory, but the launch gives it 0 bytes");
-    }
-
-    pub const fn details(&self) -> Details {
-        Details::NONE.weight(self.weight).advice(match self.is_site {
-            true => "set `shared_mem_bytes` to the size of that array",
-            false => "give the size of that array as `smem` or `smem_per_thread`",
-        })
+pub const fn describe(Found { is_site }: Found, message: &mut Message) {
+    say!(message.line(), "the kernel uses `extern __shared__` memory, but the launch gives it 0 bytes");
+    match is_site {
+        true => say!(message.help(), "set `shared_mem_bytes` to the size of that array"),
+        false => say!(message.help(), "give the size of that array as `smem` or `smem_per_thread`"),
     }
 }

@@ -6,26 +6,27 @@ use super::prelude::*;
 pub const TOKENS: &[Token] = &[];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Found(Usage);
-
-pub const fn find(case: &Case<'_>) -> Option<Hit<Found>> {
-    let is_launcher = case.usage.is_launcher;
-    let is_plain = if is_launcher { !case.spec().has(Key::Cooperative) } else { case.usage.launches_plainly };
-    on_each_target!(case.planned.targets, |target| match target.compiled {
-        Some(Compiled { syncs_grid: true, .. }) if is_plain && !case.is_site() => Some(Found(case.usage)),
-        _ => None,
-    })
+pub struct Found {
+    is_launcher: bool,
 }
 
-impl Found {
-    pub const fn describe(&self, message: &mut Message) {
-        say!(message.line(), "the kernel synchronises its grid, but the launch is not cooperative");
+pub const fn find(case: &Case<'_>) -> Option<(Found, Details)> {
+    let is_launcher = case.usage.is_launcher;
+    let is_plain = if is_launcher { !case.spec().has(Key::Cooperative) } else { case.usage.launches_plainly };
+    let targets =
+        targets_where!(case, |target| matches!(target.compiled, Some(Compiled { syncs_grid: true, .. })));
+    let details = Details { targets, weight: Weight::wrong_if(case.usage.is_strict()), ..Details::NONE };
+    if is_plain && !case.is_site() && !targets.is_empty() {
+        Some((Found { is_launcher }, details))
+    } else {
+        None
     }
+}
 
-    pub const fn details(&self) -> Details {
-        Details::NONE.weight(Weight::wrong_if(self.0.is_strict())).advice(match self.0.is_launcher {
-            true => "add `cooperative`",
-            false => "call the builder's `launch_cooperative`, and not `launch`",
-        })
+pub const fn describe(Found { is_launcher }: Found, message: &mut Message) {
+    say!(message.line(), "the kernel synchronises its grid, but the launch is not cooperative");
+    match is_launcher {
+        true => say!(message.help(), "add `cooperative`"),
+        false => say!(message.help(), "call the builder's `launch_cooperative`, and not `launch`"),
     }
 }

@@ -15,7 +15,7 @@ pub struct Found {
     bytes: u64,
 }
 
-pub const fn find(case: &Case<'_>) -> Option<Hit<Found>> {
+pub const fn find(case: &Case<'_>) -> Option<(Found, Details)> {
     let dynamic = match &case.site {
         Some(site) => some!(site.smem()) as u64,
         None if case.usage.configures => case.spec().dynamic_smem(volume(case.planned.block_bounds().1)).1,
@@ -28,19 +28,11 @@ pub const fn find(case: &Case<'_>) -> Option<Hit<Found>> {
     each!(target in case.planned.targets => {
         bytes = max!(bytes, dynamic + target.static_smem(case.spec()) as u64);
     });
-    if bytes > DEFAULT_SMEM as u64 { Hit::at(case.smem_token(), Found { bytes }) } else { None }
+    if bytes > DEFAULT_SMEM as u64 { Some((Found { bytes }, Details::at(case.smem_token()))) } else { None }
 }
 
-impl Found {
-    pub const fn describe(&self, message: &mut Message) {
-        say!(message.line(), self.bytes, " bytes of shared memory are over the ", DEFAULT_SMEM);
-        say!(message.line(), " that a kernel has until it opts in");
-    }
-
-    pub const fn details(&self) -> Details {
-        Details::NONE.advice(
-            "set the function's `CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES`, or have `PLAN.bind(function)?` set it; \
-            the attribute puts `PLAN` in scope",
-        )
-    }
+#[rustfmt::skip] // A message reads best on one line.
+pub const fn describe(Found { bytes }: Found, message: &mut Message) {
+    say!(message.line(), bytes, " bytes of shared memory are over the ", DEFAULT_SMEM, " that a kernel has until it opts in");
+    say!(message.help(), "set the function's `CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES`, or have `PLAN.bind(function)?` set it; the attribute puts `PLAN` in scope");
 }

@@ -10,24 +10,15 @@ pub struct Found {
     threads: u64,
 }
 
-pub const fn find(case: &Case<'_>) -> Option<Hit<Found>> {
+pub const fn find(case: &Case<'_>) -> Option<(Found, Details)> {
     let token = case.block_token();
     let threads = volume(some!(case.value(token)));
-    if token.is_range() || threads.is_multiple_of(WARP as u64) {
-        None
-    } else {
-        Hit::at(token, Found { threads })
-    }
+    let is_partial = !token.is_range() && !threads.is_multiple_of(WARP as u64);
+    if is_partial { Some((Found { threads }, Details::at(token).remedy(Remedy::WholeWarps))) } else { None }
 }
 
-impl Found {
-    pub const fn describe(&self, message: &mut Message) {
-        let idle = self.threads.next_multiple_of(WARP as u64) - self.threads;
-        say!(message.line(), "a block of ", Count(self.threads, "thread"), " is no multiple of 32");
-        say!(message.line(), ", so its last warp leaves ", Count(idle, "lane"), " idle");
-    }
-
-    pub const fn details(&self) -> Details {
-        Details::NONE.remedy(Remedy::WholeWarps)
-    }
+pub const fn describe(Found { threads }: Found, message: &mut Message) {
+    let idle = threads.next_multiple_of(WARP as u64) - threads;
+    say!(message.line(), "a block of ", Count(threads, "thread"), " is no multiple of 32");
+    say!(message.line(), ", so its last warp leaves ", Count(idle, "lane"), " idle");
 }

@@ -11,23 +11,18 @@ pub struct Found {
     sms: u32,
 }
 
-pub const fn find(case: &Case<'_>) -> Option<Hit<Found>> {
+pub const fn find(case: &Case<'_>) -> Option<(Found, Details)> {
     let sms = some!(case.spec().get(Key::Sms));
     let (grid, token) = match grid::for_constant_work(case) {
         _ if case.is_site() => (some!(case.value(Token::Field(Field::Grid))), Token::Field(Field::Grid)),
         Some(Ok(grid)) => (grid, Token::Key(Key::Work)),
         _ => return None,
     };
-    if volume(grid) < sms as u64 { Hit::at(token, Found { blocks: volume(grid), sms }) } else { None }
+    let blocks = volume(grid);
+    if blocks < sms as u64 { Some((Found { blocks, sms }, Details::at(token))) } else { None }
 }
 
-impl Found {
-    pub const fn describe(&self, message: &mut Message) {
-        let (blocks, idle) = (Count(self.blocks, "block"), self.sms as u64 - self.blocks);
-        say!(message.line(), "a grid of ", blocks, " leaves ", idle, " of ", self.sms, " SMs without one");
-    }
-
-    pub const fn details(&self) -> Details {
-        Details::NONE
-    }
+pub const fn describe(Found { blocks, sms }: Found, message: &mut Message) {
+    let (blocks, idle) = (Count(blocks, "block"), sms as u64 - blocks);
+    say!(message.line(), "a grid of ", blocks, " leaves ", idle, " of ", sms, " SMs without one");
 }

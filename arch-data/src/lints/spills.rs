@@ -12,26 +12,21 @@ pub struct Found {
     stack_bytes: Option<u32>,
 }
 
-pub const fn find(case: &Case<'_>) -> Option<Hit<Found>> {
-    on_each_target!(case.planned.targets, |target| match target.compiled {
-        Some(Compiled { spills: true, stack_bytes, .. }) if !case.is_site() => {
-            Some(Found { cc: target.cc, stack_bytes })
-        }
-        _ => None,
-    })
+pub const fn find(case: &Case<'_>) -> Option<(Found, Details)> {
+    let targets =
+        targets_where!(case, |target| matches!(target.compiled, Some(Compiled { spills: true, .. })));
+    if case.is_site() || targets.is_empty() {
+        return None;
+    }
+    let first = &case.planned.targets[targets.first()];
+    let found = Found { cc: first.cc, stack_bytes: some!(&first.compiled).stack_bytes };
+    Some((found, Details { targets, ..Details::NONE.on(first.cc) }))
 }
 
-impl Found {
-    pub const fn describe(&self, message: &mut Message) {
-        say!(message.line(), "the kernel spills registers to local memory on cc ", self.cc);
-        if let Some(bytes) = self.stack_bytes {
-            say!(message.note(), "each thread has a stack of ", bytes, " bytes");
-        }
+pub const fn describe(Found { cc, stack_bytes }: Found, message: &mut Message) {
+    say!(message.line(), "the kernel spills registers to local memory on cc ", cc);
+    if let Some(bytes) = stack_bytes {
+        say!(message.note(), "each thread has a stack of ", bytes, " bytes");
     }
-
-    pub const fn details(&self) -> Details {
-        Details::NONE
-            .on(self.cc)
-            .advice("looser `__launch_bounds__` or a higher `__maxnreg__` leave it more registers")
-    }
+    say!(message.help(), "looser `__launch_bounds__` or a higher `__maxnreg__` leave it more registers");
 }

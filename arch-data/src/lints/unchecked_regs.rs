@@ -13,18 +13,18 @@ pub enum Found {
     Unlinked,
 }
 
-pub const fn find(case: &Case<'_>) -> Option<Hit<Found>> {
+pub const fn find(case: &Case<'_>) -> Option<(Found, Details)> {
     if case.spec().has(Key::Regs) {
         return None;
     }
     each!(target in case.planned.targets => {
         match (some!(target.compiled), case.largest_block()) {
-            (Compiled { is_unlinked: true, .. }, _) if !case.is_site() => return Hit::at(Token::Targets, Found::Unlinked),
+            (Compiled { is_unlinked: true, .. }, _) if !case.is_site() => return Some((Found::Unlinked, Details::NONE)),
             // ptxas keeps a kernel within the registers that its bounds or its required block can have.
             (Compiled { regs: None, max_threads: None, required_block: None, .. }, Some(block))
                 if volume(block) > SAFE_THREADS as u64 && !(case.is_site() && case.spec().has(Key::Block)) =>
             {
-                return Hit::at(case.block_token(), Found::Ptx(volume(block)));
+                return Some((Found::Ptx(volume(block)), Details::at(case.block_token())));
             }
             _ => {}
         }
@@ -32,32 +32,18 @@ pub const fn find(case: &Case<'_>) -> Option<Hit<Found>> {
     None
 }
 
-impl Found {
-    pub const fn describe(&self, message: &mut Message) {
-        match *self {
-            Found::Ptx(threads) => {
-                say!(
-                    message.line(),
-                    "PTX has no register count, so a block of ",
-                    threads,
-                    " threads may not fit"
-                );
-                say!(message.note(), "only a block of up to ", SAFE_THREADS, " threads fits every kernel");
-            }
-            Found::Unlinked => {
-                say!(message.line(), "the kernel is not linked yet, so its figures are not final");
-                say!(
-                    message.note(),
-                    "the link adds the registers and the shared memory of the functions that it calls"
-                );
-            }
+#[rustfmt::skip] // A message reads best on one line.
+pub const fn describe(found: Found, message: &mut Message) {
+    match found {
+        Found::Ptx(threads) => {
+            say!(message.line(), "PTX has no register count, so a block of ", threads, " threads may not fit");
+            say!(message.note(), "only a block of up to ", SAFE_THREADS, " threads fits every kernel");
+            say!(message.help(), "list the file under `sources` and run `launch-config prepare`, or write `regs`");
         }
-    }
-
-    pub const fn details(&self) -> Details {
-        Details::NONE.advice(match self {
-            Found::Ptx(_) => "list the file under `sources` and run `launch-config prepare`, or write `regs`",
-            Found::Unlinked => "give `from` the result of the device link, or a log of `nvlink -v`",
-        })
+        Found::Unlinked => {
+            say!(message.line(), "the kernel is not linked yet, so its figures are not final");
+            say!(message.note(), "the link adds the registers and the shared memory of the functions that it calls");
+            say!(message.help(), "give `from` the result of the device link, or a log of `nvlink -v`");
+        }
     }
 }

@@ -12,26 +12,24 @@ use core::fmt;
 pub const TOKENS: &[Token] = &[];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Found(Axis, Weight);
+pub struct Found(Axis);
 
-pub const fn find(case: &Case<'_>) -> Option<Hit<Found>> {
+pub const fn find(case: &Case<'_>) -> Option<(Found, Details)> {
     if !case.spec().has(Key::GridStride) || !case.usage.launches_the_plan() {
         return None;
     }
     let axis = some!(case.planned.axis_without_a_loop());
-    Hit::at(Token::Key(Key::GridStride), Found(axis, Weight::wrong_if(case.usage.is_strict())))
+    Some((
+        Found(axis),
+        Details::at(Token::Key(Key::GridStride)).weight(Weight::wrong_if(case.usage.is_strict())),
+    ))
 }
 
-impl Found {
-    pub const fn describe(&self, message: &mut Message) {
-        say!(message.line(), "`grid_stride` cuts the grid short, but ");
-        say!(message.line(), "the kernel does not loop over its work on ", self.0);
-        say!(message.note(), "it never reads `gridDim.", self.0, "`");
-    }
-
-    pub const fn details(&self) -> Details {
-        Details::NONE.weight(self.1).advice("remove `grid_stride`")
-    }
+pub const fn describe(Found(axis): Found, message: &mut Message) {
+    say!(message.line(), "`grid_stride` cuts the grid short, but ");
+    say!(message.line(), "the kernel does not loop over its work on ", axis);
+    say!(message.note(), "it never reads `gridDim.", axis, "`");
+    say!(message.help(), "remove `grid_stride`");
 }
 
 /// What the macro has found on an axis. Each string is the bound that the kernel tests its index against.

@@ -12,10 +12,10 @@ pub enum Found {
     Spread(Field, Axis, Option<u32>),
     Work(Axis),
     /// The kernel is written for a grid of one block.
-    SeveralBlocks(Weight),
+    SeveralBlocks,
 }
 
-pub const fn find(case: &Case<'_>) -> Option<Hit<Found>> {
+pub const fn find(case: &Case<'_>) -> Option<(Found, Details)> {
     let ((threads, blocks), open) = (case.planned.unread_axes(), case.usage.run_time_axes);
     let (block, grid) = match &case.site {
         Some(site) => (site.slot(Field::Block).lower_bound(), site.slot(Field::Grid).lower_bound()),
@@ -24,14 +24,14 @@ pub const fn find(case: &Case<'_>) -> Option<Hit<Found>> {
     let is_required = case.planned.targets[0].required_block().is_some();
     each!(&axis in &[Axis::Y, Axis::Z] => {
         if !is_required && let Some(found) = spread(Field::Block, axis, block, threads, open.0) {
-            return Hit::at(case.block_token(), found);
+            return Some((found, Details::at(case.block_token()).axis(axis)));
         } else if let Some(found) = spread(Field::Grid, axis, grid, blocks, open.1) {
-            return Hit::at(Token::Field(Field::Grid), found);
+            return Some((found, Details::at(Token::Field(Field::Grid)).axis(axis)));
         }
         // Work on an axis may fit into one block, if the kernel tells that block's threads apart.
         let is_unread = (threads & blocks) >> axis as u8 & 1 == 1;
         if is_unread && matches!(case.work(), Some(work) if work.sizes[axis as usize] != 1) {
-            return Hit::at(Token::Key(Key::Work), Found::Work(axis));
+            return Some((Found::Work(axis), Details::at(Token::Key(Key::Work)).axis(axis)));
         }
     });
     several_blocks(case)
@@ -46,45 +46,37 @@ const fn spread(field: Field, axis: Axis, sizes: Option<[u32; 3]>, unread: u8, o
     }
 }
 
-const fn several_blocks(case: &Case<'_>) -> Option<Hit<Found>> {
+const fn several_blocks(case: &Case<'_>) -> Option<(Found, Details)> {
     each!(target in case.planned.targets => {
         if !some!(target.compiled).ignores_grid || !case.spec().has(Key::Work) {
             return None;
         }
     });
+    let weight = Weight::wrong_if(case.usage.is_strict());
     match grid::for_constant_work(case) {
         Some(Ok([1, 1, 1]) | Err(_)) => None,
-        _ => Hit::at(Token::Key(Key::Work), Found::SeveralBlocks(Weight::wrong_if(case.usage.is_strict()))),
+        _ => Some((Found::SeveralBlocks, Details::at(Token::Key(Key::Work)).weight(weight))),
     }
 }
 
-impl Found {
-    #[rustfmt::skip] // A message reads best on one line.
-    pub const fn describe(&self, message: &mut Message) {
-        let t = message.line();
-        match *self {
-            Found::Spread(field, axis, size) => {
-                let (name, unit) = if let Field::Block = field { ("block ", "thread") } else { ("grid ", "block") };
-                match size {
-                    Some(size) => say!(t, name, axis, " is ", Count(size as u64, unit)),
-                    None => say!(t, name, axis, " is a run-time value"),
-                }
-                say!(t, ", but the kernel never reads `", unit, "Idx.", axis, "`");
+#[rustfmt::skip] // A message reads best on one line.
+pub const fn describe(found: Found, message: &mut Message) {
+    let t = message.line();
+    match found {
+        Found::Spread(field, axis, size) => {
+            let (name, unit) = if let Field::Block = field { ("block ", "thread") } else { ("grid ", "block") };
+            match size {
+                Some(size) => say!(t, name, axis, " is ", Count(size as u64, unit)),
+                None => say!(t, name, axis, " is a run-time value"),
             }
-            Found::Work(axis) => say!(t, "`work` has a ", axis, " axis, but the kernel never reads `blockIdx.", axis, "`"),
-            Found::SeveralBlocks(_) => say!(t, "`work` can make a grid of several blocks, but the kernel never reads `blockIdx`"),
+            say!(t, ", but the kernel never reads `", unit, "Idx.", axis, "`");
         }
-        say!(message.note(), "the kernel cannot tell them apart, so the same work is done many times");
+        Found::Work(axis) => say!(t, "`work` has a ", axis, " axis, but the kernel never reads `blockIdx.", axis, "`"),
+        Found::SeveralBlocks => say!(t, "`work` can make a grid of several blocks, but the kernel never reads `blockIdx`"),
     }
-
-    pub const fn details(&self) -> Details {
-        match *self {
-            Found::Spread(_, axis, _) | Found::Work(axis) => Details::NONE
-                .axis(axis)
-                .advice("write 1 there, and put the work on an axis that the kernel reads"),
-            Found::SeveralBlocks(weight) => {
-                Details::NONE.weight(weight).advice("write `work = 1`, for one block")
-            }
-        }
+    say!(message.note(), "the kernel cannot tell them apart, so the same work is done many times");
+    match found {
+        Found::SeveralBlocks => say!(message.help(), "write `work = 1`, for one block"),
+        _ => say!(message.help(), "write 1 there, and put the work on an axis that the kernel reads"),
     }
 }

@@ -194,12 +194,18 @@ impl<'a> Case<'a> {
 
     /// The token that asks for the most shared memory.
     pub(crate) const fn smem_token(&self) -> Token {
+        match self.spec().dynamic_smem(volume(self.planned.block_bounds().1)).1 {
+            0 if !self.is_site() => Token::Key(Key::StaticSmem),
+            _ => self.dynamic_smem_token(),
+        }
+    }
+
+    pub(crate) const fn dynamic_smem_token(&self) -> Token {
         let spec = self.spec();
         let flat = or!(spec.smem_bounds(), (0, 0)).1 as u64;
         let dynamic = spec.dynamic_smem(volume(self.planned.block_bounds().1)).1;
         Token::Key(match spec.has(Key::SmemRange) {
             _ if self.is_site() => return Token::Field(Field::Smem),
-            _ if dynamic == 0 => Key::StaticSmem,
             _ if dynamic - flat > flat => Key::SmemPerThread,
             true => Key::SmemRange,
             false => Key::Smem,

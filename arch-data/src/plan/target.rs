@@ -127,15 +127,20 @@ pub struct TargetSet(u64);
 
 impl TargetSet {
     pub(crate) const NONE: TargetSet = TargetSet(0);
+    pub(crate) const ALL: TargetSet = TargetSet(u64::MAX);
     /// No list is longer: each capability is in it at most once with each suffix.
     pub(crate) const CAPACITY: usize = 63;
 
-    pub(crate) const fn all(targets: &[Target]) -> TargetSet {
-        TargetSet((1 << min!(targets.len(), TargetSet::CAPACITY)) - 1)
-    }
-
     pub(crate) const fn with(self, index: usize) -> TargetSet {
         TargetSet(self.0 | 1 << min!(index, TargetSet::CAPACITY))
+    }
+
+    pub(crate) const fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
+    pub(crate) const fn first(self) -> usize {
+        self.0.trailing_zeros() as usize
     }
 
     pub(crate) const fn has(self, index: usize) -> bool {
@@ -143,6 +148,6 @@ impl TargetSet {
     }
 
     pub(crate) const fn is_all(self, targets: &[Target]) -> bool {
-        self.0 == TargetSet::all(targets).0
+        self.0.trailing_ones() as usize >= targets.len()
     }
 }

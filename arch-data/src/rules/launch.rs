@@ -1,9 +1,7 @@
 //! The rules as run time applies them: to known values, and up to the first fault.
 
-use super::block::{self, BlockFault};
-use super::list::Fault;
-use super::memory::{self, MemoryFault};
-use super::{budget, cluster};
+use super::fault::Fault;
+use super::{block, budget, cluster, memory};
 use crate::model::cc::Cc;
 use crate::model::limits::MAX_THREADS;
 use crate::plan::compiled::Compiled;
@@ -17,23 +15,17 @@ impl Planned<'_> {
     /// Checks a whole launch but for its grid: what `Plan::check` and a constant site are held to.
     #[inline(always)]
     pub const fn check(&self, block: [u32; 3], dynamic_smem: u32) -> Result<(), Fault> {
-        if let Some(hit) = block::as_planned(self, block) {
-            Err(Fault::Block(hit.what))
-        } else if let Some(hit) = memory::as_planned(self, volume(block), dynamic_smem) {
-            Err(Fault::Memory(hit.what))
-        } else if let Some(hit) = memory::shortfall(self, block, dynamic_smem as u64) {
-            Err(Fault::Memory(hit.what))
-        } else {
-            Ok(())
-        }
+        let hit = first!(
+            block::as_planned(self, block),
+            memory::as_planned(self, volume(block), dynamic_smem),
+            memory::shortfall(self, block, dynamic_smem as u64)
+        );
+        if let Some(hit) = hit { Err(hit.fault) } else { Ok(()) }
     }
 
     /// Why this block, with this much dynamic shared memory, cannot run. No written key is compared.
     pub const fn fault(&self, block: [u32; 3], dynamic_smem: u64) -> Option<Fault> {
-        match block::on_targets(self, block) {
-            Some(hit) => Some(Fault::Block(hit.what)),
-            None => Some(Fault::Memory(some!(memory::on_targets(self, dynamic_smem)).what)),
-        }
+        Some(some!(first!(block::on_targets(self, block), memory::on_targets(self, dynamic_smem))).fault)
     }
 
     /// The largest 1-D block that fits, with no dynamic shared memory.
@@ -42,11 +34,11 @@ impl Planned<'_> {
     }
 
     pub const fn cluster_fault(&self) -> Option<Fault> {
-        Some(Fault::Cluster(some!(cluster::on_targets(self)).what))
+        Some(some!(cluster::on_targets(self)).fault)
     }
 
     pub const fn missing_cluster(&self) -> Option<Fault> {
-        Some(Fault::Cluster(some!(cluster::missing(self)).what))
+        Some(some!(cluster::missing(self)).fault)
     }
 
     /// Takes one block out of a written range.
@@ -64,9 +56,9 @@ impl Planned<'_> {
     pub const fn block_of(&self, block: Extent) -> Result<[u32; 3], Fault> {
         let (dims, [x, y, z]) = (block.saturated(), block.sizes);
         match block::range_fault(&self.spec, x.saturating_mul(y).saturating_mul(z)) {
-            Some(fault) => Err(Fault::Block(fault)),
+            Some(fault) => Err(fault),
             None if self.spec.has(Key::BlockRange) || same_dims(dims, self.block) => Ok(dims),
-            None => Err(Fault::Block(BlockFault::BlockMismatch { block: dims, planned: self.block })),
+            None => Err(Fault::BlockMismatch { block: dims, planned: self.block }),
         }
     }
 
@@ -83,11 +75,7 @@ impl Planned<'_> {
             None => or!(self.spec.smem_bounds(), (0, 0)),
         };
         if bytes < min as u64 || bytes > max as u64 {
-            return Err(Fault::Memory(MemoryFault::SmemOutOfRange {
-                bytes,
-                min: min as u64,
-                max: max as u64,
-            }));
+            return Err(Fault::SmemOutOfRange { bytes, min: min as u64, max: max as u64 });
         }
         Ok(bytes as u32)
     }
@@ -114,6 +102,6 @@ impl Planned<'_> {
             None => [None, Some(0)],
         };
         let fault = |(key, checked)| budget::fault(real, key, self.spec.get(key).or(checked)?);
-        [Key::Regs, Key::StaticSmem].into_iter().zip(checked).find_map(fault).map(Fault::Budget)
+        [Key::Regs, Key::StaticSmem].into_iter().zip(checked).find_map(fault)
     }
 }

@@ -1,13 +1,15 @@
-//! What cannot launch. Each subject has a file, where a rule stands beside its fault and the fault's words.
-//! `list.rs` lists the rules.
+//! What cannot launch. `fault.rs` has the faults and their words, and `list.rs` lists the rules. Each subject has a
+//! file with its tests.
 
 #[macro_use]
-pub mod rule;
+mod hit;
 
 pub mod block;
 pub mod budget;
 pub mod cluster;
 pub mod dependent;
+pub mod details;
+pub mod fault;
 pub mod grid;
 mod launch;
 pub mod list;

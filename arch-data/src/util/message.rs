@@ -3,18 +3,20 @@
 use super::text::Text;
 use core::fmt;
 
-/// rustc indents the later lines of a message to where the first begins.
-const NEXT_LINE: &str = "\n  = ";
+// rustc indents the later lines of a message to where the first begins.
+const NOTE: &str = "\n  = note: ";
+const HELP: &str = "\n  = help: ";
 
 /// `Display` gives the whole of it, as the compiler is to show it.
 #[derive(Clone, Copy, Debug)]
 pub struct Message {
     headline: Text,
-    rest: Text,
+    notes: Text,
+    helps: Text,
 }
 
 impl Message {
-    pub const EMPTY: Message = Message { headline: Text::new(), rest: Text::new() };
+    pub const EMPTY: Message = Message { headline: Text::new(), notes: Text::new(), helps: Text::new() };
 
     /// The headline, to add to.
     pub const fn line(&mut self) -> &mut Text {
@@ -23,19 +25,19 @@ impl Message {
 
     /// Starts a note.
     pub const fn note(&mut self) -> &mut Text {
-        say!(&mut self.rest, NEXT_LINE, "note: ");
-        &mut self.rest
+        say!(&mut self.notes, NOTE);
+        &mut self.notes
     }
 
     /// Starts a line of help.
     pub const fn help(&mut self) -> &mut Text {
-        say!(&mut self.rest, NEXT_LINE, "help: ");
-        &mut self.rest
+        say!(&mut self.helps, HELP);
+        &mut self.helps
     }
 
     pub const fn text(&self) -> Text {
         let mut text = self.headline;
-        say!(&mut text, self.rest.as_str());
+        say!(&mut text, self.notes.as_str(), self.helps.as_str());
         text
     }
 
@@ -44,11 +46,11 @@ impl Message {
     }
 
     pub fn notes(&self) -> impl Iterator<Item = &str> {
-        self.rest.as_str().split(NEXT_LINE).filter_map(|line| line.strip_prefix("note: "))
+        self.notes.as_str().split(NOTE).skip(1)
     }
 
     pub fn helps(&self) -> impl Iterator<Item = &str> {
-        self.rest.as_str().split(NEXT_LINE).filter_map(|line| line.strip_prefix("help: "))
+        self.helps.as_str().split(HELP).skip(1)
     }
 }
 

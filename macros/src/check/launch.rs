@@ -99,10 +99,10 @@ impl<'a> Check<'a> {
         let text = match self.setup.targets.is_empty() {
             false => message.to_string(),
             // The targets had an error, so only what holds on every GPU is said, and no fix.
-            true if finding.details().cc.is_some() => return,
+            true if finding.details.cc.is_some() => return,
             true => message.headline().into(),
         };
-        let at = self.blame(finding.token, finding.axis);
+        let at = self.blame(finding.token, finding.details.axis);
         match finding.lint {
             Some(lint) if !finding.is_error() => out.0.push(Diagnostic::Warning(at, lint, text)),
             _ => out.error(at, text),

@@ -69,7 +69,7 @@ pub fn check(
     match kernel.params.iter().map(Param::known_layout).collect::<Option<Vec<_>>>() {
         Some(layouts) => params::total_fault(&setup.targets, &layouts)
             .into_iter()
-            .for_each(|fault| out.error(name_at, Fault::Param(fault))),
+            .for_each(|fault| out.error(name_at, fault)),
         // The kernel has compiled, so parameters of its own sizes are within the limit.
         None if members.iter().any(|member| member.param_sizes.is_some()) => {}
         None => deferred.push(DeferredParam::Total),
@@ -86,8 +86,13 @@ fn against(
     setup: &Setup,
 ) -> (Vec<Mismatch>, Vec<(usize, DeferredParam)>) {
     let (mut mismatches, mut deferred) = (Vec::new(), Vec::new());
-    let words = |fault| Fault::Param(fault).to_string();
-    let error = |index, at, fault| Mismatch { index, at, lint: None, message: words(fault), help: "".into() };
+    let error = |index, at, fault: Fault| Mismatch {
+        index,
+        at,
+        lint: None,
+        message: fault.to_string(),
+        help: "".into(),
+    };
     let Some(sizes) = &member.param_sizes else { return (mismatches, deferred) };
     if let Some(fault) = params::count_fault(params.len(), sizes.len()) {
         return (vec![Mismatch { help: types::all_of(member), ..error(None, name_at, fault) }], deferred);

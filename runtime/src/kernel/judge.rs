@@ -5,7 +5,7 @@ use crate::Error;
 use crate::driver::device::{Device, opted_in};
 use crate::driver::optional::{self, Extended};
 use cudarc::driver::{CudaFunction, DriverError, LaunchConfig};
-use launch_config_arch::check::{Extent, Fault, Key, PORTABLE_CLUSTER, Planned, Tiling, faults, volume};
+use launch_config_arch::check::{Extent, Fault, Key, PORTABLE_CLUSTER, Planned, Tiling, volume};
 
 const OCCUPANCY: &str = "work out the kernel's occupancy";
 
@@ -85,15 +85,15 @@ impl<'a> Judge<'a> {
             // Someone else may have opted in since the kernel was bound.
             Ok(()) => match opted_in(self.function)? {
                 limit if bytes <= limit => return Ok(()),
-                limit => faults::NotOptedIn { bytes, limit }.into(),
+                limit => Fault::NotOptedIn { bytes, limit },
             },
-            Err(fault @ Fault::Memory(faults::SharedMemory { .. })) => fault,
+            Err(fault @ Fault::SharedMemory { .. }) => fault,
             Err(fault) => return Err(fault.into()),
         };
         // With a mode the driver ignores the opt-in, and some modes allow more than any opt-in. It is left to judge.
         match (optional::smem_mode(self.function), fault) {
             (optional::OVERSIZED_SMEM.., _) => Ok(()),
-            (optional::PORTABLE_SMEM.., Fault::Memory(faults::NotOptedIn { .. })) => Ok(()),
+            (optional::PORTABLE_SMEM.., Fault::NotOptedIn { .. }) => Ok(()),
             _ => Err(fault.into()),
         }
     }
@@ -110,7 +110,7 @@ impl<'a> Judge<'a> {
         };
         let (blocks, config) = (volume(cluster), one_cluster(cluster, block, bytes));
         let limit = calls.max_cluster(self.function, config).map_err(|source| failed(source, blocks))?;
-        refuse((blocks > limit.into()).then_some(faults::ClusterTooLarge { blocks, limit }))
+        refuse((blocks > limit.into()).then_some(Fault::ClusterTooLarge { blocks, limit }))
     }
 
     /// The blocks that the device holds at once. Where the driver would refuse more, it is asked too.
@@ -182,8 +182,8 @@ impl<'a> Judge<'a> {
 }
 
 #[inline]
-pub(crate) fn refuse(fault: Option<impl Into<Fault>>) -> Result<(), Error> {
-    fault.map_or(Ok(()), |fault| Err(fault.into().into()))
+pub(crate) fn refuse(fault: Option<Fault>) -> Result<(), Error> {
+    fault.map_or(Ok(()), |fault| Err(fault.into()))
 }
 
 fn one_cluster(cluster: [u32; 3], block: [u32; 3], shared_mem_bytes: u32) -> LaunchConfig {
@@ -193,7 +193,7 @@ fn one_cluster(cluster: [u32; 3], block: [u32; 3], shared_mem_bytes: u32) -> Lau
 /// The error for a failed query about clusters of `blocks`. The driver gives no limit for one that is too large.
 fn failed(source: DriverError, blocks: u64) -> Error {
     if source.0 as u32 == INVALID_CLUSTER_SIZE && blocks > PORTABLE_CLUSTER.into() {
-        Fault::from(faults::ClusterTooLarge { blocks, limit: PORTABLE_CLUSTER }).into()
+        Fault::ClusterTooLarge { blocks, limit: PORTABLE_CLUSTER }.into()
     } else {
         Error::driver(OCCUPANCY)(source)
     }

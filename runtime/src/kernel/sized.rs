@@ -5,7 +5,7 @@ use crate::Error;
 use crate::kernel::bound::Bound;
 use cudarc::driver::LaunchConfig;
 use launch_config_arch::check::number::{Number, is_marker};
-use launch_config_arch::check::{Extent, Fault, Key, faults, volume};
+use launch_config_arch::check::{Extent, Fault, Key, volume};
 
 /// What the arguments have given. `None` stands for the plan's own.
 #[derive(Clone, Copy, Debug)]
@@ -22,7 +22,7 @@ impl Bound {
     pub(crate) fn sized(&self, work: Extent, sizes: Sizes) -> Result<Option<LaunchConfig>, Error> {
         match sizes {
             Sizes { block: None, smem: None } => match self.config(work) {
-                Err(Fault::Grid(faults::EmptyWork {})) => Ok(None),
+                Err(Fault::EmptyWork {}) => Ok(None),
                 config => Ok(Some(config?)),
             },
             _ => self.computed(work, sizes),
@@ -30,7 +30,7 @@ impl Bound {
     }
 
     fn computed(&self, work: Extent, sizes: Sizes) -> Result<Option<LaunchConfig>, Error> {
-        if work.sizes.contains(&0) && self.tiling.grid(work) == Err(faults::EmptyWork {}) {
+        if work.sizes.contains(&0) && self.tiling.grid(work) == Err(Fault::EmptyWork {}) {
             return Ok(None);
         }
         let (planned, overflow) = (&self.plan.planned, |key| Error::Overflow { key, part: None });
@@ -49,7 +49,7 @@ impl Bound {
         };
         let bytes = u32::try_from(volume(block).saturating_mul(per_thread.into()).saturating_add(own))
             .unwrap_or(u32::MAX);
-        let grid = self.judge().tiling(block, bytes)?.grid(work).map_err(Fault::Grid)?;
+        let grid = self.judge().tiling(block, bytes)?.grid(work)?;
         Ok(Some(LaunchConfig { grid_dim: grid.into(), block_dim: block.into(), shared_mem_bytes: bytes }))
     }
 }

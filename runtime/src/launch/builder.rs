@@ -15,7 +15,7 @@ use cudarc::driver::{
     LaunchArgs, LaunchConfig, PushKernelArg, UnifiedSlice, UnifiedView, UnifiedViewMut,
 };
 use launch_config_arch::check::params::{count_fault, size_fault};
-use launch_config_arch::check::{Fault, Key, Spec};
+use launch_config_arch::check::{Key, Spec};
 
 /// Most kernels take no more arguments than this.
 const USUAL_ARGS: usize = 12;
@@ -249,14 +249,11 @@ fn compare(args: &[Arg], sizes: &[usize]) -> Result<(), Error> {
             (fault, format!("the launch has {} arguments, but the kernel takes {}", args.len(), sizes.len()))
         }
         None => match (0..args.len()).find_map(differs) {
-            Some(fault) => (fault, Fault::from(fault).to_string()),
+            Some(fault) => (fault, fault.to_string()),
             None => return Ok(()),
         },
     };
-    Err(Error::worded(
-        fault.into(),
-        Some(format!("{words}\n  = note: its parameters have {sizes:?} bytes").into()),
-    ))
+    Err(Error::worded(fault, Some(format!("{words}\n  = note: its parameters have {sizes:?} bytes").into())))
 }
 
 /// Finds out why the driver has refused a launch. If that fails too, the first refusal is the one to report.

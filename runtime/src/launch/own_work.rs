@@ -6,7 +6,7 @@ use crate::Error;
 use cudarc::driver::LaunchConfig;
 use launch_config_arch::Axis;
 use launch_config_arch::check::number::{Number, is_marker};
-use launch_config_arch::check::{Extent, Fault, Share, faults};
+use launch_config_arch::check::{Extent, Fault, Share};
 
 /// What the lock says, with the arguments of one launch. Each `Extent` is one number.
 #[derive(Clone, Copy, Debug)]
@@ -38,7 +38,7 @@ impl OwnWork {
                 if last <= limit.into() {
                     return Ok(());
                 }
-                let fault = Fault::from(faults::IndexOverflow { axis: Axis::X, last, limit });
+                let fault = Fault::IndexOverflow { axis: Axis::X, last, limit };
                 (
                     fault,
                     format!(
@@ -56,7 +56,7 @@ impl OwnWork {
                     "the work lacks {axis}, where the kernel works up to `{text}`, which is {items}\n  = help: pass a \
                      size for each axis; to leave the rest out, write `allow(uncovered_work)`"
                 );
-                (faults::UncoveredWork { axis, items, covered: covered as u64 }.into(), words)
+                (Fault::UncoveredWork { axis, items, covered: covered as u64 }, words)
             }
             OwnWork::OneBlock => {
                 let Some(axis) = grid.iter().position(|&blocks| blocks > 1) else { return Ok(()) };
@@ -65,7 +65,7 @@ impl OwnWork {
                     "grid {axis} would be {size} blocks, but the kernel never reads `blockIdx`, so each would do the \
                      same\n  = help: pass 1 as the work; if the blocks are meant, write `allow(unused_axis)`"
                 );
-                (faults::GridTooLarge { axis, size, limit: 1 }.into(), words)
+                (Fault::GridTooLarge { axis, size, limit: 1 }, words)
             }
         };
         Err(Error::worded(fault, Some(words.into())))

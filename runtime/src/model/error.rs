@@ -1,7 +1,7 @@
 //! Why a launch was refused.
 
 use cudarc::driver::{DriverError, LaunchConfig};
-use launch_config_arch::check::{Dims, Fault, faults};
+use launch_config_arch::check::{Dims, Fault};
 use launch_config_arch::{Axis, Cc};
 use launch_config_ptx::dry_run::{self, FaultKind};
 use std::fmt::{self, Debug, Display};
@@ -171,15 +171,12 @@ macro_rules! define_error {
             /// `words` take the place of the fault's own.
             #[cold]
             pub(crate) fn worded(fault: Fault, words: Words) -> Error {
-                $(if let Ok(faults::$name { $($field),* }) = fault.try_into() {
-                    return Error::$name { $($field,)* words };
-                })*
-                unreachable!("the variants are made from the same list as the faults")
+                match fault { $(Fault::$name { $($field),* } => Error::$name { $($field,)* words }),* }
             }
 
             pub(crate) fn fault(&self) -> Option<(Fault, &Words)> {
                 match *self {
-                    $(Error::$name { $($field,)* ref words } => Some((faults::$name { $($field),* }.into(), words)),)*
+                    $(Error::$name { $($field,)* ref words } => Some((Fault::$name { $($field),* }, words)),)*
                     _ => None,
                 }
             }

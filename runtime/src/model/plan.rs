@@ -2,7 +2,7 @@
 
 use crate::{Error, Work};
 use cudarc::driver::LaunchConfig;
-use launch_config_arch::check::{Extent, Fault, Planned, Report, Spec, Target};
+use launch_config_arch::check::{Extent, Planned, Report, Spec, Target};
 use launch_config_arch::{Cc, Occupancy};
 use std::fmt;
 
@@ -92,7 +92,7 @@ impl Plan {
     /// few axes, or needs a grid that cannot launch.
     #[inline]
     pub fn config(&self, work: impl Work) -> Result<LaunchConfig, Error> {
-        let grid = self.planned.own_tiling().grid(work.extent()).map_err(Fault::Grid)?;
+        let grid = self.planned.own_tiling().grid(work.extent())?;
         Ok(self.config_for(grid))
     }
 
@@ -167,10 +167,7 @@ impl Plan {
     #[inline]
     pub fn check(&self, config: LaunchConfig) -> Result<LaunchConfig, Error> {
         self.planned.check(config.block_dim.into(), config.shared_mem_bytes)?;
-        self.planned
-            .tiling(config.block_dim.into())
-            .check(config.grid_dim.into(), None)
-            .map_err(Fault::Grid)?;
+        self.planned.tiling(config.block_dim.into()).check(config.grid_dim.into(), None)?;
         Ok(config)
     }
 }

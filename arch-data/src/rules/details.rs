@@ -1,0 +1,115 @@
+//! What the judge needs to know about a fault or a lint, beyond its words.
+
+use crate::model::cc::Cc;
+use crate::model::limits::Axis;
+use crate::plan::case::Token;
+use crate::plan::key::Key;
+use crate::plan::target::TargetSet;
+
+/// A kind of change that may remove a finding. The judge works out its numbers, and offers it only if it works.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Remedy {
+    /// The power of two with the best occupancy.
+    BestBlock,
+    /// The same, with a word on the largest block that fits.
+    SmallerBlock,
+    /// `SmallerBlock`, but only where the shared memory grows with the block.
+    SmallerBlockForSmem,
+    /// The block rounded up to whole warps.
+    WholeWarps,
+    /// The block that the kernel requires.
+    KernelsBlock([u32; 3]),
+    /// The block that the attribute has.
+    PlansBlock([u32; 3]),
+    /// Compiling the kernel with fewer registers.
+    FewerRegs,
+    /// The largest value of the blamed token that passes.
+    Lower,
+    /// A larger carveout, or else less shared memory.
+    LessSmem,
+    /// A value of the blamed token that gives the block this many dynamic bytes.
+    MoreSmem(u64),
+    Set(Key, [u32; 3]),
+    /// A flag, with the words that lead up to it.
+    Add(Key, &'static str),
+    /// A `min_occupancy` that the launch reaches, in thousandths of a percent.
+    Accept(u32),
+}
+
+/// How much one finding of a lint weighs. `Levels` makes a level of it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Weight {
+    /// It is known to be wrong, so it is an error unless the user has written a level.
+    Wrong,
+    /// It has the lint's own level.
+    Usual,
+    /// It may be deliberate, so it is a warning unless the user has written a level.
+    Mild,
+    /// It rests on a guess, or the user cannot mend it, so it never fails a build.
+    Hint,
+}
+
+impl Weight {
+    pub const fn wrong_if(is_wrong: bool) -> Weight {
+        if is_wrong { Weight::Wrong } else { Weight::Usual }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Details {
+    /// What the user should change.
+    pub token: Token,
+    /// The targets that it holds for. Empty where targets play no part.
+    pub targets: TargetSet,
+    /// How far past its limit it is. Of several failing targets, the worst is shown.
+    pub overshoot: u64,
+    /// The axis to blame, where it is only one.
+    pub axis: Option<usize>,
+    /// The target that its words name.
+    pub cc: Option<Cc>,
+    /// The likeliest first.
+    pub remedies: [Option<Remedy>; 4],
+    /// A fault is always an error, so only a lint sets this.
+    pub weight: Weight,
+}
+
+impl Details {
+    pub const NONE: Details = Details {
+        token: Token::Targets,
+        targets: TargetSet::NONE,
+        overshoot: 0,
+        axis: None,
+        cc: None,
+        remedies: [None; 4],
+        weight: Weight::Usual,
+    };
+
+    pub const fn at(token: Token) -> Details {
+        Details { token, ..Details::NONE }
+    }
+
+    pub const fn over_by(self, overshoot: u64) -> Details {
+        Details { overshoot, ..self }
+    }
+
+    pub const fn axis(self, axis: Axis) -> Details {
+        Details { axis: Some(axis as usize), ..self }
+    }
+
+    pub const fn on(self, cc: Cc) -> Details {
+        Details { cc: Some(cc), ..self }
+    }
+
+    pub const fn remedy(mut self, remedy: Remedy) -> Details {
+        let mut free = 0;
+        while self.remedies[free].is_some() {
+            free += 1;
+        }
+        self.remedies[free] = Some(remedy);
+        self
+    }
+
+    pub const fn weight(self, weight: Weight) -> Details {
+        Details { weight, ..self }
+    }
+}
