@@ -84,16 +84,12 @@ impl Advice {
 
     pub fn text(&self) -> String {
         let figures = |budget: &Budget, word: &str| {
-            let regs = budget.regs.map(|regs| format!("{regs} registers"));
-            Vec::from_iter(
-                regs.into_iter().chain(budget.dynamic_smem.map(|bytes| format!("{bytes} dynamic bytes"))),
-            )
-            .join(word)
+            let both = [(budget.regs, "registers"), (budget.dynamic_smem, "dynamic bytes")];
+            Vec::from_iter(both.iter().filter_map(|(most, unit)| Some(format!("{} {unit}", (*most)?))))
+                .join(word)
         };
-        let headroom = self
-            .headroom
-            .as_ref()
-            .map(|budget| format!("  headroom: occupancy holds up to {}\n", figures(budget, " or ")));
+        let headroom = |budget| format!("  headroom: occupancy holds up to {}\n", figures(budget, " or "));
+        let headroom = self.headroom.as_ref().map(headroom);
         let next_step = match &self.next_step {
             Some(step) => format!(
                 "{}% needs at most {}",

@@ -49,8 +49,6 @@ fn columns<const N: usize>(columns: [(&str, &str); N], rows: &[Value]) -> String
         text if value.is_null() || text.is_empty() => "-".into(),
         text => text,
     };
-    table(
-        columns.map(|(heading, _)| heading),
-        rows.iter().map(|row| columns.map(|(_, field)| cell(&row[field]))),
-    )
+    let rows = rows.iter().map(|row| columns.map(|(_, field)| cell(&row[field])));
+    table(columns.iter().map(|&(heading, _)| heading), rows)
 }

@@ -24,10 +24,8 @@ impl Attribute {
 
     pub fn with_review<T>(&self, then: impl FnOnce(&Review<'_>) -> T) -> T {
         let entries = Vec::from_iter(self.entries.iter().map(|(key, numbers)| (*key, numbers.as_slice())));
-        then(&Review::new(
-            Case::new(&self.targets, &entries).used(Usage::LAUNCHER),
-            Levels::new(&self.levels, self.cap),
-        ))
+        let case = Case::new(&self.targets, &entries).used(Usage::LAUNCHER);
+        then(&Review::new(case, Levels::new(&self.levels, self.cap)))
     }
 
     /// The attribute with the first fix of each error applied, if that makes it compile.
@@ -35,12 +33,8 @@ impl Attribute {
         let mut attribute = self.clone();
         for _ in Key::ALL {
             let fixes = attribute.with_review(|review| {
-                review
-                    .verdict()
-                    .findings()
-                    .iter()
-                    .find(|finding| finding.is_error())
-                    .map(|error| review.fixes(error))
+                let verdict = review.verdict();
+                verdict.findings().iter().find(|it| it.is_error()).map(|error| review.fixes(error))
             });
             let Some(fixes) = fixes else { return Some(attribute) };
             // Only these keys can change while the kernel stays as it is.
@@ -69,10 +63,8 @@ impl Attribute {
 impl std::fmt::Display for Attribute {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         // The work is an argument of `launch`.
-        let written = self
-            .entries
-            .iter()
-            .filter(|(key, _)| *key != Key::Work && !(*key == Key::Sms && self.implies_sms));
+        let is_implied = |key: Key| key == Key::Work || (key == Key::Sms && self.implies_sms);
+        let written = self.entries.iter().filter(|(key, _)| !is_implied(*key));
         let entries = written.map(|(key, numbers)| match (key.form(), key.name(), numbers.as_slice()) {
             (Form::Flag, name, _) => name.into(),
             (Form::IndexType, name, &[max]) => {
@@ -86,10 +78,7 @@ impl std::fmt::Display for Attribute {
             }
         });
         let levels = self.levels.iter().map(|(lint, level)| format!("{}({})", level.name(), lint.name()));
-        write!(
-            f,
-            "#[launch_config({})]",
-            Vec::from_iter(self.strings.iter().cloned().chain(entries).chain(levels)).join(", ")
-        )
+        let keys = Vec::from_iter(self.strings.iter().cloned().chain(entries).chain(levels));
+        write!(f, "#[launch_config({})]", keys.join(", "))
     }
 }

@@ -25,13 +25,9 @@ pub fn curves(plan: &Planned<'_>) -> [Curve; 3] {
         };
         plan.targets().iter().map(percent).fold(100.0, f64::min)
     };
-    let by_block = |threads: u32| {
-        let smem = spec.dynamic_smem(threads.into()).1;
-        if plan.fault([threads, 1, 1], smem).is_some() {
-            0.0
-        } else {
-            plan.worst(threads.into(), smem).1.percent()
-        }
+    let by_block = |threads: u32| match spec.dynamic_smem(threads.into()).1 {
+        smem if plan.fault([threads, 1, 1], smem).is_some() => 0.0,
+        smem => plan.worst(threads.into(), smem).1.percent(),
     };
     let curve = |label, range: RangeInclusive<u32>, step, current: Option<u32>, at: &dyn Fn(u32) -> f64| {
         let current = current
@@ -41,16 +37,11 @@ pub fn curves(plan: &Planned<'_>) -> [Curve; 3] {
     };
     let regs = plan.worst(threads.into(), plan.dynamic_smem()).0.regs(spec);
     let most_smem = plan.targets().iter().map(|target| target.arch.smem_per_block_optin()).min().unwrap_or(0);
+    let (smem, by_smem) = (plan.dynamic_smem().try_into().ok(), |bytes| worst(&|it| it.dynamic_smem(bytes)));
     [
         curve("threads a block", WARP..=MAX_THREADS, WARP as usize, Some(threads), &by_block),
         curve("registers a thread", 1..=MAX_REGS, 1, regs, &|regs| worst(&|kernel| kernel.regs(regs))),
-        curve(
-            "dynamic shared bytes a block",
-            0..=most_smem,
-            256,
-            plan.dynamic_smem().try_into().ok(),
-            &|bytes| worst(&|kernel| kernel.dynamic_smem(bytes)),
-        ),
+        curve("dynamic shared bytes a block", 0..=most_smem, 256, smem, &by_smem),
     ]
 }
 

@@ -71,10 +71,8 @@ impl Printer<'_> {
     /// `all_targets` is the number of the source's targets.
     fn signature(&mut self, Form { kernel, targets }: Form<'_>, all_targets: usize) -> String {
         let (function, mut keys) = (self.names.of_kernel(&kernel.short_name()), vec![self.from.clone()]);
-        let name = spellings(kernel)
-            .take(2)
-            .find(|name| self.kernels_named[name] == 1)
-            .unwrap_or(kernel.name().into());
+        let unique = spellings(kernel).take(2).find(|name| self.kernels_named[name] == 1);
+        let name = unique.unwrap_or(kernel.name().into());
         keys.extend((name != function.trim_start_matches("r#")).then(|| format!("name = {name:?}")));
         let ccs = Vec::from_iter(targets.iter().map(|target| target.cc.to_string()));
         keys.extend((ccs.len() < all_targets).then(|| format!("cc = {:?}", ccs.join(" "))));
@@ -99,10 +97,7 @@ impl Printer<'_> {
             (format!("pub unsafe fn {function}("), Vec::from_iter(names.iter().zip(&params).map(declared)));
         let signature = match format!("{start}{});", params.join(", ")) {
             line if line.chars().count() <= MAX_WIDTH || params.is_empty() => line,
-            _ => format!(
-                "{start}\n{});",
-                String::from_iter(params.iter().map(|param| format!("    {param},\n")))
-            ),
+            _ => format!("{start}\n    {},\n);", params.join(",\n    ")),
         };
         let comments = String::from_iter(comments.iter().map(|comment| format!("// {comment}\n")));
         format!("{comments}{}\n{signature}\n", attribute(&keys))
@@ -115,12 +110,9 @@ impl Printer<'_> {
         }
         let path = ty.small_float()?;
         let (krate, feature) = if path.starts_with("half") { ("half", "f16") } else { ("float8", "f8") };
-        let dependency = |name| {
-            self.package
-                .dependencies
-                .iter()
-                .find(|each| each.name == name && each.rename.is_none() && !each.optional)
-        };
+        let usable =
+            || self.package.dependencies.iter().filter(|each| each.rename.is_none() && !each.optional);
+        let dependency = |name| usable().find(|each| each.name == name);
         let can_pass =
             || dependency("cudarc").is_some_and(|cudarc| cudarc.features.iter().any(|each| each == feature));
         (dependency(krate).is_some() && (!is_passed || can_pass())).then(|| path.into())
@@ -156,11 +148,7 @@ fn spellings(kernel: &Kernel) -> impl Iterator<Item = String> {
 
 fn params(kernel: &Kernel) -> Vec<Param> {
     // PTX gives only sizes.
-    let by_size = |&size: &u32| Param {
-        name: String::new(),
-        spelled: String::new(),
-        ty: CType::number(Kind::Unsigned, size),
-    };
+    let by_size = |&size: &u32| Param::unnamed("", CType::number(Kind::Unsigned, size));
     kernel
         .params()
         .map_or_else(|| kernel.param_sizes().unwrap_or_default().iter().map(by_size).collect(), Vec::from)

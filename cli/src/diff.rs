@@ -4,7 +4,7 @@ use crate::answer::Answer;
 use crate::style::{ERROR, cell, paint};
 use crate::summary::{Summary, open, printable, unreadable};
 use launch_config_arch::check::Dims;
-use launch_config_kernel_info::internal::CType;
+use launch_config_kernel_info::internal::{CType, Param};
 use serde_json::{Value, json};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -20,11 +20,8 @@ pub fn run(old: &Path, new: &Path, as_markdown: bool) -> Result<Answer, String> 
         changes if as_markdown => markdown(changes),
         changes => changes.iter().map(Change::line).collect(),
     };
-    Ok(Answer {
-        text,
-        json: json!({ "passes": passes, "changes": Vec::from_iter(changes.iter().map(Change::json)) }),
-        passes,
-    })
+    let json = json!({ "passes": passes, "changes": Vec::from_iter(changes.iter().map(Change::json)) });
+    Ok(Answer { text, json, passes })
 }
 
 pub struct Change<'a> {
@@ -62,12 +59,8 @@ pub fn compare<'a>(old: &'a [Summary<'a>], new: &'a [Summary<'a>]) -> Vec<Change
         }
     }
     for (rows, status) in sides.into_iter().zip(["removed", "added"]) {
-        changes.extend(rows.into_iter().map(|row| Change {
-            row,
-            status,
-            figures: Vec::new(),
-            regressions: Vec::new(),
-        }));
+        let change = |row| Change { row, status, figures: Vec::new(), regressions: Vec::new() };
+        changes.extend(rows.into_iter().map(change));
     }
     changes.sort_by_cached_key(|it| (it.regressions.is_empty(), &it.row.name, it.row.image.to_string()));
     changes
@@ -78,6 +71,7 @@ fn figures(row: &Summary<'_>) -> [(&'static str, Option<String>); 14] {
     let (kernel, compiled) = (row.kernel, row.compiled());
     let number = |number: Option<u32>| number.map(|number| number.to_string());
     let yes_or_no = |flag: bool| String::from(if flag { "yes" } else { "no" });
+    let types = |params: &[Param]| Vec::from_iter(params.iter().map(|param| plain(&param.ty))).join(", ");
     let in_lock = |flag| row.image.source().map(|_| yes_or_no(flag));
     [
         ("regs", number(kernel.regs())),
@@ -94,12 +88,7 @@ fn figures(row: &Summary<'_>) -> [(&'static str, Option<String>); 14] {
         ("syncs_grid", in_lock(compiled.syncs_grid)),
         ("param_sizes", kernel.param_sizes().map(|sizes| format!("{sizes:?}"))),
         ("signature", kernel.signature()),
-        (
-            "param_types",
-            kernel
-                .params()
-                .map(|params| Vec::from_iter(params.iter().map(|param| plain(&param.ty))).join(", ")),
-        ),
+        ("param_types", kernel.params().map(types)),
     ]
 }
 
@@ -140,10 +129,8 @@ fn parts_that_differ(old: &Summary<'_>, new: &Summary<'_>) -> Vec<(&'static str,
     let both =
         [("structs", struct_parts(old), struct_parts(new)), ("assumptions", old.assumed(), new.assumed())];
     let known = both.into_iter().filter(|(_, old, new)| !old.is_empty() && !new.is_empty());
-    known
-        .map(|(name, old, new)| (name, only_in(&old, &new), only_in(&new, &old)))
-        .filter(|(_, old, new)| old != new)
-        .collect()
+    let parts = known.map(|(name, old, new)| (name, only_in(&old, &new), only_in(&new, &old)));
+    parts.filter(|(_, old, new)| old != new).collect()
 }
 
 fn changed<'a>(old: &Summary<'_>, new: &'a Summary<'a>) -> Option<Change<'a>> {
@@ -158,12 +145,10 @@ fn changed<'a>(old: &Summary<'_>, new: &'a Summary<'a>) -> Option<Change<'a>> {
     let first = about_params.into_iter().find(|name| names.contains(name));
     figures.retain(|(name, ..)| !about_params.contains(name) || Some(*name) == first);
     figures.extend(parts_that_differ(old, new));
+    let is_smaller = new.largest_block() < old.largest_block();
     let regressions = [
         (names.contains("occupancy") && percent(new) < percent(old), "lost occupancy"),
-        (
-            names.contains("largest_block") && new.largest_block() < old.largest_block(),
-            "fits a smaller block",
-        ),
+        (names.contains("largest_block") && is_smaller, "fits a smaller block"),
         (names.contains("spills") && new.kernel.spills() == Some(true), "began to spill"),
     ];
     let regressions = regressions.into_iter().filter_map(|(holds, words)| holds.then_some(words)).collect();
@@ -211,8 +196,6 @@ fn markdown(changes: &[Change<'_>]) -> String {
             (code(&change.row.label()), change.row.image, change.regressions.join(", "));
         format!("| {kernel} | {target} | {} | {bold}{worse}{bold} |\n", change.details(code))
     };
-    format!(
-        "| kernel | target | change | worse |\n|---|---|---|---|\n{}",
-        String::from_iter(changes.iter().map(row))
-    )
+    let rows = String::from_iter(changes.iter().map(row));
+    format!("| kernel | target | change | worse |\n|---|---|---|---|\n{rows}")
 }

@@ -11,8 +11,8 @@ use crate::style::{ERROR, bar, paint};
 use crate::summary::{printable, unreadable};
 use arguments::Arguments;
 use launch_config_arch::check::{Dims, MAX_BLOCK, MAX_GRID, MAX_THREADS, volume};
-use launch_config_kernel_info::internal::{Struct, parse_ptx};
-use launch_config_kernel_info::{Error, Image, KernelFile};
+use launch_config_kernel_info::internal::{Param, Struct, parse_ptx};
+use launch_config_kernel_info::{Error, KernelFile};
 use launch_config_ptx::dry_run::{FaultKind, Kernel, Launch, Report};
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
@@ -54,33 +54,22 @@ pub fn run(query: &Query) -> Result<Answer, String> {
             return Err(format!("a {what} of {} is over the limit of {}", Dims(sizes), Dims(limits)));
         }
     }
-    let (ptx, locked) = match query.source.extension().is_some_and(|kind| kind.eq_ignore_ascii_case("ptx")) {
-        true => (
-            std::fs::read(&query.source).map_err(|error| unreadable(&query.source, Error::from(error)))?,
-            None,
-        ),
-        false => query.compiled().map(|(ptx, kernel, structs)| (ptx, Some((kernel, structs))))?,
-    };
-    let unreadable = |error| unreadable(&query.source, error);
+    let unreadable = |error: Error| unreadable(&query.source, error);
+    let (ptx, params, structs) =
+        match query.source.extension().is_some_and(|kind| kind.eq_ignore_ascii_case("ptx")) {
+            true => {
+                (std::fs::read(&query.source).map_err(|error| unreadable(error.into()))?, None, Vec::new())
+            }
+            false => query.compiled()?,
+        };
     let (module, file) =
         (parse_ptx(&ptx).map_err(unreadable)?, KernelFile::from_bytes(ptx).map_err(unreadable)?);
-    let symbol = file.find(&query.kernel, file.images()[0].cc()).map_err(|error| error.to_string())?.name();
-    let kernel =
-        Kernel::new(&module, symbol).map_err(|error| format!("cannot run `{}`: {error}", query.kernel))?;
-    let (params, structs) = match &locked {
-        Some((kernel, structs)) if kernel.params().is_some() => {
-            (kernel.params().unwrap_or_default().into(), &structs[..])
-        }
-        _ => (params::in_ptx(&module, symbol), &[][..]),
-    };
-    let args = &Arguments::new(&query.arguments, &params, structs)?;
-    let launch = Launch {
-        grid: query.grid,
-        block: query.block,
-        shared_bytes: query.smem,
-        is_partial: query.partial_grid,
-        args,
-    };
+    let name = file.find(&query.kernel, file.images()[0].cc()).map_err(|error| error.to_string())?.name();
+    let kernel = Kernel::new(&module, name).map_err(|error| format!("cannot run `{name}`: {error}"))?;
+    let params = params.unwrap_or_else(|| params::in_ptx(&module, name));
+    let args = &Arguments::new(&query.arguments, &params, &structs)?;
+    let launch = Launch::new(query.grid, query.block, args);
+    let launch = Launch { shared_bytes: query.smem, is_partial: query.partial_grid, ..launch };
     let mut report = if query.all_threads {
         let bar = bar("running", volume(query.grid));
         let report = kernel.report_all_threads(&launch, |blocks| bar.set_position(blocks));
@@ -99,34 +88,28 @@ pub fn run(query: &Query) -> Result<Answer, String> {
     Ok(Answer { text: text(&report), json: json(&report), passes: report.fault.is_none() })
 }
 
+/// PTX, with the parameters and the structs that the lock has.
+type Compiled = (Vec<u8>, Option<Vec<Param>>, Vec<Struct>);
+
 impl Query {
-    /// The PTX of the source that has the kernel, and what the lock has for the newest target.
-    fn compiled(&self) -> Result<(Vec<u8>, launch_config_kernel_info::Kernel, Vec<Struct>), String> {
+    /// Compiles the source that has the kernel, for its newest target.
+    fn compiled(&self) -> Result<Compiled, String> {
         let (package, lock, indexes) = crate::locked::find(&self.manifest, &self.source)?;
-        let sources = Vec::from_iter(indexes.into_iter().map(|index| &lock.sources()[index]));
-        let found = KernelFile::of_lock(&lock, &sources, None).and_then(|file| {
-            let cc = file.targets(&self.kernel)?.into_iter().max().unwrap_or(file.images()[0].cc());
-            let kernel = file.find(&self.kernel, cc)?.clone();
-            let has_it = |image: &&Image| {
-                image.cc() == cc
-                    && image.kernels().is_ok_and(|all| all.iter().any(|it| it.name() == kernel.name()))
-            };
-            let images = file.images().iter().filter(has_it);
-            let having = Vec::from_iter(
-                images.map(|it| (it.source().unwrap_or_default().to_owned(), it.structs().to_vec())),
-            );
-            Ok((cc, kernel, having))
-        });
-        match found.map_err(|error| error.to_string())? {
-            (_, _, having) if having.len() > 1 => Err(format!(
-                "both `{}` and `{}` have that kernel; name one of them",
-                having[0].0, having[1].0
-            )),
-            (cc, kernel, mut having) => {
-                let (path, structs) = having.pop().unwrap_or_default();
-                Ok((prepare::ptx_of(&package, &path, cc)?, kernel, structs))
-            }
+        let read = |index: usize| {
+            let (source, file) =
+                (&lock.sources()[index], KernelFile::of_lock(&lock, &[&lock.sources()[index]], None)?);
+            let cc = file.targets(&self.kernel)?.pop().unwrap_or(source.ccs[0]);
+            let params = file.find(&self.kernel, cc)?.params().map(Vec::from);
+            Ok::<_, Error>((&source.path, cc, params, lock.structs(source)?))
+        };
+        let (mut found, mut others): (Vec<_>, Vec<_>) =
+            indexes.into_iter().map(read).partition(Result::is_ok);
+        if let [Ok((first, ..)), Ok((second, ..)), ..] = &found[..] {
+            return Err(format!("both `{first}` and `{second}` have that kernel; name one of them"));
         }
+        found.append(&mut others);
+        let (path, cc, params, structs) = found.swap_remove(0).map_err(|error| error.to_string())?;
+        Ok((prepare::ptx_of(&package, path, cc)?, params, structs))
     }
 }
 

@@ -50,11 +50,8 @@ fn analyse(plan: &Planned<'_>, attribute: &Attribute, answer: &mut Answer) {
         *text += &format!("\n{heading} {blocks}, at {}%{}\n", occupancy.printed(), caveat(plan));
     }
     for (target, advice) in plan.targets().iter().zip(&advice) {
-        *text += &format!(
-            "{}\n{}",
-            paint(HEADING, format_args!("with this block on cc {}", target.cc)),
-            advice.text()
-        );
+        let heading = paint(HEADING, format_args!("with this block on cc {}", target.cc));
+        *text += &format!("{heading}\n{}", advice.text());
     }
     *text += "\n";
     answer.json = json!({
@@ -101,10 +98,8 @@ fn plot(plan: &Planned<'_>, svg: Option<&Path>, answer: &mut Answer) -> Result<(
 fn judge(review: &Review<'_>, answer: &mut Answer) {
     let mut diagnostics = Vec::new();
     for finding in review.verdict().findings() {
-        let (message, (level, style)) = (
-            review.message(finding),
-            if finding.is_error() { ("error", ERROR) } else { ("warning", WARNING) },
-        );
+        let message = review.message(finding);
+        let (level, style) = if finding.is_error() { ("error", ERROR) } else { ("warning", WARNING) };
         answer.passes &= !finding.is_error();
         answer.text += &format!("{}: {message}\n\n", paint(style, level));
         diagnostics.push(json!({

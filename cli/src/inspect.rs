@@ -41,33 +41,16 @@ pub fn run(query: &Query) -> Result<Answer, String> {
     if let Some(name) = &query.name {
         rows.retain(|row| row.kernel.matches(name) || row.kernel.matches(&format!("{name}<*")));
         if rows.is_empty() {
-            return Err(file
-                .targets(name)
-                .err()
-                .map_or(format!("those targets have no kernel `{name}`"), |error| error.to_string()));
+            file.targets(name).map_err(|error| error.to_string())?;
+            return Err(format!("those targets have no kernel `{name}`"));
         }
     }
-    let headings = [
-        "target",
-        "regs",
-        "smem",
-        "barriers",
-        "stack",
-        "spills",
-        "bounds",
-        "cluster",
-        "block",
-        "occupancy",
-        "kernel",
-    ];
+    let headings = "target regs smem barriers stack spills bounds cluster block occupancy kernel".split(' ');
     let mut text = table(headings, rows.iter().map(|row| cells(row, query.signatures)));
     let failures = query.min_occupancy.map_or(Ok(Vec::new()), |minimum| under(minimum, &rows))?;
     text.extend(failures.iter().map(|failure| format!("{}: {failure}\n", paint(ERROR, "error"))));
-    Ok(Answer {
-        text,
-        json: json!({ "kernels": Vec::from_iter(rows.iter().map(json)) }),
-        passes: failures.is_empty(),
-    })
+    let json = json!({ "kernels": Vec::from_iter(rows.iter().map(json)) });
+    Ok(Answer { text, json, passes: failures.is_empty() })
 }
 
 impl Query {
@@ -93,7 +76,7 @@ fn under(minimum: u32, rows: &[Summary<'_>]) -> Result<Vec<String>, String> {
     let judged = Vec::from_iter(rows.iter().filter_map(|row| Some((row, row.best()?.1))));
     if judged.is_empty() {
         return Err(
-            "--min-occupancy needs final register counts for a known target, and the file has none".into()
+            "--min-occupancy needs final register counts for a known target; the file has none".into()
         );
     }
     let low = judged.into_iter().filter(|(_, occupancy)| !occupancy.reaches(minimum));

@@ -38,21 +38,15 @@ pub struct Keys {
 
 fn lint(name: &str) -> Result<Lint, String> {
     let known = || Vec::from_iter(Lint::ALL.iter().map(|lint| lint.name())).join(", ");
-    Lint::ALL
-        .iter()
-        .copied()
-        .find(|lint| lint.name() == name.replace('-', "_"))
-        .ok_or_else(|| format!("the lints are {}", known()))
+    let found = Lint::ALL.iter().find(|lint| lint.name() == name.replace('-', "_"));
+    found.copied().ok_or_else(|| format!("the lints are {}", known()))
 }
 
 fn only_kernel(file: &KernelFile) -> Result<String, String> {
     match Vec::from_iter(file.symbols().map_err(|error| error.to_string())?).as_slice() {
         [] => Err("the file has no kernel".into()),
         [only] => Ok((*only).into()),
-        several => Err(format!(
-            "the file has {} kernels; give one as --name, from those that `inspect` lists",
-            several.len()
-        )),
+        all => Err(format!("the file has {} kernels; give one that `inspect` lists as --name", all.len())),
     }
 }
 
@@ -106,10 +100,8 @@ impl Keys {
             [cc] => Some(format!("cc = {cc}")),
             several => Some(format!("cc = [{}]", several.join(", "))),
         };
-        let gpu = self
-            .gpu
-            .as_deref()
-            .map(|name| format!("gpu = {:?}", Gpu::find(name).map_or(name, |gpu| gpu.name())));
+        let gpu = |name| format!("gpu = {:?}", Gpu::find(name).map_or(name, |gpu| gpu.name()));
+        let gpu = self.gpu.as_deref().map(gpu);
         let from = self.from.as_ref().map(|path| format!("from = {path:?}"));
         [cc, gpu, from, name.map(|name| format!("name = {name:?}"))].into_iter().flatten().collect()
     }

@@ -38,9 +38,7 @@ pub fn find(manifest: &Manifest, path: &Path) -> Result<(Package, Lock, Vec<usiz
         }
         if !compiled.is_empty() {
             if !lock.is_of_this_version() {
-                warn(format_args!(
-                    "the lock is from an earlier release, whose facts can be wrong; {PREPARE}"
-                ));
+                warn(format_args!("the facts in a lock of an earlier release can be wrong; {PREPARE}"));
             }
             return Ok((package, lock, compiled));
         } else if has_skipped {

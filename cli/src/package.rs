@@ -41,13 +41,8 @@ impl Manifest {
             resolved(&package.manifest_path.as_std_path().with_file_name(""))
         };
         let workspace = resolved(metadata.workspace_root.as_std_path());
-        let nearest = metadata
-            .packages
-            .iter()
-            .map(dir_of)
-            .filter(|dir| start.starts_with(dir) && *dir != workspace)
-            .max();
-
+        let dirs = metadata.packages.iter().map(dir_of);
+        let nearest = dirs.filter(|dir| start.starts_with(dir) && *dir != workspace).max();
         let mut packages = Vec::new();
         for package in metadata
             .packages

@@ -41,13 +41,8 @@ use std::time::SystemTime;
 use unit::Unit;
 
 pub fn run(manifest: &Manifest, is_check: bool, is_verbose: bool) -> Result<Answer, String> {
-    let run = Run {
-        is_check,
-        is_verbose,
-        start: SystemTime::now(),
-        compilers: Compilers::default(),
-        scratch: Scratch::new()?,
-    };
+    let (start, scratch) = (SystemTime::now(), Scratch::new()?);
+    let run = Run { is_check, is_verbose, start, compilers: Compilers::default(), scratch };
     let (here, packages) = (std::env::current_dir().unwrap_or_default(), manifest.packages()?);
     // Mistakes in the settings come first, since they cost nothing to find.
     let units = packages.iter().map(sources::of).collect::<Result<Vec<_>, _>>()?;
@@ -67,10 +62,8 @@ pub fn run(manifest: &Manifest, is_check: bool, is_verbose: bool) -> Result<Answ
 /// The PTX that a source gives for this target, with its line numbers.
 pub fn ptx_of(package: &Package, path: &str, cc: Cc) -> Result<Vec<u8>, String> {
     package.enter()?;
-    let mut unit = sources::of(package)?
-        .into_iter()
-        .find(|unit| unit.path == path)
-        .ok_or(format!("`{path}` is no longer a source"))?;
+    let unit = sources::of(package)?.into_iter().find(|unit| unit.path == path);
+    let mut unit = unit.ok_or(format!("`{path}` is no longer a source"))?;
     let goal = match std::mem::take(&mut unit.options.ptx) {
         Ptx::For(cc) => Goal::Ptx(Some(cc)),
         Ptx::ForTheDefault => Goal::Ptx(None),
@@ -142,10 +135,8 @@ fn prepare<'a>(package: &Package, units: &'a [Unit], shown: &str, run: &Run) -> 
     let skipped =
         Vec::from_iter(reasons.iter().flat_map(|(why, paths)| paths.iter().map(move |path| (*path, why))));
     for (path, why) in skipped.iter().filter(|_| run.is_verbose) {
-        warn(
-            format!("skipped `{path}`, since {why}\n{}", printed.get(path).map_or("", |errors| errors))
-                .trim_end(),
-        );
+        let errors = printed.get(path).map_or("", String::as_str);
+        warn(format!("skipped `{path}`, since {why}\n{errors}").trim_end());
     }
     compiled.retain(|path| skipped.iter().all(|(other, _)| other != path));
     let mut counts = format!("{} of {} sources compiled", compiled.len(), units.len());
@@ -159,10 +150,8 @@ fn prepare<'a>(package: &Package, units: &'a [Unit], shown: &str, run: &Run) -> 
         ("unchanged", format!("{shown} is up to date; {counts}\n"))
     } else if run.is_check {
         let how = differences::lines(package, old, &new);
-        (
-            "outdated",
-            format!("{how}{}: {shown} would change; run `launch-config prepare`\n", paint(ERROR, "error")),
-        )
+        let error = paint(ERROR, "error");
+        ("outdated", format!("{how}{error}: {shown} would change; run `launch-config prepare`\n"))
     } else {
         let saved = run.scratch.uninterrupted(|| save(package, &text, &compiled));
         saved.map_err(|error| format!("cannot write `{shown}`: {error}"))?;

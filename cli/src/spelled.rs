@@ -60,6 +60,7 @@ pub fn assumptions(kernel: &Assumptions) -> Entries {
     };
     let (per_thread, per_block): (Vec<_>, Vec<_>) = work.iter().map(counts).unzip();
     let axes = |bits| (bits != 0).then(|| quoted(&letters(bits).concat()));
+    let need = |SmemNeed { first, step: [x, y, z] }| format!("{:?}", [first, x, y, z]);
     let [overrun_x, overrun_y, overrun_z] = kernel.overruns.map(|first| {
         let Overrun { thread, array, array_bytes, start, end } = first?;
         Some(format!("[{thread}, {}, {array_bytes}, {start}, {end}]", quoted(array)))
@@ -78,20 +79,17 @@ pub fn assumptions(kernel: &Assumptions) -> Entries {
         ("overrun_x", overrun_x),
         ("overrun_y", overrun_y),
         ("overrun_z", overrun_z),
-        (
-            "needs_smem",
-            kernel.smem_need.map(|SmemNeed { first, step: [x, y, z] }| format!("{:?}", [first, x, y, z])),
-        ),
+        ("needs_smem", kernel.smem_need.map(need)),
         ("smem_per_thread", kernel.smem_per_thread.map(|bytes| bytes.to_string())),
     ])
 }
 
 /// The axes whose bits are set.
 pub fn letters(bits: u8) -> Vec<&'static str> {
-    ["x", "y", "z"]
-        .into_iter()
-        .zip([1, 2, 4])
-        .filter(|(_, bit)| bits & bit != 0)
-        .map(|(letter, _)| letter)
-        .collect()
+    (0..3).filter(|axis| bits >> axis & 1 == 1).map(|axis| ["x", "y", "z"][axis]).collect()
+}
+
+/// A bit for each axis that passes.
+pub fn bits(passes: impl Fn(usize) -> bool) -> u8 {
+    (0..3).map(|axis| u8::from(passes(axis)) << axis).sum()
 }

@@ -31,8 +31,12 @@ pub fn cell(value: Option<impl Display>) -> String {
 }
 
 /// Columns to the right, but for the last, which may be long.
-pub fn table<const N: usize>(headings: [&str; N], rows: impl IntoIterator<Item = [String; N]>) -> String {
-    let rows = Vec::from_iter([headings.map(String::from)].into_iter().chain(rows));
+pub fn table<'a, const N: usize>(
+    mut headings: impl Iterator<Item = &'a str>,
+    rows: impl Iterator<Item = [String; N]>,
+) -> String {
+    let headings = std::array::from_fn(|_| headings.next().unwrap_or_default().into());
+    let rows = Vec::from_iter([headings].into_iter().chain(rows));
     let widths: [_; N] =
         std::array::from_fn(|column| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0));
     let line = |(index, row): (usize, &[String; N])| {

@@ -34,13 +34,8 @@ impl<'a> Summary<'a> {
     pub fn new(image: &'a Image, kernel: &'a Kernel, target: Option<Target>) -> Summary<'a> {
         let target = target.filter(|_| kernel.regs().is_some() && kernel.is_final());
         let name = kernel.demangled().unwrap_or_else(|| kernel.name().into());
-        Summary {
-            image,
-            kernel,
-            name,
-            place: String::new(),
-            target: target.map(|target| target.with(kernel.compiled(target.cc))),
-        }
+        let target = target.map(|target| target.with(kernel.compiled(target.cc)));
+        Summary { image, kernel, name, place: String::new(), target }
     }
 
     /// By name, and then by target.
@@ -75,10 +70,7 @@ impl<'a> Summary<'a> {
     /// What the kernel's code assumes, as the lock spells it.
     pub fn assumptions(&self) -> Entries {
         let mut entries = spelled::assumptions(self.kernel.assumptions());
-        entries.extend(spelled::entries([(
-            "waits",
-            self.compiled().waits.filter(|&waits| waits).map(|_| "true".into()),
-        )]));
+        entries.extend((self.compiled().waits == Some(true)).then(|| ("waits", "true".into())));
         entries
     }
 

@@ -70,12 +70,8 @@ impl Assumptions {
     pub fn add_to(&self, compiled: Compiled) -> Compiled {
         let [unread_threads, unread_blocks, ..] =
             self.reads.map_or([0; 4], |reads| reads.map(|axes| !axes & 0b110));
-        let has_one_item = self.strides() == [Some(false); 3]
-            && self
-                .work
-                .iter()
-                .flatten()
-                .all(|(_, share)| matches!(share, Share::PerThread(1) | Share::PerBlock(1)));
+        let is_one = |(_, share): &(_, Share)| matches!(share, Share::PerThread(1) | Share::PerBlock(1));
+        let has_one_item = self.strides() == [Some(false); 3] && self.work.iter().flatten().all(is_one);
         let block_use =
             if self.block.is_any() && has_one_item { BlockUse::AnyWithOneItem } else { self.block };
         // A kernel that ignores `blockIdx` may take its work from a queue, and so needs no `gridDim`. y and z count

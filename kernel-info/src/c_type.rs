@@ -269,6 +269,12 @@ impl FromStr for CType {
     }
 }
 
+impl Param {
+    pub fn unnamed(spelled: impl Into<String>, ty: CType) -> Param {
+        Param { name: String::new(), spelled: spelled.into(), ty }
+    }
+}
+
 /// As C++ declares it: `int count`.
 impl fmt::Display for Param {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -30,7 +30,7 @@ impl<T> FileCache<T> {
 }
 
 /// Changes when the file does, even if a tool has put its time of modification back.
-fn stamp(metadata: &Metadata) -> u64 {
+pub fn stamp(metadata: &Metadata) -> u64 {
     #[cfg(unix)]
     let identity = {
         use std::os::unix::fs::MetadataExt;

@@ -89,12 +89,10 @@ impl<'a> Cubin<'a> {
         let (flags, new_abi) = (header.e_flags(LE).0, header.e_ident().abi_version >= NEW_ABI);
         let cc = Cc::from_sm(if new_abi { flags >> 8 & 0xff } else { flags & 0xff });
         let mut cubin = Cubin { sections, cc, new_abi, linked: header.e_type(LE) == elf::ET_EXEC };
+        let says_so =
+            |&(attribute, value): &(u8, &[u8])| attribute == ACCELERATOR_TARGET && value.first() == Some(&1);
         let specific = match new_abi {
-            true if flags & SPECIFIC_IN_NEW_ABI != 0 => true,
-            true => cubin
-                .records(".nv.compat")?
-                .iter()
-                .any(|&(attribute, value)| attribute == ACCELERATOR_TARGET && value.first() == Some(&1)),
+            true => flags & SPECIFIC_IN_NEW_ABI != 0 || cubin.records(".nv.compat")?.iter().any(says_so),
             false => flags & SPECIFIC_IN_OLD_ABI != 0,
         };
         if specific {

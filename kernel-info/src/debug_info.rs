@@ -127,10 +127,8 @@ impl<'a> Reader<'a> {
             DW_TAG_volatile_type | DW_TAG_restrict_type => {}
             DW_TAG_pointer_type | DW_TAG_reference_type | DW_TAG_rvalue_reference_type => {
                 let spelled = inner.spelled + if entry.tag == DW_TAG_pointer_type { "*" } else { "&" };
-                inner = Described::new(
-                    CType::Pointer { is_const: inner.is_const, to: inner.ty.into(), align: inner.align },
-                    &spelled,
-                );
+                let Described { ty, is_const, align, .. } = inner;
+                inner = Described::new(CType::Pointer { is_const, to: ty.into(), align }, &spelled);
             }
             DW_TAG_array_type => {
                 let lengths = Vec::from_iter(
@@ -178,10 +176,8 @@ impl<'a> Reader<'a> {
         if entry.name.contains('<') {
             fields.iter_mut().for_each(|(_, field)| field.ty.replace_long(&CType::Number));
         }
-        Some(
-            vector(&entry.name, size, &fields)
-                .unwrap_or_else(|| CType::Struct(self.name_for(&entry.name, size, fields), size)),
-        )
+        vector(&entry.name, size, &fields)
+            .or_else(|| Some(CType::Struct(self.name_for(&entry.name, size, fields), size)))
     }
 
     fn is_empty(&self, ty: &CType) -> bool {
@@ -207,13 +203,8 @@ impl<'a> Reader<'a> {
             // A static member has no offset.
             let Some(offset) = member.offset else { continue };
             if member.tag == DW_TAG_inheritance {
-                self.add_fields(
-                    tree.type_of(member)?.1,
-                    start.checked_add(offset)?,
-                    depth + 1,
-                    fields,
-                    left,
-                )?;
+                let (_, base) = tree.type_of(member)?;
+                self.add_fields(base, start.checked_add(offset)?, depth + 1, fields, left)?;
             } else {
                 fields.push((start.checked_add(offset)?, self.param(member, depth)));
             }
@@ -224,11 +215,8 @@ impl<'a> Reader<'a> {
     /// Debug information leaves out a struct's namespace, so two different ones can have one name.
     fn name_for(&mut self, name: &'a str, size: u64, fields: Vec<(u64, Param)>) -> String {
         let (structs, namesakes) = (&mut self.structs, self.names.entry(name).or_default());
-        if let Some(same) = namesakes
-            .iter()
-            .map(|&index| &structs[index])
-            .find(|other| (other.size, &other.fields) == (size, &fields))
-        {
+        let is_the_same = |other: &&Struct| (other.size, &other.fields) == (size, &fields);
+        if let Some(same) = namesakes.iter().map(|&index| &structs[index]).find(is_the_same) {
             return same.name.clone();
         }
         let name = if name.is_empty() { "Unnamed" } else { name };
@@ -255,10 +243,8 @@ fn kind_of(number: &Entry) -> Option<Kind> {
 fn vector(name: &str, size: u64, fields: &[(u64, Param)]) -> Option<CType> {
     let (lane, lanes) = (&fields.first()?.1.ty, fields.len() as u32);
     let (&CType::Number(kind, bytes) | &CType::Long(kind, bytes)) = lane else { return None };
-    let is_regular = fields
-        .iter()
-        .zip(["x", "y", "z", "w"])
-        .all(|((_, field), name)| field.name == name && field.ty == *lane);
+    let mut named = fields.iter().zip(["x", "y", "z", "w"]);
+    let is_regular = named.all(|((_, field), name)| field.name == name && field.ty == *lane);
     let is_toolkits = !name.starts_with(char::is_uppercase) && name.contains(char::from_digit(lanes, 5)?);
     (is_regular && is_toolkits && u64::from(bytes * lanes) == size)
         .then_some(CType::Vector(kind, bytes, lanes))

@@ -88,20 +88,13 @@ fn entry(
     raw: &DebuggingInformationEntry<Bytes<'_>>,
 ) -> Entry {
     let text = |name| {
-        let text = dwarf
-            .attr_string(unit, raw.attr_value(name)?)
-            .ok()
-            .filter(|text| text.len() <= MAX_NAME_BYTES)?;
-        Some(text.to_string_lossy().into_owned())
+        let text = dwarf.attr_string(unit, raw.attr_value(name)?).ok()?;
+        (text.len() <= MAX_NAME_BYTES).then(|| text.to_string_lossy().into_owned())
     };
     let number = |name| u32::try_from(raw.attr_value(name)?.udata_value()?).ok();
     // DWARF 2 writes an offset as a program of one step.
-    let computed_offset = || match raw
-        .attr_value(DW_AT_data_member_location)?
-        .exprloc_value()?
-        .operations(unit.encoding())
-        .next()
-    {
+    let program = || raw.attr_value(DW_AT_data_member_location)?.exprloc_value();
+    let computed_offset = || match program()?.operations(unit.encoding()).next() {
         Ok(Some(Operation::PlusConstant { value })) => Some(value),
         _ => None,
     };

@@ -87,12 +87,8 @@ fn entry<'a>(file: &Arc<Vec<u8>>, bytes: &'a [u8], unit: usize) -> Option<(Optio
         _ => Suffix::Specific,
     };
     let start = data.as_ptr().addr().checked_sub(file.as_ptr().addr())?;
-    let payload = Payload {
-        file: file.clone(),
-        range: start..start + data.len(),
-        flags,
-        full_len: u64_at(header, 56)?,
-    };
+    let (range, full_len) = (start..start + data.len(), u64_at(header, 56)?);
+    let payload = Payload { file: file.clone(), range, flags, full_len };
     let cc = Cc::from_sm(u32_at(header, 28)?).with_suffix(suffix);
     Some((Some(Entry { is_ptx, cc, unit, payload }), rest))
 }

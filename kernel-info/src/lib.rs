@@ -64,7 +64,7 @@ pub use kernel::Kernel;
 pub mod internal {
     pub use crate::assumptions::{Assumptions, BLOCK_USES, INDEX_TYPES, VARIABLES};
     pub use crate::c_type::{CType, MAX_DEPTH, Param, Struct};
-    pub use crate::cache::FileCache;
+    pub use crate::cache::{FileCache, stamp};
     #[cfg(feature = "prepare")]
     pub use crate::debug_info::DebugInfo;
     pub use crate::lock::read::kept;

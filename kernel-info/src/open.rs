@@ -38,11 +38,8 @@ impl KernelFile {
     fn read(mut reader: impl Read, expected_len: u64) -> Result<KernelFile, Error> {
         let mut bytes = Vec::new();
         let mut has_more_than = |len: u64, bytes: &mut Vec<u8>| {
-            reader
-                .by_ref()
-                .take(len + 1 - bytes.len() as u64)
-                .read_to_end(bytes)
-                .map(|_| bytes.len() as u64 > len)
+            reader.by_ref().take(len + 1 - bytes.len() as u64).read_to_end(bytes)?;
+            Ok::<_, Error>(bytes.len() as u64 > len)
         };
         if has_more_than(HEAD_BYTES, &mut bytes)? {
             if !(cubin::is_cubin(&bytes) || fatbin::is_fatbin(&bytes) || host::is_host_file(&bytes)) {

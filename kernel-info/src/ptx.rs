@@ -5,7 +5,7 @@ use crate::{Error, Kernel, text};
 use launch_config_arch::Cc;
 use launch_config_arch::check::Compiled;
 use launch_config_ptx::syntax::{Function, Module, Opcode, Operand, Space, Variable};
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::fmt::Display;
 
 /// A kernel that synchronises its grid has all of these. It takes the address of the grid's barrier from a register, traps
@@ -21,11 +21,8 @@ pub fn parse_ptx(bytes: &[u8]) -> Result<Module, Error> {
 
 /// The module's target, and its kernels.
 pub fn kernels_of(module: &Module) -> Result<(Cc, Vec<Kernel>), Error> {
-    let cc = module
-        .target
-        .as_deref()
-        .and_then(Cc::parse)
-        .ok_or_else(|| damaged("it has no `.target` with a capability"))?;
+    let cc = module.target.as_deref().and_then(Cc::parse);
+    let cc = cc.ok_or_else(|| damaged("it has no `.target` with a capability"))?;
     let functions =
         module.functions.iter().map(|function| Ok((&*function.name, Mentions::of(module, function)?)));
     let functions = functions.collect::<Result<BTreeMap<_, _>, Error>>()?;
@@ -80,7 +77,7 @@ struct Mentions<'a> {
 impl<'a> Mentions<'a> {
     fn of(module: &'a Module, function: &'a Function) -> Result<Mentions<'a>, Error> {
         let (body, mut names, mut used) =
-            (module.body(function).map_err(damaged)?, HashSet::new(), HashSet::new());
+            (module.body(function).map_err(damaged)?, HashSet::new(), BTreeSet::new());
         for instruction in &body.instructions {
             let is_elsewhere = instruction
                 .call()
@@ -99,12 +96,9 @@ impl<'a> Mentions<'a> {
                 }
             }
         }
-        let shared = body
-            .variables
-            .into_iter()
-            .zip(0..)
-            .filter(|(it, index)| it.space == Space::Shared && used.contains(index));
-        Ok(Mentions { names, shared: shared.map(|(variable, _)| variable).collect() })
+        let shared =
+            used.into_iter().map(|index| &body.variables[index]).filter(|it| it.space == Space::Shared);
+        Ok(Mentions { names, shared: shared.cloned().collect() })
     }
 }
 

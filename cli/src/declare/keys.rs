@@ -3,7 +3,7 @@
 
 use crate::advice::shared_limits;
 use crate::attribute::Attribute;
-use crate::spelled::letters;
+use crate::spelled::{bits, letters};
 use launch_config_arch::check::number::Number;
 use launch_config_arch::check::{BlockUse, Compiled, Dims, Key, Level, Lint, Share, Target, WARP, volume};
 use launch_config_kernel_info::internal::Assumptions;
@@ -21,14 +21,8 @@ impl Keys {
     pub fn of(targets: Vec<Target>, assumptions: &Assumptions, in_rust: &dyn Fn(&str) -> String) -> Keys {
         let kernel =
             targets.iter().filter_map(|target| target.compiled).reduce(Compiled::and).unwrap_or_default();
-        let attribute = Attribute {
-            targets,
-            entries: Vec::new(),
-            levels: Vec::new(),
-            cap: Level::Deny,
-            strings: Vec::new(),
-            implies_sms: false,
-        };
+        let (entries, levels, strings) = Default::default();
+        let attribute = Attribute { targets, entries, levels, strings, cap: Level::Deny, implies_sms: false };
         let mut keys = Keys { written: Vec::new(), comments: Vec::new(), attribute };
         keys.add_needs(&kernel, assumptions);
         let block = keys.add_block(&kernel, assumptions);
@@ -83,18 +77,12 @@ impl Keys {
             }
             block if block.is_any() => chosen,
             block => {
-                self.ask(
-                    Key::Block,
-                    match block {
-                        BlockUse::Fixed => {
-                            "The kernel never reads `blockDim.x`, so it is written for one size of block."
-                        }
-                        BlockUse::PowerOfTwo => {
-                            "The kernel halves its block, so that must be a power of two."
-                        }
-                        _ => "The kernel may be right for some blocks only.",
-                    },
-                );
+                let why = match block {
+                    BlockUse::Fixed => "never reads `blockDim.x`, so it is written for one size of block",
+                    BlockUse::PowerOfTwo => "halves its block, so that must be a power of two",
+                    _ => "may be right for some blocks only",
+                };
+                self.ask(Key::Block, &format!("The kernel {why}."));
                 self.comments
                     .extend((threads > 1).then(|| format!("It reads `threadIdx` on {}.", axes(threads))));
                 self.comments.extend(
@@ -117,37 +105,28 @@ impl Keys {
         in_rust: &dyn Fn(&str) -> String,
     ) {
         let (work, [threads, blocks, ..]) = (&assumptions.work, assumptions.reads.unwrap_or([1, 0, 0, 0]));
-        let known = (0..3).filter(|&axis| work[axis].is_some()).map(|axis| 1 << axis).sum::<u8>();
+        let known = bits(|axis| work[axis].is_some());
         let items = work.each_ref().map(|work| Some(in_rust(without_margin(&work.as_ref()?.0))));
         // One block does all the work of a kernel that cannot tell its blocks apart.
         let is_one_block = blocks == 0 && (threads == 0 || assumptions.has_atomics == Some(false));
         let unknown = (blocks | u8::from(!is_one_block)) & !known;
         if unknown == 0 {
-            let wide =
-                block.map_or(threads, |block| (0..3).map(|axis| u8::from(block[axis] > 1) << axis).sum());
-            let count = (u8::BITS - (known | wide | 1).leading_zeros()) as usize;
-            self.written.push(format!(
-                "work = {}",
-                tuple(items[..count].iter().map(|items| items.clone().unwrap_or("1".into())))
-            ));
+            let wide = block.map_or(threads, |block| bits(|axis| block[axis] > 1));
+            self.written.push(format!("work = {}", tuple(known | wide, &items, "1")));
             if known != 0 && assumptions.striding_axes & known == known {
                 self.add(Key::GridStride, &[1], "");
             }
             return;
         }
-        self.comments.push(format!(
-            "The work on {} is not known. Write it as `work`, or give it to `launch`.",
-            axes(unknown)
-        ));
+        let advice = "Write it as `work`, or give it to `launch`.";
+        self.comments.push(format!("The work on {} is not known. {advice}", axes(unknown)));
         let said = items.iter().zip(letters(0b111));
         self.comments.extend(
             said.filter_map(|(items, axis)| Some(format!("The work on {axis} is `{}`.", items.as_ref()?))),
         );
         if let by_blocks @ 1.. = unknown & assumptions.by_blocks {
-            let axes = axes(by_blocks);
-            self.comments.push(format!(
-                "Its index on {axes} goes by `blockIdx`, so write the items of a block as `per_block`."
-            ));
+            let advice = "so write the items of a block as `per_block`";
+            self.comments.push(format!("Its index on {} goes by `blockIdx`, {advice}.", axes(by_blocks)));
         }
     }
 
@@ -170,14 +149,9 @@ impl Keys {
         match [0, 1, 2].map(tile) {
             [Some(x), Some(y), Some(z)] => self.add_dims(Key::PerBlock, [x, y, z]),
             tiles => {
-                let count = (u8::BITS - (blocks | 1).leading_zeros()) as usize;
-                let known = tuple(
-                    tiles[..count].iter().map(|tile| tile.map_or("_".into(), |items| items.to_string())),
-                );
-                return self.ask(
-                    Key::PerBlock,
-                    &format!("Write the items of a block as `per_block`. They are {known}."),
-                );
+                let known = tuple(blocks, &tiles.map(|tile| Some(tile?.to_string())), "_");
+                let comment = format!("Write the items of a block as `per_block`. They are {known}.");
+                return self.ask(Key::PerBlock, &comment);
             }
         }
         if shares.iter().any(|share| matches!(share, Some(Share::PerThread(_)))) {
@@ -213,17 +187,15 @@ fn goes_by_blocks(assumptions: &Assumptions) -> bool {
 
 /// `n` for `n - 1`, which would be an error where `n` is 0. The kernel's own test stops the extra threads.
 fn without_margin(items: &str) -> &str {
-    items
-        .rsplit_once(" - ")
-        .filter(|(_, margin)| margin.parse::<u32>().is_ok())
-        .map_or(items, |(items, _)| items)
+    let split = items.rsplit_once(" - ").filter(|(_, margin)| margin.parse::<u32>().is_ok());
+    split.map_or(items, |(items, _)| items)
 }
 
-fn tuple(axes: impl Iterator<Item = String>) -> String {
-    match Vec::from_iter(axes).as_slice() {
-        [only] => only.clone(),
-        several => format!("({})", several.join(", ")),
-    }
+/// The values up to the last of these axes.
+fn tuple(axes: u8, values: &[Option<String>; 3], absent: &str) -> String {
+    let values =
+        &values.each_ref().map(|value| value.as_deref().unwrap_or(absent))[..=(axes | 1).ilog2() as usize];
+    if let [only] = values { (*only).into() } else { format!("({})", values.join(", ")) }
 }
 
 /// Such as "x and y", from their bits.

@@ -6,6 +6,9 @@ use launch_config_kernel_info::internal::{CType, Param, Struct};
 use launch_config_ptx::dry_run::{Arg, Args};
 use std::ops::Range;
 
+/// No GPU has longer addresses.
+const MAX_BUFFER_BYTES: i128 = 1 << 49;
+
 /// For each parameter, the bytes of each part that is given, with its value. The rest of a struct is unknown.
 pub struct Arguments(Vec<Vec<(Range<u64>, Arg)>>);
 
@@ -36,10 +39,7 @@ impl Arguments {
             next = index + 1;
         }
         match given.iter().position(Vec::is_empty) {
-            Some(index) => Err(refuse(format!(
-                "argument {} is missing; give its value, or `_` for an unknown one",
-                index + 1
-            ))),
+            Some(at) => Err(refuse(format!("argument {} is missing; `_` gives an unknown one", at + 1))),
             None => Ok(Arguments(given)),
         }
     }
@@ -79,14 +79,9 @@ fn part((start, whole): (u64, CType), step: &str, structs: &[Struct]) -> Option<
 }
 
 fn arg(text: &str, ty: &CType) -> Result<Arg, String> {
-    let buffer = |len: &str, element: u64| {
-        let bytes = i64::try_from(number(len)?.saturating_mul(element.max(1).into()))
-            .ok()
-            .filter(|&bytes| bytes < 1 << 48);
-        bytes
-            .and_then(|bytes| bytes.try_into().ok())
-            .map(Arg::buffer)
-            .ok_or(format!("no buffer has a length of {len}"))
+    let buffer = |len: &str, element: u64| match number(len)?.saturating_mul(element.max(1).into()) {
+        bytes @ 0..MAX_BUFFER_BYTES => Ok(Arg::buffer(bytes as u64)),
+        _ => Err(format!("no buffer has a length of {len}")),
     };
     let float = || text.parse::<f64>().map_err(|_| format!("`{text}` is not a number"));
     let in_brackets = text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));

@@ -17,7 +17,7 @@ pub fn in_ptx(module: &Module, kernel: &str) -> Vec<Param> {
             }
             ty => (CType::number(Kind::EitherSign, ty.bytes()), "an integer"),
         };
-        Param { name: String::new(), spelled: spelled.into(), ty }
+        Param::unnamed(spelled, ty)
     };
     function.params.iter().enumerate().map(param).collect()
 }

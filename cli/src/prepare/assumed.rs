@@ -1,6 +1,7 @@
 //! Gives what the PTX shows about a kernel the names of its parameters: `width * height`, `size.rows - 1`.
 
 use super::build::Built;
+use crate::spelled::bits;
 use launch_config_arch::Cc;
 use launch_config_arch::check::types::Kind;
 use launch_config_arch::check::{BlockUse, Overrun, Share, SmemNeed};
@@ -45,13 +46,10 @@ fn named(reading: &Reading, params: &[Param], structs: &[Struct]) -> Assumptions
         Some((items, if is_per_thread { Share::PerThread(count) } else { Share::PerBlock(count) }))
     };
     let stored = reading.stores.iter().filter_map(|&index| param(index));
+    let pointers = stored.filter(|param| matches!(param.ty, CType::Pointer { .. }));
     let work = reading.work.each_ref().map(|own| work(own.as_ref()?));
     // The user cannot be told to cover work that has no name. A PTX source has no names at all.
-    let lost: u8 = (0..3)
-        .map(|axis| {
-            u8::from(reading.work[axis].is_some() && work[axis].is_none() && !params.is_empty()) << axis
-        })
-        .sum();
+    let lost = bits(|axis| reading.work[axis].is_some() && work[axis].is_none() && !params.is_empty());
     Assumptions {
         reads: Some(reading.reads),
         work,
@@ -64,10 +62,7 @@ fn named(reading: &Reading, params: &[Param], structs: &[Struct]) -> Assumptions
             _ => BlockUse::Unknown,
         },
         max_index: reading.max_index,
-        stores: stored
-            .filter(|param| matches!(param.ty, CType::Pointer { .. }))
-            .map(|param| param.name.clone())
-            .collect(),
+        stores: pointers.map(|param| param.name.clone()).collect(),
         has_atomics: Some(reading.has_atomics),
         ..Assumptions::default()
     }
@@ -89,10 +84,8 @@ fn integer(param: &Param, (offset, bytes): (u64, u32), structs: &[Struct], depth
         CType::Struct(ref record, _) => {
             let fields = &structs.iter().find(|known| known.name == *record)?.fields;
             let (start, field) = fields.iter().rfind(|(start, _)| *start <= offset)?;
-            Some(format!(
-                "{name}.{}",
-                integer(field, (offset - start, bytes), structs, depth.checked_sub(1)?)?
-            ))
+            integer(field, (offset - start, bytes), structs, depth.checked_sub(1)?)
+                .map(|it| format!("{name}.{it}"))
         }
         _ => None,
     }

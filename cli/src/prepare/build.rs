@@ -31,10 +31,8 @@ pub fn each(cubins: Vec<Vec<u8>>, ptx: &[u8]) -> Result<Vec<Build>, Error> {
         let (name, figures) = (kernel.name(), kernel.compiled(ptx_cc));
         let has_shared = figures.static_smem > 0 || figures.has_extern_smem;
         let runnable = has_shared.then(|| dry_run::Kernel::new(&module, name).ok()).flatten();
-        (
-            name.to_owned(),
-            (figures, reader.kernel(name), runnable.map(|it| it.shared_limits()).unwrap_or_default()),
-        )
+        let shared = runnable.map(|kernel| kernel.shared_limits()).unwrap_or_default();
+        (name.to_owned(), (figures, reader.kernel(name), shared))
     };
     let in_ptx = HashMap::<_, _>::from_iter(in_ptx.iter().map(read));
     let built = |kernel: &Kernel| {

@@ -100,9 +100,7 @@ impl Tools<'_> {
                 _ => (cc, build.cc),
             };
             if asked.sm() != got.sm() {
-                return Err(Failure::Other(format!(
-                    "its `flags` choose cc {got}; leave the target out of them"
-                )));
+                return Err(format!("its `flags` choose cc {got}; leave the target out of them").into());
             }
             build.cc = cc;
         }

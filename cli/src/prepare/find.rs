@@ -1,10 +1,12 @@
 //! Finds NVIDIA's compilers where CUDA users expect them to be found.
 
 use crate::package::resolved;
+use std::collections::BTreeSet;
 use std::env::{self, consts::EXE_SUFFIX};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+const LIBRARY_FOLDERS: [&str; 5] = ["lib64", "lib", "bin", "bin/x64", "bin/x86_64"];
 const NO_GPU_NEEDED: &str = "no GPU is needed";
 
 /// The order is cudaforge's. bindgen_cuda looks only on the path.
@@ -49,12 +51,8 @@ pub fn nvrtc() -> Result<(PathBuf, Vec<PathBuf>), String> {
     );
     let search_path = ["LD_LIBRARY_PATH", "PATH"].into_iter().filter_map(env::var_os);
     let search_path = Vec::from_iter(search_path.flat_map(|path| Vec::from_iter(env::split_paths(&path))));
-    let in_roots = |roots: &[PathBuf]| {
-        roots
-            .iter()
-            .flat_map(|root| ["lib64", "lib", "bin", "bin/x64", "bin/x86_64"].map(|dir| root.join(dir)))
-            .find_map(|dir| nvrtc_in(&dir))
-    };
+    let in_root = |root: &PathBuf| LIBRARY_FOLDERS.iter().find_map(|dir| nvrtc_in(&root.join(dir)));
+    let in_roots = |roots: &[PathBuf]| roots.iter().find_map(in_root);
     let library =
         in_roots(&roots).or_else(|| search_path.iter().find_map(|dir| nvrtc_in(dir))).or_else(|| {
             roots.extend(other_toolkits());
@@ -99,11 +97,8 @@ pub fn root_of(file: &Path) -> Option<PathBuf> {
 }
 
 fn named_toolkits() -> impl Iterator<Item = PathBuf> {
-    ["CUDA_HOME", "CUDA_PATH"]
-        .into_iter()
-        .filter_map(env::var_os)
-        .filter(|root| !root.is_empty())
-        .map(PathBuf::from)
+    let named = ["CUDA_HOME", "CUDA_PATH"].into_iter().filter_map(env::var_os);
+    named.filter(|root| !root.is_empty()).map(PathBuf::from)
 }
 
 /// The folders of NVIDIA's pip packages, those of CUDA 13 first, and then the installer's default.
@@ -117,9 +112,7 @@ fn other_toolkits() -> Vec<PathBuf> {
     let mut roots = Vec::new();
     for packages in String::from_utf8_lossy(&printed).lines().filter_map(|dir| Path::new(dir).read_dir().ok())
     {
-        let mut own = Vec::from_iter(packages.flatten().map(|entry| entry.path()));
-        own.sort();
-        roots.extend(own);
+        roots.extend(BTreeSet::from_iter(packages.flatten().map(|entry| entry.path())));
     }
     roots.into_iter().chain(["/usr/local/cuda".into()]).collect()
 }

@@ -37,12 +37,9 @@ fn in_effect(unit: &Unit) -> Vec<String> {
         for added in VARIABLES[..2].iter().filter_map(|name| env::var(name).ok()) {
             flags.extend(added.split_whitespace().map(String::from));
         }
-        let lists = VARIABLES[3..].iter().filter_map(env::var_os);
-        flags.extend(
-            lists
-                .flat_map(|list| Vec::from_iter(env::split_paths(&list)))
-                .map(|dir| format!("-I{}", dir.display())),
-        );
+        for list in VARIABLES[3..].iter().filter_map(env::var_os) {
+            flags.extend(env::split_paths(&list).map(|dir| format!("-I{}", dir.display())));
+        }
     }
     flags
 }

@@ -27,11 +27,8 @@ pub fn included(unit: &Unit) -> Included {
     while let Some((text, beside)) = next.take() {
         for (name, is_quoted) in names(&text, &mut included.has_a_computed_name) {
             let places = beside.iter().filter(|_| is_quoted).chain(&folders).map(|folder| folder.join(name));
-            to_read.extend(
-                places
-                    .chain(Some(PathBuf::from(name)).filter(|name| name.is_absolute()))
-                    .find(|path| path.is_file()),
-            );
+            let absolute = Some(PathBuf::from(name)).filter(|name| name.is_absolute());
+            to_read.extend(places.chain(absolute).find(|path| path.is_file()));
         }
         while next.is_none()
             && let Some(file) = to_read.pop()
@@ -64,7 +61,7 @@ fn names<'a>(text: &'a str, has_a_computed_name: &mut bool) -> Vec<(&'a str, boo
 }
 
 /// When a file was last written, and on Unix when it was last changed in any way, such as by a rename.
-pub fn times(file: &Metadata) -> [Option<SystemTime>; 2] {
+fn times(file: &Metadata) -> [Option<SystemTime>; 2] {
     #[cfg(unix)]
     let changed = {
         use std::os::unix::fs::MetadataExt;

@@ -26,22 +26,15 @@ pub(super) fn params<'a>(
             }
             _ => false,
         };
-        instances()
-            .into_iter()
-            .filter(|params| params.len() == sizes.len())
-            .map(|params| &params[index])
-            .find(is_it)
+        let instances = instances().into_iter().filter(|params| params.len() == sizes.len());
+        instances.map(|params| &params[index]).find(is_it)
     };
     let param = |(index, (described, &size)): (usize, (Option<&Param>, &u64))| match described
         .or_else(|| from_an_instance(index))
     {
         Some(param) if param.ty.size() == size => param.clone(),
         Some(param) => Param { ty: CType::Bytes(size), ..param.clone() },
-        None => Param {
-            name: String::new(),
-            spelled: format!("a struct of {size} bytes"),
-            ty: CType::Bytes(size),
-        },
+        None => Param::unnamed(format!("a struct of {size} bytes"), CType::Bytes(size)),
     };
     Some(described.into_iter().zip(&sizes).enumerate().map(param).collect())
 }

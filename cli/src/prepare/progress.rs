@@ -48,14 +48,8 @@ pub struct Progress<'a> {
 
 impl<'a> Progress<'a> {
     pub fn new(unit: &'a Unit, tools: &'a Tools<'a>) -> Progress<'a> {
-        Progress {
-            unit,
-            tools,
-            made: Made::default(),
-            headers: BTreeSet::new(),
-            failure: None,
-            types_failure: None,
-        }
+        let (made, headers, failure, types_failure) = Default::default();
+        Progress { unit, tools, made, headers, failure, types_failure }
     }
 
     /// What is left to do, as far as that is known yet.
@@ -90,11 +84,8 @@ impl<'a> Progress<'a> {
                 Ptx::ForTheDefault => builds.first().map(|build| build.ptx_cc),
                 _ => Some(*cc),
             };
-            jobs.extend(compiled_for.map(|target| Job {
-                unit,
-                goal: Goal::Types(target),
-                ccs: slice::from_ref(cc),
-            }));
+            let ccs = slice::from_ref(cc);
+            jobs.extend(compiled_for.map(|target| Job { unit, goal: Goal::Types(target), ccs }));
         }
         jobs
     }
@@ -111,12 +102,8 @@ impl<'a> Progress<'a> {
         let is_reached =
             |header: &&PathBuf| header.is_relative() || folders.iter().any(|dir| header.starts_with(dir));
         let is_the_toolkits = |header: &Path| toolkit.iter().any(|dir| resolved(header).starts_with(dir));
-        self.headers
-            .iter()
-            .filter(is_reached)
-            .map(PathBuf::as_path)
-            .filter(|header| !is_the_toolkits(header))
-            .collect()
+        let reached = self.headers.iter().filter(is_reached).map(PathBuf::as_path);
+        reached.filter(|header| !is_the_toolkits(header)).collect()
     }
 
     pub fn add(&mut self, job: &Job<'_>, part: Result<Part, Failure>) {

@@ -9,7 +9,7 @@ use super::progress::Done;
 use super::unit::Unit;
 use super::{flags, headers};
 use crate::package::Package;
-use launch_config_kernel_info::internal::{hash, hash_file};
+use launch_config_kernel_info::internal::{hash, hash_file, stamp};
 use serde_json::{Map, Value, json};
 use std::collections::BTreeSet;
 use std::fs;
@@ -49,10 +49,8 @@ impl Receipts {
         if let Ok(headers) = serde_json::to_value(&done.headers)
             && !inputs.iter().any(|file| headers::is_written_since(start, file))
         {
-            self.by_source.insert(
-                unit.path.clone(),
-                json!({ "hash": hash, "headers": headers, "warnings": done.warnings }),
-            );
+            let receipt = json!({ "hash": hash, "headers": headers, "warnings": done.warnings });
+            self.by_source.insert(unit.path.clone(), receipt);
         }
     }
 
@@ -74,12 +72,8 @@ fn inputs(unit: &Unit, tools: &Tools<'_>, read: &[PathBuf]) -> Option<BTreeSet<P
         read.iter().cloned().chain(included.headers).chain(unit.file().map(PathBuf::from)),
     );
     let mut folders = BTreeSet::from_iter(flags::paths(unit).into_iter().filter(|path| path.is_dir()));
-    folders.extend(
-        files
-            .iter()
-            .filter(|file| file.is_relative())
-            .map(|file| Path::new(".").join(file.with_file_name(""))),
-    );
+    let own = files.iter().filter(|file| file.is_relative());
+    folders.extend(own.map(|file| Path::new(".").join(file.with_file_name(""))));
     // A file in one of the user's folders can hide a header of the same name, even from the toolkit's own headers.
     let mut names = BTreeSet::new();
     for header in read {
@@ -102,9 +96,7 @@ fn hash_of_all(unit: &Unit, tools: &Tools<'_>, tables: &str, inputs: &BTreeSet<P
     // The machine's own headers are too many to read each time.
     let state = |file: &Path| match file.is_relative() {
         true => format!("{file:?} {:?}", hash_file(file).ok()),
-        false => {
-            format!("{file:?} {:?}", file.metadata().ok().map(|data| (data.len(), headers::times(&data))))
-        }
+        false => format!("{file:?} {:?}", file.metadata().ok().map(|data| stamp(&data))),
     };
     let this_program = std::env::current_exe().unwrap_or_default();
     let files =

@@ -14,10 +14,9 @@ const MAX_LINES: usize = 3;
 pub fn by_reason(lock: &Lock) -> BTreeMap<&str, Vec<&str>> {
     let mut reasons = BTreeMap::<_, Vec<_>>::new();
     for source in lock.sources() {
-        source
-            .skipped
-            .iter()
-            .for_each(|skipped| reasons.entry(&*skipped.why).or_default().push(&*source.path));
+        if let Some(skipped) = &source.skipped {
+            reasons.entry(&*skipped.why).or_default().push(&*source.path);
+        }
     }
     reasons
 }
@@ -32,10 +31,9 @@ pub fn summary(package: &Package, reasons: &BTreeMap<&str, Vec<&str>>) -> String
     for (why, paths) in shown {
         text += &format!("\n  = note: skipped `{}`{}, since {why}", paths[0], and_more(paths.len()));
     }
-    text.extend(
-        (!others.is_empty())
-            .then(|| format!("\n  = note: skipped {} more, for other reasons", count(others))),
-    );
+    if !others.is_empty() {
+        text += &format!("\n  = note: skipped {} more, for other reasons", count(others));
+    }
 
     let files = package.files_of_kind("rs").unwrap_or_default();
     let (constants, mut suggested) =
@@ -66,29 +64,16 @@ pub fn summary(package: &Package, reasons: &BTreeMap<&str, Vec<&str>>) -> String
 
 /// Whether the first line that mentions `name` looks like its definition.
 fn defines(string: &RustString, name: &str) -> bool {
-    const MARKS: [&str; 10] = [
-        "define",
-        "typedef",
-        "using",
-        "struct",
-        "class",
-        "union",
-        "enum",
-        "constexpr",
-        "__device__",
-        "__constant__",
-    ];
-    let texts = string
-        .pieces
-        .iter()
-        .filter_map(|piece| if let Piece::Text(text, _) = piece { Some(text) } else { None });
+    const MARKS: &str = "define typedef using struct class union enum constexpr __device__ __constant__";
+    let texts = string.pieces.iter().map(|(Piece::Text(text, _) | Piece::File(text))| text);
     let mut lines =
         texts.flat_map(|text| text.lines()).map(|line| line.split("//").next().unwrap_or_default());
     let defined_in = |line: &str| {
         // What follows one of these signs is a use, as in `__device__ float f(Item x)`.
         let head = line.split(['(', '=']).next().unwrap_or_default();
         let words = |text| str::split(text, |sign: char| !sign.is_alphanumeric() && sign != '_');
-        let is_marked = words(head).any(|word| MARKS.contains(&word)) || head.starts_with('}');
+        let is_marked =
+            words(head).any(|word| MARKS.split(' ').any(|mark| mark == word)) || head.starts_with('}');
         words(line).any(|word| word == name).then(|| is_marked && words(head).any(|word| word == name))
     };
     lines.find_map(defined_in).unwrap_or(false)

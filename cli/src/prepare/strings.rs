@@ -18,12 +18,8 @@ pub fn constants<'a>(
 ) -> Result<Vec<(String, RustString)>, String> {
     let mut all = Vec::new();
     for file in files {
-        all.extend(
-            of(package, file)?
-                .iter()
-                .filter(|string| string.is_constant())
-                .map(|string| (file.clone(), string.clone())),
-        );
+        let strings = of(package, file)?;
+        all.extend(strings.iter().filter(|it| it.is_constant()).map(|it| (file.clone(), it.clone())));
     }
     Ok(all)
 }

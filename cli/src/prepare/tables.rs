@@ -54,10 +54,7 @@ impl Made {
             ("included", unit.is_included.then(|| "true".into())),
             ("compiler", Some(quoted(compiler))),
             ("cc", Some(list(unit.options.ccs.iter().map(Cc::to_string)))),
-            (
-                "ptx",
-                self.builds.first().filter(|_| has_one_ptx).map(|build| quoted(&build.ptx_cc.to_string())),
-            ),
+            ("ptx", self.builds.first().filter(|_| has_one_ptx).map(|it| quoted(&it.ptx_cc.to_string()))),
             ("settings", Some(quoted(&unit.options.hash()))),
             ("skipped", skipped.map(|skipped| quoted(&skipped.why))),
             ("kernels", skipped.map(|skipped| list(&skipped.kernels))),
@@ -118,12 +115,7 @@ impl Made {
         let is_one = |symbol: &str| {
             symbol.contains(last) && template(&Kernel::new(symbol, Compiled::EMPTY)).as_ref() == Some(&own)
         };
-        types
-            .kernels
-            .iter()
-            .filter(|(symbol, _)| is_one(symbol))
-            .map(|(_, params)| params.as_slice())
-            .collect()
+        types.kernels.iter().filter_map(|(symbol, params)| is_one(symbol).then_some(&params[..])).collect()
     }
 }
 

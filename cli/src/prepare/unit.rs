@@ -39,11 +39,8 @@ impl Unit {
 
     /// Its text. That of a file which cannot be read is empty.
     pub fn code(&self) -> String {
-        self.text
-            .as_ref()
-            .map(|text| text.code.clone())
-            .or_else(|| read_text(self.file()?))
-            .unwrap_or_default()
+        let own = self.text.as_ref().map(|text| text.code.clone());
+        own.or_else(|| read_text(self.file()?)).unwrap_or_default()
     }
 
     /// The folder in which its own `#include`s are looked for. A string has none.
@@ -92,10 +89,8 @@ impl Text {
         for part in parts {
             let (sign, rest) = part.split_at(usize::from(part.starts_with(['(', ':'])));
             let (digits, rest) = rest.split_at(rest.bytes().take_while(u8::is_ascii_digit).count());
-            let origin = digits
-                .parse::<usize>()
-                .ok()
-                .and_then(|line| self.origins.get(line.checked_sub(1)?).or(self.origins.last()));
+            let line = digits.parse::<usize>().ok().and_then(|line| line.checked_sub(1));
+            let origin = line.and_then(|line| self.origins.get(line).or(self.origins.last()));
             mapped += &match origin {
                 Some((file, line)) => format!("{file}{sign}{line}{rest}"),
                 None => format!("{}{part}", self.origins.last().map_or(name, |(file, _)| file)),

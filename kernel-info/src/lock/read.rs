@@ -48,10 +48,8 @@ impl<'a> Table<'a> {
     }
 
     fn finish<T>(self, result: T) -> Result<T, Error> {
-        self.0
-            .keys()
-            .next()
-            .map_or(Ok(result), |key| Err(damaged(format_args!("`{key}` does not belong here"))))
+        let left = self.0.keys().next();
+        left.map_or(Ok(result), |key| Err(damaged(format_args!("`{key}` does not belong here"))))
     }
 }
 

@@ -9,6 +9,7 @@ use toml::de::{DeTable, DeValue};
 
 pub const TABLE: &str = "[package.metadata.launch-config]";
 
+const PTX_VALUES: &str = "`ptx` must be true, false, \"default\" or a target such as \"7.5\"";
 /// The first five are those that a `source` table can have too.
 const KEYS: [&str; 8] = ["cc", "compiler", "flags", "prelude", "ptx", "lints", "source", "sources"];
 
@@ -120,11 +121,7 @@ impl Settings {
                 ("prelude", ..) => Setting::Prelude(strings(value, key)?),
                 ("ptx", _, Some(is_on)) => Setting::Ptx(if is_on { Ptx::ForEachTarget } else { Ptx::No }),
                 ("ptx", Some("default"), _) => Setting::Ptx(Ptx::ForTheDefault),
-                ("ptx", target, _) => Setting::Ptx(Ptx::For(
-                    target
-                        .and_then(Cc::parse)
-                        .ok_or("`ptx` must be true, false, \"default\" or a target such as \"7.5\"")?,
-                )),
+                ("ptx", target, _) => Setting::Ptx(Ptx::For(target.and_then(Cc::parse).ok_or(PTX_VALUES)?)),
                 _ => continue,
             };
             self.given.push((key, glob.into(), setting));
@@ -181,14 +178,11 @@ pub fn read_lints(manifest: &[u8]) -> Result<Option<Vec<(Lint, Level)>>, String>
     let Some(lints) = table.get("lints") else { return Ok(Some(levels)) };
     for (name, level) in as_table(lints.get_ref(), "lints")? {
         let name = &**name.get_ref();
-        let Some(&lint) = Lint::ALL.iter().find(|lint| lint.name() == name) else {
-            return Err(unknown(
-                "lint",
-                name,
-                None,
-                &Vec::from_iter(Lint::ALL.iter().map(|lint| lint.name())),
-            ));
-        };
+        let names = || Vec::from_iter(Lint::ALL.iter().map(|lint| lint.name()));
+        let &lint = Lint::ALL
+            .iter()
+            .find(|it| it.name() == name)
+            .ok_or_else(|| unknown("lint", name, None, &names()))?;
         match Level::ALL.iter().find(|known| level.get_ref().as_str() == Some(known.name())) {
             Some(&level) => levels.push((lint, level)),
             None => return Err(format!("`lints.{name}` must be \"allow\", \"warn\" or \"deny\"")),

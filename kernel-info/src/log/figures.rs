@@ -64,10 +64,8 @@ impl Figures {
 pub(super) fn before(line: &str, unit: &str) -> Result<Option<u32>, Error> {
     let Some((start, _)) = line.split_once(unit) else { return Ok(None) };
     let digits = &start[start.trim_end_matches(|c: char| c.is_ascii_digit()).len()..];
-    digits
-        .parse()
-        .map(Some)
-        .map_err(|_| damaged(format_args!("there is no usable number before `{}`", unit.trim())))
+    let unusable = |_| damaged(format_args!("there is no usable number before `{}`", unit.trim()));
+    digits.parse().map(Some).map_err(unusable)
 }
 
 pub(super) fn unfinished(kernel: &str) -> Error {

@@ -18,6 +18,7 @@ pub fn param(index: usize) -> u128 {
 }
 
 /// A node is a register, or something else that values go into.
+#[derive(Default)]
 pub struct Influences {
     /// The bits that each node has by itself.
     pub own: Vec<u128>,
@@ -37,18 +38,11 @@ impl Influences {
     /// Notes that `value` goes into a node. Only the bits in `passed` count.
     pub fn feed(&mut self, value: &Sum, to: usize, mut passed: u128) {
         let pointers = |sign| {
-            let pointer = |term: (&[Factor], i128)| {
-                if let (&[Factor::Param { index, offset: 0, bytes: 8 }], times) = term {
-                    Some((index, times))
-                } else {
-                    None
-                }
+            let add = |all, (factors, times): (&[Factor], i128)| match *factors {
+                [Factor::Param { index, offset: 0, bytes: 8 }] if times == sign => all | param(index),
+                _ => all,
             };
-            value
-                .terms()
-                .filter_map(pointer)
-                .filter(|&(_, times)| times == sign)
-                .fold(0, |all, (index, _)| all | param(index))
+            value.terms().fold(0, add)
         };
         // `p + (y - x)` points into `y` where `p` points into `x`.
         passed &= !pointers(-1);

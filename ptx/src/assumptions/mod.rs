@@ -68,16 +68,9 @@ impl<'a> Reader<'a> {
     /// A reader that has read nothing yet.
     pub fn new(module: &'a Module) -> Reader<'a> {
         // The driver provides these functions. A failing `assert` is no part of a kernel's work.
-        let (writes, heap) = (
-            Summary::writing(Uses::default()),
-            Summary::writing(Uses { has_atomics: true, ..Uses::default() }),
-        );
-        let system = [
-            ("vprintf", writes),
-            ("malloc", heap.clone()),
-            ("free", heap),
-            ("__assertfail", Summary::default()),
-        ];
+        let heap = Summary::writing(Uses { has_atomics: true, ..Uses::default() });
+        let (print, fail) = (Summary::writing(Uses::default()), Summary::default());
+        let system = [("vprintf", print), ("malloc", heap.clone()), ("free", heap), ("__assertfail", fail)];
         Reader { module, summaries: system.map(|(name, summary)| (name, Some(Rc::new(summary)))).into() }
     }
 

@@ -39,6 +39,7 @@ pub struct Register {
     run: usize,
 }
 
+#[derive(Default)]
 pub struct Registers {
     pub all: Vec<Register>,
     pub indices: Indices,
@@ -63,21 +64,13 @@ impl Registers {
         let threads = bounds.map(|axes| axes.iter().fold(1, |all: u32, &size| all.saturating_mul(size)));
         let mut registers = Registers {
             all: vec![Register::default(); body.registers as usize],
-            indices: Indices::new(),
-            run: 0,
-            is_in_loop: false,
             influences: Influences::new(body.registers as usize + 2),
-            index_types: Vec::new(),
-            widened: None,
-            bounds: Default::default(),
             is_kernel: function.is_kernel,
             max_threads: threads.unwrap_or(1024).clamp(1, 1024).into(),
-            unknowns: 0,
+            ..Registers::default()
         };
-        body.instructions
-            .iter()
-            .flat_map(Instruction::written)
-            .for_each(|it| registers.all[it as usize].writes += 1);
+        let written = body.instructions.iter().flat_map(Instruction::written);
+        written.for_each(|register| registers.all[register as usize].writes += 1);
         for (index, (passed, param)) in body.passed.iter().zip(&function.params).enumerate() {
             if let Operand::Register(register) = *passed {
                 registers.all[register as usize].writes += 1;
@@ -102,13 +95,9 @@ impl Registers {
         self.indices.retain(|&(other, _)| other != index);
         if let Value::Number(sum) = &value {
             self.influences.feed(sum, index, u128::MAX);
-            if self.all[index].writes > 1
-                && sum.is_invariant()
-                && sum.has_block()
-                && self.indices.len() < MAX_INDICES
-            {
-                self.indices.push((index, sum.clone()));
-            }
+            let is_an_index = self.all[index].writes > 1 && sum.is_invariant() && sum.has_block();
+            self.indices
+                .extend((is_an_index && self.indices.len() < MAX_INDICES).then(|| (index, sum.clone())));
         }
         let register = &mut self.all[index];
         *register = Register { writes_so_far: register.writes_so_far + 1, value, run: self.run, ..*register };
@@ -246,9 +235,8 @@ impl Registers {
             Opcode::Shl => a.times(&power()?),
             Opcode::Shr if constant == Some(i128::from(bits) - 1) || is_sign(&a) => {
                 self.influences.feed(&a, to, LAUNCH);
-                a.terms()
-                    .all(|(_, coefficient)| coefficient > 0)
-                    .then(|| Factor::Sign { register: to }.into())
+                let is_not_negative = a.terms().all(|(_, coefficient)| coefficient > 0);
+                is_not_negative.then(|| Factor::Sign { register: to }.into())
             }
             Opcode::Shr if constant == Some(32) && a.is_wide_param() => a.half(1),
             Opcode::Shr => a.over(&power()?),

@@ -236,12 +236,9 @@ impl Sum {
             }
             _ => Some(factor.clone().into()),
         };
-        self.terms().try_fold(Sum::default(), |sum, (factors, coefficient)| {
-            sum.plus(
-                coefficient,
-                &factors.iter().try_fold(Sum::from(1), |product, factor| product.times(&value(factor)?))?,
-            )
-        })
+        let product =
+            |factors: &[Factor]| factors.iter().try_fold(Sum::from(1), |all, it| all.times(&value(it)?));
+        self.terms().try_fold(Sum::default(), |sum, (factors, times)| sum.plus(times, &product(factors)?))
     }
 
     /// As arithmetic over the names that `param` gives. `None` if a value in it has no name, or a number is too large to
@@ -255,15 +252,10 @@ impl Sum {
                 &Factor::Param { index, offset, bytes } => param(index, offset, bytes),
                 // Below 0, `/` rounds up and the kernel may round down. Subtracting the two then leaves an item out.
                 Factor::Quotient(parts) if coefficient > 0 => {
-                    let (dividend, divisor) =
-                        (parts[0].spelled(param)?, i32::try_from(parts[1].number()?).ok()?);
-                    let dividend =
-                        if parts[0].only_term().is_some() { dividend } else { format!("({dividend})") };
-                    Some(if factors.len() > 1 || size != 1 {
-                        format!("({dividend} / {divisor})")
-                    } else {
-                        format!("{dividend} / {divisor}")
-                    })
+                    let (top, divisor) = (parts[0].spelled(param)?, i32::try_from(parts[1].number()?).ok()?);
+                    let top = if parts[0].only_term().is_some() { top } else { format!("({top})") };
+                    let quotient = format!("{top} / {divisor}");
+                    Some(if factors.len() > 1 || size != 1 { format!("({quotient})") } else { quotient })
                 }
                 _ => None,
             };

@@ -108,8 +108,6 @@ pub fn destination<'a>(instruction: &'a Instruction<'a>) -> Option<&'a Operand<'
 }
 
 fn first_address<'a>(instruction: &'a Instruction<'a>) -> Option<&'a Operand<'a>> {
-    instruction
-        .operands
-        .iter()
-        .find_map(|operand| if let Operand::Address(base, _) = operand { Some(&**base) } else { None })
+    let mut operands = instruction.operands.iter();
+    operands.find_map(|operand| if let Operand::Address(base, _) = operand { Some(&**base) } else { None })
 }

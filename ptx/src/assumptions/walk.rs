@@ -217,12 +217,9 @@ impl Walk<'_> {
         let values = Vec::from_iter(written.iter().map(|&to| (to as usize, self.result(instruction, to))));
         for (to, value) in values {
             if let Value::Number(value) = &value {
-                self.note(
-                    to,
-                    value,
-                    run,
-                    instruction.has("wide") || instruction.types().next().is_some_and(|ty| ty.bits() == 64),
-                );
+                let is_wide =
+                    instruction.has("wide") || instruction.types().next().map(Type::bits) == Some(64);
+                self.note(to, value, run, is_wide);
             }
             if self.registers.all[to].writes > 1 {
                 self.writes.entry(to).or_default().push(run);

@@ -95,10 +95,8 @@ impl Locked {
         }
         let near = similar::nearest(wanted, self.chosen.iter().map(|&index| name(index)));
         let near = near.map(|near| format!("; did you mean `{near}`?")).unwrap_or_default();
-        Err(format!(
-            "`{}` is not in `{FILE_NAME}`{near}\n  = help: if the string is new, {PREPARE}",
-            request.written
-        ))
+        let written = &request.written;
+        Err(format!("`{written}` is not in `{FILE_NAME}`{near}\n  = help: if the string is new, {PREPARE}"))
     }
 
     pub fn sources(&self) -> Vec<&Source> {
@@ -154,11 +152,8 @@ impl Locked {
 
     /// The message for a kernel that none of the sources has.
     fn why_unknown(&self, name: &str, error: &Error) -> String {
-        let skipped = Vec::from_iter(
-            self.sources()
-                .into_iter()
-                .filter_map(|source| source.skipped.as_ref().map(|skipped| (source, skipped))),
-        );
+        let sources = self.sources();
+        let skipped = Vec::from_iter(sources.iter().filter_map(|&it| Some((it, it.skipped.as_ref()?))));
         let note = |(source, skipped): &(&Source, &Skipped)| match source.path.split_once("::_") {
             Some((file, rest)) if rest.is_empty() || rest.starts_with('#') => {
                 format!("`prepare` skipped text in `{file}`, since {}", skipped.why)
@@ -169,10 +164,8 @@ impl Locked {
         let is_it = |kernel: &&String| {
             *kernel != "*" && (pattern::matches(kernel, name) || pattern::matches(name, kernel))
         };
-        let fits = skipped
-            .iter()
-            .rev()
-            .filter_map(|each| Some((each.1.kernels.iter().filter(is_it).map(String::len).max()?, each)));
+        let longest = |skipped: &Skipped| skipped.kernels.iter().filter(is_it).map(String::len).max();
+        let fits = skipped.iter().rev().filter_map(|each| Some((longest(each.1)?, each)));
         if let Some((_, best)) = fits.max_by_key(|(len, _)| *len) {
             let help = "launch it with `checked_builder`, which checks at run time";
             return format!("`{name}` is not in the lock: {}\n  = help: {help}", note(best));

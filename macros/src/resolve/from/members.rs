@@ -33,9 +33,7 @@ pub fn find(file: &KernelFile, name: &str, ccs: &[Cc]) -> Result<Found, Error> {
                 if family.is_empty() && !ccs.is_empty() {
                     file.find(name, cc)?;
                 }
-                found.extend(
-                    family.into_iter().map(|kernel| (Target::new(cc).with(kernel.compiled(cc)), kernel)),
-                );
+                found.extend(family.into_iter().map(|it| (Target::new(cc).with(it.compiled(cc)), it)));
             }
             (Some(found).filter(|found| !found.is_empty()).ok_or(unknown)?, true)
         }
@@ -123,12 +121,9 @@ fn missing(members: &BTreeMap<&str, Vec<Member>>, expected: &[Cc]) -> Option<Str
     let list = |is_lacking| {
         Vec::from_iter(expected.iter().filter(|cc| lacks(first, cc) == is_lacking).map(Cc::to_string))
     };
-    let more = match partial.count() {
-        0 => String::new(),
-        others => {
-            format!("\n  = note: {others} more of the {} kernels are missing on some target", members.len())
-        }
-    };
+    let (others, all) = (partial.count(), members.len());
+    let more = format!("\n  = note: {others} more of the {all} kernels are missing on some target");
+    let more = if others > 0 { &more } else { "" };
     Some(format!(
         "the file has no kernel `{}` for cc {}, so it cannot be loaded there{more}\n  = help: if it is only for the other targets, write `cc = {:?}`",
         first.first()?.name,
@@ -167,16 +162,11 @@ pub fn make_one_family(facts: &mut Facts, pattern: String) {
 
 /// One block is chosen for all members, so they cannot require different ones.
 pub fn require_one_launch(facts: &Facts) -> Result<(), String> {
-    let mut required = facts
-        .trusted()
-        .iter()
-        .filter_map(|member| Some((&member.name, member.targets.first()?.required_block()?)));
+    let mut required =
+        facts.trusted().iter().filter_map(|it| Some((&it.name, it.targets.first()?.required_block()?)));
     let Some((first, block)) = required.next() else { return Ok(()) };
-    required.find(|&(_, other)| other != block).map_or(Ok(()), |(second, other)| {
-        Err(format!(
-            "`{first}` requires a block of {} and `{second}` one of {}, so they need an attribute each",
-            Dims(block),
-            Dims(other)
-        ))
-    })
+    let Some((second, other)) = required.find(|&(_, other)| other != block) else { return Ok(()) };
+    let blocks =
+        format!("`{first}` requires a block of {} and `{second}` one of {}", Dims(block), Dims(other));
+    Err(format!("{blocks}, so they need an attribute each"))
 }

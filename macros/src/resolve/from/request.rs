@@ -96,10 +96,8 @@ impl Request {
             _ => {
                 let note = "\n  = note: the path starts at the folder with the crate's `Cargo.toml`";
                 let has_note = matches!(error, Error::Io(_)) && Path::new(&self.written).is_relative();
-                (
-                    self.path_at,
-                    format!("cannot read `{}`: {error}{}", self.written, if has_note { note } else { "" }),
-                )
+                let note = if has_note { note } else { "" };
+                (self.path_at, format!("cannot read `{}`: {error}{note}", self.written))
             }
         }
     }
