@@ -418,3 +418,39 @@ fn the_length_of_an_array_may_be_written_in_any_base() {
         assert_eq!(file.images()[0].kernels().unwrap()[0].static_smem(), 256, "{length}");
     }
 }
+
+#[test]
+fn no_swap_of_words_makes_the_reader_panic() {
+    use launch_config_ptx::{assumptions::Reader, syntax::Module};
+
+    let (mut random, mut read) = (Rng::with_seed(1), 0);
+    for file in ["../needs.ptx", "register_call.ptx", "../../../examples/kernels/normalize.ptx"] {
+        let text = fs::read_to_string(misread(file)).unwrap();
+        let words = Vec::from_iter(text.split_inclusive([' ', '\t', '\n', ',', ';']));
+        let odd = [
+            "0,",
+            "-1;",
+            "63;",
+            "0x8000000000000000;",
+            "%ctaid.x,",
+            "%nctaid.y;",
+            "{%r1, %r1},",
+            "or.b64 ",
+            "div.u32 ",
+        ];
+        for _ in 0..300 {
+            let mut changed = words.clone();
+            for _ in 0..random.usize(1..6) {
+                let (at, from) = (random.usize(..words.len()), if random.bool() { &words[..] } else { &odd });
+                let fits = Vec::from_iter(
+                    from.iter().filter(|word| word.chars().last() == words[at].chars().last()),
+                );
+                changed[at] = random.choice(fits).unwrap_or(&words[at]);
+            }
+            let Ok(module) = Module::parse(changed.concat()) else { continue };
+            let mut reader = Reader::new(&module);
+            read += module.functions.iter().filter_map(|function| reader.kernel(&function.name)).count();
+        }
+    }
+    assert!(read > 500, "most must still be read: {read}");
+}

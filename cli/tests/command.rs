@@ -214,7 +214,7 @@ fn explain_offers_only_what_the_kernels_code_allows() {
     for (keys, said, not_said) in [
         ("wipe --block 64", "best blocks: 128, 256, 512, 1024, at 100%\n", "if the kernel allows"),
         ("sweep --block 64", "best blocks: 64, 128, 256, 512, 1024, at 100%\n", "is slow"),
-        ("staged --smem 4", "1024, at 100%, if the kernel allows them\n", "warning"),
+        ("staged --smem-per-thread 4", "1024, at 100%, if the kernel allows them\n", "warning"),
         ("stage --block 32", "so keep the block that it is written for", "` reaches"),
         ("total --block 384", "`block = 256` reaches", "error"),
         ("wipe --grid-stride --sms 40", "the kernel does not loop over its work on x", "error"),

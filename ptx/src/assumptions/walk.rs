@@ -102,7 +102,8 @@ struct Walk<'a> {
     summary: Summary,
     /// The values that are stored for the next call, or that the last call has returned, by variable, offset and size.
     passed: HashMap<(usize, u32, u32), Rc<Sum>>,
-    results: Vec<Rc<Sum>>,
+    /// Each value that is stored as the result, if it is known and fills that.
+    results: Vec<Option<Rc<Sum>>>,
     /// By their first runs.
     loops: HashMap<usize, Loop>,
     /// The run of each write to global memory, with the `missing_steps` of the function that makes it.
@@ -287,14 +288,17 @@ impl Walk<'_> {
 
     /// An `st.param`, which gives an argument to the next call, or a result to the caller. `None` for anything else.
     fn pass(&mut self, instruction: &Instruction<'_>) -> Option<()> {
-        let place @ (variable, offset, _) = place(instruction, 0, 0)?;
-        self.passed.remove(&place);
-        let value =
-            self.registers.number(instruction.operands.get(1).filter(|_| instruction.guard.is_none())?)?;
-        if variable == self.function.params.len() && !self.function.results.is_empty() {
-            return (offset == 0).then(|| self.results.push(value));
+        let place @ (variable, offset, bytes) = place(instruction, 0, 0)?;
+        let source = instruction.operands.get(1).filter(|_| instruction.guard.is_none());
+        let value = source.and_then(|source| self.registers.number(source));
+        if let Some(result) = self.function.results.first().filter(|_| variable == self.function.params.len())
+        {
+            let whole = value.filter(|_| offset == 0 && result.bytes == bytes.into());
+            self.results.push(whole.clone());
+            return whole.map(drop);
         }
-        self.passed.insert(place, value);
+        self.passed.remove(&place);
+        self.passed.insert(place, value?);
         // It is not known what the callee does with it.
         None
     }
@@ -351,8 +355,8 @@ impl Walk<'_> {
             summary.missing_steps |= steps_around(run).fold(missing, |missing, (_, steps)| missing & !steps);
         }
         match &self.results[..] {
-            [only] if only.is_invariant() => summary.result = Some(Sum::clone(only)),
-            all => all.iter().for_each(|result| registers.influences.feed(result, results, LAUNCH)),
+            [Some(only)] if only.is_invariant() => summary.result = Some(Sum::clone(only)),
+            all => all.iter().flatten().for_each(|result| registers.influences.feed(result, results, LAUNCH)),
         }
         // A register that moves with the grid's steps forgets where it started. Any other that such a loop carries from
         // turn to turn tells how many turns there were.
