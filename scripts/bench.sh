@@ -4,4 +4,4 @@ set -euo pipefail
 source "$(dirname "$0")/tools.sh"
 use_cuda
 cd "$root"
-cargo bench --quiet -p launch-config-tests "$@"
+cargo bench --quiet -p launch-config-tests -p launch-config-ptx "$@"

@@ -46,7 +46,7 @@ pub enum Doubt {
     UnknownSize,
     /// The argument is a raw address, and so has no length.
     RawAddress,
-    /// A pointer comes from memory, or from an argument that is not known.
+    /// A pointer is loaded from memory, or a test of memory chooses it.
     UnknownPointer,
     /// A thread was followed only up to this instruction or call.
     Stopped(String),
@@ -70,7 +70,7 @@ impl Display for Doubt {
             Doubt::MaskedPointer => "a masked pointer",
             Doubt::UnknownSize => "an instruction whose bytes are not modelled",
             Doubt::RawAddress => "the ends of a raw address",
-            Doubt::UnknownPointer => "a pointer from memory",
+            Doubt::UnknownPointer => "a pointer that depends on memory",
             Doubt::Stopped(name) => return write!(f, "what follows `{name}`"),
             Doubt::TooLong => "what follows the limit on steps",
         })

@@ -1,5 +1,6 @@
 //! Compiles seeded kernels twice: to PTX for the dry run, and as C++ for the CPU, where each access is recorded. The two
 //! share no code. `.ci/run` runs these, and `--nocapture` shows the share of short buffers that is refused.
+//! `SEED=100` tries other kernels.
 
 mod kernels;
 
@@ -166,13 +167,6 @@ fn compare(seed: u64, compile: impl Fn(&Path) -> String) -> (u32, u32) {
                     fault.is_none() || is_left_out == (trial.grid != grid),
                     "{fault:?} {trial:?} {about}"
                 );
-                if std::env::var("MISS").is_ok() && number < counted && fault.is_none() {
-                    println!(
-                        "MISS {trial:?} {}\n{}",
-                        seeded.code.lines().last().unwrap(),
-                        kernel.report(&trial.launch())
-                    );
-                }
                 short += u32::from(number < counted);
                 refused += u32::from(number < counted && fault.is_some());
             }
