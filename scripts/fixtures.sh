@@ -39,6 +39,7 @@ nvcc -ptx -arch=compute_90 clusters.cu -o clusters.ptx
 nvcc -ptx -arch=compute_75 needs.cu -o needs.ptx
 portable_ptx dry_run.cu dry_run.ptx
 nvcc -ptx -arch=sm_86 ../../ptx/tests/data/tricky.cu -o ../../ptx/tests/data/tricky.ptx
+nvcc -ptx -w -arch=sm_120 ../../ptx/tests/data/working.cu -o ../../ptx/tests/data/working.ptx
 ptxas -arch=sm_75 prototype.ptx -o /dev/null
 for sm in 87 100a; do
     "$ptxas12" -arch="sm_$sm" exact.ptx -o "cuda12.sm_$sm.cubin"

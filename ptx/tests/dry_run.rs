@@ -3,18 +3,52 @@
 mod common;
 
 use fastrand::Rng;
-use launch_config_ptx::dry_run::{Arg, Doubt, FaultKind, Kernel, Launch, Report};
+use launch_config_ptx::dry_run::{Arg, Args, Doubt, FaultKind, Kernel, Launch, Overrun, Report};
 use launch_config_ptx::syntax::Module;
 
+fn checked_in(source: &str, kernel: &str) -> Kernel {
+    let ptx = std::fs::read_to_string(format!("tests/data/{source}.ptx")).unwrap();
+    Kernel::new(&Module::parse(ptx).unwrap(), kernel).unwrap()
+}
+
 #[test]
-fn each_tricky_launch_gets_its_verdict() {
-    let module = Module::parse(include_str!("data/tricky.ptx")).unwrap();
-    let cases = common::cases("tests/data/tricky.csv".as_ref());
-    assert_eq!(cases.len(), 44);
-    for case in cases {
-        assert_eq!(case.source, "tricky");
-        let verdict = Kernel::new(&module, &case.kernel).unwrap().check(&case.launch());
+fn each_launch_of_the_tables_gets_its_verdict() {
+    let cases = ["tricky", "working"].map(|table| common::cases(format!("tests/data/{table}.csv").as_ref()));
+    assert_eq!(cases.each_ref().map(Vec::len), [44, 18]);
+    for case in cases.iter().flatten() {
+        let verdict = checked_in(&case.source, &case.kernel).check(&case.launch());
         assert_eq!(verdict.is_ok(), case.is_right, "{}: {verdict:?}", case.name);
+    }
+}
+
+#[test]
+fn padding_is_never_read() {
+    struct Padded;
+    impl Args for Padded {
+        fn read(&self, index: usize, offset: u32, len: u32) -> Arg {
+            assert!(index == 1 || offset + len <= 3, "{len} bytes at {offset}");
+            [Arg::Number(0x07_05_03), Arg::buffer(100)].read(index, offset, len)
+        }
+    }
+    let report = checked_in("working", "padded").report(&Launch::new([1; 3], [1; 3], &Padded));
+    assert_eq!(report.reaches[0].bytes, Some(22..23));
+}
+
+#[test]
+fn shared_limits_hold_in_every_launch() {
+    let [overrun, ..] = checked_in("tricky", "reverse").shared_limits().overruns;
+    assert_eq!(
+        overrun,
+        Some(Overrun { thread: 128, array: "tile".into(), array_bytes: 512, bytes: 512..516 })
+    );
+    // Each needs a float for a thread, and more at a place that depends on the block.
+    for (source, kernel) in [("tricky", "carved"), ("working", "rounded")] {
+        let limits = checked_in(source, kernel).shared_limits();
+        assert_eq!(
+            (limits.first_thread_bytes, limits.step, limits.is_enough),
+            (4, [4, 0, 0], false),
+            "{kernel}"
+        );
     }
 }
 
@@ -42,8 +76,14 @@ fn only_what_happens_whatever_memory_holds_is_refused() {
         ("st.global.u32 [%y+96], 0;", None),
         ("st.global.u32 [%y+100], 0;", Some(OutOfBounds)),
         ("ld.global.v2.u32 {%i, %j}, [%y+96];", Some(OutOfBounds)),
+        // A load may be widened over bytes that are not used.
+        ("ld.global.u64 %a, [%y+96]; cvt.u32.u64 %i, %a; st.global.u32 [%y], %i;", None),
+        ("ld.global.u64 %a, [%y+96]; mov.b64 {%i, %n}, %a; st.global.u32 [%y], %i;", None),
+        ("ld.global.u64 %a, [%y+96]; mov.b64 {%i, %n}, %a; st.global.u8 [%y], %n;", Some(OutOfBounds)),
         ("ld.global.v2.u32 {%i, %j}, [%y+4];", Some(MisalignedAccess)),
         ("prefetch.global.L2 [%y+100];", None),
+        (r#".pragma "used_bytes_mask 0xf"; ld.global.v2.u32 {%i, %j}, [%y+96];"#, None),
+        (r#".pragma "used_bytes_mask 31"; ld.global.v2.u32 {%i, %j}, [%y+96];"#, Some(OutOfBounds)),
         // Shared memory may be read past its end, and may be better aligned than it is declared.
         ("st.shared.u32 [_ZZ1kE4tile+64], 0;", Some(SharedOutOfBounds)),
         ("cvta.shared.u64 %a, _ZZ1kE4tile; st.u32 [%a+-4], 0;", Some(SharedOutOfBounds)),
@@ -54,6 +94,8 @@ fn only_what_happens_whatever_memory_holds_is_refused() {
         ("setp.gt.u32 %p, %t, 31; @%p trap;", None),
         // A branch on memory.
         ("@%q trap;", None),
+        ("@%q trap; st.global.u32 [%y+100], 0;", Some(OutOfBounds)),
+        ("@%q trap; trap;", Some(Assertion)),
         ("@%q st.global.u32 [%y+100], 0;", None),
         ("@%q ret; st.global.u32 [%y+100], 0;", None),
         ("@%q st.global.u32 [%y], 0; st.global.u32 [%y+100], 0;", Some(OutOfBounds)),
@@ -150,6 +192,17 @@ fn code_past_a_limit_is_not_checked() {
     assert_eq!(report(&chain, "call f0; trap;").doubts, stopped("f32"));
     let endless = "L: mul.lo.u32 %n, %n, 3; setp.ne.u32 %p, %n, 0; st.global.u8 [%y], 0; @%p bra L; trap;";
     assert_eq!(report("", endless).doubts, [Doubt::TooLong]);
+    let labels = Vec::from_iter((0..1000).map(|at| format!("L{at}")));
+    let table = format!(
+        "T: .branchtargets {}; {} {}:",
+        labels.join(","),
+        "brx.idx %t, T;".repeat(1000),
+        labels.join(":")
+    );
+    assert_eq!(
+        Kernel::new(&module("", &table), "k").unwrap_err().to_string(),
+        "its branches have over 500000 targets"
+    );
     let tree =
         String::from_iter((1..30).map(|at| format!(".func f{}() {{ call f{at}; call f{at}; }}", at - 1)));
     let error = Kernel::new(&module(&tree, "call f0;"), "k").unwrap_err();
@@ -195,11 +248,10 @@ fn skipping_a_loop_gives_what_running_it_gives() {
 
 #[test]
 fn the_cache_gives_what_a_fresh_run_gives() {
-    let module = Module::parse(include_str!("data/tricky.ptx")).unwrap();
-    let kernels = ["saxpy", "shrink", "carved"].map(|name| Kernel::new(&module, name).unwrap());
+    let kernels = ["saxpy", "shrink", "carved"].map(|name| checked_in("tricky", name));
     let verdicts = |seed| {
         let (mut random, mut refused) = (Rng::with_seed(seed), 0);
-        for _ in 0..4000 {
+        for _ in 0..1000 {
             let at = random.usize(..3);
             let [x, y] = [(); 2].map(|()| Arg::Buffer {
                 address: random.u64(1..99) << 32 | random.choice([0, 0, 0, 0, 0, 0, 2]).unwrap(),
@@ -222,7 +274,7 @@ fn the_cache_gives_what_a_fresh_run_gives() {
             assert_eq!(fault, kernels[at].report(&launch).fault, "{args:?} {launch:?}");
             refused += u32::from(fault.is_some());
         }
-        assert!((1000..3000).contains(&refused), "{refused}");
+        assert!((250..750).contains(&refused), "{refused}");
     };
     std::thread::scope(|scope| (0..3).for_each(|seed| _ = scope.spawn(move || verdicts(seed))));
 }

@@ -112,8 +112,10 @@ impl Operation {
                 Value::number(outcome(results, a.integer(ty).cmp(&b.integer(ty))))
             }
             _ if !is_global || !b.is_number() => Value::UNKNOWN,
-            // A pointer into a buffer is not null.
-            Compare(results @ (0b010 | 0b101)) if mask == 0 && a.tag & MASKED == 0 => {
+            // An address is at least 2^32, so a pointer near it is not null.
+            Compare(results @ (0b010 | 0b101))
+                if mask == 0 && a.tag & MASKED == 0 && a.bits as i64 > -1 << 32 =>
+            {
                 Value::number(u64::from(results & 1))
             }
             And if mask < KNOWN_ALIGN => masked(a.bits & mask),

@@ -108,6 +108,9 @@ impl<T: AsRef<[Arg]>> Args for T {
 }
 
 /// All that a run can read of a launch, as words that are quick to compare. So it is also the cache's key.
+///
+/// Three words have the axes of the grid and the block, and one has the rest of the config. Then each input has two: 0 if
+/// it is unknown; 1 and its bits; 256 plus a buffer's low address bits, and its length; or 512 plus a raw address's.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub(super) struct Given(Vec<u64>);
 
@@ -141,7 +144,16 @@ impl Given {
         self.0.extend(axes.chain([u64::from(launch.is_partial) << 32 | u64::from(launch.shared_bytes)]));
         for input in &program.inputs {
             let pointer = |kind: u64, address: u64| kind * KNOWN_ALIGN + address % KNOWN_ALIGN;
-            self.0.extend(match launch.args.read(input.index, input.offset, input.len) {
+            let read = |at, len| launch.args.read(input.index, input.offset + at, len);
+            let with_byte = |all: Arg, at: u32| match (all, read(at, 1)) {
+                (Arg::Number(bits), Arg::Number(byte)) => Arg::Number(bits | byte << (8 * at)),
+                _ => Arg::Unknown,
+            };
+            let arg = match input.used_bytes {
+                u8::MAX => read(0, input.len),
+                used => (0..input.len).filter(|at| used >> at & 1 != 0).fold(Arg::Number(0), with_byte),
+            };
+            self.0.extend(match arg {
                 Arg::Buffer { address: 0, .. } => [1, 0],
                 Arg::Buffer { address, bytes } if input.len == 8 => [pointer(1, address), bytes],
                 Arg::Number(address) if input.is_base && ADDRESSES.contains(&address) => {

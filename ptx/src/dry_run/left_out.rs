@@ -6,12 +6,11 @@
 //! 2. The write is under a test of its index against a bound made of arguments alone, which some further thread fails.
 //! 3. No argument is added to that index, or subtracted in that bound. Else the host may be launching chunk by chunk.
 //! 4. The bound ends no loop. Else the kernel may stride.
-//! 5. No launched thread nearby writes there: the first, the last, or the first of the next row, plane or block.
+//! 5. No launched thread nearby writes there: the first, the last, the next on any coordinate, or one of the outer blocks.
 //! 6. For the grid, the kernel never reads `gridDim` on that axis. For the block, the index does not depend on `blockIdx`.
 //!
 //! `Role::Test` says which tests meet rules 2, 3, 4 and 6.
 
-use super::fault::Memory;
 use super::launch::Held;
 use super::machine::{Machine, Mark, Probe};
 use super::program::{Ids, Role};
@@ -20,50 +19,35 @@ use super::search::THREAD_STEPS;
 
 /// `bounded` has a bit for each coordinate that some test holds against such a bound.
 pub fn left_out(machine: &mut Machine<'_>, sizes: Ids, bounded: u8) -> Option<Witness> {
-    // The probes of all coordinates share these steps.
     let max_steps = machine.steps + 4 * THREAD_STEPS;
-    let mut prober = Prober { machine, max_steps };
+    let mut prober = Prober { machine, sizes, max_steps };
     (0..6).rev().filter(|coordinate| bounded >> coordinate & 1 != 0).find_map(|coordinate| {
-        let past = only(coordinate, sizes[coordinate]);
-        let mut writes = prober.run(past)?.0.sure;
-        // Later writes to a buffer may equal those in turns of a launched thread's loop that are skipped.
+        let (mut base, size) = ([0; 6], sizes[coordinate]);
+        let mut writes = prober.run(with(base, coordinate, size))?.0.sure;
+        // A stencil has no work at the border, so the middle of the other axes is tried too.
+        let middle = std::array::from_fn(|at| if at % 3 == coordinate % 3 { 0 } else { sizes[at] / 2 });
+        if writes.is_empty() && coordinate >= 3 && middle != base {
+            base = middle;
+            writes = prober.run(with(base, coordinate, size))?.0.sure;
+        }
+        // Only the first write to each buffer is kept. A launched thread may make a later one in a turn that is skipped.
         writes.sort_by_key(|write| write.region);
         writes.dedup_by_key(|write| write.region);
-        writes.retain(|write| is_inside(prober.machine, write));
-        let next = (1..6).filter(|&other| sizes[other] > 1).map(|other| only(other, 1));
-        for launched in [[0; 6], sizes.map(|size| size - 1)].into_iter().chain(next) {
-            writes.first()?;
-            let (probe, _) = prober.run(launched)?;
-            writes.retain(|write| !may_write(&probe, write));
-        }
-        let write = writes
-            .into_iter()
-            .find(|write| prober.is_bounded(coordinate, sizes[coordinate], write) == Some(true))?;
-        Some((write, past))
+        writes.retain(|write| prober.is_inside(write));
+        let write = prober.unwritten(writes, base, coordinate)?;
+        prober.is_bounded(base, coordinate)?.then_some((write, with(base, coordinate, size)))
     })
 }
 
-fn only(coordinate: usize, point: u32) -> Ids {
-    std::array::from_fn(|at| if at == coordinate { point } else { 0 })
-}
-
-fn is_inside(machine: &Machine<'_>, write: &Touch) -> bool {
-    let (memory, held) = (&machine.program.memories[write.region].0, machine.record.areas[write.region].held);
-    let Some(Held::Pointer { bytes, .. }) = held.filter(|_| matches!(memory, Memory::Argument { .. })) else {
-        return false;
-    };
-    write.start >= 0 && bytes.is_none_or(|bytes| write.end as u64 <= bytes)
-}
-
-fn may_write(probe: &Probe, write: &Touch) -> bool {
-    probe.possible.iter().any(|other| match *other {
-        Ok(other) => other.region == write.region && other.start < write.end && write.start < other.end,
-        Err(region) => region == write.region || region == 0,
-    })
+fn with(mut ids: Ids, coordinate: usize, point: u32) -> Ids {
+    ids[coordinate] = point;
+    ids
 }
 
 struct Prober<'a, 'b> {
     machine: &'a mut Machine<'b>,
+    sizes: Ids,
+    /// All probes together end here.
     max_steps: u64,
 }
 
@@ -74,13 +58,68 @@ impl Prober<'_, '_> {
         Some((probe, self.machine.marks.split_off(first)))
     }
 
-    /// Finds the first further thread that does not make the write, and says whether only such bounds have stopped it.
-    fn is_bounded(&mut self, coordinate: usize, past: u32, write: &Touch) -> Option<bool> {
-        let mut run = |point| {
-            let (probe, marks) = self.run(only(coordinate, point))?;
-            Some((probe.possible.iter().flatten().any(|other| other.site == write.site), marks))
+    /// Rule 1.
+    fn is_inside(&self, write: &Touch) -> bool {
+        let Some(Held::Pointer { bytes, .. }) = self.machine.record.areas[write.region].held else {
+            return false;
         };
-        let (mut last, mut step) = (past, 1_u32);
+        write.start >= 0 && bytes.is_none_or(|bytes| write.end as u64 <= bytes)
+    }
+
+    /// Rule 5: one of these writes that no launched thread nearby makes.
+    fn unwritten(&mut self, mut writes: Vec<Touch>, base: Ids, coordinate: usize) -> Option<Touch> {
+        let (sizes, axis) = (self.sizes, coordinate % 3);
+        let next = (0..6)
+            .filter(|&other| base[other] + 1 < sizes[other])
+            .map(|other| with(base, other, base[other] + 1));
+        let nearest = Vec::from_iter([base, sizes.map(|size| size - 1)].into_iter().chain(next));
+        // The last block may overlap the next, and it or the first may do what is left over. Their threads are taken from both ends.
+        let last_block = with(base, 3 + axis, sizes[3 + axis] - 1);
+        let from_ends =
+            (0..sizes[axis]).map(|at| if at % 2 == 0 { sizes[axis] - 1 - at / 2 } else { at / 2 });
+        let (spare_steps, mut spans) = (self.machine.steps + THREAD_STEPS, Vec::<Touch>::new());
+        for (at, launched) in nearest
+            .iter()
+            .copied()
+            .chain(from_ends.flat_map(|at| [last_block, base].map(|block| with(block, axis, at))))
+            .enumerate()
+        {
+            if writes.is_empty() || at >= nearest.len() && self.machine.steps > spare_steps {
+                break;
+            }
+            for other in self.run(launched)?.0.possible {
+                writes.retain(|write| {
+                    other
+                        .map_or_else(|region| region != write.region && region != 0, |it| !it.overlaps(write))
+                });
+                let is_in_line = (0..6).all(|at| at % 3 == axis || launched[at] == base[at]);
+                let (Ok(other), true) = (other, is_in_line) else { continue };
+                match spans.iter_mut().find(|span| (span.site, span.region) == (other.site, other.region)) {
+                    Some(span) => {
+                        (span.start, span.end) = (span.start.min(other.start), span.end.max(other.end))
+                    }
+                    None => spans.push(other),
+                }
+            }
+        }
+        // Another instruction may cover it from the far end, as in `y[n - 1 - i]`.
+        writes
+            .into_iter()
+            .find(|write| spans.iter().all(|span| span.site == write.site || !span.overlaps(write)))
+    }
+
+    /// Rule 2: finds the first further thread that writes to no buffer, and says whether only such bounds have stopped it.
+    fn is_bounded(&mut self, base: Ids, coordinate: usize) -> Option<bool> {
+        let (mut last, mut step) = (self.sizes[coordinate], 1_u32);
+        let mut run = |point| {
+            let (probe, marks) = self.run(with(base, coordinate, point))?;
+            let mut regions =
+                probe.possible.iter().map(|write| write.map_or_else(|region| region, |it| it.region));
+            Some((
+                regions.any(|region| region == 0 || self.machine.record.areas[region].held.is_some()),
+                marks,
+            ))
+        };
         while run(last.checked_add(step)?)?.0 {
             (last, step) = (last + step, step.checked_mul(2)?);
         }

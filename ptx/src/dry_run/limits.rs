@@ -10,6 +10,8 @@ use std::ops::Range;
 const MAX_BLOCK: [u32; 3] = [1024, 1024, 64];
 /// One thread may run this many operations. What it has surely written by then still counts.
 const THREAD_STEPS: u64 = 2_000;
+/// No further thread is started once all together have run this many.
+const ALL_STEPS: u64 = 2_000_000;
 
 /// The limits that a kernel's writes to shared memory put on its block, whatever its arguments and its grid are.
 ///
@@ -54,6 +56,9 @@ pub(super) fn shared_limits(program: &Program) -> SharedLimits {
         let (mut step, mut most_step, mut is_whole) = (u32::MAX, 0, true);
         machine.record = Record::new(program, None);
         for thread in 0..MAX_BLOCK[axis] {
+            if machine.steps > ALL_STEPS {
+                return limits;
+            }
             machine.marks.clear();
             is_whole &=
                 machine.run(std::array::from_fn(|at| if at == axis { thread } else { 0 }), THREAD_STEPS);
@@ -80,7 +85,11 @@ pub(super) fn shared_limits(program: &Program) -> SharedLimits {
             }
         }
         limits.step[axis] = step;
-        limits.is_enough |= axis == 0 && step == most_step && is_whole && machine.record.stop.is_none();
+        limits.is_enough |= axis == 0
+            && step == most_step
+            && is_whole
+            && machine.record.stop.is_none()
+            && !machine.record.has_lost_write;
     }
     limits
 }

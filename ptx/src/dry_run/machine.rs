@@ -141,6 +141,12 @@ impl<'a> Machine<'a> {
                     self.merge();
                     continue;
                 }
+                // If this path is the real one, the launch fails anyway. So only the other paths are judged.
+                Op::Visit { site, .. }
+                    if !self.waiting.is_empty() && program.sites[site as usize].kind == SiteKind::Trap =>
+                {
+                    None
+                }
                 Op::Visit { site, address, bytes } => {
                     self.visit(site, self.path.values[address as usize], self.path.values[bytes as usize]);
                     Some(place + 1)

@@ -102,8 +102,10 @@ pub struct Input {
     pub region: Region,
     /// Its bit in a set of inputs. All from the 64th on share the last.
     pub bit: u64,
-    /// Whether some address may be counted from it.
+    /// Whether some address is counted from it, and from no other input.
     pub is_base: bool,
+    /// A bit for each of its bytes that is used. One load may take in several fields of a struct, with their padding.
+    pub used_bytes: u8,
 }
 
 #[derive(Debug, Default)]

@@ -28,19 +28,17 @@ pub struct Touch {
 }
 
 impl Touch {
-    /// The bytes that both touch, if there are any. All traps are alike.
+    pub fn overlaps(&self, other: &Touch) -> bool {
+        self.region == other.region && self.start < other.end && other.start < self.end
+    }
+
+    /// The one that lies inside the other, and so is touched by both.
     pub fn and(self, other: Touch, sites: &[Site]) -> Option<Touch> {
-        let (start, end) = (self.start.max(other.start), self.end.min(other.end));
-        let (own, others) = (&sites[self.site as usize], &sites[other.site as usize]);
-        // What is left must not seem misaligned, unless both were.
-        let site = if own.size <= others.size { self.site } else { other.site };
-        let is_alike =
-            (self.region, self.is_bounded, &own.kind) == (other.region, other.is_bounded, &others.kind);
-        let is_nested = [self, other].iter().any(|it| {
-            (it.start, it.end, it.site) == (start, end, site)
-                || own.size == others.size && (it.start, it.end) == (start, end)
-        });
-        (is_alike && is_nested && start < end).then_some(Touch { site, start, end, ..self })
+        // The smaller site is chosen, since it asks for less alignment.
+        let size = |touch: &Touch| sites[touch.site as usize].size;
+        let (inner, outer) = if size(&self) <= size(&other) { (self, other) } else { (other, self) };
+        let sort = |touch: Touch| (touch.region, touch.is_bounded, &sites[touch.site as usize].kind);
+        (outer.start <= inner.start && inner.end <= outer.end && sort(inner) == sort(outer)).then_some(inner)
     }
 }
 
@@ -74,6 +72,8 @@ pub struct Record {
     pub first_fault: Option<Witness>,
     /// The site at which a thread was last given up.
     pub stop: Option<u32>,
+    /// Whether a write that may be to shared memory has had a pointer of no known origin.
+    pub has_lost_write: bool,
 }
 
 impl Record {
@@ -83,7 +83,7 @@ impl Record {
             let low_bits = if let Held::Pointer { low_bits, .. } = held { low_bits } else { 0 };
             areas[input.region] = Area { low_bits, held: Some(held), ..Area::default() };
         }
-        Record { areas, first_fault: None, stop: None }
+        Record { areas, first_fault: None, stop: None, has_lost_write: false }
     }
 
     /// Whether a visit is aligned, and between bytes that threads have touched already.
@@ -99,7 +99,7 @@ impl Record {
         address.is_known()
             && site.size > 0
             && bits as u32 & (site.size - 1) == 0
-            && (lowest.start..=highest.end - i64::from(site.size)).contains(&start)
+            && (lowest.start..=highest.end.saturating_sub(site.size.into())).contains(&start)
     }
 
     /// Works out which bytes a visit touches. If that cannot be told, it notes why and returns the region as the error.
@@ -115,6 +115,8 @@ impl Record {
         let is_shared = address.tag & SHARED != 0;
         let mut start =
             address.bits.wrapping_add(site.offset as u64).wrapping_sub(self.areas[region].low_bits) as i64;
+        self.has_lost_write |=
+            region == 0 && site.kind == SiteKind::Write && site.space != Some(Space::Global);
         match site.kind {
             SiteKind::Trap => {
                 return Ok(Touch { site: index, region: ELSEWHERE, start: 0, end: 1, is_bounded: false });

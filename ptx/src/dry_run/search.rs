@@ -119,8 +119,10 @@ impl Search<'_, '_> {
         self.between(line, 0, self.sizes[line.coordinate] - 1, 0);
     }
 
-    /// Runs both ends, and both sides of the flips between them. If `settled` is not 0, the marks before that index have a
-    /// remainder whose last period has been searched, and only later remainders are looked at.
+    /// Runs both ends, and both sides of the flips between them.
+    ///
+    /// Where a remainder starts again many times, only its last period is searched whole. In the earlier periods, `settled`
+    /// is the index after that remainder's mark, and only the remainders from there on are searched. Elsewhere it is 0.
     fn between(&mut self, line: Line, low: u32, high: u32, settled: usize) -> Option<()> {
         let (low_marks, high_marks) = (self.run(line.at(low))?, self.run(line.at(high))?);
         // A test of a remainder flips in each period, and the last period has the largest values. So that is found first.

@@ -10,6 +10,8 @@ use std::collections::{HashMap, HashSet};
 
 /// Scopes that nest deeper are refused, so that looking up a name takes a bounded time.
 const MAX_SCOPE_DEPTH: usize = 64;
+/// Many branches can share one table of labels, so their targets need a limit of their own.
+const MAX_TARGETS: usize = 500_000;
 
 /// The code of one function.
 #[derive(Clone, Debug, Default)]
@@ -67,13 +69,24 @@ impl<'a> Body<'a> {
             parser.body.passed.push(passed);
         }
         parser.statements(Tokens(text))?;
-        let end =
-            Instruction { opcode: Opcode::Ret, text: "ret", guard: None, operands: Vec::new(), line: None };
+        let end = Instruction {
+            opcode: Opcode::Ret,
+            text: "ret",
+            guard: None,
+            operands: Vec::new(),
+            line: None,
+            used_bytes: None,
+        };
         parser.body.instructions.push(end);
+        let mut targets = 0;
         for (at, scope) in std::mem::take(&mut parser.branches) {
             let target = parser.body.instructions[at].operands.pop().and_then(|it| parser.target(&it, scope));
             let target =
                 target.ok_or_else(|| Error(format!("a branch of `{}` has no label", function.name)))?;
+            targets += target.elements().len();
+            if targets > MAX_TARGETS {
+                return Err(Error(format!("its branches have over {MAX_TARGETS} targets")));
+            }
             parser.body.instructions[at].operands.push(target);
         }
         Ok(Body { registers: parser.registers.len() as u32, ..parser.body })
@@ -91,6 +104,7 @@ impl<'a> Body<'a> {
 impl<'a> Parser<'a> {
     fn statements(&mut self, mut tokens: Tokens<'a>) -> Result<(), Error> {
         let (mut scopes, mut guard, mut line, mut label) = (vec![0], None, None, "");
+        let mut used_bytes = None;
         while let Some(&scope) = scopes.last() {
             match tokens.expect()? {
                 "{" if scopes.len() == MAX_SCOPE_DEPTH => {
@@ -111,7 +125,12 @@ impl<'a> Parser<'a> {
                 }
                 ".loc" => line = Some(self.line(&mut tokens)?).filter(|&(_, line)| line != 0),
                 ".loc_intermediate" => _ = place(&mut tokens)?,
-                ".pragma" | ".callprototype" | ".calltargets" => tokens.skip_through(";")?,
+                ".pragma" => {
+                    let mask =
+                        |text: &str| integer(text.trim_matches('"').strip_prefix("used_bytes_mask")?.trim());
+                    used_bytes = statement(&mut tokens)?.into_iter().find_map(mask).or(used_bytes);
+                }
+                ".callprototype" | ".calltargets" => tokens.skip_through(";")?,
                 ".branchtargets" => {
                     let labels = statement(&mut tokens)?.into_iter().filter(|token| is_name(token));
                     self.names.insert((scope, label, false), Meaning::Targets(labels.collect()));
@@ -134,6 +153,7 @@ impl<'a> Parser<'a> {
                         guard: guard.take(),
                         operands,
                         line,
+                        used_bytes: used_bytes.take(),
                     });
                 }
             }

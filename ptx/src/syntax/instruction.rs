@@ -19,6 +19,8 @@ pub struct Instruction<'a> {
     pub operands: Vec<Operand<'a>>,
     /// The number of its source file and its line there. For inlined code, that is the line of the outermost call.
     pub line: Option<(u32, u32)>,
+    /// For a load that was widened, a bit for each byte that is used: the `used_bytes_mask` of the `.pragma` before it.
+    pub used_bytes: Option<u64>,
 }
 
 /// An operand, with its names resolved.

@@ -87,7 +87,8 @@ impl dry_run::Args for Borrowed<'_> {
         match self.0.get(index).map(|arg| (arg, arg.kind)) {
             Some((arg, Kind::Value { bytes })) if len <= 8 && offset + len <= bytes => {
                 let mut number = [0; 8];
-                // SAFETY: the value is borrowed and has these bytes. The kernel uses them, so they are no padding.
+                // SAFETY: the value is borrowed and has these bytes. The dry run asks only for bytes that the kernel
+                // computes an address or a branch from, so they are no padding.
                 unsafe { arg.data.cast::<u8>().add(offset).copy_to(number.as_mut_ptr(), len) };
                 dry_run::Arg::Number(u64::from_le_bytes(number))
             }

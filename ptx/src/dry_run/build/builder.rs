@@ -11,7 +11,7 @@ pub struct Builder<'a> {
     pub module: &'a Module,
     pub program: Program,
     constants: HashMap<Value, Slot>,
-    inputs: HashMap<(usize, u32, u32), Slot>,
+    inputs: HashMap<(usize, u32, u32, u8), Slot>,
     /// Each shared array, by the address of its declaration. All the dynamic ones are one array, and have null.
     arrays: HashMap<*const Variable, Region>,
 }
@@ -21,6 +21,8 @@ pub struct Frame<'a> {
     pub body: &'a Body<'a>,
     /// The slot of its register 0.
     pub first_slot: Slot,
+    /// For each register, a bit for each of its bytes that the function uses.
+    pub used: Vec<u64>,
 }
 
 impl Frame<'_> {
@@ -67,8 +69,8 @@ impl<'a> Builder<'a> {
     }
 
     /// The slot for `len` bytes of an argument.
-    pub fn input(&mut self, index: usize, offset: u32, len: u32) -> Slot {
-        *self.inputs.entry((index, offset, len)).or_insert_with(|| {
+    pub fn input(&mut self, index: usize, offset: u32, len: u32, used_bytes: u8) -> Slot {
+        *self.inputs.entry((index, offset, len, used_bytes)).or_insert_with(|| {
             let Program { values, memories, inputs, .. } = &mut self.program;
             let (slot, region) = (values.len() as Slot, memories.len());
             values.push(Value::UNKNOWN);
@@ -81,6 +83,7 @@ impl<'a> Builder<'a> {
                 region,
                 bit: 1 << inputs.len().min(63),
                 is_base: false,
+                used_bytes,
             });
             slot
         })

@@ -48,7 +48,8 @@ struct Turn<'a> {
 /// What one pass over a turn has found.
 #[derive(Default)]
 struct Found {
-    /// With whether it is sure. What some turns do not compute may only help to choose where a skip ends.
+    /// How each slot changes, and whether every turn computes it so. If not, it can only make a skip shorter: it is no
+    /// counter, and no test of a way out.
     changes: HashMap<Slot, (Change, bool)>,
     /// The place of each operation that has a `Change`.
     followed: Vec<usize>,

@@ -1,6 +1,7 @@
 //! Translates a kernel's branches, calls, parameters and accesses. Each call is replaced by the code of its function.
 
 use super::builder::{Builder, Frame};
+use super::used_bytes::{used_bytes, used_of};
 use crate::dry_run::compute::Operation;
 use crate::dry_run::program::*;
 use crate::syntax::{Body, Error, Function, Instruction, Module, Opcode, Operand, Register, Space, Type};
@@ -75,11 +76,7 @@ impl<'a> Lowering<'a> {
         }
         let body = self.bodies[&*function.name].clone();
         self.instructions += body.instructions.len() + body.variables.len() + body.registers as usize / 8;
-        if self.instructions > MAX_INSTRUCTIONS {
-            return Err(Error(format!(
-                "with the functions that it calls, it has over {MAX_INSTRUCTIONS} instructions"
-            )));
-        }
+        self.require_room()?;
         let mut call = self.start(&body, caller.map_or(function.params.len(), |_| 0));
         let (caller, given) = caller.unzip();
         let mut results = Vec::new();
@@ -102,6 +99,7 @@ impl<'a> Lowering<'a> {
         self.callers.push(&function.name);
         for (label, instruction) in (call.first_label..).zip(&body.instructions) {
             self.place(label);
+            self.require_room()?;
             if let Some((predicate, value)) = instruction.guard {
                 self.branch(call.frame.slot(predicate), !value, label + 1);
             }
@@ -111,6 +109,16 @@ impl<'a> Lowering<'a> {
         self.place(call.first_label + body.instructions.len() as u32);
         for (to, own) in results {
             self.builder.copy(to, call.frame.register(own).unwrap_or(ALWAYS_UNKNOWN));
+        }
+        Ok(())
+    }
+
+    /// One instruction can become many operations, so both are counted.
+    fn require_room(&self) -> Result<(), Error> {
+        if self.instructions.max(self.builder.program.ops.len() / 2) > MAX_INSTRUCTIONS {
+            return Err(Error(format!(
+                "with the functions that it calls, it has over {MAX_INSTRUCTIONS} instructions"
+            )));
         }
         Ok(())
     }
@@ -134,7 +142,7 @@ impl<'a> Lowering<'a> {
                 };
             }
         }
-        let frame = Frame { body, first_slot: self.builder.slots(body.registers) };
+        let frame = Frame { body, first_slot: self.builder.slots(body.registers), used: used_bytes(body) };
         Call {
             frame,
             params: (0..body.variables.len()).map(param).collect(),
@@ -249,7 +257,14 @@ impl<'a> Lowering<'a> {
                     continue;
                 }
                 _ if !is_inside || len > 8 => return None,
-                Param::Argument(index) => self.builder.input(index, offset as u32, len),
+                // Only a struct has padding, and it is declared as an array of bytes.
+                Param::Argument(index)
+                    if call.frame.body.variables[variable].ty == Type::Unsigned(8) =>
+                {
+                    let used = used_of(element, len, &call.frame.used) | 0xff << len;
+                    self.builder.input(index, offset as u32, len, used as u8)
+                }
+                Param::Argument(index) => self.builder.input(index, offset as u32, len, u8::MAX),
                 Param::Passed(index) => {
                     self.passed[index].get(&offset).filter(|it| it.1 >= len).map_or(ALWAYS_UNKNOWN, |it| it.0)
                 }
@@ -299,6 +314,15 @@ impl<'a> Lowering<'a> {
             _ => None,
         };
         let size = size.filter(|size| size.is_power_of_two());
+        // A load ends with its last byte that is used. It may be widened, even past the end of a buffer.
+        let used = match (it.opcode, size) {
+            (Opcode::Ld, Some(size)) => {
+                let used = used_of(&it.operands[0], size / u32::from(lanes), &frame.used)
+                    & it.used_bytes.unwrap_or(u64::MAX);
+                Some(used.checked_ilog2().map_or(size, |last| size.min(last + 1)))
+            }
+            _ => size,
+        };
         let addresses = it.operands.iter().filter_map(|it| {
             if let Operand::Address(base, offset) = it { Some((base, *offset)) } else { None }
         });
@@ -307,7 +331,8 @@ impl<'a> Lowering<'a> {
             let is_write = at == 0
                 && !matches!(it.opcode, Opcode::Ld | Opcode::Reads)
                 && !it.text.starts_with("wmma.load");
-            let mut bytes = size.map_or(ALWAYS_UNKNOWN, |size| self.builder.number(size.into()));
+
+            let mut bytes = used.map_or(ALWAYS_UNKNOWN, |used| self.builder.number(used.into()));
             // A copy can be told to read fewer bytes. A predicate in that place, which says to read none, is not followed.
             if let (true, 1, Some(fewer)) = (is_copy, at, it.operands.get(3)) {
                 let is_hint = it.has("L2::cache_hint") && it.operands.len() == 4;

@@ -7,6 +7,7 @@ mod loops;
 mod lower;
 mod slice;
 mod traits;
+mod used_bytes;
 
 use super::program::Program;
 use crate::syntax::{Error, Function, Module};

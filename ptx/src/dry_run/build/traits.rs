@@ -120,7 +120,11 @@ pub fn find(program: &mut Program) -> Result<Vec<Traits>, Error> {
             _ => {}
         }
     }
-    let bases = program.sites.iter().fold(0, |bases, site| bases | site.bases);
+    let bases = program
+        .sites
+        .iter()
+        .filter(|site| site.bases.is_power_of_two())
+        .fold(0, |bases, site| bases | site.bases);
     program.inputs.iter_mut().for_each(|input| input.is_base = input.len == 8 && bases & input.bit != 0);
     Ok(traits)
 }
@@ -208,6 +212,7 @@ pub fn assign_roles(program: &mut Program, traits: &[Traits]) {
     // Rules 2, 3, 4 and 6 of `left_out`.
     let bounds = |index: Traits, bound: Traits| {
         let is_plain = bound.is_of_arguments() && !bound.has(SIZES) && !index.or(bound).has(OFFSET);
+        // The bit of an axis of `gridDim` is six above that of `blockIdx`.
         let coordinates = if index.has(BLOCK_IDS) { BLOCK_IDS & !(program.reads >> 6) } else { IDS };
         if is_plain && bound.inputs & ends_loops == 0 {
             (index.flags & coordinates) as u8 & !index.periodic
