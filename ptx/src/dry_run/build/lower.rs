@@ -258,9 +258,7 @@ impl<'a> Lowering<'a> {
                 }
                 _ if !is_inside || len > 8 => return None,
                 // Only a struct has padding, and it is declared as an array of bytes.
-                Param::Argument(index)
-                    if call.frame.body.variables[variable].ty == Type::Unsigned(8) =>
-                {
+                Param::Argument(index) if call.frame.body.variables[variable].ty == Type::Unsigned(8) => {
                     let used = used_of(element, len, &call.frame.used) | 0xff << len;
                     self.builder.input(index, offset as u32, len, used as u8)
                 }
@@ -317,9 +315,14 @@ impl<'a> Lowering<'a> {
         // A load ends with its last byte that is used. It may be widened, even past the end of a buffer.
         let used = match (it.opcode, size) {
             (Opcode::Ld, Some(size)) => {
-                let used = used_of(&it.operands[0], size / u32::from(lanes), &frame.used)
-                    & it.used_bytes.unwrap_or(u64::MAX);
-                Some(used.checked_ilog2().map_or(size, |last| size.min(last + 1)))
+                let masks =
+                    [Some(used_of(&it.operands[0], size / u32::from(lanes), &frame.used)), it.used_bytes];
+                Some(
+                    masks
+                        .into_iter()
+                        .filter_map(|mask| mask?.checked_ilog2())
+                        .fold(size, |size, last| size.min(last + 1)),
+                )
             }
             _ => size,
         };
