@@ -6,7 +6,7 @@ use super::notes;
 use crate::body::value::Variant;
 use crate::parse::diagnostics::{At, Diagnostics};
 use crate::parse::signature::Param;
-use crate::resolve::entry::{Entry, with_numbers};
+use crate::resolve::entry::{Entry, spec};
 use crate::resolve::facts::{Member, Typed};
 use crate::resolve::setup::Setup;
 use launch_config_arch::Axis;
@@ -25,12 +25,10 @@ pub struct Written<'a> {
 pub fn keys(setup: &Setup, written: Option<&Written<'_>>, usage: Usage, out: &mut Diagnostics) {
     let (members, weight) = (setup.members(), Weight::wrong_if(setup.usage(usage).is_strict()));
     for case in setup.targeted_cases() {
-        let gaps = with_numbers(&case.entries, |entries| {
-            let planned = *Case::new(&case.targets, entries).planned();
-            let first =
-                |member| Axis::ALL.into_iter().find_map(|axis| gap(case, &planned, member, written, axis));
-            Vec::from_iter(members.iter().filter_map(|member| Some((member, first(member)?))))
-        });
+        let planned = Planned::new(&case.targets, spec(&case.entries));
+        let first =
+            |member| Axis::ALL.into_iter().find_map(|axis| gap(case, &planned, member, written, axis));
+        let gaps = Vec::from_iter(members.iter().filter_map(|member| Some((member, first(member)?))));
         let Some((member, (at, gap))) = gaps.first() else { continue };
         let note = notes::member(member, gaps.len(), members.len());
         let help = "`launch-config declare` prints the keys that the kernel's code calls for";
@@ -75,7 +73,7 @@ fn gap<'a>(
     };
     // `assumed_block` asks for the block of such a kernel, and the right one may close the gap.
     let lacks_block = planned.block_use() == BlockUse::Fixed && setup.entry(Key::Block).is_none();
-    let is_open = |entry: &Entry| entry.key == Key::BlockRange || entry.is_named();
+    let is_open = |entry: &Entry| entry.key == Key::BlockRange || !entry.leaves().is_empty();
     let is_known =
         || (!lacks_block || setup.allows(Lint::AssumedBlock)) && !setup.entries.iter().any(is_open);
     let tile = |share| match share {

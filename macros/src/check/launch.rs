@@ -112,21 +112,9 @@ impl<'a> Check<'a> {
     /// Where a token is written, and its numbers.
     fn written(&self, token: Token) -> Option<(At, &[Num])> {
         match token {
-            Token::Key(key) => {
-                self.entries.iter().find(|entry| entry.key == key).map(|entry| (entry.at, entry.nums()))
-            }
-            Token::Field(field) => self
-                .site
-                .as_ref()
-                .map(|(fields, _)| (fields[field as usize].at, fields[field as usize].axes.as_slice())),
+            Token::Key(key) => self.entries.iter().find(|own| own.key == key).map(|own| (own.at, &*own.nums)),
+            Token::Field(field) => self.site.as_ref()?.0.get(field as usize).map(|own| (own.at, &*own.axes)),
             Token::Targets => None,
-        }
-    }
-
-    fn is_named(&self, token: Token) -> bool {
-        match token {
-            Token::Key(key) => self.entries.iter().any(|entry| entry.key == key && entry.is_named()),
-            _ => self.written(token).is_some_and(|(_, nums)| nums.iter().any(Num::is_named)),
         }
     }
 
@@ -157,8 +145,8 @@ impl<'a> Check<'a> {
         let written = tokens.filter_map(|&token| Some((token, self.written(token)?.1)));
         // A field that comes from `..BASE` is less likely at fault than one that is spelled out.
         let is_spelled = |num: &Num| num.leaves().iter().any(|leaf| leaf.members.is_empty());
-        let (token, _) =
-            written.min_by_key(|(token, nums)| (!self.is_named(*token), !nums.iter().any(is_spelled)))?;
+        let rank = |nums: &[Num]| (!nums.iter().any(Num::is_named), !nums.iter().any(is_spelled));
+        let (token, _) = written.min_by_key(|(_, nums)| rank(nums))?;
         Some((lint, self.blame(token, None).start))
     }
 }

@@ -1,18 +1,15 @@
 //! The docs that an editor shows for a launcher, a plan or a checked function.
 
 use crate::body::value::Variant;
-use crate::resolve::entry::{Entry, with_numbers};
+use crate::resolve::entry::{Entry, spec};
 use crate::resolve::setup::Setup;
-use launch_config_arch::check::{Case, Dims, Key, Report};
+use launch_config_arch::check::{Dims, Key, Planned, Report};
 use syn::Attribute;
 
 /// The block, the occupancy on each target, how it was worked out and what was assumed.
 pub fn report(setup: &Setup) -> String {
-    let stale = setup
-        .facts
-        .as_ref()
-        .filter(|facts| facts.is_stale)
-        .map(|_| "the lock is stale, so its figures are left out".into());
+    let is_stale = setup.facts.as_ref().is_some_and(|facts| facts.is_stale);
+    let stale = is_stale.then(|| "the lock is stale, so its figures are left out".into());
     let cases = setup.targeted_cases().into_iter().map(|case| of_entries(case, &case.entries));
     Vec::from_iter(stale.into_iter().chain(cases)).join("\n")
 }
@@ -21,44 +18,36 @@ fn of_entries(setup: &Setup, entries: &[Entry]) -> String {
     if setup.targets.is_empty() {
         return "not checked: the attribute names no valid target".into();
     }
-    with_numbers(entries, |numbers| {
-        let planned = *Case::new(&setup.targets, numbers).planned();
-        if planned.spec().knows_kernel() {
-            return Report(&planned).to_string();
-        }
-        let block = planned.spec().dims(Key::Block).map(|block| format!("block {}, ", Dims(block)));
-        let targets = Vec::from_iter(setup.targets.iter().map(|target| target.cc.to_string()));
-        let mut text = format!("{}for cc {}", block.unwrap_or_default(), targets.join(", "));
-        for entry in
-            entries.iter().filter(|entry| entry.key != Key::Work && !planned.spec().knows(&[entry.key]))
-        {
-            let reason = if entry.is_named() {
-                "a named constant, which the compiler checks"
-            } else {
-                "decided at run time"
-            };
-            text += &format!("\n`{}` is {reason}", entry.key.name());
-        }
-        text + "\nso the occupancy cannot be shown here; a printed `Plan` has it"
-    })
+    let spec = spec(entries);
+    if spec.knows_kernel() {
+        return Report(&Planned::new(&setup.targets, spec)).to_string();
+    }
+    let block = spec.dims(Key::Block).map(|block| format!("block {}, ", Dims(block)));
+    let targets = Vec::from_iter(setup.targets.iter().map(|target| target.cc.to_string()));
+    let mut text = format!("{}for cc {}", block.unwrap_or_default(), targets.join(", "));
+    for entry in entries.iter().filter(|entry| entry.key != Key::Work && !spec.knows(&[entry.key])) {
+        let reason = match entry.leaves().is_empty() {
+            true => "decided at run time",
+            false => "a named constant, which the compiler checks",
+        };
+        text += &format!("\n`{}` is {reason}", entry.key.name());
+    }
+    text + "\nso the occupancy cannot be shown here; a printed `Plan` has it"
 }
 
 /// The same for each distinct launch of a function, from the fields of its sites, and for its `PLAN`.
 pub fn launches(setup: &Setup, sites: &[[Variant; 3]], shows_plan: bool) -> String {
     let mut reports = Vec::new();
-    for ([block, smem, _], setup) in
-        sites.iter().flat_map(|site| setup.targeted_cases().into_iter().map(move |case| (site, case)))
-    {
-        let is_replaced = |key| {
-            matches!(key, Key::Block | Key::BlockRange | Key::Smem | Key::SmemRange | Key::SmemPerThread)
-        };
-        let mut entries =
-            Vec::from_iter(setup.entries.iter().filter(|entry| !is_replaced(entry.key)).cloned());
-        let as_entry = |(key, field): (Key, &Variant)| Entry::new(key, field.at, field.axes.clone());
-        entries.extend([(Key::Block, block), (Key::Smem, smem)].map(as_entry));
-        let report = of_entries(setup, &entries);
-        if !reports.contains(&report) {
-            reports.push(report);
+    let replaced = [Key::Block, Key::BlockRange, Key::Smem, Key::SmemRange, Key::SmemPerThread];
+    for [block, smem, _] in sites {
+        for case in setup.targeted_cases() {
+            let kept = case.entries.iter().filter(|entry| !replaced.contains(&entry.key)).cloned();
+            let as_entry = |(key, field): (Key, &Variant)| Entry::new(key, field.at, field.axes.clone());
+            let own = [(Key::Block, block), (Key::Smem, smem)].map(as_entry);
+            let report = of_entries(case, &Vec::from_iter(kept.chain(own)));
+            if !reports.contains(&report) {
+                reports.push(report);
+            }
         }
     }
     if shows_plan || reports.is_empty() {

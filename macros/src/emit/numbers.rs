@@ -1,7 +1,7 @@
 //! Numbers as code, which compiles whatever a name in them turns out to be.
 
 use crate::parse::tokens::rebased;
-use crate::resolve::entry::{Axes, Entry};
+use crate::resolve::entry::Entry;
 use crate::resolve::names::{Conversion, Leaf, Reach};
 use crate::resolve::num::{Num, Source};
 use launch_config_arch::check::number::{INVALID, Number, Op, UNKNOWN};
@@ -19,49 +19,39 @@ pub enum Stage {
     Late,
 }
 
-/// An expression of type `i128`.
+/// An expression of type `i128`, or an array of them for `Conversion::Axes`.
 pub fn num(num: &Num, stage: Stage) -> TokenStream {
     match &num.source {
         Source::Known(value) => number(*value),
         Source::RunTime => number(UNKNOWN),
-        Source::Leaf(leaf, conversion) => {
-            converted(leaf, *conversion, stage).unwrap_or_else(|| number(UNKNOWN))
+        Source::Leaf(leaf, conversion) => converted(leaf, *conversion, stage),
+        Source::Formula(op, sides) => {
+            let (op, [left, right]) = (variant(op), sides.each_ref().map(|side| self::num(side, stage)));
+            quote!(__lc::apply(__lc::Op::#op, #left, #right))
         }
-        Source::Formula(op, sides) => applied(*op, self::num(&sides[0], stage), self::num(&sides[1], stage)),
     }
 }
 
-pub fn number(number: Number) -> TokenStream {
+fn number(number: Number) -> TokenStream {
     match number {
         UNKNOWN => quote!(__lc::UNKNOWN),
         INVALID => quote!(__lc::INVALID),
         _ => {
-            let (sign, digits) =
-                ((number < 0).then(|| quote!(-)), Literal::u128_unsuffixed(number.unsigned_abs()));
-            quote!(#sign #digits)
+            let digits = Literal::u128_unsuffixed(number.unsigned_abs());
+            if number < 0 { quote!(-#digits) } else { quote!(#digits) }
         }
     }
-}
-
-pub fn applied(op: Op, left: TokenStream, right: TokenStream) -> TokenStream {
-    let op = variant(op);
-    quote!(__lc::apply(__lc::Op::#op, #left, #right))
 }
 
 /// An array of `Entry`.
 pub fn entries<'a>(entries: impl Iterator<Item = &'a Entry>, stage: Stage) -> TokenStream {
     let entries = entries.map(|entry| {
-        let key = variant(entry.key);
-        let numbers = match &entry.axes {
-            Axes::Each(nums) => {
-                let nums = nums.iter().map(|each| num(each, stage));
-                quote!([#(#nums),*])
-            }
-            Axes::Whole(leaf) => {
-                converted(leaf, Conversion::Axes, stage).unwrap_or_else(|| quote!([__lc::UNKNOWN]))
-            }
-        };
-        quote!((__lc::Key::#key, &#numbers))
+        let (key, nums) = (variant(entry.key), entry.nums.iter().map(|each| num(each, stage)));
+        if entry.is_whole() {
+            quote!((__lc::Key::#key, &#(#nums)*))
+        } else {
+            quote!((__lc::Key::#key, &[#(#nums),*]))
+        }
     });
     quote!([#(#entries),*])
 }
@@ -76,27 +66,26 @@ pub fn leaf(leaf: &Leaf) -> TokenStream {
     in_its_module(leaf, rebased(leaf.tokens.clone(), leaf.depth))
 }
 
-/// `None` where this stage cannot see the constant.
-fn converted(leaf: &Leaf, conversion: Conversion, stage: Stage) -> Option<TokenStream> {
+/// It is unknown where this stage cannot see the constant.
+fn converted(leaf: &Leaf, conversion: Conversion, stage: Stage) -> TokenStream {
     let (tokens, members) = (rebased(leaf.tokens.clone(), leaf.depth), &leaf.members);
     let value = quote!(#tokens #(.#members)*);
-    let code = in_its_module(
-        leaf,
-        match conversion {
-            Conversion::Integer => quote!(__lc::integer(#value, (#value) as i128)),
-            Conversion::Operand => quote!(__lc::operand(&#value, |probe| probe.kind())),
-            Conversion::Cast => quote!((#value) as i128),
-            Conversion::Percent => quote!(__lc::percent((#value) as f64)),
-            Conversion::Axes => quote!(__lc::Axes(#value).numbers()),
-        },
-    );
+    let code = match conversion {
+        Conversion::Integer => quote!(__lc::integer(#value, (#value) as i128)),
+        Conversion::Operand => quote!(__lc::operand(&#value, |probe| probe.kind())),
+        Conversion::Cast => quote!((#value) as i128),
+        Conversion::Percent => quote!(__lc::percent((#value) as f64)),
+        Conversion::Axes => quote!(__lc::Axes(#value).numbers()),
+    };
+    let code = in_its_module(leaf, code);
     match (stage, &leaf.reach) {
         (Stage::Early, Reach::Probed { owner, name }) | (_, Reach::OnlyProbed { owner, name }) => {
             let stand_in = stand_in(leaf, owner.as_deref(), name);
-            Some(quote!({ #stand_in { use self::*; #code } }))
+            quote!({ #stand_in { use self::*; #code } })
         }
-        (Stage::Late, _) | (_, Reach::Early) => Some(code),
-        (_, Reach::Late) => None,
+        (Stage::Late, _) | (_, Reach::Early) => code,
+        _ if matches!(conversion, Conversion::Axes) => quote!([__lc::UNKNOWN]),
+        _ => number(UNKNOWN),
     }
 }
 

@@ -1,9 +1,9 @@
 //! The `Plan` of an attribute, as a constant expression.
 
 use super::numbers::{self, Stage, variant};
-use crate::resolve::entry::with_numbers;
+use crate::resolve::entry::spec;
 use crate::resolve::setup::Setup;
-use launch_config_arch::check::{Case, Compiled, Key, Overrun, SmemNeed, Target};
+use launch_config_arch::check::{Compiled, Key, Overrun, Planned, SmemNeed, Target};
 use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, quote};
 
@@ -54,10 +54,8 @@ fn known_block(setup: &Setup, own: &[Target]) -> Option<[u32; 3]> {
     // An edit to the source must not change the block before `prepare` has run again.
     let stale = setup.facts.iter().filter(|facts| facts.is_stale).flat_map(|facts| &facts.targets);
     let stale = Vec::from_iter(stale.filter(|old| own.iter().any(|target| target.cc == old.cc)).copied());
-    with_numbers(&setup.entries, |entries| {
-        let case = Case::new(if stale.is_empty() { own } else { &stale }, entries);
-        (case.planned().spec().knows_kernel() && !own.is_empty()).then_some(case.planned().block())
-    })
+    let planned = Planned::new(if stale.is_empty() { own } else { &stale }, spec(&setup.entries));
+    (planned.spec().knows_kernel() && !own.is_empty()).then_some(planned.block())
 }
 
 fn array(numbers: &[u32]) -> TokenStream {

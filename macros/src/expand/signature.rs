@@ -47,7 +47,7 @@ pub fn expand(
         Usage { may_be_uneven: setup.entry(Key::BlockRange).is_some() && !is_even, ..Usage::LAUNCHER };
     let deferred = launch::attribute(&setup, usage, &mut found);
     // Where one expression may be a whole tuple, its axes are not known.
-    if work.as_ref().is_none_or(|work| work.entry.as_ref().is_some_and(|entry| !entry.nums().is_empty())) {
+    if work.as_ref().is_none_or(|work| work.entry.as_ref().is_some_and(|entry| !entry.is_whole())) {
         let written =
             work.as_ref().map(|work| coverage::Written { axes: &work.axes, params: &kernel.params });
         coverage::keys(&setup, written.as_ref(), usage, &mut found);

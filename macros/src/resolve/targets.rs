@@ -26,10 +26,8 @@ pub fn resolve(
     let gpu = attr.value("gpu").and_then(|gpu| {
         string::read(gpu, "`gpu` takes one product name, such as `\"RTX 4090\"`", inputs, out)
     });
-    let sms = entries
-        .iter()
-        .find(|entry| entry.key == Key::Sms)
-        .and_then(|entry| Some(entry.nums().first()?.number()));
+    let sms = entries.iter().find(|entry| entry.key == Key::Sms);
+    let sms = sms.and_then(|entry| Some(entry.nums.first()?.number()));
     let is_given = ["cc", "gpu", "from"].into_iter().any(|name| attr.get(name).is_some());
     let variable = (!is_given).then(|| std::env::var_os(CC_VARIABLE)).flatten().unwrap_or_default();
     // With an error in the attribute, a misspelt key may be the one that was meant to give the targets.

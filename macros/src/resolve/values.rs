@@ -1,6 +1,6 @@
 //! From the expressions of an attribute to numbers.
 
-use super::entry::{Axes, Entry};
+use super::entry::Entry;
 use super::names::{Around, Conversion, Leaf};
 use super::num::Num;
 use crate::parse::attr::Setting;
@@ -60,9 +60,13 @@ impl Folder<'_> {
         around.leaf(expr, path, self.declared).written_outside(depth)
     }
 
+    pub fn named(&self, expr: &Expr, depth: usize, conversion: Conversion) -> Num {
+        Num::leaf(Rc::new(self.leaf(expr, depth)), conversion, At::of(expr))
+    }
+
     /// The entry for a constant that may be a number, a tuple or an array.
     pub fn whole(&self, key: Key, expr: &Expr, depth: usize) -> Entry {
-        Entry { key, at: At::of(expr), axes: Axes::Whole(Rc::new(self.leaf(expr, depth))) }
+        Entry::new(key, At::of(expr), vec![self.named(expr, depth, Conversion::Axes)])
     }
 
     pub fn parameter_in(&self, expr: &Expr) -> Option<String> {
@@ -134,7 +138,7 @@ impl Value<'_> {
         if may_be_tuple
             && key.bounds().axes > 1
             && num.is_named()
-            && matches!(step(expr), Step::Opaque | Step::Same(_))
+            && matches!(step(peeled(expr)), Step::Opaque)
         {
             return self.folder.whole(key, expr, self.setting.depth);
         }
@@ -180,7 +184,7 @@ impl Value<'_> {
             let takes_a_range = self.setting.key.number.and_then(Key::as_range).is_some();
             return self.refuse(at, &(why + if takes_a_range { help } else { "" }));
         }
-        Num::leaf(Rc::new(self.folder.leaf(expr, self.setting.depth)), conversion, at)
+        self.folder.named(expr, self.setting.depth, conversion)
     }
 
     fn percent(&mut self, expr: &Expr, at: At) -> Num {

@@ -32,7 +32,7 @@ impl Work {
         }
         let is_constant = |expr: &Expr| matches!(expr, Expr::Path(path) if is_in_capitals(path) && folder.parameter_in(expr).is_none());
         let mut opaque = |expr: &Expr, conversion: Conversion| match is_constant(expr) {
-            true => Num::leaf(Rc::new(folder.leaf(expr, 0)), conversion, At::of(expr)),
+            true => folder.named(expr, 0, conversion),
             false => Num::run_time(At::of(expr)),
         };
         let entry = if listed.is_some() || is_one_number(expr, params) {
