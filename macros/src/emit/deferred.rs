@@ -1,7 +1,7 @@
 //! Checks for the compiler to run. `cargo check` evaluates `const` items, but those cannot see generic
 //! parameters. So where a name may be one, an inline `const` follows, which `cargo build` evaluates.
 
-use super::numbers::{self, Stage, variant};
+use super::numbers::{self, Stage, as_code, variant};
 use super::plan;
 use super::types::call_at;
 use crate::check::launch::{Check, Deferred};
@@ -66,9 +66,7 @@ fn attribute(check: &Check<'_>, stage: Stage) -> TokenStream {
         (plan::targets(&check.setup.targets), numbers::entries(check.entries.iter(), stage));
     let written = |&lint: &Lint| Some((variant(lint), variant(check.setup.levels.written(lint)?)));
     let (lints, levels): (Vec<_>, Vec<_>) = Lint::ALL.iter().filter_map(written).unzip();
-    // The `Debug` text of a struct of `bool`s is the expression that builds it.
-    let (cap, usage) =
-        (variant(check.setup.levels.cap), format!("{:?}", check.usage).parse::<TokenStream>().ok());
+    let (cap, usage) = (variant(check.setup.levels.cap), as_code(check.usage));
     let notes = notes::about_the_kernel(check.setup);
     quote!(__lc::Attribute {
         notes: [#(#notes),*],

@@ -56,6 +56,11 @@ pub fn entries<'a>(entries: impl Iterator<Item = &'a Entry>, stage: Stage) -> To
     quote!([#(#entries),*])
 }
 
+/// For plain data, whose `Debug` text is the expression that builds it.
+pub fn as_code(value: impl Debug) -> TokenStream {
+    format!("{value:?}").parse().unwrap_or_default()
+}
+
 /// The name of a variant without fields.
 pub fn variant(value: impl Debug) -> Ident {
     Ident::new(&format!("{value:?}"), Span::call_site())

@@ -1,6 +1,6 @@
 //! The `Plan` of an attribute, as a constant expression.
 
-use super::numbers::{self, Stage, variant};
+use super::numbers::{self, Stage, as_code, variant};
 use crate::resolve::entry::spec;
 use crate::resolve::setup::Setup;
 use launch_config_arch::check::{Compiled, Key, Overrun, Planned, SmemNeed, Target};
@@ -45,7 +45,7 @@ fn of_case(setup: &Setup, whole: &Setup, name: &TokenStream, opts_in: bool) -> T
         quote!(&#targets)
     };
     let entries = numbers::entries(setup.entries.iter().filter(|entry| entry.key != Key::Work), Stage::Late);
-    let block = array(&known_block(setup, own).unwrap_or_default());
+    let block = as_code(known_block(setup, own).unwrap_or_default());
     quote!(__lc::plan(#name, #targets, __lc::Spec::new(&#entries), #block, #opts_in))
 }
 
@@ -58,11 +58,6 @@ fn known_block(setup: &Setup, own: &[Target]) -> Option<[u32; 3]> {
     (planned.spec().knows_kernel() && !own.is_empty()).then_some(planned.block())
 }
 
-fn array(numbers: &[u32]) -> TokenStream {
-    let numbers = numbers.iter().copied().map(Literal::u32_unsuffixed);
-    quote!([#(#numbers),*])
-}
-
 /// An array of `Target`.
 pub fn targets(targets: &[Target]) -> TokenStream {
     let targets = targets.iter().map(|target| {
@@ -73,34 +68,7 @@ pub fn targets(targets: &[Target]) -> TokenStream {
     quote!([#(#targets),*])
 }
 
-/// Names only the fields that differ from `Compiled::EMPTY`.
 fn compiled(compiled: &Compiled) -> TokenStream {
-    let mut fields = TokenStream::new();
-    // The pattern lists every field, so a new one cannot be forgotten here.
-    macro_rules! add {
-        (numbers: $($number:ident)*; dims: $($dims:ident)*; plain: $($plain:ident)*) => {
-            let Compiled { $($number,)* $($dims,)* $($plain,)* waits, block_use, overruns, smem_need } = *compiled;
-            fields.extend(waits.map(|waits| quote!(waits: __lc::Some(#waits),)));
-            let any_overrun = overruns.iter().any(Option::is_some).then(|| overruns.map(overrun));
-            fields.extend(any_overrun.map(|each| quote!(overruns: [#(#each),*],)));
-            fields.extend(smem_need.map(|SmemNeed { first, step }| quote!(smem_need: __lc::Some(__lc::SmemNeed { first: #first, step: [#(#step),*] }),)));
-            let block_use = (block_use != Compiled::EMPTY.block_use).then(|| variant(block_use));
-            fields.extend(block_use.map(|value| quote!(block_use: __lc::BlockUse::#value,)));
-            $(fields.extend($number.map(Literal::u32_unsuffixed).map(|value| quote!($number: __lc::Some(#value),)));)*
-            $(fields.extend($dims.map(|dims| array(&dims)).map(|value| quote!($dims: __lc::Some(#value),)));)*
-            $(fields.extend(Some($plain).filter(|&value| value != Compiled::EMPTY.$plain).map(|value| quote!($plain: #value,)));)*
-        };
-    }
-    add! {
-        numbers: regs barriers max_threads stack_bytes max_cluster max_index;
-        dims: required_block required_cluster;
-        plain: static_smem spills is_unlinked needs_cluster counts_clusters has_extern_smem syncs_grid unread_threads unread_blocks
-            axes_without_a_loop ignores_grid
-    }
-    quote!(__lc::Compiled { #fields ..__lc::Compiled::EMPTY })
-}
-
-fn overrun(overrun: Option<Overrun>) -> TokenStream {
-    let Some(Overrun { thread, array, array_bytes, start, end }) = overrun else { return quote!(__lc::None) };
-    quote!(__lc::Some(__lc::Overrun { thread: #thread, array: #array, array_bytes: #array_bytes, start: #start, end: #end }))
+    let (value, block_use) = (as_code(compiled), variant(compiled.block_use));
+    quote!({ use __lc::{BlockUse::#block_use, Compiled, None, Overrun, SmemNeed, Some}; #value })
 }
