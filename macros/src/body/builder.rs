@@ -10,7 +10,7 @@ use crate::parse::argument::{Argument, Part};
 use crate::parse::call::Call;
 use crate::parse::diagnostics::At;
 use crate::parse::node::Node;
-use crate::parse::step::peeled;
+use crate::parse::peel::peeled;
 use syn::{Expr, ExprMethodCall};
 
 impl Walk<'_> {

@@ -4,7 +4,8 @@ use super::site::{Checker, Origin};
 use super::value::Value;
 use super::walk::Walk;
 use crate::parse::diagnostics::At;
-use crate::parse::step::{self, IntType, peeled};
+use crate::parse::peel::{literal, peeled};
+use crate::parse::step::{self, IntType};
 use crate::parse::tokens;
 use crate::resolve::names::Conversion::Operand;
 use launch_config_arch::check::number::Op;
@@ -54,7 +55,7 @@ impl Walk<'_> {
     }
 
     fn loads(&mut self, name: &Expr) -> Value {
-        if let Expr::Lit(syn::ExprLit { lit: Lit::Str(name), .. }) = peeled(name) {
+        if let Some(Lit::Str(name)) = literal(name) {
             self.found.loads.push((name.clone(), self.position.clone()));
         }
         Value::RunTime
@@ -117,7 +118,7 @@ impl Walk<'_> {
                 Value::Builder(self.add_builder(call.method.span().into(), true, method == "checked_builder"))
             }
             // `.arg("…")` with a string is that of a `Command`, and not of a builder.
-            ("arg", [arg]) if !matches!(&call.args[0], Expr::Lit(syn::ExprLit { lit: Lit::Str(_), .. })) => {
+            ("arg", [arg]) if !matches!(literal(&call.args[0]), Some(Lit::Str(_))) => {
                 self.escape(arg);
                 self.push(call, &receiver)
             }

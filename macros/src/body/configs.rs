@@ -5,14 +5,14 @@ use super::site::{Fate, Origin, Site, Written};
 use super::value::Value;
 use super::walk::Walk;
 use crate::parse::diagnostics::At;
-use crate::parse::step;
+use crate::parse::peel::last_segment;
 use crate::parse::tokens::is_cfg;
 use crate::resolve::names::Conversion;
 use crate::resolve::num::Num;
 use launch_config_arch::check::number::Op;
 use launch_config_arch::check::{Field, MAX_THREADS};
 use quote::ToTokens;
-use syn::{Expr, ExprPath, ExprStruct, Ident, Member, Type};
+use syn::{Expr, ExprPath, ExprStruct, Ident, Member};
 
 pub(super) fn field_named(member: &Member) -> Option<Field> {
     Field::ALL.into_iter().find(|field| matches!(member, Member::Named(name) if name == field.name()))
@@ -131,10 +131,7 @@ impl Walk<'_> {
     pub(super) fn for_num_elems(&mut self, path: &ExprPath, items: &Value, at: At) -> Option<Value> {
         let mut segments = path.path.segments.iter().rev();
         segments.next().filter(|last| last.ident == "for_num_elems")?;
-        let owner = match path.qself.as_ref().map(|qself| step::peeled_type(&qself.ty)) {
-            Some(Type::Path(ty)) => ty.path.segments.last(),
-            _ => segments.next(),
-        };
+        let owner = path.qself.as_ref().map_or(segments.next(), |qself| last_segment(&qself.ty));
         let origin = if owner?.ident == CONFIG { Origin::Written } else { Origin::Guessed };
         let known = |number: u32| Value::Num(Num::known(number.into(), at));
         let along_x = |x| Value::Tuple([x, known(1), known(1)].into(), at);

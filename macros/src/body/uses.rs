@@ -5,7 +5,7 @@ use super::site::{Checker, Origin, Site, Written};
 use super::value::Value;
 use super::walk::Walk;
 use crate::parse::diagnostics::At;
-use crate::parse::step::{elements, peeled};
+use crate::parse::peel::{elements, peeled};
 use launch_config_arch::check::{Field, Place};
 use quote::ToTokens;
 use syn::{Expr, UnOp};

@@ -11,7 +11,7 @@ use crate::resolve::facts::{Member, Typed};
 use crate::resolve::setup::Setup;
 use launch_config_arch::Axis;
 use launch_config_arch::check::types::Taken;
-use launch_config_arch::check::{BlockUse, Case, Gap, Key, Lint, Planned, Share, Usage, Weight};
+use launch_config_arch::check::{BlockUse, Gap, Key, Lint, Planned, Share, Usage, Weight};
 use syn::Expr;
 use syn::ext::IdentExt;
 

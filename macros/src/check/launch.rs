@@ -2,7 +2,7 @@
 
 use super::{coverage, notes};
 use crate::body::value::Variant;
-use crate::parse::diagnostics::{At, Diagnostic, Diagnostics};
+use crate::parse::diagnostics::{At, Diagnostics};
 use crate::resolve::entry::{Entry, with_numbers};
 use crate::resolve::names::Leaf;
 use crate::resolve::num::Num;

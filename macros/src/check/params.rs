@@ -3,9 +3,9 @@
 use super::notes;
 use super::types::{self, Mismatch, TypeCheck};
 use crate::parse::diagnostics::{At, Diagnostics};
+use crate::parse::peel::peeled_type;
 use crate::parse::shape::spelled;
 use crate::parse::signature::{Kernel, Param};
-use crate::parse::step::peeled_type;
 use crate::resolve::facts::Member;
 use crate::resolve::names::Around;
 use crate::resolve::setup::Setup;

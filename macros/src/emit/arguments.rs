@@ -1,7 +1,7 @@
 //! A kernel's parameters: what the caller passes, and what the kernel receives.
 
+use crate::parse::peel::{last_segment, peeled_type};
 use crate::parse::signature::{Kind, Param};
-use crate::parse::step::peeled_type;
 use crate::resolve::facts::Typed;
 use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, quote};
@@ -63,11 +63,8 @@ impl Param {
 fn is_tensor_map(ty: &Type) -> bool {
     match peeled_type(ty) {
         Type::Array(array) => is_tensor_map(&array.elem),
-        Type::Path(path) => path
-            .path
-            .segments
-            .last()
-            .is_some_and(|last| last.ident == "CUtensorMap" || last.ident == "CUtensorMap_st"),
-        _ => false,
+        ty => {
+            last_segment(ty).is_some_and(|last| last.ident == "CUtensorMap" || last.ident == "CUtensorMap_st")
+        }
     }
 }

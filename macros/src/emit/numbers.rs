@@ -4,7 +4,7 @@ use crate::parse::tokens::rebased;
 use crate::resolve::entry::Entry;
 use crate::resolve::names::{Conversion, Leaf, Reach};
 use crate::resolve::num::{Num, Source};
-use launch_config_arch::check::number::{INVALID, Number, Op, UNKNOWN};
+use launch_config_arch::check::number::{INVALID, Number, UNKNOWN};
 use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::quote;
 use std::fmt::Debug;

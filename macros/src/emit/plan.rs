@@ -3,7 +3,7 @@
 use super::numbers::{self, Stage, as_code, variant};
 use crate::resolve::entry::spec;
 use crate::resolve::setup::Setup;
-use launch_config_arch::check::{Compiled, Key, Overrun, Planned, SmemNeed, Target};
+use launch_config_arch::check::{Compiled, Key, Planned, Target};
 use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, quote};
 

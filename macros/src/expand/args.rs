@@ -5,7 +5,7 @@ use crate::check::call;
 use crate::emit::operand::{BySize, Wrapper};
 use crate::parse::call::Call;
 use crate::parse::diagnostics::Diagnostics;
-use crate::parse::step::peeled;
+use crate::parse::peel::peeled;
 use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 use std::collections::HashSet;

@@ -1,10 +1,10 @@
 //! What the text of one argument of a launch tells about it.
 
 use super::diagnostics::At;
+use super::peel::{last_segment, peeled, peeled_type, type_argument};
 use super::shape::{self, spelled};
-use super::step::{peeled, peeled_type};
 use launch_config_arch::check::types::Given;
-use syn::{Expr, GenericArgument, Ident, Lit, Member, PathArguments, Type, UnOp};
+use syn::{Expr, Ident, Lit, Member, Type, UnOp};
 
 const BUFFERS: [&str; 6] =
     ["CudaSlice", "CudaView", "CudaViewMut", "UnifiedSlice", "UnifiedView", "UnifiedViewMut"];
@@ -29,20 +29,15 @@ impl Argument {
             Expr::Reference(borrow) => written_type(&borrow.expr, variables),
             expr => written_type(expr, variables).map(|ty| referent(&ty).unwrap_or(ty)),
         };
-        Argument {
-            at: At::of(expr),
-            label: None,
-            name: name(expr).cloned(),
-            known: ty.as_ref().and_then(given),
-        }
+        let known = ty.as_ref().and_then(given);
+        Argument { at: At::of(expr), label: None, name: name(expr).cloned(), known }
     }
 }
 
 fn name(expr: &Expr) -> Option<&Ident> {
     match peeled(expr) {
-        Expr::Reference(syn::ExprReference { expr, .. }) | Expr::Cast(syn::ExprCast { expr, .. }) => {
-            name(expr)
-        }
+        Expr::Reference(borrow) => name(&borrow.expr),
+        Expr::Cast(cast) => name(&cast.expr),
         Expr::Field(syn::ExprField { member: Member::Named(name), .. }) => Some(name),
         Expr::Path(path) => path.path.get_ident(),
         _ => None,
@@ -53,10 +48,8 @@ fn given(ty: &Type) -> Option<(Given, String)> {
     if let Some(shape) = shape::of(ty) {
         return Some((Given::Value(shape), spelled(ty)));
     }
-    let Type::Path(path) = peeled_type(ty) else { return None };
-    let buffer = path.path.segments.last().filter(|last| BUFFERS.iter().any(|name| last.ident == name))?;
-    let PathArguments::AngleBracketed(generics) = &buffer.arguments else { return None };
-    let GenericArgument::Type(element) = generics.args.last()? else { return None };
+    let element =
+        type_argument(last_segment(ty).filter(|last| BUFFERS.iter().any(|name| last.ident == name))?)?;
     Some((Given::Buffer(shape::of(element)?), format!("&[{}]", spelled(element))))
 }
 

@@ -4,7 +4,7 @@
 use super::argument::Part;
 use super::attr::Attr;
 use super::diagnostics::{At, Diagnostics};
-use super::step::{elements, peeled};
+use super::peel::{elements, ident, peeled};
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use syn::ext::IdentExt;
 use syn::parse::discouraged::Speculative;
@@ -117,11 +117,9 @@ impl Call {
                     }
                     self.part = if index == last { Part::First } else { Part::Last };
                 }
-                Expr::Assign(syn::ExprAssign { left, right, .. }) => match peeled(&left) {
-                    Expr::Path(label) if label.path.get_ident().is_some() => {
-                        self.operands.push((label.path.get_ident().cloned(), *right))
-                    }
-                    _ => out.error(At::of(&left), "a label is the name of one of the kernel's parameters"),
+                Expr::Assign(syn::ExprAssign { left, right, .. }) => match ident(&left) {
+                    Some(label) => self.operands.push((Some(label.clone()), *right)),
+                    None => out.error(At::of(&left), "a label is the name of one of the kernel's parameters"),
                 },
                 operand => self.operands.push((None, operand)),
             }

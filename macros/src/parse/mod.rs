@@ -9,6 +9,7 @@ pub mod diagnostics;
 pub mod keys;
 pub mod node;
 pub mod pattern;
+pub mod peel;
 pub mod primitive;
 pub mod shape;
 pub mod signature;

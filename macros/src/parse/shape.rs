@@ -1,23 +1,16 @@
 //! What the spelling of a type tells about it.
 
+use super::peel::{last_segment, literal, peeled_type};
 use super::primitive::named;
-use super::step::peeled_type;
 use launch_config_arch::check::types::Shape;
 use quote::ToTokens;
-use syn::{Expr, Lit, Type};
+use syn::{Lit, Type};
 
 /// `None` where only the compiler can tell.
 pub fn of(ty: &Type) -> Option<Shape> {
-    match peeled_type(ty) {
-        Type::Array(array) => match &array.len {
-            Expr::Lit(syn::ExprLit { lit: Lit::Int(len), .. }) => {
-                Some(of(&array.elem)?.times(len.base10_parse().ok()?))
-            }
-            _ => None,
-        },
-        Type::Path(path) if path.qself.is_none() => named(&path.path.segments.last()?.ident.to_string()),
-        _ => None,
-    }
+    let Type::Array(array) = peeled_type(ty) else { return named(&last_segment(ty)?.ident.to_string()) };
+    let Lit::Int(len) = literal(&array.len)? else { return None };
+    Some(of(&array.elem)?.times(len.base10_parse().ok()?))
 }
 
 /// A type as people write it, for a message.

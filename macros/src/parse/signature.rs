@@ -1,8 +1,8 @@
 //! A kernel's signature: its parameters, and the name and generics of its launcher.
 
 use super::diagnostics::{At, Diagnostics};
+use super::peel::{last_segment, peeled_type, type_argument};
 use super::shape;
-use super::step::peeled_type;
 use super::tokens::replace_roots;
 use launch_config_arch::check::params::{Layout, POINTER};
 use launch_config_arch::check::types::Kind::{Bool, Float, Signed, Unsigned};
@@ -12,8 +12,7 @@ use std::mem::take;
 use syn::ext::IdentExt;
 use syn::punctuated::Punctuated;
 use syn::{
-    FnArg, GenericArgument, GenericParam, Generics, Ident, Pat, PathArguments, ReturnType, Signature, Type,
-    TypeParamBound, WherePredicate,
+    FnArg, GenericParam, Generics, Ident, Pat, ReturnType, Signature, Type, TypeParamBound, WherePredicate,
 };
 
 pub struct Kernel {
@@ -92,7 +91,8 @@ fn params(sig: &Signature, out: &mut Diagnostics) -> Vec<Param> {
 }
 
 fn kind(ty: &Type) -> Result<Kind, &'static str> {
-    let (inner, is_optional) = optional(ty).map_or((ty, false), |inner| (inner, true));
+    let optional = last_segment(ty).filter(|last| last.ident == "Option").and_then(type_argument);
+    let (inner, is_optional) = optional.map_or((ty, false), |inner| (inner, true));
     match peeled_type(inner) {
         Type::Reference(reference) => match peeled_type(&reference.elem) {
             Type::Slice(slice) => Ok(Kind::Buffer {
@@ -110,14 +110,6 @@ fn kind(ty: &Type) -> Result<Kind, &'static str> {
         }
         _ => Ok(Kind::Value(ty.clone())),
     }
-}
-
-/// The `T` of `Option<T>`.
-fn optional(ty: &Type) -> Option<&Type> {
-    let Type::Path(path) = peeled_type(ty) else { return None };
-    let last = path.path.segments.last().filter(|last| last.ident == "Option")?;
-    let PathArguments::AngleBracketed(generics) = &last.arguments else { return None };
-    if let GenericArgument::Type(inner) = generics.args.first()? { Some(inner) } else { None }
 }
 
 impl Param {

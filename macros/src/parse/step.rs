@@ -1,9 +1,10 @@
 //! Takes integer arithmetic apart, one step at a time.
 
-use super::primitive;
+use super::peel::{last_segment, type_argument};
+use super::{primitive, shape};
 use launch_config_arch::check::number::{INVALID, Number, Op, from_unsigned};
 use launch_config_arch::check::types::Kind;
-use syn::{BinOp, Expr, ExprCall, GenericArgument, Lit, PathArguments, Type, UnOp};
+use syn::{BinOp, Expr, ExprCall, Lit, Type, UnOp};
 
 pub enum Step<'a> {
     Number(Number),
@@ -27,12 +28,7 @@ impl IntType {
     const FIELD: IntType = IntType { is_signed: false, bits: 32 };
 
     pub fn of(ty: &Type) -> Option<IntType> {
-        match peeled_type(ty) {
-            Type::Path(path) if path.qself.is_none() => {
-                IntType::named(&path.path.segments.last()?.ident.to_string())
-            }
-            _ => None,
-        }
+        IntType::named(&last_segment(ty)?.ident.to_string())
     }
 
     pub fn named(name: &str) -> Option<IntType> {
@@ -50,24 +46,15 @@ impl IntType {
     }
 }
 
-/// The bytes of a number type that the macro can tell by its name.
-fn primitive_size(ty: &Type) -> Option<usize> {
-    let Type::Path(path) = peeled_type(ty) else { return None };
-    Some(primitive::named(&path.path.segments.last()?.ident.to_string())?.size)
-}
-
 pub fn step(expr: &Expr) -> Step<'_> {
     known_step(expr).unwrap_or(Step::Opaque)
 }
 
 fn known_step(expr: &Expr) -> Option<Step<'_>> {
     match expr {
-        Expr::Lit(literal) => match &literal.lit {
-            Lit::Int(int) if !int.suffix().starts_with('f') => {
-                Some(Step::Number(int.base10_parse().unwrap_or(INVALID)))
-            }
-            _ => None,
-        },
+        Expr::Lit(syn::ExprLit { lit: Lit::Int(int), .. }) if !int.suffix().starts_with('f') => {
+            Some(Step::Number(int.base10_parse().unwrap_or(INVALID)))
+        }
         Expr::Paren(inner) => Some(Step::Same(&inner.expr)),
         Expr::Group(inner) => Some(Step::Same(&inner.expr)),
         Expr::Unary(unary) if matches!(unary.op, UnOp::Neg(_)) => Some(Step::Unary(Op::Mul, &unary.expr, -1)),
@@ -87,12 +74,12 @@ fn known_step(expr: &Expr) -> Option<Step<'_>> {
             _ => None,
         },
         Expr::Call(call) => function(call),
-        Expr::Path(path) => match Vec::from_iter(&path.path.segments).as_slice() {
-            [ty, max] if max.ident == "MAX" => {
-                Some(Step::Number(IntType::named(&ty.ident.to_string())?.max()))
-            }
-            _ => None,
-        },
+        Expr::Path(path) => {
+            let [ty, name] = Vec::from_iter(&path.path.segments)[..] else { return None };
+            IntType::named(&ty.ident.to_string())
+                .filter(|_| name.ident == "MAX")
+                .map(|ty| Step::Number(ty.max()))
+        }
         _ => None,
     }
 }
@@ -132,53 +119,19 @@ fn method(name: &str) -> Option<Op> {
 /// `size_of::<f32>()`, `cmp::min(a, b)` and `u32::div_ceil(a, b)`. A bare `min` could be anything.
 fn function(call: &ExprCall) -> Option<Step<'_>> {
     if let Some(ty) = measured_type(call) {
-        return Some(Step::Number(primitive_size(ty)? as Number));
+        return Some(Step::Number(last_segment(ty).and(shape::of(ty))?.size as Number));
     }
     let Expr::Path(function) = &*call.func else { return None };
     let mut segments = function.path.segments.iter().rev().map(|segment| segment.ident.to_string());
     let (op, owner) = (method(&segments.next()?)?, segments.next()?);
-    let mut args = call.args.iter();
-    (owner == "cmp" || IntType::named(&owner).is_some()).then_some(Step::Binary(
-        op,
-        args.next()?,
-        args.next()?,
-    ))
+    let is_known = owner == "cmp" || IntType::named(&owner).is_some();
+    is_known.then_some(Step::Binary(op, call.args.get(0)?, call.args.get(1)?))
 }
 
 /// The `T` of `size_of::<T>()`.
 pub fn measured_type(call: &ExprCall) -> Option<&Type> {
     let Expr::Path(function) = &*call.func else { return None };
-    let last =
-        function.path.segments.last().filter(|last| last.ident == "size_of" && call.args.is_empty())?;
-    let PathArguments::AngleBracketed(generics) = &last.arguments else { return None };
-    match generics.args.first()? {
-        GenericArgument::Type(ty) => Some(ty),
-        _ => None,
-    }
-}
-
-/// Without parentheses, and without the invisible groups that `macro_rules!` adds.
-pub fn peeled(expr: &Expr) -> &Expr {
-    match expr {
-        Expr::Paren(inner) => peeled(&inner.expr),
-        Expr::Group(inner) => peeled(&inner.expr),
-        _ => expr,
-    }
-}
-
-pub fn peeled_type(ty: &Type) -> &Type {
-    match ty {
-        Type::Paren(inner) => peeled_type(&inner.elem),
-        Type::Group(inner) => peeled_type(&inner.elem),
-        _ => ty,
-    }
-}
-
-/// The elements of a tuple or an array.
-pub fn elements(expr: &Expr) -> Option<Vec<&Expr>> {
-    match peeled(expr) {
-        Expr::Tuple(tuple) => Some(tuple.elems.iter().collect()),
-        Expr::Array(array) => Some(array.elems.iter().collect()),
-        _ => None,
-    }
+    type_argument(
+        function.path.segments.last().filter(|last| last.ident == "size_of" && call.args.is_empty())?,
+    )
 }

@@ -5,9 +5,9 @@ use super::string;
 use super::values::Folder;
 use crate::parse::attr::{Attr, name_list, type_list};
 use crate::parse::diagnostics::{At, Diagnostics};
-use crate::parse::step::peeled;
+use crate::parse::peel::literal;
 use launch_config_arch::check::pattern;
-use syn::{Expr, ExprLit, Lit, Type};
+use syn::{Expr, Lit, Type};
 
 #[derive(Clone, Default)]
 pub struct Name {
@@ -31,12 +31,8 @@ impl Name {
         let Some(list) = name_list(value) else {
             let text = string::read(value, "", &mut Vec::new(), &mut Diagnostics::default());
             let leaf = is_valid(value, out).then(|| folder.leaf(value, setting.depth));
-            return Name {
-                leaf,
-                pattern: text.clone().filter(|text| text.contains('*')),
-                text,
-                list: Vec::new(),
-            };
+            let pattern = text.clone().filter(|text| text.contains('*'));
+            return Name { leaf, pattern, text, list: Vec::new() };
         };
         let expected = "a list of names takes strings that the macro can read";
         let read = |name| is_valid(name, out).then(|| string::read(name, expected, &mut Vec::new(), out))?;
@@ -47,13 +43,11 @@ impl Name {
 }
 
 fn is_valid(name: &Expr, out: &mut Diagnostics) -> bool {
-    let fault = match peeled(name) {
-        Expr::Lit(ExprLit { lit: Lit::Str(name), .. }) if name.value().is_empty() => "`name` is empty",
-        Expr::Lit(ExprLit { lit: Lit::Str(name), .. }) if name.value().contains('\0') => {
-            "`name` has a NUL in it, and no symbol does"
-        }
-        Expr::Lit(literal) if !matches!(literal.lit, Lit::Str(_)) => "`name` takes a string",
-        _ => return true,
+    let fault = match literal(name) {
+        Some(Lit::Str(name)) if name.value().is_empty() => "`name` is empty",
+        Some(Lit::Str(name)) if name.value().contains('\0') => "`name` has a NUL in it, and no symbol does",
+        Some(Lit::Str(_)) | None => return true,
+        Some(_) => "`name` takes a string",
     };
     out.error(At::of(name), fault);
     false

@@ -1,7 +1,8 @@
 //! Strings that the macro must know: a literal, `env!`, `stringify!`, or `concat!` of those.
 
 use crate::parse::diagnostics::{At, Diagnostics};
-use crate::parse::step::peeled;
+use crate::parse::peel::{literal, peeled};
+use crate::parse::tokens::last_name;
 use std::path::PathBuf;
 use syn::punctuated::Punctuated;
 use syn::{Expr, Lit, Token};
@@ -15,18 +16,15 @@ pub enum Input {
 
 /// The string, or `None` after an error. `expected` is the error for any other expression.
 pub fn read(expr: &Expr, expected: &str, inputs: &mut Vec<Input>, out: &mut Diagnostics) -> Option<String> {
-    let (name, args) = match peeled(expr) {
+    let call = match peeled(expr) {
         Expr::Lit(syn::ExprLit { lit: Lit::Str(string), .. }) => return Some(string.value()),
-        Expr::Macro(call) if call.mac.path.segments.last().is_some_and(|last| last.ident == "stringify") => {
-            return Some(call.mac.tokens.to_string());
-        }
-        Expr::Macro(call) => (
-            call.mac.path.segments.last().map(|last| last.ident.to_string()),
-            call.mac.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated).ok(),
-        ),
-        _ => (None, None),
+        Expr::Macro(call) => Some(&call.mac),
+        _ => None,
     };
-    match (name.as_deref(), args) {
+    let args =
+        call.and_then(|call| call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated).ok());
+    match (call.map(|call| last_name(&call.path)).as_deref(), args) {
+        (Some("stringify"), _) => call.map(|call| call.tokens.to_string()),
         (Some("concat"), Some(parts)) => {
             parts.iter().map(|part| piece(part, expected, inputs, out)).collect()
         }
@@ -42,25 +40,23 @@ pub fn read(expr: &Expr, expected: &str, inputs: &mut Vec<Input>, out: &mut Diag
 
 /// `concat!` takes numbers too.
 fn piece(expr: &Expr, expected: &str, inputs: &mut Vec<Input>, out: &mut Diagnostics) -> Option<String> {
-    match peeled(expr) {
-        Expr::Lit(syn::ExprLit { lit: Lit::Int(int), .. }) => Some(int.base10_digits().into()),
-        Expr::Lit(syn::ExprLit { lit: Lit::Float(float), .. }) => Some(float.base10_digits().into()),
+    match literal(expr) {
+        Some(Lit::Int(int)) => Some(int.base10_digits().into()),
+        Some(Lit::Float(float)) => Some(float.base10_digits().into()),
         _ => read(expr, expected, inputs, out),
     }
 }
 
 fn variable(name: &str, at: At, inputs: &mut Vec<Input>, out: &mut Diagnostics) -> Option<String> {
     inputs.push(Input::Variable(name.into()));
-    let value = std::env::var(name);
-    match &value {
-        Ok(_) => {}
-        Err(std::env::VarError::NotUnicode(_)) => {
-            out.error(at, format_args!("the variable `{name}` is not Unicode"))
-        }
+    let message = match std::env::var(name) {
+        Ok(value) => return Some(value),
+        Err(std::env::VarError::NotUnicode(_)) => &format!("the variable `{name}` is not Unicode"),
         Err(_) if name == "OUT_DIR" => {
-            out.error(at, "`OUT_DIR` is not set; Cargo sets it only for a crate with a build script")
+            "`OUT_DIR` is not set; Cargo sets it only for a crate with a build script"
         }
-        Err(_) => out.error(at, format_args!("the variable `{name}` is not set")),
-    }
-    value.ok()
+        Err(_) => &format!("the variable `{name}` is not set"),
+    };
+    out.error(at, message);
+    None
 }

@@ -4,7 +4,7 @@ use super::entry::Entry;
 use super::string::{self, Input};
 use crate::parse::attr::Attr;
 use crate::parse::diagnostics::{At, Diagnostics};
-use crate::parse::step::{elements, peeled};
+use crate::parse::peel::{elements, ident, literal};
 use launch_config_arch::Cc;
 use launch_config_arch::check::number::UNKNOWN;
 use launch_config_arch::check::{CC_VARIABLE, Key, Problem, Target, Wanted};
@@ -62,18 +62,14 @@ pub fn resolve(
 
 /// Adds each item of `cc` as a string.
 fn read_lists(expr: &Expr, lists: &mut Vec<(String, At)>, inputs: &mut Vec<Input>, out: &mut Diagnostics) {
-    let list = match (elements(expr), peeled(expr)) {
-        (Some(elements), _) if !elements.is_empty() => {
+    let list = match (elements(expr), literal(expr), ident(expr)) {
+        (Some(elements), ..) if !elements.is_empty() => {
             return elements.into_iter().for_each(|cc| read_lists(cc, lists, inputs, out));
         }
-        (Some(_), _) => Some(String::new()),
-        (_, Expr::Lit(syn::ExprLit { lit: Lit::Int(int), .. })) => Some(int.to_string()),
-        (_, Expr::Lit(syn::ExprLit { lit: Lit::Float(float), .. })) => Some(float.to_string()),
-        (_, Expr::Path(path))
-            if path.path.get_ident().is_some_and(|name| Cc::parse(&name.to_string()).is_some()) =>
-        {
-            path.path.get_ident().map(ToString::to_string)
-        }
+        (Some(_), ..) => Some(String::new()),
+        (_, Some(Lit::Int(int)), _) => Some(int.to_string()),
+        (_, Some(Lit::Float(float)), _) => Some(float.to_string()),
+        (.., Some(name)) if Cc::parse(&name.to_string()).is_some() => Some(name.to_string()),
         _ => string::read(expr, EXPECTED, inputs, out),
     };
     lists.extend(list.map(|list| (list, At::of(expr))));

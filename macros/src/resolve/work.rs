@@ -5,12 +5,12 @@ use super::names::Conversion;
 use super::num::Num;
 use super::values::{Folder, fold};
 use crate::parse::diagnostics::{At, Diagnostics};
+use crate::parse::peel::{elements, peeled};
 use crate::parse::signature::Param;
-use crate::parse::step::{Step, elements, peeled, step};
+use crate::parse::step::{Step, step};
 use crate::parse::tokens::is_in_capitals;
 use launch_config_arch::check::Key;
 use quote::quote;
-use std::rc::Rc;
 use syn::{Expr, Lit};
 
 pub struct Work {
