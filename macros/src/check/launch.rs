@@ -104,8 +104,8 @@ impl<'a> Check<'a> {
         };
         let at = self.blame(finding.token, finding.details.axis);
         match finding.lint {
-            Some(lint) if !finding.is_error() => out.0.push(Diagnostic::Warning(at, lint, text)),
-            _ => out.error(at, text),
+            Some(lint) => out.at_level(finding.level, lint, at, text),
+            None => out.error(at, text),
         }
     }
 

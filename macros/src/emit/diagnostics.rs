@@ -15,7 +15,6 @@ pub fn diagnostic(diagnostic: &Diagnostic) -> TokenStream {
             quote!(#name #text)
         }
         Diagnostic::Warning(at, lint, message) => warning(*at, lint.name(), message),
-        Diagnostic::Syntax(error) => error.to_compile_error(),
     }
 }
 

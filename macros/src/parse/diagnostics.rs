@@ -42,7 +42,6 @@ impl From<Span> for At {
 pub enum Diagnostic {
     Error(At, String),
     Warning(At, Lint, String),
-    Syntax(syn::Error),
 }
 
 #[derive(Clone, Default)]
@@ -55,33 +54,28 @@ impl Diagnostics {
 
     /// Reports a lint that only the macro can find.
     pub fn lint(&mut self, levels: &Levels, lint: Lint, at: impl Into<At>, message: impl Display) {
-        self.weighed(levels, lint, Weight::Usual, at, message);
+        self.weighed(levels, lint, Weight::Usual, at.into(), message);
     }
 
-    pub fn weighed(
-        &mut self,
-        levels: &Levels,
-        lint: Lint,
-        weight: Weight,
-        at: impl Into<At>,
-        message: impl Display,
-    ) {
-        match levels.of(lint, weight) {
+    pub fn weighed(&mut self, levels: &Levels, lint: Lint, weight: Weight, at: At, message: impl Display) {
+        self.at_level(levels.of(lint, weight), lint, at, with_how_to_allow(lint, message));
+    }
+
+    pub fn at_level(&mut self, level: Level, lint: Lint, at: At, message: String) {
+        match level {
             Level::Allow => {}
-            Level::Warn => {
-                self.0.push(Diagnostic::Warning(at.into(), lint, with_how_to_allow(lint, message)))
-            }
-            Level::Deny => self.error(at, with_how_to_allow(lint, message)),
+            Level::Warn => self.0.push(Diagnostic::Warning(at, lint, message)),
+            Level::Deny => self.error(at, message),
         }
     }
 
     pub fn syntax(&mut self, error: syn::Error) {
-        self.0.push(Diagnostic::Syntax(error));
+        self.error(At::of(&error.to_compile_error()), error);
     }
 
     /// Comparing this before and after a step tells whether the step has failed.
     pub fn errors(&self) -> usize {
-        self.0.iter().filter(|diagnostic| !matches!(diagnostic, Diagnostic::Warning(..))).count()
+        self.0.iter().filter(|diagnostic| matches!(diagnostic, Diagnostic::Error(..))).count()
     }
 }
 
