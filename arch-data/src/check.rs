@@ -19,7 +19,6 @@ pub use crate::model::cc::Suffix;
 pub use crate::model::limits::{
     DEFAULT_SMEM, MAX_BLOCK, MAX_GRID, MAX_REGS, MAX_THREADS, PORTABLE_CLUSTER, WARP,
 };
-pub use crate::model::reported::Reported;
 pub use crate::model::search::BlockSearch;
 pub use crate::plan::assumed::{BlockUse, FEWEST_FAST_THREADS, Overrun, Share, SmemNeed};
 pub use crate::plan::case::{Case, Token, Usage};

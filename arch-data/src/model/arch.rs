@@ -3,37 +3,27 @@
 use super::cc::Cc;
 use super::limits::WARP;
 
-/// The limits of one compute capability.
-///
-/// ```
-/// let arch = launch_config_arch::Arch::find("sm_86").unwrap();
-/// assert_eq!(arch.threads_per_sm(), 1536);
-/// assert_eq!(arch.smem_per_block_optin(), 99 * 1024);
-/// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Arch {
-    pub(crate) cc: Cc,
-    pub(crate) threads_per_sm: u32,
-    pub(crate) blocks_per_sm: u32,
-    pub(crate) regs_per_sm: u32,
-    pub(crate) regs_per_block: u32,
-    pub(crate) sub_partitions: u32,
-    pub(crate) smem_per_sm: u32,
-    pub(crate) smem_per_block_optin: u32,
-    pub(crate) smem_reserved_per_block: u32,
-    pub(crate) smem_unit: u32,
-    pub(crate) barriers_per_sm: Option<u32>,
-    pub(crate) carveouts_kib: &'static [u32],
-}
+macro_rules! with_getters {
+    ($(#[$meta:meta])* pub struct Arch { $($(#[$doc:meta])* $field:ident: $type:ty,)* }) => {
+        // The fields are public only so that the runtime can fill in what a device reports.
+        $(#[$meta])* pub struct Arch { $(#[doc(hidden)] pub $field: $type,)* }
 
-macro_rules! getters {
-    ($($(#[$doc:meta])* $field:ident: $type:ty,)*) => {
-        $($(#[$doc])* pub const fn $field(&self) -> $type { self.$field })*
+        impl Arch {
+            $($(#[$doc])* pub const fn $field(&self) -> $type { self.$field })*
+        }
     };
 }
 
-impl Arch {
-    getters! {
+with_getters! {
+    /// The limits of one compute capability.
+    ///
+    /// ```
+    /// let arch = launch_config_arch::Arch::find("sm_86").unwrap();
+    /// assert_eq!(arch.threads_per_sm(), 1536);
+    /// assert_eq!(arch.smem_per_block_optin(), 99 * 1024);
+    /// ```
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct Arch {
         /// The compute capability.
         cc: Cc,
         /// The threads that an SM holds at once.
@@ -59,7 +49,9 @@ impl Arch {
         /// The sizes that an SM's shared memory can be set to. Empty where the size is fixed.
         carveouts_kib: &'static [u32],
     }
+}
 
+impl Arch {
     /// The warps that an SM holds at once.
     pub const fn warps_per_sm(&self) -> u32 {
         self.threads_per_sm / WARP

@@ -91,6 +91,17 @@ impl Arch {
         if arch.cc.sm() == cc.sm() && cc.takes_its_suffix() { Some(arch) } else { None }
     }
 
+    /// The limits to assume for a real device, which may be newer than the table, where it does not report them.
+    #[doc(hidden)]
+    pub const fn assumed_for(cc: Cc) -> Arch {
+        let nearest = Arch { cc, ..*Arch::at_or_before(cc) };
+        match Arch::at_or_before(cc).cc.sm() == cc.sm() {
+            true => nearest,
+            // These two differ between neighbours, and a wrong guess would refuse a good launch.
+            false => Arch { barriers_per_sm: None, carveouts_kib: FIXED, ..nearest },
+        }
+    }
+
     /// The newest row that is no newer than `cc`, or else the oldest.
     pub(crate) const fn at_or_before(cc: Cc) -> &'static Arch {
         let row = largest!(row from 0, to ARCHS.len() - 1, where ARCHS[row as usize].cc.sm() <= cc.sm());

@@ -8,7 +8,5 @@ pub mod gpu;
 pub mod gpu_name;
 pub mod limits;
 pub mod occupancy;
-#[allow(missing_docs)]
-pub mod reported;
 pub mod resources;
 pub mod search;

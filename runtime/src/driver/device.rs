@@ -5,8 +5,8 @@ use crate::driver::optional::Extended;
 use crate::model::error::EARLIER_CALL;
 use cudarc::driver::sys::{self, CUdevice_attribute as DeviceAttribute};
 use cudarc::driver::{CudaFunction, CudaStream, DriverError, result};
-use launch_config_arch::Cc;
-use launch_config_arch::check::{Compiled, MAX_THREADS, Planned, Reported, Spec, Target};
+use launch_config_arch::check::{Compiled, MAX_THREADS, Planned, Spec, Target};
+use launch_config_arch::{Arch, Cc};
 
 const DESCRIBING: &str = "describe the kernel and its device";
 
@@ -36,8 +36,7 @@ impl Device {
 
         use DeviceAttribute::*;
         let get = |attribute| self::attribute(handle, attribute);
-        let reported = Reported {
-            cc,
+        let arch = Arch {
             threads_per_sm: get(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR)?,
             blocks_per_sm: get(CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR)?,
             regs_per_sm: get(CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR)?,
@@ -47,6 +46,7 @@ impl Device {
             smem_per_block_optin: get(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)?
                 .max(get(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK)?),
             smem_reserved_per_block: get(CU_DEVICE_ATTRIBUTE_RESERVED_SHARED_MEMORY_PER_BLOCK)?,
+            ..Arch::assumed_for(cc)
         };
 
         // The driver tells neither barriers, a required block nor all about clusters, but the kernel's file may have.
@@ -71,7 +71,7 @@ impl Device {
             counts_clusters: from_source.counts_clusters,
             ..Compiled::default()
         };
-        let target = Target { cc, arch: reported.arch(), compiled: Some(compiled) };
+        let target = Target { cc, arch, compiled: Some(compiled) };
 
         // This one number stands for both the registers and `__launch_bounds__`. It is the bounds only if
         // the registers would allow more.
