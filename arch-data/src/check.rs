@@ -24,9 +24,10 @@ pub use crate::plan::assumed::{BlockUse, FEWEST_FAST_THREADS, Overrun, Share, Sm
 pub use crate::plan::case::{Case, Token, Usage};
 pub use crate::plan::compiled::Compiled;
 pub use crate::plan::extent::Extent;
-pub use crate::plan::key::{Form, Key};
+pub use crate::plan::key::Key;
 pub use crate::plan::planned::Planned;
 pub use crate::plan::site::{Field, Place, Site};
+pub use crate::plan::slot::Form;
 pub use crate::plan::spec::{Entry, Spec};
 pub use crate::plan::target::Target;
 pub use crate::plan::wanted::{CC_VARIABLE, Problem, Wanted};

@@ -1,36 +1,9 @@
 //! The keys of the attribute that hold numbers. The macro's parser and the command's flags are both made
 //! from this one table.
 
-use super::slot::Bounds;
+use super::slot::{Bounds, Form};
 use crate::model::limits::{MAX_BARRIERS, MAX_REGS, MAX_THREADS};
 use crate::util::number::Number;
-
-/// How a key's value is written.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Form {
-    Count,
-    Bytes,
-    /// One to three numbers.
-    Axes,
-    /// The two ends of `a..=b`, written under the name of the key before it in the table.
-    Range,
-    /// It may have decimals, and is held in thousandths.
-    Percent,
-    /// The name alone. It holds 1.
-    Flag,
-    /// `i32` or `u32`. It holds the largest value of that type.
-    IndexType,
-}
-
-struct Row {
-    name: &'static str,
-    form: Form,
-    least: Number,
-    most: Number,
-    example: &'static str,
-    summary: &'static str,
-    signature_only: Option<&'static str>,
-}
 
 macro_rules! keys {
     ($($key:ident $name:literal $form:ident $least:literal..=$most:expr, $example:literal $summary:literal
@@ -43,17 +16,30 @@ macro_rules! keys {
 
         impl Key {
             pub const ALL: &[Key] = &[$(Key::$key),*];
-        }
 
-        const ROWS: &[Row] = &[$(Row {
-            name: $name,
-            form: Form::$form,
-            least: $least,
-            most: $most as Number,
-            example: $example,
-            summary: $summary,
-            signature_only: first!($(Some($why),)? None),
-        }),*];
+            pub const fn name(self) -> &'static str {
+                match self { $(Key::$key => $name),* }
+            }
+
+            pub const fn bounds(self) -> Bounds {
+                match self { $(Key::$key => Bounds { form: Form::$form, least: $least, most: $most as Number }),* }
+            }
+
+            /// A value that it could have, for messages.
+            pub const fn example(self) -> &'static str {
+                match self { $(Key::$key => $example),* }
+            }
+
+            /// What it means, for the command's help.
+            pub const fn summary(self) -> &'static str {
+                match self { $(Key::$key => $summary),* }
+            }
+
+            /// Why only a kernel's signature can have it, if that is so.
+            pub const fn signature_only(self) -> Option<&'static str> {
+                match self { $(Key::$key => first!($(Some($why),)? None)),* }
+            }
+        }
     };
 }
 
@@ -95,27 +81,8 @@ impl Key {
     /// One of the reasons that `signature_only` gives.
     pub const ABOUT_PARAMETERS: &str = "it is about the kernel's parameters";
 
-    pub const fn name(self) -> &'static str {
-        ROWS[self as usize].name
-    }
-
     pub const fn form(self) -> Form {
-        ROWS[self as usize].form
-    }
-
-    /// A value that it could have, for messages.
-    pub const fn example(self) -> &'static str {
-        ROWS[self as usize].example
-    }
-
-    /// What it means, for the command's help.
-    pub const fn summary(self) -> &'static str {
-        ROWS[self as usize].summary
-    }
-
-    /// Why only a kernel's signature can have it, if that is so.
-    pub const fn signature_only(self) -> Option<&'static str> {
-        ROWS[self as usize].signature_only
+        self.bounds().form
     }
 
     /// The keys that have a name of their own, which the ranges have not.
@@ -135,16 +102,6 @@ impl Key {
 
     pub const fn is_range(self) -> bool {
         matches!(self.form(), Form::Range)
-    }
-
-    pub const fn bounds(self) -> Bounds {
-        let Row { form, least, most, .. } = ROWS[self as usize];
-        let axes = match form {
-            Form::Axes => 3,
-            Form::Range => 2,
-            _ => 1,
-        };
-        Bounds { axes, least, most, is_range: axes == 2, is_percent: matches!(form, Form::Percent) }
     }
 
     pub(crate) const fn is(self, other: Key) -> bool {

@@ -1,6 +1,6 @@
 //! A launch site: one `LaunchConfig` in a function's body.
 
-use super::slot::{Bounds, Slot};
+use super::slot::{Bounds, Form, Slot};
 use crate::util::number::Number;
 
 /// A field of cudarc's `LaunchConfig`.
@@ -19,11 +19,12 @@ impl Field {
     }
 
     pub const fn axes(self) -> usize {
-        if let Field::Smem = self { 1 } else { 3 }
+        self.bounds().axes()
     }
 
     pub(crate) const fn bounds(self) -> Bounds {
-        Bounds { axes: self.axes(), least: 0, most: u32::MAX as Number, is_range: false, is_percent: false }
+        let form = if let Field::Smem = self { Form::Bytes } else { Form::Axes };
+        Bounds { form, least: 0, most: u32::MAX as Number }
     }
 }
 

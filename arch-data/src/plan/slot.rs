@@ -3,16 +3,29 @@
 use super::extent::Extent;
 use crate::util::number::{Number, UNKNOWN};
 
+/// How a key's value is written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    Count,
+    Bytes,
+    /// One to three numbers.
+    Axes,
+    /// The two ends of `a..=b`, written under the name of the key before it in the table.
+    Range,
+    /// It may have decimals, and is held in thousandths.
+    Percent,
+    /// The name alone. It holds 1.
+    Flag,
+    /// `i32` or `u32`. It holds the largest value of that type.
+    IndexType,
+}
+
 /// The numbers that a key or a field can hold.
 #[derive(Clone, Copy, Debug)]
 pub struct Bounds {
-    pub axes: usize,
+    pub form: Form,
     pub least: Number,
     pub most: Number,
-    /// Whether its two numbers are the ends of a range.
-    pub is_range: bool,
-    /// Whether it is in thousandths of a percent, where less than one percent was surely meant as a fraction.
-    pub is_percent: bool,
 }
 
 /// Why some numbers are outside their `Bounds`.
@@ -24,12 +37,23 @@ pub enum Misfit {
 }
 
 impl Bounds {
+    pub const fn axes(&self) -> usize {
+        match self.form {
+            Form::Axes => 3,
+            Form::Range => 2,
+            _ => 1,
+        }
+    }
+
     const fn holds(&self, number: Number) -> bool {
-        number >= self.least && number <= self.most && !(self.is_percent && number > 0 && number < 1000)
+        // Less than one percent was surely meant as a fraction.
+        number >= self.least
+            && number <= self.most
+            && !matches!((self.form, number), (Form::Percent, 1..1000))
     }
 
     pub const fn misfit(&self, numbers: &[Number]) -> Option<Misfit> {
-        if numbers.len() > self.axes || numbers.is_empty() {
+        if numbers.len() > self.axes() || numbers.is_empty() {
             return Some(Misfit::Axes(numbers.len()));
         }
         each!((axis, &number) in numbers => {
@@ -38,7 +62,7 @@ impl Bounds {
             }
         });
         match *numbers {
-            [least, most] if self.is_range && least > most && most != UNKNOWN => {
+            [least, most] if matches!(self.form, Form::Range) && least > most && most != UNKNOWN => {
                 Some(Misfit::EmptyRange(least as u32, most as u32))
             }
             _ => None,

@@ -3,7 +3,7 @@
 
 use crate::plan::case::Token;
 use crate::plan::key::Key;
-use crate::plan::slot::{Bounds, Misfit};
+use crate::plan::slot::{Bounds, Form, Misfit};
 use crate::plan::spec::Spec;
 use crate::util::number::{self, Number};
 use crate::util::text::Text;
@@ -48,18 +48,19 @@ impl Mistake {
     #[rustfmt::skip] // A message reads best on one line.
     pub(crate) const fn describe(&self, token: Token, t: &mut Text) {
         let (name, Some(bounds)) = (token.name(), bounds(token)) else { return };
+        let is_percent = matches!(bounds.form, Form::Percent);
         match *self {
             Mistake::Contradicts(other) => say!(t, "`", name, "` contradicts `", other.name(), "`; keep one of them"),
             Mistake::Needs(other) => say!(t, "`", name, "` needs a written `", other.name(), "`"),
-            Mistake::Misfit(Misfit::Axes(_)) if bounds.axes == 1 => say!(t, "`", name, "` takes one number"),
+            Mistake::Misfit(Misfit::Axes(_)) if bounds.axes() == 1 => say!(t, "`", name, "` takes one number"),
             Mistake::Misfit(Misfit::Axes(axes)) => say!(t, "`", name, "` takes one to three axes, not ", axes),
             Mistake::Misfit(Misfit::EmptyRange(least, most)) => say!(t, "`", name, " = ", least, "..=", most, "` is an empty range"),
             Mistake::Misfit(Misfit::Value { number, .. }) => match number {
                 number::INVALID => say!(t, "`", name, "` overflows or divides by zero"),
                 number::FRACTIONAL => say!(t, "`", name, "` is computed from a float, but takes an integer"),
                 number::OPAQUE => say!(t, "`", name, "` has a constant whose value cannot be seen from here"),
-                1..1000 if bounds.is_percent => number::say_fraction(t, number as u32),
-                _ if bounds.is_percent => say!(t, "`", name, "` is a percentage, from 0 to 100"),
+                1..1000 if is_percent => number::say_fraction(t, number as u32),
+                _ if is_percent => say!(t, "`", name, "` is a percentage, from 0 to 100"),
                 ..0 => say!(t, "`", name, "` is ", number, ", but cannot be negative"),
                 0 => say!(t, "`", name, "` is 0, but must be at least 1"),
                 _ => say!(t, "`", name, "` is ", number, ", over the limit of ", bounds.most),

@@ -137,7 +137,7 @@ impl Value<'_> {
             matches!(peeled(expr), Expr::Path(_) | Expr::Field(_) | Expr::Call(_) | Expr::Index(_));
         let num = self.number(expr);
         if may_be_tuple
-            && key.bounds().axes > 1
+            && key.bounds().axes() > 1
             && num.is_named()
             && matches!(step(peeled(expr)), Step::Opaque)
         {
