@@ -21,12 +21,12 @@ pub use crate::model::limits::{
 };
 pub use crate::model::search::BlockSearch;
 pub use crate::plan::assumed::{BlockUse, FEWEST_FAST_THREADS, Overrun, Share, SmemNeed};
-pub use crate::plan::case::{Case, Token, Usage};
+pub use crate::plan::case::{Token, Usage};
 pub use crate::plan::compiled::Compiled;
 pub use crate::plan::extent::Extent;
 pub use crate::plan::key::Key;
 pub use crate::plan::planned::Planned;
-pub use crate::plan::site::{Field, Place, Site};
+pub use crate::plan::site::{Field, Place};
 pub use crate::plan::slot::Form;
 pub use crate::plan::spec::{Entry, Spec};
 pub use crate::plan::target::Target;

@@ -4,8 +4,8 @@ use fastrand::Rng;
 use launch_config_arch::Arch;
 use launch_config_arch::check::number::UNKNOWN;
 use launch_config_arch::check::{
-    Attribute, Case, Entry, Extent, Fault, Field, Key, Level, Levels, Lint, Place, Review, Target, Token,
-    Usage, Verdict, volume,
+    Attribute, Entry, Extent, Fault, Field, Key, Level, Levels, Lint, Place, Planned, Review, Spec, Target,
+    Token, Usage, Verdict, volume,
 };
 
 const GRID_LIMITS: [u128; 3] = [(1 << 31) - 1, 65535, 65535];
@@ -28,7 +28,7 @@ fn a_grid_covers_the_work_with_less_than_a_block_to_spare() {
         let entries: [Entry; 2] = [(Key::Block, &block), (Key::PerThread, &per_thread)];
         let tile = |axis: usize| (block[axis] * per_thread[axis]) as u128;
         let too_large = (0..3).find(|&axis| work[axis] as u128 > GRID_LIMITS[axis] * tile(axis));
-        match (Case::new(&targets, &entries).planned().own_tiling().grid(Extent::new(&work)), too_large) {
+        match (Planned::new(&targets, Spec::new(&entries)).own_tiling().grid(Extent::new(&work)), too_large) {
             (Ok(grid), None) => {
                 covered += 1;
                 for axis in 0..3 {
@@ -54,7 +54,7 @@ fn a_striding_grid_is_resident_whole_clusters_and_never_more_than_the_work_needs
         let work = [64, 20].map(|bits| magnitude(&mut rng, bits) as i128);
         let entries: [Entry; 4] =
             [(Key::Block, &[16, 16]), (Key::Sms, &sms), (Key::Cluster, &cluster), (Key::GridStride, &[1])];
-        let grid = Case::new(&targets, &entries).planned().own_tiling().grid(Extent::new(&work)).unwrap();
+        let grid = Planned::new(&targets, Spec::new(&entries)).own_tiling().grid(Extent::new(&work)).unwrap();
         // An SM of 2048 threads holds 8 of these blocks.
         assert!(volume(grid) as i128 <= sms[0] * 8);
         let needed =
@@ -116,7 +116,7 @@ fn with_attribute<T>(targets: &[Target], written: &Written, f: impl FnOnce(Attri
         targets,
         entries: &entries,
         levels: Levels::new(&[], Level::Deny),
-        usage: Usage::NONE,
+        usage: Usage::default(),
     })
 }
 

@@ -1,9 +1,7 @@
 //! An attribute as values: what the rules judge, and what the user can paste.
 
 use launch_config_arch::check::number::Number;
-use launch_config_arch::check::{
-    Case, Fix, Form, Key, Level, Levels, Lint, Percent, Review, Target, Token, Usage,
-};
+use launch_config_arch::check::{Fix, Form, Key, Level, Levels, Lint, Percent, Review, Target, Token, Usage};
 
 #[derive(Clone)]
 pub struct Attribute {
@@ -24,8 +22,9 @@ impl Attribute {
 
     pub fn with_review<T>(&self, then: impl FnOnce(&Review<'_>) -> T) -> T {
         let entries = Vec::from_iter(self.entries.iter().map(|(key, numbers)| (*key, numbers.as_slice())));
-        let case = Case::new(&self.targets, &entries).used(Usage::LAUNCHER);
-        then(&Review::new(case, Levels::new(&self.levels, self.cap)))
+        let (levels, usage) =
+            (Levels::new(&self.levels, self.cap), Usage { is_launcher: true, ..Usage::default() });
+        then(&launch_config_arch::check::Attribute::new(&self.targets, &entries, levels, usage).review(None))
     }
 
     /// The attribute with the first fix of each error applied, if that makes it compile.

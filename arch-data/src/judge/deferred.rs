@@ -4,8 +4,9 @@ use super::levels::Levels;
 use super::review::Review;
 use crate::lints::Lint;
 use crate::plan::case::{Case, Usage};
+use crate::plan::planned::Planned;
 use crate::plan::site::{Place, Site};
-use crate::plan::spec::Entry;
+use crate::plan::spec::{Entry, Spec};
 use crate::plan::target::Target;
 use crate::rules::fault::Fault;
 use crate::util::number::Number;
@@ -32,11 +33,14 @@ pub struct Outcome<'a> {
 }
 
 impl<'a> Attribute<'a> {
+    pub fn new(targets: &'a [Target], entries: &'a [Entry<'a>], levels: Levels, usage: Usage) -> Self {
+        Attribute { targets, entries, levels, usage, notes: [""; 2] }
+    }
+
     pub const fn review(&self, site: Option<([Number; 7], Place)>) -> Review<'a> {
-        let mut case = Case::new(self.targets, self.entries).used(self.usage);
-        if let Some((numbers, place)) = site {
-            case = case.at(Site::new(numbers, place));
-        }
+        let site = if let Some((numbers, place)) = site { Some(Site::new(numbers, place)) } else { None };
+        let planned = Planned::new(self.targets, Spec::new(self.entries));
+        let case = Case { planned, entries: self.entries, site, usage: self.usage };
         Review { case, levels: self.levels, notes: self.notes }
     }
 

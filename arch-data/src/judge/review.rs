@@ -21,11 +21,7 @@ pub struct Review<'a> {
     pub notes: [&'a str; 2],
 }
 
-impl<'a> Review<'a> {
-    pub const fn new(case: Case<'a>, levels: Levels) -> Self {
-        Review { case, levels, notes: [""; 2] }
-    }
-
+impl Review<'_> {
     /// Every independent fault; or, where there is none, every lint that fires.
     pub const fn verdict(&self) -> Verdict {
         let mut verdict = Verdict::EMPTY;

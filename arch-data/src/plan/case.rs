@@ -75,21 +75,6 @@ pub struct Usage {
 }
 
 impl Usage {
-    pub const NONE: Usage = Usage {
-        opts_in: false,
-        configures: false,
-        is_launcher: false,
-        launches_plainly: false,
-        has_from: false,
-        has_old_lock: false,
-        ignores_block: false,
-        is_checked: false,
-        may_be_uneven: false,
-        run_time_axes: (0, 0),
-        counts_blocks: false,
-    };
-    pub const LAUNCHER: Usage = Usage { is_launcher: true, ..Usage::NONE };
-
     /// Whether the keys alone make the launch.
     pub(crate) const fn launches_the_plan(&self) -> bool {
         self.is_launcher || self.configures
@@ -111,18 +96,6 @@ pub struct Case<'a> {
 }
 
 impl<'a> Case<'a> {
-    pub const fn new(targets: &'a [Target], entries: &'a [Entry<'a>]) -> Self {
-        Case { planned: Planned::new(targets, Spec::new(entries)), entries, site: None, usage: Usage::NONE }
-    }
-
-    pub const fn at(self, site: Site) -> Self {
-        Case { site: Some(site), ..self }
-    }
-
-    pub const fn used(self, usage: Usage) -> Self {
-        Case { usage, ..self }
-    }
-
     pub const fn planned(&self) -> &Planned<'a> {
         &self.planned
     }

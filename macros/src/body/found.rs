@@ -35,7 +35,7 @@ impl Body {
         let configures = |site: &Site| site.origin == Origin::Computed && !site.fate.meets_a_launcher;
         let (configures, launches_plainly) =
             (self.sites.iter().any(configures), self.launches[0] > 0 && self.launches[1] == 0);
-        Usage { opts_in: self.opt_ins > 0, configures, launches_plainly, ..Usage::NONE }
+        Usage { opts_in: self.opt_ins > 0, configures, launches_plainly, ..Usage::default() }
     }
 
     /// Whether `PLAN` is used for more than its `check`.

@@ -84,8 +84,7 @@ impl<'a> Check<'a> {
         let mut numbers: [Number; 7] = [UNKNOWN; 7];
         numbers.iter_mut().zip(self.site_nums()).for_each(|(number, num)| *number = num.number());
         with_numbers(&self.entries, |entries| {
-            let attribute =
-                Attribute { targets, entries, levels: self.setup.levels, usage: self.usage, notes: ["", ""] };
+            let attribute = Attribute::new(targets, entries, self.setup.levels, self.usage);
             then(&attribute.review(self.site.as_ref().map(|&(_, place)| (numbers, place))))
         })
     }

@@ -101,6 +101,6 @@ fn usage(site: &Site, fields: &[Variant; 3], setup: &Setup, opts_in: bool) -> Us
         counts_blocks: site.is_live(Field::Grid)
             && !site.grid_mentions_clusters
             && !matches!(grid, Value::Planned),
-        ..Usage::NONE
+        ..Usage::default()
     }
 }

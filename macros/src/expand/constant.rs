@@ -29,7 +29,7 @@ pub fn expand(
     shared.track(&setup.inputs);
     // A constant's `config` asks for the attribute's shared memory. The macro cannot see whether the code that uses
     // it opts in.
-    let usage = Usage { configures: true, opts_in: true, ..Usage::NONE };
+    let usage = Usage { configures: true, opts_in: true, ..Usage::default() };
     let deferred = launch::attribute(&setup, usage, &mut found);
 
     let could_be_plan = matches!(peeled_type(ty), Type::Path(_) | Type::Macro(_)) && shape::of(ty).is_none();

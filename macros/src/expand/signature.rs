@@ -43,8 +43,8 @@ pub fn expand(
 
     let computed = ["block", "smem"].map(|key| attr.get(key)?.computed.as_ref());
     let is_even = computed[0].is_some_and(|block| crate::body::value_of(block, &around).is_power_of_two());
-    let usage =
-        Usage { may_be_uneven: setup.entry(Key::BlockRange).is_some() && !is_even, ..Usage::LAUNCHER };
+    let may_be_uneven = setup.entry(Key::BlockRange).is_some() && !is_even;
+    let usage = Usage { is_launcher: true, may_be_uneven, ..Usage::default() };
     let deferred = launch::attribute(&setup, usage, &mut found);
     // Where one expression may be a whole tuple, its axes are not known.
     if work.as_ref().is_none_or(|work| work.entry.as_ref().is_some_and(|entry| !entry.is_whole())) {

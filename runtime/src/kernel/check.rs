@@ -45,9 +45,7 @@ pub(crate) fn judge<'a>(
 #[cold]
 pub(crate) fn with_fixes(error: Error, device: &Device, config: LaunchConfig) -> Error {
     let Some((fault, _)) = error.fault() else { return error };
-    let (block, bytes, grid) = (config.block_dim.into(), config.shared_mem_bytes, config.grid_dim.into());
-    Error::worded(
-        fault,
-        Some(explain_at_run_time(fault, &device.target, block, bytes, grid).to_string().into()),
-    )
+    let LaunchConfig { block_dim: block, shared_mem_bytes: bytes, grid_dim: grid } = config;
+    let numbers = [block.0, block.1, block.2, bytes, grid.0, grid.1, grid.2];
+    Error::worded(fault, Some(explain_at_run_time(fault, &device.target, numbers).to_string().into()))
 }
