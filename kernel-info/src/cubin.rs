@@ -133,7 +133,7 @@ impl<'a> Cubin<'a> {
             static_smem: if self.linked { less_reserve(smem, self.cc) } else { smem },
             is_unlinked: !self.linked,
             stack_bytes,
-            ..Compiled::EMPTY
+            ..Compiled::default()
         };
         // CUDA 12.4 does not mark spills, so in the old ABI a stack may hide them.
         let tells_spills = self.new_abi || stack_bytes == Some(0);

@@ -58,7 +58,7 @@ pub fn kernels_of(module: &Module) -> Result<(Cc, Vec<Kernel>), Error> {
             max_cluster: dims(".maxclusterrank").map(threads_of),
             needs_cluster: dims(".explicitcluster").is_some(),
             counts_clusters: dims(".blocksareclusters").is_some(),
-            ..Compiled::EMPTY
+            ..Compiled::default()
         };
         let sizes = function.params.iter().map(|param| param.bytes.try_into().unwrap_or(u32::MAX));
         Ok(Kernel { param_sizes: Some(sizes.collect()), ..Kernel::new(&function.name, figures) })

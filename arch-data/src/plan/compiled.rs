@@ -45,33 +45,6 @@ pub struct Compiled {
 }
 
 impl Compiled {
-    /// A kernel about which nothing is known. Generated code names only the fields that differ from it.
-    pub const EMPTY: Compiled = Compiled {
-        regs: None,
-        static_smem: 0,
-        barriers: None,
-        max_threads: None,
-        required_block: None,
-        required_cluster: None,
-        spills: false,
-        stack_bytes: None,
-        is_unlinked: false,
-        max_cluster: None,
-        needs_cluster: false,
-        counts_clusters: false,
-        has_extern_smem: false,
-        syncs_grid: false,
-        waits: None,
-        unread_threads: 0,
-        unread_blocks: 0,
-        axes_without_a_loop: 0,
-        block_use: BlockUse::Unknown,
-        max_index: None,
-        ignores_grid: false,
-        overruns: [None; 3],
-        smem_need: None,
-    };
-
     /// A kernel that needs all that either of the two needs. Each limit on a launch depends on one figure alone,
     /// so a launch fits this kernel exactly when it fits both. Of what their code assumes, it has only what they share.
     pub fn and(self, other: Compiled) -> Compiled {

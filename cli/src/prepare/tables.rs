@@ -113,7 +113,8 @@ impl Made {
         // A symbol holds the last part of its name in plain letters, which spares demangling most of them.
         let last = own.rsplit([':', ' ']).next().unwrap_or_default();
         let is_one = |symbol: &str| {
-            symbol.contains(last) && template(&Kernel::new(symbol, Compiled::EMPTY)).as_ref() == Some(&own)
+            symbol.contains(last)
+                && template(&Kernel::new(symbol, Compiled::default())).as_ref() == Some(&own)
         };
         types.kernels.iter().filter_map(|(symbol, params)| is_one(symbol).then_some(&params[..])).collect()
     }

@@ -126,7 +126,7 @@ pub(super) fn symbol(text: &str) -> Result<String, Error> {
 /// The kernel on each of `ccs` that has it.
 pub(super) fn kernel(text: &str, ccs: &[Cc]) -> Result<Vec<Option<Kernel>>, Error> {
     let mut table = Table::parse(text)?;
-    let mut common = Kernel::new(table.required("name", string)?, Compiled::EMPTY);
+    let mut common = Kernel::new(table.required("name", string)?, Compiled::default());
     common.cpp_name = table.optional("cpp", string)?;
     let params =
         table.optional("params", |params| list(params, |parts| param(parts.get_ref().as_array()?)))?;
@@ -161,7 +161,7 @@ fn figures(mut table: Table<'_>) -> Result<Compiled, Error> {
         has_extern_smem: table.flag("extern_smem")?,
         syncs_grid: table.flag("syncs_grid")?,
         waits: table.optional("waits", boolean)?,
-        ..Compiled::EMPTY
+        ..Compiled::default()
     };
     table.finish(figures)
 }

@@ -37,7 +37,7 @@ impl Reader {
                 let (regs, static_smem) = (Some(required("REG:")?), required("SHARED:")?);
                 // With recursion, the stack is `UNKNOWN`.
                 let stack_bytes = after(line, "STACK:");
-                let compiled = Compiled { regs, static_smem, stack_bytes, ..Compiled::EMPTY };
+                let compiled = Compiled { regs, static_smem, stack_bytes, ..Compiled::default() };
                 figures.add_linked(self.cc, Kernel::new(name, compiled));
             }
         } else {

@@ -32,7 +32,7 @@ impl Reader {
                 barriers: before(line, " barriers")?,
                 stack_bytes: before(line, " stack")?,
                 static_smem: before(line, " bytes smem")?.unwrap_or(0),
-                ..Compiled::EMPTY
+                ..Compiled::default()
             };
             figures.add_linked(cc, Kernel::new(name, compiled));
         }

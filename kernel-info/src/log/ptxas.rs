@@ -43,7 +43,7 @@ impl Reader {
 fn start(entry: &str) -> Result<Open, Error> {
     let parsed = entry.rsplit_once(" for ").and_then(|(name, target)| {
         let cc = Cc::parse(target.split(QUOTES).nth(1)?)?;
-        let kernel = Kernel::new(name.trim_matches(QUOTES), Compiled::EMPTY);
+        let kernel = Kernel::new(name.trim_matches(QUOTES), Compiled::default());
         Some(Open { cc, kernel, stack_is_its_own: true })
     });
     parsed.ok_or_else(|| damaged(format_args!("`{entry}` does not name a kernel and a target")))
