@@ -48,11 +48,8 @@ pub struct Config {
 
 impl Config {
     pub const fn of(marker: i128) -> Config {
-        Config {
-            grid_dim: (marker, marker, marker),
-            block_dim: (marker, marker, marker),
-            shared_mem_bytes: marker,
-        }
+        let dims = (marker, marker, marker);
+        Config { grid_dim: dims, block_dim: dims, shared_mem_bytes: marker }
     }
 }
 

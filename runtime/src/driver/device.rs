@@ -3,7 +3,7 @@
 use crate::Error;
 use crate::driver::optional::Extended;
 use crate::model::error::EARLIER_CALL;
-use cudarc::driver::sys::{self, CUdevice_attribute as DeviceAttribute};
+use cudarc::driver::sys::{self, CUdevice_attribute as DeviceAttribute, CUfunction_attribute};
 use cudarc::driver::{CudaFunction, CudaStream, DriverError, result};
 use launch_config_arch::check::{Compiled, MAX_THREADS, Planned, Spec, Target};
 use launch_config_arch::{Arch, Cc};
@@ -26,7 +26,7 @@ impl Device {
     /// Leaves the function's context current.
     pub(crate) fn of(function: &CudaFunction, planned: Option<&Planned<'_>>) -> Result<Device, Error> {
         // A `CudaFunction` does not show its context, but asking it anything makes that context current.
-        let regs = attribute_of(function, sys::CUfunction_attribute::CU_FUNC_ATTRIBUTE_NUM_REGS)?;
+        let regs = attribute_of(function, CUfunction_attribute::CU_FUNC_ATTRIBUTE_NUM_REGS)?;
         Device::ask(function, regs, planned).map_err(Error::driver(DESCRIBING))
     }
 
@@ -54,16 +54,14 @@ impl Device {
         let from_source = planned.and_then(|planned| planned.compiled_up_to(cc));
         let (is_from_a_file, from_source) = (from_source.is_some(), from_source.unwrap_or_default());
         let clusters = Extended::get().filter(|_| cc.has_clusters());
+        let as_clusters = if from_source.counts_clusters { from_source } else { Compiled::default() };
+        let required_cluster = clusters.map_or(Ok(None), |clusters| clusters.required_cluster(function))?;
         let mut compiled = Compiled {
             regs: Some(regs),
             static_smem: unsigned(function.shared_size_bytes()?),
             barriers: from_file.barriers,
-            required_block: from_file
-                .required_block
-                .or(from_source.required_block.filter(|_| from_source.counts_clusters)),
-            required_cluster: clusters
-                .map_or(Ok(None), |clusters| clusters.required_cluster(function))?
-                .or(from_source.required_cluster.filter(|_| from_source.counts_clusters)),
+            required_block: from_file.required_block.or(as_clusters.required_block),
+            required_cluster: required_cluster.or(as_clusters.required_cluster),
             needs_cluster: clusters.map_or(Ok(false), |clusters| clusters.needs_cluster(function))?,
             max_cluster: from_source.max_cluster,
             overruns: from_file.overruns,
@@ -81,24 +79,15 @@ impl Device {
         {
             compiled.max_threads = Some(max_threads);
         }
-        Ok(Device {
-            target: target.with(compiled),
-            sms: get(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?,
-            handle,
-            context,
-            is_from_a_file,
-        })
+        let sms = get(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?;
+        Ok(Device { target: target.with(compiled), sms, handle, context, is_from_a_file })
     }
 
     pub(crate) fn require_cooperative(&self) -> Result<(), Error> {
         let is_able = attribute(self.handle, DeviceAttribute::CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH);
-        match is_able.map_err(Error::driver("describe the device"))? {
-            0 => Err(Error::Unsupported {
-                key: "cooperative",
-                needs: "a device that supports cooperative launches",
-            }),
-            _ => Ok(()),
-        }
+        let unsupported =
+            Error::Unsupported { key: "cooperative", needs: "a device that supports cooperative launches" };
+        if is_able.map_err(Error::driver("describe the device"))? == 0 { Err(unsupported) } else { Ok(()) }
     }
 
     #[inline(always)]
@@ -127,10 +116,8 @@ pub(crate) fn current() -> Result<(sys::CUdevice, Cc), DriverError> {
     // SAFETY: the pointer is to a live `CUdevice`.
     unsafe { sys::cuCtxGetDevice(&mut handle) }.result()?;
     let major = attribute(handle, DeviceAttribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?;
-    Ok((
-        handle,
-        Cc::new(major, attribute(handle, DeviceAttribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?),
-    ))
+    let minor = attribute(handle, DeviceAttribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?;
+    Ok((handle, Cc::new(major, minor)))
 }
 
 pub(crate) fn describe(handle: sys::CUdevice, cc: Cc) -> String {
@@ -149,17 +136,13 @@ pub(crate) fn unsigned(count: i32) -> u32 {
 
 /// The dynamic shared bytes that the function can be launched with.
 pub(crate) fn opted_in(function: &CudaFunction) -> Result<u32, Error> {
-    attribute_of(function, sys::CUfunction_attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES)
+    attribute_of(function, CUfunction_attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES)
 }
 
-pub(crate) fn attribute_of(
-    function: &CudaFunction,
-    attribute: sys::CUfunction_attribute,
-) -> Result<u32, Error> {
+pub(crate) fn attribute_of(function: &CudaFunction, attribute: CUfunction_attribute) -> Result<u32, Error> {
     // cudarc first returns any error that it has stored in the context. The same call then succeeds.
     function.get_attribute(attribute).map(unsigned).map_err(|source| {
-        Error::driver(if function.get_attribute(attribute).is_ok() { EARLIER_CALL } else { DESCRIBING })(
-            source,
-        )
+        let action = if function.get_attribute(attribute).is_ok() { EARLIER_CALL } else { DESCRIBING };
+        Error::driver(action)(source)
     })
 }

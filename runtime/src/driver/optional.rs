@@ -12,6 +12,7 @@ use std::sync::LazyLock;
 
 pub(crate) type LaunchEx =
     unsafe extern "C" fn(&ExtendedConfig, CUfunction, *mut *mut c_void, *mut *mut c_void) -> CUresult;
+type Answer<T> = Result<T, DriverError>;
 type ClusterQuery = unsafe extern "C" fn(&mut c_int, CUfunction, &ExtendedConfig) -> CUresult;
 
 /// The calls for launches with attributes, such as a cluster. From CUDA 11.8.
@@ -53,20 +54,18 @@ fn loaded_driver() -> Option<Library> {
 }
 
 /// The count of a function's parameters, which a driver tells from CUDA 13.2.
-pub(crate) fn param_count(function: &CudaFunction) -> Result<Option<usize>, DriverError> {
+pub(crate) fn param_count(function: &CudaFunction) -> Answer<Option<usize>> {
     type Count = unsafe extern "C" fn(CUfunction, &mut usize) -> CUresult;
-    let mut count = 0;
+    let (handle, mut count) = (handles::of_function(function), 0);
     // SAFETY: that is the call's signature, and `function` keeps its handle alive.
-    match unsafe {
-        symbol::<Count>("cuFuncGetParamCount").map(|ask| ask(handles::of_function(function), &mut count))
-    } {
+    match unsafe { symbol::<Count>("cuFuncGetParamCount").map(|ask| ask(handle, &mut count)) } {
         None | Some(CUresult::CUDA_ERROR_NOT_SUPPORTED) => Ok(None),
         Some(status) => status.result().map(|()| Some(count)),
     }
 }
 
 /// The sizes of a function's parameters, up to `most` of them, which a driver tells from CUDA 12.4.
-pub(crate) fn param_sizes(function: &CudaFunction, most: usize) -> Result<Option<Vec<usize>>, DriverError> {
+pub(crate) fn param_sizes(function: &CudaFunction, most: usize) -> Answer<Option<Vec<usize>>> {
     type Info = unsafe extern "C" fn(CUfunction, usize, &mut usize, &mut usize) -> CUresult;
     // SAFETY: that is the call's signature.
     let Some(ask) = (unsafe { symbol::<Info>("cuFuncGetParamInfo") }) else { return Ok(None) };
@@ -106,10 +105,10 @@ pub(crate) fn function_names(module: &CudaModule) -> Option<Vec<String>> {
     unsafe { symbol::<Count>("cuModuleGetFunctionCount")?(&mut count, handle) }.result().ok()?;
     let mut functions = vec![std::ptr::null_mut(); count as usize];
     if count > 0 {
+        let list = functions.as_mut_ptr();
         // SAFETY: the same, and `functions` has room for `count` handles.
-        unsafe { symbol::<List>("cuModuleEnumerateFunctions")?(functions.as_mut_ptr(), count, handle) }
-            .result()
-            .ok()?;
+        let status = unsafe { symbol::<List>("cuModuleEnumerateFunctions")?(list, count, handle) };
+        status.result().ok()?;
     }
     // SAFETY: a module keeps its functions alive.
     functions.into_iter().map(|function| unsafe { name_of(function) }).collect()
@@ -143,7 +142,7 @@ impl Extended {
         *CALLS
     }
 
-    fn attribute(&self, function: &CudaFunction, attribute: c_int) -> Result<u32, DriverError> {
+    fn attribute(&self, function: &CudaFunction, attribute: c_int) -> Answer<u32> {
         let mut answer = 0;
         // SAFETY: `function` keeps its handle alive.
         unsafe { (self.get_attribute)(&mut answer, attribute, handles::of_function(function)) }.result()?;
@@ -151,22 +150,19 @@ impl Extended {
     }
 
     /// The cluster of `__cluster_dims__`.
-    pub(crate) fn required_cluster(&self, function: &CudaFunction) -> Result<Option<[u32; 3]>, DriverError> {
+    pub(crate) fn required_cluster(&self, function: &CudaFunction) -> Answer<Option<[u32; 3]>> {
         const REQUIRED_CLUSTER_DIMS: [c_int; 3] = [11, 12, 13];
-        let mut dims = [0; 3];
-        for (size, attribute) in dims.iter_mut().zip(REQUIRED_CLUSTER_DIMS) {
-            *size = self.attribute(function, attribute)?;
-        }
-        Ok(dims.iter().all(|&size| size > 0).then_some(dims))
+        let [x, y, z] = REQUIRED_CLUSTER_DIMS.map(|attribute| self.attribute(function, attribute));
+        Ok(Some([x?, y?, z?]).filter(|dims| !dims.contains(&0)))
     }
 
     /// Whether the kernel cannot be launched without a cluster.
-    pub(crate) fn needs_cluster(&self, function: &CudaFunction) -> Result<bool, DriverError> {
+    pub(crate) fn needs_cluster(&self, function: &CudaFunction) -> Answer<bool> {
         const CLUSTER_SIZE_MUST_BE_SET: c_int = 10;
         Ok(self.attribute(function, CLUSTER_SIZE_MUST_BE_SET)? != 0)
     }
 
-    pub(crate) fn allow_non_portable(&self, function: &CudaFunction) -> Result<(), DriverError> {
+    pub(crate) fn allow_non_portable(&self, function: &CudaFunction) -> Answer<()> {
         const NON_PORTABLE_CLUSTER_SIZE_ALLOWED: c_int = 14;
         // SAFETY: `function` keeps its handle alive.
         unsafe { (self.set_attribute)(handles::of_function(function), NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 1) }
@@ -174,29 +170,25 @@ impl Extended {
     }
 
     /// The most blocks that a cluster can have.
-    pub(crate) fn max_cluster(
-        &self,
-        function: &CudaFunction,
-        config: LaunchConfig,
-    ) -> Result<u32, DriverError> {
-        ask(self.max_size, function, &ExtendedConfig::new(config, std::ptr::null_mut(), &[]))
+    pub(crate) fn max_cluster(&self, function: &CudaFunction, config: LaunchConfig) -> Answer<u32> {
+        ask(self.max_size, function, config, &[])
     }
 
     /// The clusters that the device holds at once. The grid of `config` is one cluster.
-    pub(crate) fn max_active_clusters(
-        &self,
-        function: &CudaFunction,
-        config: LaunchConfig,
-    ) -> Result<u32, DriverError> {
-        let attributes = [Attribute::cluster(config.grid_dim.into())];
-        ask(self.max_active, function, &ExtendedConfig::new(config, std::ptr::null_mut(), &attributes))
+    pub(crate) fn max_active_clusters(&self, function: &CudaFunction, config: LaunchConfig) -> Answer<u32> {
+        ask(self.max_active, function, config, &[Attribute::cluster(config.grid_dim.into())])
     }
 }
 
-fn ask(query: ClusterQuery, function: &CudaFunction, config: &ExtendedConfig) -> Result<u32, DriverError> {
-    let mut answer = 0;
+fn ask(
+    query: ClusterQuery,
+    function: &CudaFunction,
+    config: LaunchConfig,
+    with: &[Attribute],
+) -> Answer<u32> {
+    let (config, mut answer) = (ExtendedConfig::new(config, std::ptr::null_mut(), with), 0);
     // SAFETY: `function` keeps its handle alive, and a null stream stands for the current context.
-    unsafe { query(&mut answer, handles::of_function(function), config) }.result()?;
+    unsafe { query(&mut answer, handles::of_function(function), &config) }.result()?;
     Ok(answer.max(0).unsigned_abs())
 }
 

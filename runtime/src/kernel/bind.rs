@@ -61,29 +61,27 @@ impl Plan {
 fn inspect(plan: &Plan, function: &CudaFunction) -> Result<(Plan, Device), Error> {
     let describe = |plan: Plan| Ok((plan, Device::of(function, Some(&plan.planned))?));
     let (plan, device) = describe(*plan)?;
-    if plan.has_arms() { describe(plan.arm_for(device.target.cc)?) } else { Ok((plan, device)) }
+    if plan.arms.is_empty() { Ok((plan, device)) } else { describe(plan.arm_for(device.target.cc)?) }
 }
 
 fn prepare(plan: &Plan, function: CudaFunction, device: Device) -> Result<Bound, Error> {
     let planned = plan.planned.on(&device.target);
     // A plan with ranges is of use as long as its smallest launch can run.
-    let (smallest, largest) = planned.block_bounds();
+    let (smallest, _) = planned.block_bounds();
     refuse(planned.fault(smallest, planned.spec().dynamic_smem(volume(smallest)).0))?;
     refuse(planned.cluster_fault())?;
     let mode = mode(&function, &planned)?;
 
-    let smem_limit = configure(&function, &planned, largest, plan.opts_in)?;
+    let smem_limit = configure(&function, &planned, plan.opts_in)?;
     if let Some((cluster, calls)) = planned.cluster().zip(Extended::get())
         && volume(cluster) > PORTABLE_CLUSTER.into()
     {
         calls.allow_non_portable(&function).map_err(Error::driver("allow a large cluster"))?;
     }
     let (config, fault) = (plan.config_for([1; 3]), planned.fault(planned.block(), planned.dynamic_smem()));
-    let resident = match fault {
-        Some(_) => 0,
-        None => Judge::new(&function, &device, &planned, None)
-            .resident(planned.block(), config.shared_mem_bytes)?,
-    };
+    let judge = Judge::new(&function, &device, &planned, None);
+    let resident =
+        if fault.is_some() { 0 } else { judge.resident(planned.block(), config.shared_mem_bytes)? };
     let tiling = planned.tiling(planned.block()).resident(resident, device.sms);
     let (kept, known) = (Kept { smem_limit, resident }, Known::of(&function));
     let (names, scope) = (&[], Scope::Whole);
@@ -120,17 +118,9 @@ fn can_wait(function: &CudaFunction) -> Result<bool, Error> {
 }
 
 /// Sets the carveout and opts in. Returns the dynamic shared bytes that a launch may then have.
-fn configure(
-    function: &CudaFunction,
-    planned: &Planned<'_>,
-    largest: [u32; 3],
-    opts_in: bool,
-) -> Result<u32, Error> {
-    let set = |attribute, value: u32| {
-        function
-            .set_attribute(attribute, value as i32)
-            .map_err(Error::driver("set the kernel's shared memory"))
-    };
+fn configure(function: &CudaFunction, planned: &Planned<'_>, opts_in: bool) -> Result<u32, Error> {
+    let failed = Error::driver("set the kernel's shared memory");
+    let set = |attribute, value: u32| function.set_attribute(attribute, value as i32).map_err(failed);
     let (spec, target) = (planned.spec(), &planned.targets()[0]);
     if let Some(percent) = spec.get(Key::Carveout).filter(|_| !target.arch.carveouts_kib().is_empty()) {
         set(Attribute::CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT, percent)?;
@@ -140,7 +130,7 @@ fn configure(
     let wanted = match spec.smem_bounds() {
         // The function's sites bring their own bytes, which nothing bounds.
         None if opts_in => room,
-        _ => spec.dynamic_smem(volume(largest)).1.min(room.into()) as u32,
+        _ => spec.dynamic_smem(volume(planned.block_bounds().1)).1.min(room.into()) as u32,
     };
     let without_opt_in = DEFAULT_SMEM.saturating_sub(static_smem);
     if wanted <= without_opt_in {

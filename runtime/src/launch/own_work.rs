@@ -24,13 +24,11 @@ impl OwnWork {
     pub(super) fn check(self, config: LaunchConfig, axes: u32) -> Result<(), Error> {
         let (grid, block): ([u32; 3], [u32; 3]) = (config.grid_dim.into(), config.block_dim.into());
         let covered = |axis: usize, share| match share {
-            Share::PerThread(items) => {
-                Number::from(grid[axis]) * Number::from(block[axis]) * Number::from(items)
-            }
-            Share::PerBlock(items) => Number::from(grid[axis]) * Number::from(items),
+            Share::PerThread(items) => grid[axis] as Number * block[axis] as Number * items as Number,
+            Share::PerBlock(items) => grid[axis] as Number * items as Number,
         };
         let number = |items: Extent| Some(items.sizes[0]).filter(|&items| !is_marker(items));
-        let (fault, words): (Fault, _) = match self {
+        let (fault, words) = match self {
             OwnWork::Index { limit, share, loop_end } => {
                 // A loop ends only after it has stepped past the work.
                 let last =
@@ -39,12 +37,8 @@ impl OwnWork {
                     return Ok(());
                 }
                 let fault = Fault::IndexOverflow { axis: Axis::X, last, limit };
-                (
-                    fault,
-                    format!(
-                        "{fault}\n  = help: widen the kernel's index, or split the work into several launches"
-                    ),
-                )
+                let help = "widen the kernel's index, or split the work into several launches";
+                (fault, format!("{fault}\n  = help: {help}"))
             }
             OwnWork::Axis { axis, text, items, share } => {
                 let (items, covered) = (number(items).unwrap_or(0), covered(axis, share));

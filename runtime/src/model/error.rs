@@ -247,6 +247,7 @@ pub fn unmet(condition: &'static str, values: &[(&'static str, &dyn Debug)]) -> 
 }
 
 impl Display for Error {
+    #[rustfmt::skip] // A message reads best on one line.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Error::OutOfBounds { witness, help }
@@ -260,50 +261,22 @@ impl Display for Error {
                     write!(f, "{} `{part}` is {value}", if index == 0 { ", but" } else { " and" })
                 })
             }
-            Error::WrongContext { kernel_device, stream_device } => write!(
-                f,
-                "the stream is from another context (on device {stream_device}) than the kernel (on device {kernel_device})"
-            ),
-            Error::Overflow { key, part: Some(part) } => {
-                write!(f, "with these arguments, `{part}` in `{key}` is out of range or divides by zero")
-            }
-            Error::Overflow { key, part: None } => {
-                write!(f, "with these arguments, `{key}` overflows, is negative or divides by zero")
-            }
+            Error::WrongContext { kernel_device, stream_device } =>
+                write!(f, "the stream is from another context (on device {stream_device}) than the kernel (on device {kernel_device})"),
+            Error::Overflow { key, part: Some(part) } => write!(f, "with these arguments, `{part}` in `{key}` is out of range or divides by zero"),
+            Error::Overflow { key, part: None } => write!(f, "with these arguments, `{key}` overflows, is negative or divides by zero"),
             Error::NoArm { cc } => write!(f, "`match cc` has no arm for this device, which is cc {cc}"),
-            Error::NotInFamily { name, pattern } => {
-                write!(
-                    f,
-                    "`{}` does not match `name = {pattern:?}`, so it has not been checked",
-                    name.escape_debug()
-                )
-            }
+            Error::NotInFamily { name, pattern } =>
+                write!(f, "`{}` does not match `name = {pattern:?}`, so it has not been checked", name.escape_debug()),
             Error::Unsupported { key, needs } => write!(f, "`{key}` needs {needs}"),
-            Error::Misaligned { index, address, align } => write!(
-                f,
-                "parameter {} is at {address:#x}, but the kernel needs an address that is a multiple of {align}",
-                index + 1
-            ),
-            Error::Load { source, .. } | Error::Launch { source, .. } | Error::Driver { source, .. }
-                if is_sticky(*source) =>
-            {
-                write!(
-                    f,
-                    "an earlier kernel has failed, and its context can launch nothing more; `CUDA_LAUNCH_BLOCKING=1` or compute-sanitizer shows which ({:?})",
-                    source.0
-                )
-            }
-            Error::Load { kernel, source, cause } => {
-                failed(f, format_args!("load the kernel `{}`", kernel.escape_debug()), cause, source)
-            }
+            Error::Misaligned { index, address, align } =>
+                write!(f, "parameter {} is at {address:#x}, but the kernel needs an address that is a multiple of {align}", index + 1),
+            Error::Load { source, .. } | Error::Launch { source, .. } | Error::Driver { source, .. } if is_sticky(*source) =>
+                write!(f, "an earlier kernel has failed, and its context can launch nothing more; `CUDA_LAUNCH_BLOCKING=1` or compute-sanitizer shows which ({:?})", source.0),
+            Error::Load { kernel, source, cause } => failed(f, &format!("load the kernel `{}`", kernel.escape_debug()), cause, source),
             Error::Launch { kernel, grid, block, smem_bytes, device, source, likely_cause } => {
-                write!(
-                    f,
-                    "the driver refused to launch `{kernel}` with grid {}, block {} and {smem_bytes} dynamic shared bytes on {device} ({:?})",
-                    Dims(*grid),
-                    Dims(*block),
-                    source.0
-                )?;
+                write!(f, "the driver refused to launch `{kernel}` with grid {}, block {}", Dims(*grid), Dims(*block))?;
+                write!(f, " and {smem_bytes} dynamic shared bytes on {device} ({:?})", source.0)?;
                 likely_cause.iter().try_for_each(|cause| write!(f, "\n  = note: {cause}"))
             }
             Error::Driver { action, source, cause } => failed(f, action, cause, source),
@@ -316,12 +289,7 @@ impl Display for Error {
     }
 }
 
-fn failed(
-    f: &mut fmt::Formatter<'_>,
-    action: impl Display,
-    cause: &Words,
-    source: &DriverError,
-) -> fmt::Result {
+fn failed(f: &mut fmt::Formatter<'_>, action: &str, cause: &Words, source: &DriverError) -> fmt::Result {
     let cause = cause.as_ref().map_or(String::new(), |cause| format!(": {cause}"));
     let (headline, notes) = cause.split_at(cause.find('\n').unwrap_or(cause.len()));
     write!(f, "the driver failed to {action}{headline} ({:?}){notes}", source.0)

@@ -31,7 +31,7 @@ pub struct Plan {
     /// Whether its function binds a kernel and then launches it with bytes of its own choice.
     pub(crate) opts_in: bool,
     /// With `match cc`, the plan for each run of capabilities. `planned` is then that of the oldest target.
-    arms: &'static [Arm],
+    pub(crate) arms: &'static [Arm],
     /// What `with_block` and `with_smem` have chosen, which must hold for the real device's arm too.
     narrowed: (Option<Extent>, Option<u64>),
 }
@@ -48,10 +48,9 @@ pub const fn plan(
     block: [u32; 3],
     opts_in: bool,
 ) -> Plan {
-    let planned = if block[0] == 0 {
-        Planned::new(targets, spec)
-    } else {
-        Planned::with_known_block(targets, spec, block)
+    let planned = match block {
+        [0, ..] => Planned::new(targets, spec),
+        _ => Planned::with_known_block(targets, spec, block),
     };
     Plan { planned, name, opts_in, arms: &[], narrowed: (None, None) }
 }
@@ -62,10 +61,6 @@ pub const fn with_arms(plan: Plan, arms: &'static [Arm]) -> Plan {
 }
 
 impl Plan {
-    pub(crate) fn has_arms(&self) -> bool {
-        !self.arms.is_empty()
-    }
-
     /// The plan for a real device.
     pub(crate) fn arm_for(&self, cc: Cc) -> Result<Plan, Error> {
         let arm = self.arms.iter().find(|(first, last, _)| (*first..=*last).contains(&cc.sm()));
@@ -119,11 +114,8 @@ impl Plan {
     /// A block whose threads are outside the range; without a range, any but the plan's own.
     pub fn with_block(&self, block: impl Work) -> Result<Plan, Error> {
         let block = block.extent();
-        Ok(Plan {
-            planned: self.planned.with_block(block)?,
-            narrowed: (Some(block), self.narrowed.1),
-            ..*self
-        })
+        let planned = self.planned.with_block(block)?;
+        Ok(Plan { planned, narrowed: (Some(block), self.narrowed.1), ..*self })
     }
 
     /// The plan with one size out of its range of `smem`. Bytes for `smem_per_thread` come on top.
@@ -141,11 +133,8 @@ impl Plan {
     /// # Errors
     /// A size outside the range; without a range, any but the plan's own.
     pub fn with_smem(&self, bytes: usize) -> Result<Plan, Error> {
-        Ok(Plan {
-            planned: self.planned.with_smem(bytes as u64)?,
-            narrowed: (self.narrowed.0, Some(bytes as u64)),
-            ..*self
-        })
+        let planned = self.planned.with_smem(bytes as u64)?;
+        Ok(Plan { planned, narrowed: (self.narrowed.0, Some(bytes as u64)), ..*self })
     }
 
     /// Checks a launch by its own block, grid and bytes, as a constant one is at compile time, and

@@ -95,11 +95,10 @@ fn text(ptx: &Ptx) -> Option<String> {
         None if head.starts_with(b"Ptx(Binary([127, ") || head.starts_with(b"Ptx(Binary([80, 237") => {
             return None;
         }
-        None => inside()?
-            .trim_matches(['[', ']'])
-            .split(", ")
-            .map(|byte| byte.parse().ok())
-            .collect::<Option<_>>()?,
+        None => {
+            let list = inside()?;
+            list.trim_matches(['[', ']']).split(", ").map(|byte| byte.parse().ok()).collect::<Option<_>>()?
+        }
     };
     as_text(&bytes).map(Into::into)
 }
@@ -130,13 +129,8 @@ fn log(ptx: &str) -> Option<String> {
     let mut values = [log.as_mut_ptr().cast(), std::ptr::without_provenance_mut(LOG_BYTES - 1)];
     // SAFETY: both arrays have two elements, and `log` has the bytes that the second names. Nothing else has `module`.
     unsafe {
-        let status = sys::cuModuleLoadDataEx(
-            &mut module,
-            ptx.as_ptr().cast(),
-            2,
-            options.as_mut_ptr(),
-            values.as_mut_ptr(),
-        );
+        let (options, values) = (options.as_mut_ptr(), values.as_mut_ptr());
+        let status = sys::cuModuleLoadDataEx(&mut module, ptx.as_ptr().cast(), 2, options, values);
         _ = status.result().and_then(|()| result::module::unload(module));
     }
     let log = CStr::from_bytes_until_nul(&log).ok()?.to_string_lossy();
@@ -151,9 +145,8 @@ fn cause(error: DriverError, text: &str) -> Words {
     const INVALID_PTX: u32 = 218;
     const UNSUPPORTED_PTX_VERSION: u32 = 222;
     let directive = |name| {
-        text.lines().find_map(|line| {
-            line.trim().strip_prefix(name)?.split([' ', '\t', ',']).find(|word| !word.is_empty())
-        })
+        let rest = text.lines().find_map(|line| line.trim().strip_prefix(name))?;
+        rest.split([' ', '\t', ',']).find(|word| !word.is_empty())
     };
     let version = directive(".version").and_then(|version| version.split_once('.'));
     let version = version.and_then(|(major, minor)| major.parse().ok().zip(minor.parse().ok()));
@@ -179,11 +172,8 @@ type Version = (u32, u32);
 
 fn too_new(ptx: Option<Version>, cuda: Version) -> String {
     let text = |(major, minor): Version| format!("{major}.{minor}");
-    let (ptx, newest, cuda) = (
-        ptx.map_or("newer".into(), |ptx| format!("version {}", text(ptx))),
-        text(newest_ptx(cuda)),
-        text(cuda),
-    );
+    let ptx = ptx.map_or("newer".into(), |ptx| format!("version {}", text(ptx)));
+    let (newest, cuda) = (text(newest_ptx(cuda)), text(cuda));
     format!(
         "the PTX is {ptx}, but the driver is that of CUDA {cuda} and reads versions up to {newest}; update the driver, or compile with a toolkit or NVRTC of CUDA {cuda} or older"
     )
