@@ -6,21 +6,20 @@ use crate::parse::call::Call;
 use crate::parse::diagnostics::{At, Diagnostics};
 use crate::resolve::from;
 use crate::resolve::setup;
-use crate::resolve::string::{self, Input};
+use crate::resolve::string;
 use launch_config_arch::check::Lint;
 
 /// `None` after an error.
-fn names(call: &Call, inputs: &mut Vec<Input>, out: &mut Diagnostics) -> Option<Vec<(String, At)>> {
+fn names(call: &Call, out: &mut Diagnostics) -> Option<Vec<(String, At)>> {
     let expected = "a kernel is a name, a string or a list of strings";
-    let names =
-        call.names.iter().map(|name| Some((string::read(name, expected, inputs, out)?, At::of(name))));
+    let names = call.names.iter().map(|name| Some((string::read(name, expected, out)?, At::of(name))));
     names.collect::<Option<Vec<_>>>().filter(|names| !names.is_empty())
 }
 
 /// Returns the arguments that are left to the compiler, or `None` if the kernel is not found.
-pub fn check(call: &Call, inputs: &mut Vec<Input>, out: &mut Diagnostics) -> Option<Vec<Open>> {
-    let levels = setup::levels(&call.options, inputs, out);
-    let facts = from::lookup(call.options.value("from"), &names(call, inputs, out)?, inputs, out)?;
+pub fn check(call: &Call, out: &mut Diagnostics) -> Option<Vec<Open>> {
+    let levels = setup::levels(&call.options, out);
+    let facts = from::lookup(call.options.value("from"), &names(call, out)?, out)?;
     // That some target lacks the kernel has nothing to do with its arguments.
     for (lint, weight, at, message) in facts.lints.iter().filter(|(lint, ..)| *lint != Lint::MissingKernel) {
         out.weighed(&levels, *lint, *weight, *at, message);
@@ -45,6 +44,6 @@ pub fn check(call: &Call, inputs: &mut Vec<Input>, out: &mut Diagnostics) -> Opt
 /// The names of all the kernels that the call could name.
 pub fn candidates(call: &Call) -> Vec<String> {
     let all = [("*".into(), call.kernel_at)];
-    let facts = from::lookup(call.options.value("from"), &all, &mut Vec::new(), &mut Diagnostics::default());
+    let facts = from::lookup(call.options.value("from"), &all, &mut Diagnostics::default());
     facts.into_iter().flat_map(|facts| facts.members).map(|member| member.name).collect()
 }

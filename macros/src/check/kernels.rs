@@ -60,7 +60,9 @@ impl Finder<'_> {
         let second = first.0.setup.facts.is_none().then(|| inheriting(&["crate"]));
         let (called, found) = second.filter(|(second, _)| second.setup.facts.is_some()).unwrap_or(first);
         // After a mistake in the call, `args!` itself says what is wrong.
-        out.0.extend(found.0.into_iter().filter(|_| !call.names.is_empty()));
+        if !call.names.is_empty() {
+            out.append(found);
+        }
         called
     }
 
@@ -80,9 +82,11 @@ impl Finder<'_> {
         let (together, found) = self.with_names(from, &names);
         // The kernels need not suit one plan unless the function asks `PLAN` for a config.
         if self.body.asks_the_plan() {
-            out.0.extend(found.0);
+            out.append(found);
         } else if found.errors() > 0 {
             return calls[0].setup.clone();
+        } else {
+            out.inputs.extend(found.inputs);
         }
         together
     }
@@ -91,11 +95,12 @@ impl Finder<'_> {
     /// the setup then has the targets of `from`, and no facts.
     pub fn own(&self, may_be_unnamed: bool, out: &mut Diagnostics) -> Setup {
         let (setup, found) = self.setup(self.attr, quote!());
-        let (mut attr, all, mut inputs) = (self.attr.clone(), [("*".into(), setup.targets_at)], Vec::new());
+        let (mut attr, all, mut read) =
+            (self.attr.clone(), [("*".into(), setup.targets_at)], Diagnostics::default());
         let is_unnamed = may_be_unnamed && setup.facts.is_none() && attr.get("name").is_none();
-        let mut lookup = |from| from::lookup(Some(from), &all, &mut inputs, &mut Diagnostics::default());
+        let mut lookup = |from| from::lookup(Some(from), &all, &mut read);
         let Some(facts) = self.attr.value("from").filter(|_| is_unnamed).and_then(&mut lookup) else {
-            out.0.extend(found.0);
+            out.append(found);
             return setup;
         };
         attr.remove("from");
@@ -103,7 +108,8 @@ impl Finder<'_> {
         let cc = attr.get("cc").or(attr.get("gpu")).is_none().then(|| quote!(cc = [#(#ccs),*],));
         // Without the kernel's figures, its occupancy is a guess.
         let (setup, found) = self.setup(&attr, quote!(#cc allow(low_occupancy, better_block)));
-        out.0.extend(found.0);
-        Setup { inputs, ..setup }
+        out.append(found);
+        out.inputs.extend(read.inputs);
+        setup
     }
 }

@@ -13,7 +13,7 @@ use std::mem::take;
 use syn::Expr;
 
 pub fn expand(tokens: TokenStream) -> TokenStream {
-    let (mut shared, mut found, mut inputs) = (Shared::default(), Diagnostics::default(), Vec::new());
+    let (mut shared, mut found) = (Shared::default(), Diagnostics::default());
     let Some(call) = Call::parse(tokens.clone(), &mut found) else {
         shared.report_outermost(found);
         let errors = shared.take_outermost();
@@ -21,8 +21,7 @@ pub fn expand(tokens: TokenStream) -> TokenStream {
         let builder = tokens.into_iter().take_while(|token| token.to_string() != ",");
         return quote!({ #errors #(#builder)* });
     };
-    let (krate, open) = (call.options.crate_path(&mut found), call::check(&call, &mut inputs, &mut found));
-    shared.track(&inputs);
+    let (krate, open) = (call.options.crate_path(&mut found), call::check(&call, &mut found));
     // Inside a constant of their own, the errors do not keep the compiler from checking the function's types.
     let (lc, mut items) = (quote!(#krate::__private), shared.checks(&[], found, &[]).under(&[]));
     items.extend(shared.take_outermost());

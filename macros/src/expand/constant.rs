@@ -26,7 +26,6 @@ pub fn expand(
     context.attr.refuse_signature_keys(&mut found);
     let folder = Folder { around: &context.around, params: &[], declared: &|_| None };
     let setup = Setup::new(&context.attr, ident, &folder, &mut found);
-    shared.track(&setup.inputs);
     // A constant's `config` asks for the attribute's shared memory. The macro cannot see whether the code that uses
     // it opts in.
     let usage = Usage { configures: true, opts_in: true, ..Usage::default() };

@@ -62,7 +62,6 @@ pub fn expand(
         true => finder.own(may_be_unnamed, &mut found),
         false => finder.together(&calls, &mut found),
     };
-    calls.iter().map(|call| &call.setup).chain([&setup]).for_each(|setup| shared.track(&setup.inputs));
 
     let usage = Usage { ignores_block: !body.asks_the_plan() && attr.get("block").is_none(), ..body.usage() };
     let deferred = if is_meant { launch::attribute(&setup, usage, &mut found) } else { Vec::new() };
@@ -72,8 +71,8 @@ pub fn expand(
     } else if lacks_a_kernel && (has_arguments || is_meant) {
         verdict::warn(Unchecked::NoKernel, ident.span().into(), &setup, &mut found);
     }
-    let mut first = shared.take_outermost();
-    first.extend(shared.checks(&context.conditions, found, &deferred).under(&[]));
+    let checks = shared.checks(&context.conditions, found, &deferred).under(&[]);
+    let mut first = TokenStream::from_iter([shared.take_outermost(), checks]);
 
     let (mut edits, lc) = (Edits::default(), plan::private(&setup));
     let plan = plan::plan(&setup, "", body.opt_ins > 0 && body.has_own_sites());

@@ -226,7 +226,7 @@ impl VisitMut for InnerItems<'_> {
 /// The warnings for an item that has no setup of its own.
 fn unchecked(context: &Context, why: Unchecked, places: Vec<Span>) -> Diagnostics {
     let mut found = Diagnostics::default();
-    let levels = setup::levels(&context.attr, &mut Vec::new(), &mut found);
+    let levels = setup::levels(&context.attr, &mut found);
     places.into_iter().for_each(|at| found.lint(&levels, why.lint(), at, why.message(false)));
     found
 }

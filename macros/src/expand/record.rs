@@ -20,15 +20,15 @@ pub fn expand(
     mut found: Diagnostics,
     shared: &mut Shared,
 ) -> TokenStream {
-    let (attr, mut inputs) = (&context.attr, Vec::new());
+    let attr = &context.attr;
     for own in attr.settings.iter().filter(|own| own.depth == 0 && own.key.number.is_some()) {
         found.error(
             own.span,
             format_args!("`{}` is about a launch, and means nothing on a struct", own.key.name),
         );
     }
-    let (krate, levels) = (attr.crate_path(&mut found), setup::levels(attr, &mut inputs, &mut found));
-    let layout = from::layout(from, attr, &item.ident, &mut inputs, &mut found);
+    let (krate, levels) = (attr.crate_path(&mut found), setup::levels(attr, &mut found));
+    let layout = from::layout(from, attr, &item.ident, &mut found);
     let layout = layout.and_then(|layout| {
         layout
             .map_err(|(weight, why)| found.weighed(&levels, Lint::StaleLock, weight, At::of(from), why))
@@ -38,7 +38,6 @@ pub fn expand(
         let (pairs, unpaired) = record::pairs(item, layout, &mut found)?;
         Some(types::record(&item.ident, &pairs, unpaired, layout.size, &levels, &quote!(#krate::__private)))
     });
-    shared.track(&inputs);
     let mut checks = shared.checks(&context.conditions, found, &[]);
     checks.items.extend(comparison);
     checks.under(&context.conditions)

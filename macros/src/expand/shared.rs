@@ -3,8 +3,7 @@
 use crate::check::launch::Deferred;
 use crate::emit::deferred::Checks;
 use crate::emit::diagnostics;
-use crate::parse::diagnostics::{At, Diagnostic, Diagnostics};
-use crate::resolve::string::Input;
+use crate::parse::diagnostics::{At, Diagnostic, Diagnostics, Input};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use std::collections::HashSet;
@@ -36,15 +35,20 @@ impl Shared {
         places.is_none_or(|places| self.said.insert((places, format!("{}{what}", quote!(#(#conditions)*)))))
     }
 
-    /// The code for those of the diagnostics and deferred checks that are new.
+    /// The code for those of the diagnostics and deferred checks that are new. The inputs wait for `take_outermost`.
     pub fn checks(
         &mut self,
         conditions: &[Attribute],
         found: Diagnostics,
         deferred: &[Deferred<'_>],
     ) -> Checks {
+        for input in found.inputs {
+            if !self.inputs.contains(&input) {
+                self.inputs.push(input);
+            }
+        }
         // The compiler drops a repeated error by itself. It keeps a warning, whose text has the function's name.
-        let new = found.0.iter().filter(|diagnostic| match diagnostic {
+        let new = found.list.iter().filter(|diagnostic| match diagnostic {
             Diagnostic::Warning(at, _, message) => self.is_new(conditions, &[*at], message),
             _ => true,
         });
@@ -58,14 +62,6 @@ impl Shared {
     pub fn report_outermost(&mut self, found: Diagnostics) {
         let items = self.checks(&[], found, &[]).items;
         self.outermost.extend(items);
-    }
-
-    pub fn track(&mut self, inputs: &[Input]) {
-        for input in inputs {
-            if !self.inputs.contains(input) {
-                self.inputs.push(input.clone());
-            }
-        }
     }
 
     /// Takes the items that go beside the annotated item itself. For a member of it, there are none.

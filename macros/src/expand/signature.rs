@@ -39,7 +39,6 @@ pub fn expand(
     if let (Some(flag), None) = (setup.entry(Key::CoversWork), attr.get("work")) {
         found.error(flag.at, "`covers_work` needs a written `work`");
     }
-    shared.track(&setup.inputs);
 
     let computed = ["block", "smem"].map(|key| attr.get(key)?.computed.as_ref());
     let is_even = computed[0].is_some_and(|block| crate::body::value_of(block, &around).is_power_of_two());

@@ -4,6 +4,7 @@ use launch_config_arch::check::{Level, Levels, Lint, Message, Weight};
 use proc_macro2::Span;
 use quote::ToTokens;
 use std::fmt::Display;
+use std::path::PathBuf;
 
 /// The first and last token of something to underline. Stable Rust cannot join spans.
 #[derive(Clone, Copy, Debug)]
@@ -44,12 +45,23 @@ pub enum Diagnostic {
     Warning(At, Lint, String),
 }
 
+/// Something outside the source that the macro has read. A change to it must check the crate again.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Input {
+    Variable(String),
+    File(PathBuf),
+}
+
+/// What an expansion has to tell the compiler, apart from its code.
 #[derive(Clone, Default)]
-pub struct Diagnostics(pub Vec<Diagnostic>);
+pub struct Diagnostics {
+    pub list: Vec<Diagnostic>,
+    pub inputs: Vec<Input>,
+}
 
 impl Diagnostics {
     pub fn error(&mut self, at: impl Into<At>, message: impl Display) {
-        self.0.push(Diagnostic::Error(at.into(), message.to_string()));
+        self.list.push(Diagnostic::Error(at.into(), message.to_string()));
     }
 
     /// Reports a lint that only the macro can find.
@@ -64,9 +76,14 @@ impl Diagnostics {
     pub fn at_level(&mut self, level: Level, lint: Lint, at: At, message: String) {
         match level {
             Level::Allow => {}
-            Level::Warn => self.0.push(Diagnostic::Warning(at, lint, message)),
+            Level::Warn => self.list.push(Diagnostic::Warning(at, lint, message)),
             Level::Deny => self.error(at, message),
         }
+    }
+
+    pub fn append(&mut self, other: Diagnostics) {
+        self.list.extend(other.list);
+        self.inputs.extend(other.inputs);
     }
 
     pub fn syntax(&mut self, error: syn::Error) {
@@ -75,7 +92,7 @@ impl Diagnostics {
 
     /// Comparing this before and after a step tells whether the step has failed.
     pub fn errors(&self) -> usize {
-        self.0.iter().filter(|diagnostic| matches!(diagnostic, Diagnostic::Error(..))).count()
+        self.list.iter().filter(|diagnostic| matches!(diagnostic, Diagnostic::Error(..))).count()
     }
 }
 

@@ -9,9 +9,8 @@ mod package;
 mod request;
 
 use super::facts::{Facts, Layout, Stale};
-use super::string::Input;
 use crate::parse::attr::Attr;
-use crate::parse::diagnostics::{At, Diagnostics};
+use crate::parse::diagnostics::{At, Diagnostics, Input};
 use launch_config_arch::check::{Lint, Target, Weight};
 use lock::Locked;
 use members::Found;
@@ -27,12 +26,11 @@ pub fn kernels(
     attr: &Attr,
     item: &Ident,
     targets: &[Target],
-    inputs: &mut Vec<Input>,
     out: &mut Diagnostics,
 ) -> Option<Facts> {
-    let mut request = Request::of_attribute(from, attr, item, inputs, out)?;
+    let mut request = Request::of_attribute(from, attr, item, out)?;
     request.ccs = targets.iter().map(|target| target.cc).collect();
-    let facts = read_kernels(&request, inputs).and_then(|mut facts| {
+    let facts = read_kernels(&request, &mut out.inputs).and_then(|mut facts| {
         members::require_one_launch(&facts).map_err(|message| (request.names[0].1, message))?;
         if let Some(pattern) = request.list {
             members::make_one_family(&mut facts, pattern);
@@ -44,17 +42,13 @@ pub fn kernels(
 
 /// The facts about these kernels on all targets of `from`, or else of the package's lock. Several names make one
 /// family. The caller reports [`Facts::lints`].
-pub fn lookup(
-    from: Option<&Expr>,
-    names: &[(String, At)],
-    inputs: &mut Vec<Input>,
-    out: &mut Diagnostics,
-) -> Option<Facts> {
+pub fn lookup(from: Option<&Expr>, names: &[(String, At)], out: &mut Diagnostics) -> Option<Facts> {
     let request = match from {
-        Some(from) => Request::new(from, names.into(), inputs, out)?,
+        Some(from) => Request::new(from, names.into(), out)?,
         None => Request::of_the_lock(names.into())?,
     };
-    let facts = read_kernels(&request, inputs).map_err(|(at, message)| out.error(at, message)).ok()?;
+    let facts =
+        read_kernels(&request, &mut out.inputs).map_err(|(at, message)| out.error(at, message)).ok()?;
     Some(Facts { is_family: facts.is_family || names.len() > 1, ..facts })
 }
 
@@ -63,11 +57,10 @@ pub fn layout(
     from: &Expr,
     attr: &Attr,
     item: &Ident,
-    inputs: &mut Vec<Input>,
     out: &mut Diagnostics,
 ) -> Option<Result<Layout, Stale>> {
-    let request = Request::of_attribute(from, attr, item, inputs, out)?;
-    layout::read(&request, inputs).map_err(|(at, message)| out.error(at, message)).ok()
+    let request = Request::of_attribute(from, attr, item, out)?;
+    layout::read(&request, &mut out.inputs).map_err(|(at, message)| out.error(at, message)).ok()
 }
 
 fn read_kernels(request: &Request, inputs: &mut Vec<Input>) -> Result<Facts, Refusal> {

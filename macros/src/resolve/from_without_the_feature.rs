@@ -1,50 +1,28 @@
 //! Takes the place of `from.rs` where the feature `lock` is off.
 
-// Each function has the signature of the real one.
-#![allow(clippy::ptr_arg)]
-
 use super::facts::{Facts, Layout, Stale};
-use super::string::Input;
 use crate::parse::attr::Attr;
-use crate::parse::diagnostics::{At, Diagnostics};
+use crate::parse::diagnostics::{At, Diagnostics, Input};
 use launch_config_arch::check::{Level, Lint, Target};
 use proc_macro2::Span;
 use syn::{Expr, Ident};
 
-pub fn kernels(
-    from: &Expr,
-    attr: &Attr,
-    item: &Ident,
-    _: &[Target],
-    inputs: &mut Vec<Input>,
-    out: &mut Diagnostics,
-) -> Option<Facts> {
-    layout(from, attr, item, inputs, out).and(None)
+pub fn kernels(from: &Expr, attr: &Attr, item: &Ident, _: &[Target], out: &mut Diagnostics) -> Option<Facts> {
+    layout(from, attr, item, out).and(None)
 }
 
-pub fn layout(
-    from: &Expr,
-    _: &Attr,
-    _: &Ident,
-    _: &mut Vec<Input>,
-    out: &mut Diagnostics,
-) -> Option<Result<Layout, Stale>> {
+pub fn layout(from: &Expr, _: &Attr, _: &Ident, out: &mut Diagnostics) -> Option<Result<Layout, Stale>> {
     out.error(At::of(from), "`from` needs the `lock` feature of launch-config");
     None
 }
 
-pub fn lookup(
-    _: Option<&Expr>,
-    names: &[(String, At)],
-    _: &mut Vec<Input>,
-    out: &mut Diagnostics,
-) -> Option<Facts> {
+pub fn lookup(_: Option<&Expr>, names: &[(String, At)], out: &mut Diagnostics) -> Option<Facts> {
     out.error(names.first()?.1, "`args!` needs the `lock` feature of launch-config");
     None
 }
 
 /// There is no TOML parser here. A look at the lines is enough to keep `lints` from being ignored in silence.
-pub fn package_levels(_: &mut Vec<Input>, out: &mut Diagnostics) -> Vec<(Lint, Level)> {
+pub fn package_levels(out: &mut Diagnostics) -> Vec<(Lint, Level)> {
     let dir = std::path::PathBuf::from(std::env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default());
     let manifest = std::fs::read_to_string(dir.join("Cargo.toml")).unwrap_or_default();
     let mut is_in_the_table = false;

@@ -29,13 +29,13 @@ impl Name {
             return Name { list, ..Name::default() };
         }
         let Some(list) = name_list(value) else {
-            let text = string::read(value, "", &mut Vec::new(), &mut Diagnostics::default());
+            let text = string::read(value, "", &mut Diagnostics::default());
             let leaf = is_valid(value, out).then(|| folder.leaf(value, setting.depth));
             let pattern = text.clone().filter(|text| text.contains('*'));
             return Name { leaf, pattern, text, list: Vec::new() };
         };
         let expected = "a list of names takes strings that the macro can read";
-        let read = |name| is_valid(name, out).then(|| string::read(name, expected, &mut Vec::new(), out))?;
+        let read = |name| is_valid(name, out).then(|| string::read(name, expected, out))?;
         let text = Vec::from_iter(list.into_iter().filter_map(read)).join(pattern::OR);
         let leaf = Some(folder.leaf(&Expr::Verbatim(quote::quote!(#text)), 0));
         Name { leaf, pattern: Some(text.clone()), text: Some(text), list: Vec::new() }

@@ -4,12 +4,11 @@ use super::entry::Entry;
 use super::facts::{Facts, Member};
 use super::from;
 use super::name::Name;
-use super::string::Input;
 use super::targets;
 use super::values::Folder;
 use crate::parse::arms::{self, Run};
 use crate::parse::attr::Attr;
-use crate::parse::diagnostics::{At, Diagnostics};
+use crate::parse::diagnostics::{At, Diagnostics, Input};
 use launch_config_arch::check::{Key, Level, Levels, Lint, Target, Usage};
 use proc_macro2::{Span, TokenStream};
 use std::ops::RangeInclusive;
@@ -32,7 +31,6 @@ pub struct Setup {
     pub krate: TokenStream,
     pub name: Name,
     pub facts: Option<Rc<Facts>>,
-    pub inputs: Vec<Input>,
     /// With `match cc`: each run of capabilities that has an arm, with its own entries and its share of the targets.
     pub arms: Vec<(RangeInclusive<u32>, Setup)>,
 }
@@ -40,7 +38,7 @@ pub struct Setup {
 impl Setup {
     /// `item` is the name of what the attribute is on.
     pub fn new(attr: &Attr, item: &Ident, folder: &Folder<'_>, out: &mut Diagnostics) -> Setup {
-        let (errors, mut inputs) = (out.errors(), Vec::new());
+        let errors = out.errors();
         let (krate, runs) = (attr.crate_path(out), arms::runs(attr, out));
         let entries_of = |attr: &Attr, out: &mut _| {
             Vec::from_iter(attr.settings.iter().filter_map(|setting| folder.entry(setting, out)))
@@ -52,10 +50,10 @@ impl Setup {
         let (own_entries, name) = (entries.len(), Name::new(attr, folder, out));
 
         let errors_before_targets = out.errors();
-        let mut targets = targets::resolve(attr, &mut entries, &mut inputs, out);
+        let mut targets = targets::resolve(attr, &mut entries, out);
         let has_lost_targets = targets.is_empty() && attr.get("cc").or(attr.get("gpu")).is_some();
         let from = attr.value("from").filter(|_| !has_lost_targets);
-        let facts = from.and_then(|from| from::kernels(from, attr, item, &targets, &mut inputs, out));
+        let facts = from.and_then(|from| from::kernels(from, attr, item, &targets, out));
         match &facts {
             _ if out.errors() > errors_before_targets => targets.clear(),
             Some(facts) if facts.is_stale => {
@@ -64,7 +62,7 @@ impl Setup {
             Some(facts) => targets.clone_from(&facts.targets),
             None => {}
         }
-        let mut levels = levels(attr, &mut inputs, out);
+        let mut levels = levels(attr, out);
         for (lint, weight, at, message) in facts.iter().flat_map(|facts| &facts.lints) {
             out.weighed(&levels, *lint, *weight, *at, message);
         }
@@ -85,7 +83,6 @@ impl Setup {
             krate,
             name,
             facts: facts.map(Rc::new),
-            inputs,
             arms: Vec::new(),
         };
         let implied = setup.entries[own_entries..].to_vec();
@@ -130,7 +127,7 @@ impl Setup {
         let bytes = |input: &Input| {
             if let Input::File(path) = input { Some(path.metadata().ok()?.len()) } else { None }
         };
-        let largest = self.inputs.iter().filter(|_| from.depth == 0).filter_map(bytes).max().unwrap_or(0);
+        let largest = out.inputs.iter().filter(|_| from.depth == 0).filter_map(bytes).max().unwrap_or(0);
         if largest > LARGE_FILE_BYTES {
             let (mib, help) = (largest >> 20, "write `from` once, on a module around the signatures");
             let message =
@@ -195,11 +192,11 @@ impl Setup {
 }
 
 /// The levels of the attribute, over those of the package, under the cap that the environment sets.
-pub fn levels(attr: &Attr, inputs: &mut Vec<Input>, out: &mut Diagnostics) -> Levels {
+pub fn levels(attr: &Attr, out: &mut Diagnostics) -> Levels {
     let variable = std::env::var_os(Level::VARIABLE).unwrap_or_default();
     let cap = Level::parse_cap(&variable.to_string_lossy()).unwrap_or_else(|message| {
         out.error(Span::call_site(), message);
         Level::Allow
     });
-    Levels::new(&[from::package_levels(inputs, out), attr.levels.clone()].concat(), cap)
+    Levels::new(&[from::package_levels(out), attr.levels.clone()].concat(), cap)
 }

@@ -1,21 +1,13 @@
 //! Strings that the macro must know: a literal, `env!`, `stringify!`, or `concat!` of those.
 
-use crate::parse::diagnostics::{At, Diagnostics};
+use crate::parse::diagnostics::{At, Diagnostics, Input};
 use crate::parse::peel::{literal, peeled};
 use crate::parse::tokens::last_name;
-use std::path::PathBuf;
 use syn::punctuated::Punctuated;
 use syn::{Expr, Lit, Token};
 
-/// Something outside the source that the macro has read. A change to it must check the crate again.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Input {
-    Variable(String),
-    File(PathBuf),
-}
-
 /// The string, or `None` after an error. `expected` is the error for any other expression.
-pub fn read(expr: &Expr, expected: &str, inputs: &mut Vec<Input>, out: &mut Diagnostics) -> Option<String> {
+pub fn read(expr: &Expr, expected: &str, out: &mut Diagnostics) -> Option<String> {
     let call = match peeled(expr) {
         Expr::Lit(syn::ExprLit { lit: Lit::Str(string), .. }) => return Some(string.value()),
         Expr::Macro(call) => Some(&call.mac),
@@ -25,11 +17,9 @@ pub fn read(expr: &Expr, expected: &str, inputs: &mut Vec<Input>, out: &mut Diag
         call.and_then(|call| call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated).ok());
     match (call.map(|call| last_name(&call.path)).as_deref(), args) {
         (Some("stringify"), _) => call.map(|call| call.tokens.to_string()),
-        (Some("concat"), Some(parts)) => {
-            parts.iter().map(|part| piece(part, expected, inputs, out)).collect()
-        }
+        (Some("concat"), Some(parts)) => parts.iter().map(|part| piece(part, expected, out)).collect(),
         (Some("env"), Some(args)) if !args.is_empty() => {
-            variable(&read(&args[0], expected, inputs, out)?, At::of(expr), inputs, out)
+            variable(&read(&args[0], expected, out)?, At::of(expr), out)
         }
         _ => {
             out.error(At::of(expr), expected);
@@ -39,16 +29,16 @@ pub fn read(expr: &Expr, expected: &str, inputs: &mut Vec<Input>, out: &mut Diag
 }
 
 /// `concat!` takes numbers too.
-fn piece(expr: &Expr, expected: &str, inputs: &mut Vec<Input>, out: &mut Diagnostics) -> Option<String> {
+fn piece(expr: &Expr, expected: &str, out: &mut Diagnostics) -> Option<String> {
     match literal(expr) {
         Some(Lit::Int(int)) => Some(int.base10_digits().into()),
         Some(Lit::Float(float)) => Some(float.base10_digits().into()),
-        _ => read(expr, expected, inputs, out),
+        _ => read(expr, expected, out),
     }
 }
 
-fn variable(name: &str, at: At, inputs: &mut Vec<Input>, out: &mut Diagnostics) -> Option<String> {
-    inputs.push(Input::Variable(name.into()));
+fn variable(name: &str, at: At, out: &mut Diagnostics) -> Option<String> {
+    out.inputs.push(Input::Variable(name.into()));
     let message = match std::env::var(name) {
         Ok(value) => return Some(value),
         Err(std::env::VarError::NotUnicode(_)) => &format!("the variable `{name}` is not Unicode"),

@@ -1,7 +1,7 @@
 //! The GPUs that an attribute names: by `cc`, else by `gpu`, else by the environment.
 
 use super::entry::Entry;
-use super::string::{self, Input};
+use super::string;
 use crate::parse::attr::Attr;
 use crate::parse::diagnostics::{At, Diagnostics};
 use crate::parse::peel::{elements, ident, literal};
@@ -15,17 +15,12 @@ const EXPECTED: &str =
     "`cc` takes a compute capability such as `\"8.6\"`, a list of them, or `env!(\"NAME\")`";
 
 /// Empty where a kernel's file is to give the targets. The SMs of a `gpu` are added to `entries`.
-pub fn resolve(
-    attr: &Attr,
-    entries: &mut Vec<Entry>,
-    inputs: &mut Vec<Input>,
-    out: &mut Diagnostics,
-) -> Vec<Target> {
+pub fn resolve(attr: &Attr, entries: &mut Vec<Entry>, out: &mut Diagnostics) -> Vec<Target> {
     let mut lists = Vec::new();
-    attr.value("cc").into_iter().for_each(|cc| read_lists(cc, &mut lists, inputs, out));
-    let gpu = attr.value("gpu").and_then(|gpu| {
-        string::read(gpu, "`gpu` takes one product name, such as `\"RTX 4090\"`", inputs, out)
-    });
+    attr.value("cc").into_iter().for_each(|cc| read_lists(cc, &mut lists, out));
+    let gpu = attr
+        .value("gpu")
+        .and_then(|gpu| string::read(gpu, "`gpu` takes one product name, such as `\"RTX 4090\"`", out));
     let sms = entries.iter().find(|entry| entry.key == Key::Sms);
     let sms = sms.and_then(|entry| Some(entry.nums.first()?.number()));
     let is_given = ["cc", "gpu", "from"].into_iter().any(|name| attr.get(name).is_some());
@@ -61,16 +56,16 @@ pub fn resolve(
 }
 
 /// Adds each item of `cc` as a string.
-fn read_lists(expr: &Expr, lists: &mut Vec<(String, At)>, inputs: &mut Vec<Input>, out: &mut Diagnostics) {
+fn read_lists(expr: &Expr, lists: &mut Vec<(String, At)>, out: &mut Diagnostics) {
     let list = match (elements(expr), literal(expr), ident(expr)) {
         (Some(elements), ..) if !elements.is_empty() => {
-            return elements.into_iter().for_each(|cc| read_lists(cc, lists, inputs, out));
+            return elements.into_iter().for_each(|cc| read_lists(cc, lists, out));
         }
         (Some(_), ..) => Some(String::new()),
         (_, Some(Lit::Int(int)), _) => Some(int.to_string()),
         (_, Some(Lit::Float(float)), _) => Some(float.to_string()),
         (.., Some(name)) if Cc::parse(&name.to_string()).is_some() => Some(name.to_string()),
-        _ => string::read(expr, EXPECTED, inputs, out),
+        _ => string::read(expr, EXPECTED, out),
     };
     lists.extend(list.map(|list| (list, At::of(expr))));
 }

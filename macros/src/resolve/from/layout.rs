@@ -3,8 +3,8 @@
 use super::lock::Locked;
 use super::members::typed;
 use super::request::{Refusal, Request};
+use crate::parse::diagnostics::Input;
 use crate::resolve::facts::{Layout, Stale};
-use crate::resolve::string::Input;
 use launch_config_arch::check::similar;
 
 pub fn read(request: &Request, inputs: &mut Vec<Input>) -> Result<Result<Layout, Stale>, Refusal> {

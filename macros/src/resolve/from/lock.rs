@@ -4,9 +4,8 @@ use super::abi;
 use super::members::{self, Found};
 use super::package::{crate_dir, is_a_dependency};
 use super::request::{Refusal, Request};
-use crate::parse::diagnostics::At;
+use crate::parse::diagnostics::{At, Input};
 use crate::resolve::facts::Stale;
-use crate::resolve::string::Input;
 use launch_config_arch::Cc;
 use launch_config_arch::check::{Level, Weight, pattern, similar};
 use launch_config_kernel_info::internal::{

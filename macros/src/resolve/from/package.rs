@@ -1,7 +1,6 @@
 //! The package that is being compiled, and its own levels for lints.
 
-use crate::parse::diagnostics::Diagnostics;
-use crate::resolve::string::Input;
+use crate::parse::diagnostics::{Diagnostics, Input};
 use launch_config_arch::check::{Level, Lint};
 use launch_config_kernel_info::internal::{FileCache, TABLE, read_lints};
 use proc_macro2::Span;
@@ -23,7 +22,7 @@ pub fn is_a_dependency() -> bool {
 }
 
 /// The setting `lints`.
-pub fn package_levels(inputs: &mut Vec<Input>, out: &mut Diagnostics) -> Levels {
+pub fn package_levels(out: &mut Diagnostics) -> Levels {
     static LINTS: FileCache<Result<Option<Levels>, String>> = FileCache::new();
     let manifest = crate_dir().join("Cargo.toml");
     let levels = match LINTS.get(&manifest, &|| Ok(read_lints(&std::fs::read(&manifest)?))).as_deref() {
@@ -35,6 +34,6 @@ pub fn package_levels(inputs: &mut Vec<Input>, out: &mut Diagnostics) -> Levels 
             Vec::new()
         }
     };
-    inputs.push(Input::File(manifest));
+    out.inputs.push(Input::File(manifest));
     levels
 }

@@ -3,7 +3,7 @@
 use super::package::crate_dir;
 use crate::parse::attr::{Attr, name_list, type_list};
 use crate::parse::diagnostics::{At, Diagnostics};
-use crate::resolve::string::{self, Input};
+use crate::resolve::string;
 use launch_config_arch::Cc;
 use launch_config_arch::check::pattern;
 use launch_config_kernel_info::Error;
@@ -40,27 +40,16 @@ impl Request {
         Some(Request::of_path(FILE_NAME.into(), names.first()?.1, names))
     }
 
-    pub fn new(
-        from: &Expr,
-        names: Vec<(String, At)>,
-        inputs: &mut Vec<Input>,
-        out: &mut Diagnostics,
-    ) -> Option<Request> {
+    pub fn new(from: &Expr, names: Vec<(String, At)>, out: &mut Diagnostics) -> Option<Request> {
         let expected = "`from` takes a path: a string, or `concat!(env!(\"OUT_DIR\"), \"/…\")`";
-        Some(Request::of_path(string::read(from, expected, inputs, out)?, At::of(from), names))
+        Some(Request::of_path(string::read(from, expected, out)?, At::of(from), names))
     }
 
-    pub fn of_attribute(
-        from: &Expr,
-        attr: &Attr,
-        item: &Ident,
-        inputs: &mut Vec<Input>,
-        out: &mut Diagnostics,
-    ) -> Option<Request> {
-        let request = Request::new(from, Vec::new(), inputs, out);
+    pub fn of_attribute(from: &Expr, attr: &Attr, item: &Ident, out: &mut Diagnostics) -> Option<Request> {
+        let request = Request::new(from, Vec::new(), out);
         let mut read = |name: &Expr| {
             let expected = "with `from`, `name` must be a string that the macro can read";
-            Some((string::read(name, expected, inputs, out)?, At::of(name)))
+            Some((string::read(name, expected, out)?, At::of(name)))
         };
         let (mut names, mut list) = (Vec::new(), None);
         match attr.value("name").map(|name| (name, type_list(name), name_list(name))) {
@@ -74,7 +63,7 @@ impl Request {
             Some((_, _, Some(entries))) => {
                 for name in entries {
                     // `Name::new` has reported what is wrong with an entry.
-                    names.push((string::read(name, "", inputs, &mut Diagnostics::default())?, At::of(name)));
+                    names.push((string::read(name, "", &mut Diagnostics::default())?, At::of(name)));
                 }
                 list = Some(Vec::from_iter(names.iter().map(|(name, _)| name.as_str())).join(pattern::OR));
             }
