@@ -4,26 +4,31 @@ use super::arguments::{List, Open};
 use crate::parse::argument::Argument;
 use crate::parse::call::Call;
 use crate::parse::diagnostics::{At, Diagnostics};
+use crate::resolve::facts::Facts;
 use crate::resolve::from;
 use crate::resolve::setup;
 use crate::resolve::string;
-use launch_config_arch::check::Lint;
+use launch_config_arch::check::{Levels, Lint};
+use std::rc::Rc;
 
 /// `None` after an error.
-fn names(call: &Call, out: &mut Diagnostics) -> Option<Vec<(String, At)>> {
+fn look_up(call: &Call, levels: &Levels, out: &mut Diagnostics) -> Option<Rc<Facts>> {
     let expected = "a kernel is a name, a string or a list of strings";
     let names = call.names.iter().map(|name| Some((string::read(name, expected, out)?, At::of(name))));
-    names.collect::<Option<Vec<_>>>().filter(|names| !names.is_empty())
-}
-
-/// Returns the arguments that are left to the compiler, or `None` if the kernel is not found.
-pub fn check(call: &Call, out: &mut Diagnostics) -> Option<Vec<Open>> {
-    let levels = setup::levels(&call.options, out);
-    let facts = from::lookup(call.options.value("from"), &names(call, out)?, out)?;
+    let names = names.collect::<Option<Vec<_>>>().filter(|names| !names.is_empty())?;
+    let facts = from::lookup(call.options.value("from"), &names, out)?;
     // That some target lacks the kernel has nothing to do with its arguments.
     for (lint, weight, at, message) in facts.lints.iter().filter(|(lint, ..)| *lint != Lint::MissingKernel) {
-        out.weighed(&levels, *lint, *weight, *at, message);
+        out.weighed(levels, *lint, *weight, *at, message);
     }
+    Some(facts.into())
+}
+
+/// Returns the arguments that are left to the compiler, or `None` if the kernel is not found. `known` is the kernel, if
+/// an attribute has found it already.
+pub fn check(call: &Call, known: Option<Rc<Facts>>, out: &mut Diagnostics) -> Option<Vec<Open>> {
+    let levels = setup::levels(&call.options, out);
+    let facts = known.or_else(|| look_up(call, &levels, out))?;
     let members = facts.trusted();
     if members.is_empty() {
         return Some(Vec::new());

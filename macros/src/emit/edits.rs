@@ -16,7 +16,7 @@ pub struct Edits {
     /// The statements to put first in each block.
     pub blocks: HashMap<Node, TokenStream>,
     pub arguments: HashMap<Node, Wrapper>,
-    /// The new input of each `args!`, with the options that it takes from the attribute.
+    /// The new input of each `args!`.
     pub macros: HashMap<Node, TokenStream>,
     /// What to write for each `PLAN`, where it cannot be a `const` item.
     pub plan: Option<TokenStream>,

@@ -6,13 +6,31 @@ use crate::emit::operand::{BySize, Wrapper};
 use crate::parse::call::Call;
 use crate::parse::diagnostics::Diagnostics;
 use crate::parse::peel::peeled;
+use crate::resolve::facts::Facts;
 use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 use std::collections::HashSet;
 use std::mem::take;
+use std::rc::Rc;
 use syn::Expr;
 
 pub fn expand(tokens: TokenStream) -> TokenStream {
+    let mut rest = tokens.clone().into_iter();
+    if rest.next().is_some_and(|first| first.to_string() == "@") {
+        rest.collect()
+    } else {
+        chain(tokens, None)
+    }
+}
+
+/// The input of an `args!` whose kernel an attribute has looked up: a `@` and the finished code. The call of the macro
+/// stays, so that the user's import of it is used.
+pub fn ahead_of_time(tokens: TokenStream, facts: Option<Rc<Facts>>) -> TokenStream {
+    let chain = chain(tokens, facts);
+    quote!(@ #chain)
+}
+
+fn chain(tokens: TokenStream, facts: Option<Rc<Facts>>) -> TokenStream {
     let (mut shared, mut found) = (Shared::default(), Diagnostics::default());
     let Some(call) = Call::parse(tokens.clone(), &mut found) else {
         shared.report_outermost(found);
@@ -21,7 +39,7 @@ pub fn expand(tokens: TokenStream) -> TokenStream {
         let builder = tokens.into_iter().take_while(|token| token.to_string() != ",");
         return quote!({ #errors #(#builder)* });
     };
-    let (krate, open) = (call.options.crate_path(&mut found), call::check(&call, &mut found));
+    let (krate, open) = (call.options.crate_path(&mut found), call::check(&call, facts, &mut found));
     // Inside a constant of their own, the errors do not keep the compiler from checking the function's types.
     let (lc, mut items) = (quote!(#krate::__private), shared.checks(&[], found, &[]).under(&[]));
     items.extend(shared.take_outermost());

@@ -1,5 +1,6 @@
 //! A function with a body: checks each of its launches, and puts `PLAN` in scope.
 
+use super::args;
 use super::shared::Shared;
 use crate::body::found::Builder;
 use crate::body::scope::{PLAN, Scopes};
@@ -129,8 +130,9 @@ pub fn expand(
     for (symbol, position) in &body.loads {
         put(position, verdict::loaded(symbol, &setup), &[], None);
     }
-    for ((Call { head, .. }, node), Called { options, .. }) in body.calls.iter().zip(&calls) {
-        edits.macros.extend(node.map(|node| (node, quote!(#head, #options))));
+    for ((Call { head, .. }, node), Called { options, setup }) in body.calls.iter().zip(&calls) {
+        let input = || args::ahead_of_time(quote!(#head, #options), setup.facts.clone());
+        edits.macros.extend(node.map(|node| (node, input())));
     }
     edits.visit_block_mut(function.block);
 
