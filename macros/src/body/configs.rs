@@ -94,11 +94,8 @@ impl Walk<'_> {
         });
         // One run-time value gets one warning, at the place where it is written.
         let own = if let Value::Config(site) = base.value { Some(&self.found.sites[site]) } else { None };
-        Written {
-            value,
-            at: own.map_or(base.at, |own| own.fields[field as usize].at),
-            names: &names | &base.names,
-        }
+        let at = own.map_or(base.at, |own| own.fields[field as usize].at);
+        Written { value, at, names: &names | &base.names }
     }
 
     /// Reads a named member of something that may be a config. That of a constant is not followed, since the constant

@@ -34,13 +34,10 @@ impl Walk<'_> {
                 self.bind(&typed.pat, value, names);
                 self.give_type(&typed.pat, Some((*typed.ty).clone()));
             }
-            Pat::Paren(syn::PatParen { pat, .. }) | Pat::Guard(syn::PatGuard { pat, .. }) => {
-                self.bind(pat, value, names)
-            }
-            Pat::Tuple(syn::PatTuple { elems, .. })
-                if !elems.iter().any(|pat| matches!(pat, Pat::Rest(_))) =>
-            {
-                for (index, element) in elems.iter().enumerate() {
+            Pat::Paren(inner) => self.bind(&inner.pat, value, names),
+            Pat::Guard(guarded) => self.bind(&guarded.pat, value, names),
+            Pat::Tuple(tuple) if !tuple.elems.iter().any(|pat| matches!(pat, Pat::Rest(_))) => {
+                for (index, element) in tuple.elems.iter().enumerate() {
                     self.bind(element, value.member(&index.into()), names);
                 }
             }
@@ -55,18 +52,7 @@ impl Walk<'_> {
             }
             _ => {
                 for binder in binders(pat) {
-                    match binder {
-                        Pat::Ident(name) => self.declare(
-                            name.ident.to_string(),
-                            value.opaque(),
-                            names,
-                            name.mutability.is_some(),
-                        ),
-                        // A macro may bind any name that it is given.
-                        _ => tokens::roots(binder.to_token_stream())
-                            .into_iter()
-                            .for_each(|name| self.declare(name, Value::RunTime, names, false)),
-                    }
+                    self.declare(binder.name, value.opaque(), names, binder.is_mutable);
                 }
             }
         }

@@ -46,7 +46,7 @@ pub struct Scope {
     bindings: Vec<Binding>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Binding {
     pub name: String,
     pub value: Value,
@@ -57,12 +57,6 @@ pub struct Binding {
     pub ty: Option<Rc<Type>>,
     /// Where it is declared.
     pub here: Here,
-}
-
-impl Binding {
-    fn new(name: String, value: Value) -> Binding {
-        Binding { name, value, names: Names::new(), is_mutable: false, ty: None, here: Here::default() }
-    }
 }
 
 #[derive(Default)]
@@ -92,15 +86,10 @@ impl Scopes {
 
     /// Items are in scope from the start of their block.
     pub fn enter_block(&mut self, block: &Block) {
-        let (mut scope, mut names) = (Scope::default(), Vec::new());
-        for stmt in &block.stmts {
-            if let Stmt::Item(item) = stmt {
-                scope.declare(item, &mut names);
-            }
-        }
-        scope.items = Rc::new(Items { id: self.blocks, names });
+        let items =
+            block.stmts.iter().filter_map(|stmt| if let Stmt::Item(item) = stmt { Some(item) } else { None });
+        self.stack.push(Scope::of(items, self.blocks));
         self.blocks += 1;
-        self.stack.push(scope);
     }
 
     pub fn leave(&mut self) {
@@ -135,7 +124,7 @@ impl Scopes {
     pub fn set(&mut self, name: String, value: Value) {
         match self.find(&name) {
             Some(binding) => binding.value = value,
-            None => self.add(Binding::new(name, value)),
+            None => self.add(Binding { name, value, ..Binding::default() }),
         }
     }
 
@@ -168,42 +157,46 @@ impl Scopes {
 
 /// Whether one of a module's own items is named `PLAN`.
 pub fn declares_plan(items: &[Item]) -> bool {
-    let (mut scope, mut names) = (Scope::default(), Vec::new());
-    items.iter().for_each(|item| scope.declare(item, &mut names));
-    names.iter().any(|name| name == PLAN)
+    Scope::of(items.iter(), 0).items.names.iter().any(|name| name == PLAN)
 }
 
 impl Scope {
-    fn declare(&mut self, item: &Item, names: &mut Vec<String>) {
-        let ident = match item {
-            Item::Static(item) => {
-                if matches!(item.mutability, StaticMutability::Mut(_)) || IntType::of(&item.ty).is_none() {
-                    self.bindings.push(Binding::new(item.ident.to_string(), Value::RunTime));
-                }
-                &item.ident
+    fn of<'a>(items: impl Iterator<Item = &'a Item>, id: usize) -> Scope {
+        let (mut names, mut bindings) = (Vec::new(), Vec::new());
+        for item in items {
+            names.extend(declared_by(item));
+            if let Item::Static(item) = item
+                && (matches!(item.mutability, StaticMutability::Mut(_)) || IntType::of(&item.ty).is_none())
+            {
+                bindings.push(Binding { name: item.ident.to_string(), ..Binding::default() });
             }
-            Item::Verbatim(tokens) => {
-                return names
-                    .extend(syn::parse2::<Constant>(tokens.clone()).map(|plan| plan.ident.to_string()));
-            }
-            Item::Type(item) => &item.ident,
-            Item::Use(item) => return self.import(&item.tree, names),
-            Item::Const(item) => &item.ident,
-            Item::Struct(item) => &item.ident,
-            Item::Enum(item) => &item.ident,
-            Item::Mod(item) => &item.ident,
-            _ => return,
-        };
-        names.push(ident.to_string());
-    }
-
-    fn import(&mut self, tree: &UseTree, names: &mut Vec<String>) {
-        match tree {
-            UseTree::Path(path) => self.import(&path.tree, names),
-            UseTree::Group(group) => group.items.iter().for_each(|tree| self.import(tree, names)),
-            UseTree::Name(name) => names.push(name.ident.to_string()),
-            UseTree::Glob(_) => names.push("*".into()),
-            UseTree::Rename(rename) => names.push(rename.rename.to_string()),
         }
+        Scope { items: Rc::new(Items { id, names }), bindings }
+    }
+}
+
+fn declared_by(item: &Item) -> Vec<String> {
+    match item {
+        Item::Const(syn::ItemConst { ident, .. })
+        | Item::Static(syn::ItemStatic { ident, .. })
+        | Item::Type(syn::ItemType { ident, .. })
+        | Item::Struct(syn::ItemStruct { ident, .. })
+        | Item::Enum(syn::ItemEnum { ident, .. })
+        | Item::Mod(syn::ItemMod { ident, .. }) => vec![ident.to_string()],
+        Item::Verbatim(tokens) => {
+            Vec::from_iter(syn::parse2(tokens.clone()).map(|plan: Constant| plan.ident.to_string()))
+        }
+        Item::Use(item) => imported(&item.tree),
+        _ => Vec::new(),
+    }
+}
+
+fn imported(tree: &UseTree) -> Vec<String> {
+    match tree {
+        UseTree::Path(path) => imported(&path.tree),
+        UseTree::Group(group) => group.items.iter().flat_map(imported).collect(),
+        UseTree::Name(name) => vec![name.ident.to_string()],
+        UseTree::Glob(_) => vec!["*".into()],
+        UseTree::Rename(rename) => vec![rename.rename.to_string()],
     }
 }

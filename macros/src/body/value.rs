@@ -12,7 +12,7 @@ use syn::Member;
 const MAX_ARMS: usize = 256;
 
 /// A config is named by the index of its site, and a builder by its own index, in the `Body`.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub enum Value {
     Num(Num),
     /// A constant whose type shows only where it is used.
@@ -36,6 +36,7 @@ pub enum Value {
     Planned,
     /// `return`, `panic!` and the like.
     Never,
+    #[default]
     RunTime,
 }
 
@@ -137,13 +138,9 @@ impl Value {
     }
 
     pub fn bounds(&self, conversion: Conversion) -> Bounds {
-        match self {
-            Value::Bounded(bounds) => Bounds::clone(bounds),
-            _ => self
-                .num(conversion)
-                .and_then(|num| num.for_warnings())
-                .map(Bounds::exactly)
-                .unwrap_or_default(),
+        match (self, self.num(conversion).and_then(|num| num.for_warnings())) {
+            (Value::Bounded(bounds), _) => Bounds::clone(bounds),
+            (_, num) => num.map(Bounds::exactly).unwrap_or_default(),
         }
     }
 
@@ -196,7 +193,7 @@ impl Value {
             }
             _ if axes == 1 => all(self.num(Conversion::Integer).unwrap_or(Num::run_time(at))),
             Value::Tuple(_, whole) | Value::Constant(_, whole) => combined(
-                Vec::from_iter((0..axes).map(|axis| self.member(&axis.into()).variants(1, at, at_most))),
+                (0..axes).map(|axis| self.member(&axis.into()).variants(1, at, at_most)).collect(),
                 *whole,
             ),
             _ => all(Num::run_time(at)),

@@ -6,7 +6,7 @@ use super::site::Position;
 use super::value::Value;
 use crate::parse::diagnostics::At;
 use crate::parse::node::Node;
-use crate::parse::pattern::borrows_mutably;
+use crate::parse::pattern::binders;
 use crate::parse::step::{IntType, Step, is_comparison, step};
 use crate::parse::tokens::{self, conditions, is_cfg};
 use crate::resolve::names::{Around, Conversion};
@@ -119,10 +119,8 @@ impl<'a> Walk<'a> {
 
     fn item(&mut self, item: &Item) -> Value {
         match item {
-            Item::Const(syn::ItemConst { attrs, expr, .. })
-            | Item::Static(syn::ItemStatic { attrs, expr, .. }) => {
-                _ = self.under(attrs, |walk| walk.eval(expr))
-            }
+            Item::Const(item) => _ = self.under(&item.attrs, |walk| walk.eval(&item.expr)),
+            Item::Static(item) => _ = self.under(&item.attrs, |walk| walk.eval(&item.expr)),
             Item::Macro(definition) => self.unreadable(&definition.mac.tokens),
             _ if self.here.in_macro => self.unreadable(&item.to_token_stream()),
             _ => {}
@@ -152,7 +150,7 @@ impl<'a> Walk<'a> {
 
     /// A `ref mut` in the pattern may change what is matched.
     fn matched(&mut self, expr: &Expr, pat: &Pat) {
-        if borrows_mutably(pat) {
+        if binders(pat).iter().any(|binder| binder.is_mutable && binder.is_borrowed) {
             self.change(expr);
         }
     }
@@ -328,10 +326,8 @@ impl<'a> Walk<'a> {
             | Expr::Break(syn::ExprBreak { expr: Some(expr), .. })
             | Expr::Return(syn::ExprReturn { expr: Some(expr), .. })
             | Expr::Yield(syn::ExprYield { expr: Some(expr), .. }) => _ = self.let_go(expr),
-            Expr::Index(syn::ExprIndex { expr, index: other, .. })
-            | Expr::Repeat(syn::ExprRepeat { expr, len: other, .. }) => {
-                _ = [self.let_go(expr), self.let_go(other)]
-            }
+            Expr::Index(access) => _ = [self.let_go(&access.expr), self.let_go(&access.index)],
+            Expr::Repeat(array) => _ = [self.let_go(&array.expr), self.let_go(&array.len)],
             Expr::Range(range) => range.start.iter().chain(&range.end).for_each(|end| _ = self.let_go(end)),
             _ => {}
         }

@@ -2,12 +2,14 @@
 //! amount is found to be less than another only where some parameters really make it so.
 
 use crate::parse::step::{Step, step};
+use crate::parse::tokens::letters;
 use launch_config_arch::check::number::{Op, apply, is_marker};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use syn::ext::IdentExt;
 use syn::{Expr, Member};
 
 const CHOICES: usize = 48;
+const PLAIN: [Op; 7] = [Op::Add, Op::Sub, Op::Mul, Op::Div, Op::DivCeil, Op::Shl, Op::Shr];
 
 #[derive(Clone)]
 pub struct Amount {
@@ -28,11 +30,7 @@ impl Amount {
         let values = match step(expr) {
             Step::Number(number) => [number; CHOICES],
             Step::Same(inner) | Step::Cast(inner, _) => return Amount::of(inner, params),
-            Step::Binary(
-                op @ (Op::Add | Op::Sub | Op::Mul | Op::Div | Op::DivCeil | Op::Shl | Op::Shr),
-                left,
-                right,
-            ) => {
+            Step::Binary(op, left, right) if PLAIN.contains(&op) => {
                 let (left, right) = (Amount::of(left, params)?, Amount::of(right, params)?);
                 std::array::from_fn(|choice| apply(op, left.values[choice], right.values[choice]))
             }
@@ -81,11 +79,7 @@ fn factor(expr: &Expr, params: &[String]) -> Option<String> {
         }
         Expr::Field(field) => {
             let Member::Named(name) = &field.member else { return None };
-            Some(format!(
-                "{}.{}",
-                factor(&field.base, params)?,
-                name.unraw().to_string().replace('_', "").to_lowercase()
-            ))
+            Some(format!("{}.{}", factor(&field.base, params)?, letters(&name.unraw().to_string())))
         }
         Expr::Index(lane) => {
             Some(format!("{}[{}]", factor(&lane.expr, params)?, Amount::of(&lane.index, params)?.number()?))

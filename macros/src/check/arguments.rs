@@ -150,6 +150,7 @@ impl List<'_> {
             false => "the kernel".into(),
         };
         let place = self.start(member) + index;
+        let bytes = taken(member, place).map_or(0, Taken::bytes);
         let (takes, help) = match self.typed(member).get(index) {
             // A signature writes a buffer as a slice, but a builder takes no slice.
             Some(Typed { declared, element: Some(element), is_writable, .. }) => {
@@ -157,10 +158,7 @@ impl List<'_> {
                 (format!("`{declared}`"), format!("a buffer such as `{borrow}CudaSlice<{element}>`"))
             }
             Some(typed) => (format!("`{}`", typed.declared), format!("a value of type `{}`", typed.rust)),
-            None => (
-                format!("{} bytes", taken(member, place).map_or(0, Taken::bytes)),
-                "a type of that size".into(),
-            ),
+            None => (format!("{bytes} bytes"), "a type of that size".into()),
         };
         let subject = format!("argument {}", place + 1);
         Expected { subject, instead: format!("{whose} takes {takes}"), help: format!("pass {help}") }

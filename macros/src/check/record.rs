@@ -2,7 +2,7 @@
 
 use crate::parse::diagnostics::{At, Diagnostics};
 use crate::parse::shape::spelled;
-use crate::parse::tokens::{is_cfg, mentions};
+use crate::parse::tokens::{is_cfg, letters, mentions};
 use crate::resolve::facts::{Layout, Typed};
 use proc_macro2::TokenStream;
 use quote::ToTokens;
@@ -42,7 +42,6 @@ pub fn pairs<'a>(
         return None;
     }
 
-    let letters = |name: &str| name.replace('_', "").to_lowercase();
     let name_of =
         |field: &Field| field.ident.as_ref().map(|name| name.unraw().to_string()).unwrap_or_default();
     let namesake = |field: &Field| {
@@ -71,11 +70,9 @@ pub fn pairs<'a>(
             }
         }
     }
-    let missing = rest.next().map(|index| &layout.fields[index]).map(|(offset, Typed { declared, .. })| {
-        (
-            name.span().into(),
-            format!("`{name}` has no field for the kernel's `{declared}`, at offset {offset}"),
-        )
-    });
-    Some((pairs, missing))
+    let Some((offset, Typed { declared, .. })) = rest.next().map(|index| &layout.fields[index]) else {
+        return Some((pairs, None));
+    };
+    let message = format!("`{name}` has no field for the kernel's `{declared}`, at offset {offset}");
+    Some((pairs, Some((name.span().into(), message))))
 }

@@ -67,12 +67,8 @@ fn launches(site: &Site, setup: &Setup) -> Vec<([Variant; 3], Place, Vec<Field>)
             if field == Field::Grid {
                 most.axes[0] = Num::run_time(most.at);
             }
-            if exact
-                .axes
-                .iter()
-                .zip(&most.axes)
-                .any(|(exact, most)| exact.is_run_time() && !most.is_run_time())
-            {
+            let is_bounded = |(exact, most): (&Num, &Num)| exact.is_run_time() && !most.is_run_time();
+            if exact.axes.iter().zip(&most.axes).any(is_bounded) {
                 add(true, most, Place::Bounded);
             }
             if exact.is_arm {

@@ -3,6 +3,7 @@
 use crate::parse::diagnostics::{At, Diagnostics};
 use crate::parse::shape::{self, spelled};
 use crate::parse::signature::{Kind, Param};
+use crate::parse::tokens::letters;
 use crate::resolve::facts::{Member, Typed};
 use launch_config_arch::check::types::{Fit, Given, Shape, Taken, fit, sizes};
 use launch_config_arch::check::{Level, Levels, Lint, Weight};
@@ -81,10 +82,9 @@ pub fn compare(index: usize, param: &Param, typed: &Typed) -> Result<Option<Mism
 
 pub fn mutability(index: usize, param: &Param, typed: &Typed) -> Option<Mismatch> {
     let Kind::Buffer { element, is_mut: false, .. } = &param.kind else { return None };
-    let (verb, other_way) = if typed.is_stored {
-        ("writes", "")
-    } else {
-        ("may write", ", or make the kernel's pointer `const`")
+    let (verb, other_way) = match typed.is_stored {
+        true => ("writes", ""),
+        false => ("may write", ", or make the kernel's pointer `const`"),
     };
     let note = format!("\n  = note: it {verb} there, and streams are ordered for a write only by `&mut`");
     (typed.is_writable || typed.is_stored).then(|| Mismatch {
@@ -98,7 +98,6 @@ pub fn mutability(index: usize, param: &Param, typed: &Typed) -> Option<Mismatch
 
 /// Whether a Rust name is the kernel's own, apart from case and underscores.
 pub fn is_named(name: &Ident, typed: &Typed) -> bool {
-    let letters = |name: &str| name.replace('_', "").to_lowercase();
     letters(&name.unraw().to_string()) == letters(&typed.name)
 }
 
@@ -132,10 +131,8 @@ pub fn their_order(typed: &[Typed]) -> String {
 /// The note with all of a kernel's parameters, where they are known.
 pub fn all_of(member: &Member) -> String {
     let Some(params) = &member.params else { return String::new() };
-    format!(
-        "\n  = note: it takes `({})`",
-        Vec::from_iter(params.iter().map(|param| &*param.declared)).join(", ")
-    )
+    let declared = Vec::from_iter(params.iter().map(|param| &*param.declared));
+    format!("\n  = note: it takes `({})`", declared.join(", "))
 }
 
 /// Finds parameters that bear the kernel's own names in each other's places. Returns those that an error covers.

@@ -4,12 +4,12 @@ use super::operand::Wrapper;
 use crate::body::macro_args::captures_plan;
 use crate::body::scope::PLAN;
 use crate::parse::node::{Node, initializer, only_expressions};
-use crate::parse::tokens::replace_roots;
+use crate::parse::tokens::{regrouped, replace_roots};
 use proc_macro2::{TokenStream, TokenTree};
-use quote::{ToTokens, quote};
+use quote::quote;
 use std::collections::HashMap;
 use syn::visit_mut::{self, VisitMut};
-use syn::{Block, Expr, Item, Macro, Stmt};
+use syn::{Block, Expr, Ident, Item, Macro, Stmt};
 
 #[derive(Default)]
 pub struct Edits {
@@ -49,7 +49,9 @@ impl VisitMut for Edits {
             call.tokens = tokens;
         }
         if let Some(plan) = &self.plan {
-            call.tokens = in_tokens(call.tokens.clone(), plan);
+            let replacement =
+                |name: &Ident, is_prefix: bool| (name == PLAN && !is_prefix).then(|| plan.clone());
+            call.tokens = with_named_argument(replace_roots(call.tokens.clone(), &replacement), plan);
         }
     }
 
@@ -63,27 +65,15 @@ impl VisitMut for Edits {
     only_expressions!();
 }
 
-fn in_tokens(tokens: TokenStream, plan: &TokenStream) -> TokenStream {
-    with_named_argument(
-        replace_roots(tokens, &|name, is_prefix| (name == PLAN && !is_prefix).then(|| plan.clone())),
-        plan,
-    )
-}
-
 /// A format string that captures `PLAN` is given it as an argument.
 fn with_named_argument(tokens: TokenStream, plan: &TokenStream) -> TokenStream {
     let (captures, mut result, mut has_comma) = (captures_plan(&tokens), TokenStream::new(), false);
     for token in tokens {
         has_comma = matches!(&token, TokenTree::Punct(punct) if punct.as_char() == ',');
-        match token {
-            TokenTree::Group(group) => {
-                let mut inner =
-                    proc_macro2::Group::new(group.delimiter(), with_named_argument(group.stream(), plan));
-                inner.set_span(group.span());
-                inner.to_tokens(&mut result);
-            }
-            token => token.to_tokens(&mut result),
-        }
+        result.extend(match token {
+            TokenTree::Group(group) => regrouped(&group, with_named_argument(group.stream(), plan)),
+            token => token.into(),
+        });
     }
     let comma = (!has_comma).then(|| quote!(,));
     if captures { quote!(#result #comma PLAN = #plan) } else { result }

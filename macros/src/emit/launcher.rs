@@ -113,10 +113,11 @@ impl Launcher<'_> {
             });
             let (arguments, constants) = (arguments.collect::<Option<Vec<_>>>()?, generics.const_params());
             let symbol = self.setup.facts.as_ref().and_then(|facts| facts.symbols.get(index));
-            let name = symbol
-                .map_or_else(|| self.setup.name.list[index].1.to_token_stream(), ToTokens::to_token_stream);
+            let name =
+                symbol.map_or(self.setup.name.list[index].1.to_token_stream(), |symbol| quote!(#symbol));
+            let launcher = quote!(#ident<#(#arguments),*>);
             Some(
-                quote!(impl<#(#constants),*> #lc::Listed for #ident<#(#arguments),*> { const NAME: &'static str = #name; }),
+                quote!(impl<#(#constants),*> #lc::Listed for #launcher { const NAME: &'static str = #name; }),
             )
         };
         self.listed.iter().enumerate().filter(|(_, types)| !types.is_empty()).filter_map(entry).collect()
@@ -126,11 +127,8 @@ impl Launcher<'_> {
         let (is_listed, facts) = (self.is_listed(lc), self.setup.facts.as_ref());
         let mut loaders = TokenStream::new();
         if self.has_load {
-            let name = if is_listed.is_some() {
-                quote!(<Self as #lc::Listed>::NAME)
-            } else {
-                quote!(Self::PLAN.name)
-            };
+            let name =
+                is_listed.as_ref().map_or(quote!(Self::PLAN.name), |_| quote!(<Self as #lc::Listed>::NAME));
             loaders.extend(quote! {
                 /// Finds the kernel in `module`, and checks it as `new` does.
                 pub fn load(__module: &#lc::Arc<#lc::CudaModule>) -> #lc::Result<Self> #is_listed {
@@ -166,16 +164,12 @@ impl Launcher<'_> {
         let requires = self.requires.map(|conditions| guards::requires(conditions, params, lc));
         let written_work = self.work.map(|axes| guards::work(axes, params, lc));
         let declared = TokenStream::from_iter(params.iter().map(|param| param.declaration(lc)));
-        let typed = |index| {
-            Vec::from_iter(
-                self.setup.members().iter().filter_map(|member| member.params.as_ref()?.get(index)),
-            )
-        };
+        let kernels = self.setup.members().iter().filter_map(|member| member.params.as_ref());
+        let typed = |index| Vec::from_iter(kernels.clone().filter_map(|params| params.get(index)));
         let args = params.iter().enumerate().map(|(index, param)| param.argument(&typed(index), lc));
         let args = quote!([#(#args),*]);
-        let generic_values =
-            params.iter().filter_map(Param::value_type).filter(|ty| self.around.is_generic(ty));
-        let generic_values = Vec::from_iter(generic_values);
+        let values = params.iter().filter_map(Param::value_type);
+        let generic_values = Vec::from_iter(values.filter(|ty| self.around.is_generic(ty)));
         let bounds =
             (!generic_values.is_empty()).then(|| quote!(where #(#generic_values: #lc::DeviceRepr),*));
 

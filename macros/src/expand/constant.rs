@@ -32,13 +32,11 @@ pub fn expand(
     let deferred = launch::attribute(&setup, usage, &mut found);
 
     let could_be_plan = matches!(peeled_type(ty), Type::Path(_) | Type::Macro(_)) && shape::of(ty).is_none();
-    let ty = if could_be_plan {
-        quote!(#ty)
-    } else {
+    if !could_be_plan {
         found.error(At::of(ty), "the type of this constant must be `Plan`");
-        let lc = plan::private(&setup);
-        quote!(#lc::Plan)
-    };
+    }
+    let lc = plan::private(&setup);
+    let ty = if could_be_plan { quote!(#ty) } else { quote!(#lc::Plan) };
     let docs = hover::docs("A launch plan:", &hover::report(&setup));
     let checks = shared.checks(&context.conditions, found, &deferred).under(&[]);
     let (outermost, plan) = (shared.take_outermost(), plan::plan(&setup, "", false));

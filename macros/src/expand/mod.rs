@@ -10,9 +10,10 @@ mod signature;
 
 use crate::parse::attr::Attr;
 use crate::parse::diagnostics::Diagnostics;
+use crate::parse::tokens::regrouped;
 use crate::resolve::inherit::Context;
 use crate::resolve::names::Around;
-use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use quote::quote;
 use shared::Shared;
 use syn::{Item, ItemFn, Stmt};
@@ -40,8 +41,7 @@ pub fn expand(args: TokenStream, tokens: TokenStream) -> TokenStream {
 fn with_opaque_body(tokens: TokenStream) -> Option<Item> {
     let mut tokens = Vec::from_iter(tokens);
     let TokenTree::Group(body) = tokens.pop()? else { return None };
-    let mut empty = Group::new(Delimiter::Brace, TokenStream::new());
-    empty.set_span(body.span());
+    let empty = regrouped(&body, TokenStream::new());
     let mut function: ItemFn = syn::parse2(quote!(#(#tokens)* #empty)).ok()?;
     function.block.stmts.push(Stmt::Expr(syn::Expr::Verbatim(body.stream()), None));
     (body.delimiter() == Delimiter::Brace).then_some(Item::Fn(function))

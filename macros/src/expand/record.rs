@@ -22,18 +22,13 @@ pub fn expand(
 ) -> TokenStream {
     let attr = &context.attr;
     for own in attr.settings.iter().filter(|own| own.depth == 0 && own.key.number.is_some()) {
-        found.error(
-            own.span,
-            format_args!("`{}` is about a launch, and means nothing on a struct", own.key.name),
-        );
+        let name = own.key.name;
+        found.error(own.span, format_args!("`{name}` is about a launch, and means nothing on a struct"));
     }
     let (krate, levels) = (attr.crate_path(&mut found), setup::levels(attr, &mut found));
     let layout = from::layout(from, attr, &item.ident, &mut found);
-    let layout = layout.and_then(|layout| {
-        layout
-            .map_err(|(weight, why)| found.weighed(&levels, Lint::StaleLock, weight, At::of(from), why))
-            .ok()
-    });
+    let stale = |(weight, why)| found.weighed(&levels, Lint::StaleLock, weight, At::of(from), why);
+    let layout = layout.and_then(|layout| layout.map_err(stale).ok());
     let comparison = layout.as_ref().and_then(|layout| {
         let (pairs, unpaired) = record::pairs(item, layout, &mut found)?;
         Some(types::record(&item.ident, &pairs, unpaired, layout.size, &levels, &quote!(#krate::__private)))

@@ -27,9 +27,7 @@ pub fn runs(attr: &Attr, out: &mut Diagnostics) -> Vec<Run> {
         starts.extend([0, LAST + 1]);
         for arm in &choice.arms {
             match ranges(&arm.pat) {
-                Some(ranges) => {
-                    starts.extend(ranges.iter().flat_map(|range| [*range.start(), range.end() + 1]))
-                }
+                Some(runs) => starts.extend(runs.iter().flat_map(|run| [*run.start(), run.end() + 1])),
                 None => out.error(At::of(&arm.pat), PATTERNS),
             }
         }
@@ -54,10 +52,8 @@ pub fn runs(attr: &Attr, out: &mut Diagnostics) -> Vec<Run> {
 /// Refuses a `match cc` in the expressions that are evaluated at each launch.
 pub fn refuse_at_run_time(attr: &Attr, out: &mut Diagnostics) {
     let mut refuse = |choice: &ExprMatch| {
-        out.error(
-            head(choice),
-            "`match cc` picks a constant, so it cannot be part of a value that is computed at each launch",
-        );
+        let why = "so it cannot be part of a value that is computed at each launch";
+        out.error(head(choice), format_args!("`match cc` picks a constant, {why}"));
         None
     };
     for setting in &attr.settings {
@@ -70,9 +66,7 @@ pub fn refuse_at_run_time(attr: &Attr, out: &mut Diagnostics) {
 fn with_arms(attr: &Attr, choose: &mut dyn FnMut(&ExprMatch) -> Option<Expr>) -> Attr {
     let mut attr = attr.clone();
     let numbers = attr.settings.iter_mut().filter(|setting| setting.key.number.is_some());
-    numbers
-        .filter_map(|setting| setting.value.as_mut())
-        .for_each(|value| Chooser(choose).visit_expr_mut(value));
+    numbers.flat_map(|own| &mut own.value).for_each(|value| Chooser(choose).visit_expr_mut(value));
     attr
 }
 

@@ -55,14 +55,15 @@ impl Call {
         {
             kernel = whole.stream().into_iter().collect();
         }
-        let list = match kernel.as_slice() {
-            [_, .., TokenTree::Group(list)] if list.delimiter() == Delimiter::Parenthesis => {
-                Some(list.stream())
+        let (kernel, list) = match kernel.as_slice() {
+            [name @ .., TokenTree::Group(list)]
+                if !name.is_empty() && list.delimiter() == Delimiter::Parenthesis =>
+            {
+                (name, Some(list.stream()))
             }
-            _ => None,
+            all => (all, None),
         };
-        kernel.truncate(kernel.len() - usize::from(list.is_some()));
-        let kernel = TokenStream::from_iter(kernel);
+        let kernel = quote::quote!(#(#kernel)*);
         let mut call = Call {
             builder,
             names: Vec::new(),

@@ -1,17 +1,29 @@
 //! Questions about a pattern.
 
+use super::tokens::roots;
 use syn::Pat;
 
-/// The patterns that bind a name, at any depth: each `Pat::Ident`, and each macro, since a macro may expand to one.
-pub fn binders(pat: &Pat) -> Vec<&Pat> {
+/// A name that a pattern binds.
+pub struct Binder {
+    pub name: String,
+    pub is_mutable: bool,
+    pub is_borrowed: bool,
+}
+
+pub fn binders(pat: &Pat) -> Vec<Binder> {
     let (mut found, mut rest) = (Vec::new(), vec![pat]);
     while let Some(pat) = rest.pop() {
         match pat {
-            Pat::Ident(name) => {
-                found.push(pat);
-                rest.extend(name.subpat.as_ref().map(|(_, inner)| &**inner));
+            Pat::Ident(pat) => {
+                let (is_mutable, is_borrowed) = (pat.mutability.is_some(), pat.by_ref.is_some());
+                found.push(Binder { name: pat.ident.to_string(), is_mutable, is_borrowed });
+                rest.extend(pat.subpat.as_ref().map(|(_, inner)| &**inner));
             }
-            Pat::Macro(_) => found.push(pat),
+            // A macro may bind any name that it is given.
+            Pat::Macro(call) => {
+                let binder = |name| Binder { name, is_mutable: false, is_borrowed: false };
+                found.extend(roots(call.mac.tokens.clone()).into_iter().map(binder));
+            }
             Pat::Guard(syn::PatGuard { pat, .. })
             | Pat::Paren(syn::PatParen { pat, .. })
             | Pat::Reference(syn::PatReference { pat, .. })
@@ -25,11 +37,4 @@ pub fn binders(pat: &Pat) -> Vec<&Pat> {
         }
     }
     found
-}
-
-/// Whether a pattern has a `ref mut` name in it.
-pub fn borrows_mutably(pat: &Pat) -> bool {
-    binders(pat)
-        .iter()
-        .any(|pat| matches!(pat, Pat::Ident(name) if name.mutability.is_some() && name.by_ref.is_some()))
 }

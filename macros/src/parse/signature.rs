@@ -7,7 +7,7 @@ use super::tokens::replace_roots;
 use launch_config_arch::check::params::{Layout, POINTER};
 use launch_config_arch::check::types::Kind::{Bool, Float, Signed, Unsigned};
 use proc_macro2::Span;
-use quote::quote;
+use quote::{ToTokens, quote};
 use std::mem::take;
 use syn::ext::IdentExt;
 use syn::punctuated::Punctuated;
@@ -28,20 +28,14 @@ impl Kernel {
     /// `None` for a method.
     pub fn parse(sig: &Signature, out: &mut Diagnostics) -> Option<Kernel> {
         if let Some(receiver) = sig.receiver() {
-            out.error(
-                At::of(receiver),
-                "a kernel takes no `self`; to check a method's launches, give it a body",
-            );
+            let message = "a kernel takes no `self`; to check a method's launches, give it a body";
+            out.error(At::of(receiver), message);
             return None;
         }
         refuse_qualifiers(sig, out);
         let (params, launcher) = (params(sig, out), struct_name(&sig.ident, out));
-        Some(Kernel {
-            ident: sig.ident.clone(),
-            launcher,
-            generics: without_lifetimes(&sig.generics),
-            params,
-        })
+        let generics = without_lifetimes(&sig.generics);
+        Some(Kernel { ident: sig.ident.clone(), launcher, generics, params })
     }
 }
 
@@ -66,10 +60,8 @@ fn params(sig: &Signature, out: &mut Diagnostics) -> Vec<Param> {
     for (index, input) in sig.inputs.iter().enumerate() {
         let FnArg::Typed(input) = input else { continue };
         for attr in input.attrs.iter().filter(|attr| !attr.path().is_ident("allow")) {
-            out.error(
-                At::of(attr),
-                "a kernel's parameter takes no attribute; for a `cfg`, write two signatures",
-            );
+            let message = "a kernel's parameter takes no attribute; for a `cfg`, write two signatures";
+            out.error(At::of(attr), message);
         }
         let name = match &*input.pat {
             Pat::Ident(pat) => pat.ident.clone(),
@@ -117,11 +109,8 @@ impl Param {
     pub fn with(&self, types: &[(String, Type)]) -> Param {
         let given =
             |name: &Ident, _| types.iter().find(|(generic, _)| name == generic).map(|(_, ty)| quote!(#ty));
-        let ty = &self.ty;
-        let ty = Some(types)
-            .filter(|types| !types.is_empty())
-            .and_then(|_| syn::parse2(replace_roots(quote!(#ty), &given)).ok());
-        match ty.and_then(|ty| Some((kind(&ty).ok()?, ty))) {
+        let ty = syn::parse2(replace_roots(self.ty.to_token_stream(), &given)).ok();
+        match ty.filter(|_| !types.is_empty()).and_then(|ty| Some((kind(&ty).ok()?, ty))) {
             Some((kind, ty)) => Param { kind, ty, ..self.clone() },
             None => self.clone(),
         }
@@ -174,14 +163,10 @@ fn struct_name(function: &Ident, out: &mut Diagnostics) -> Ident {
         name.extend(letters.next().into_iter().flat_map(char::to_uppercase).chain(letters));
     }
     // The upper case of a letter that is valid in an identifier is not always valid there too.
-    if !name.starts_with(char::is_alphabetic)
-        || name == "Self"
-        || (!name.is_ascii() && syn::parse_str::<Ident>(&name).is_err())
-    {
-        out.error(
-            function.span(),
-            format_args!("`{function}` makes no name for a struct; rename it, and give the symbol as `name`"),
-        );
+    let is_valid = name.is_ascii() || syn::parse_str::<Ident>(&name).is_ok();
+    if !name.starts_with(char::is_alphabetic) || name == "Self" || !is_valid {
+        let help = "rename it, and give the symbol as `name`";
+        out.error(function.span(), format_args!("`{function}` makes no name for a struct; {help}"));
         name = "__Launcher".into();
     }
     Ident::new(&name, function.span())

@@ -18,8 +18,7 @@ pub fn rebased(tokens: TokenStream, depth: usize) -> TokenStream {
 
 /// The names that are looked up in the scope: those that follow neither `::` nor `.`.
 pub fn roots(tokens: TokenStream) -> Vec<String> {
-    let mut roots = Vec::new();
-    let mut before = Before::default();
+    let (mut roots, mut before) = (Vec::new(), Before::default());
     for token in tokens {
         match &token {
             TokenTree::Group(group) => roots.extend(self::roots(group.stream())),
@@ -46,11 +45,7 @@ pub fn replace_roots(
     while let Some(token) = tokens.next() {
         let is_prefix = matches!(tokens.peek(), Some(TokenTree::Punct(next)) if next.as_char() == ':' && next.spacing() == proc_macro2::Spacing::Joint);
         result.extend(match &token {
-            TokenTree::Group(group) => {
-                let mut replaced = Group::new(group.delimiter(), replace_roots(group.stream(), replacement));
-                replaced.set_span(group.span());
-                replaced.into_token_stream()
-            }
+            TokenTree::Group(group) => regrouped(group, replace_roots(group.stream(), replacement)),
             TokenTree::Ident(ident) if before.allows_root() => {
                 replacement(ident, is_prefix).unwrap_or_else(|| ident.to_token_stream())
             }
@@ -59,6 +54,13 @@ pub fn replace_roots(
         before.push(&token);
     }
     result
+}
+
+/// Other tokens between the same delimiters.
+pub fn regrouped(group: &Group, tokens: TokenStream) -> TokenStream {
+    let mut new = Group::new(group.delimiter(), tokens);
+    new.set_span(group.span());
+    new.into_token_stream()
 }
 
 /// The two tokens before this one, where they are punctuation.
@@ -86,20 +88,22 @@ pub fn mentions(tokens: TokenStream, name: &str) -> bool {
 
 /// Every name among the tokens, at any depth.
 pub fn idents(tokens: TokenStream) -> Vec<Ident> {
-    let mut found = Vec::new();
-    for token in tokens {
-        match token {
-            TokenTree::Ident(ident) => found.push(ident),
-            TokenTree::Group(group) => found.extend(idents(group.stream())),
-            _ => {}
-        }
-    }
-    found
+    let of = |token| match token {
+        TokenTree::Ident(ident) => vec![ident],
+        TokenTree::Group(group) => idents(group.stream()),
+        _ => Vec::new(),
+    };
+    tokens.into_iter().flat_map(of).collect()
 }
 
 /// The last name of a path: `min` for `std::cmp::min`.
 pub fn last_name(path: &syn::Path) -> String {
     path.segments.last().map(|last| last.ident.to_string()).unwrap_or_default()
+}
+
+/// A name without its case and its underscores, in which Rust and C++ differ.
+pub fn letters(name: &str) -> String {
+    name.replace('_', "").to_lowercase()
 }
 
 /// Whether a path is written as constants are.

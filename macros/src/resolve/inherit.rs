@@ -31,10 +31,8 @@ impl Context {
                 Meta::Path(_) => TokenStream::new(),
                 Meta::List(list) => list.tokens,
                 Meta::NameValue(pair) => {
-                    out.error(
-                        At::of(&pair),
-                        "expected keys in parentheses, as in `#[launch_config(regs = 64)]`",
-                    );
+                    let message = "expected keys in parentheses, as in `#[launch_config(regs = 64)]`";
+                    out.error(At::of(&pair), message);
                     TokenStream::new()
                 }
             };

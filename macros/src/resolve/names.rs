@@ -8,7 +8,7 @@
 use crate::parse::tokens::{replace_roots, roots};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
-use syn::{ExprPath, GenericParam, Generics, Member, Type};
+use syn::{ExprPath, GenericParam, Generics, Member, PathSegment, Type};
 
 /// What the macro knows about the names around an item.
 #[derive(Clone, Default)]
@@ -110,11 +110,8 @@ impl Around {
 }
 
 fn probe(path: &ExprPath) -> Option<Reach> {
-    let mut names = path
-        .path
-        .segments
-        .iter()
-        .map(|segment| segment.arguments.is_none().then(|| segment.ident.to_string()));
+    let plain = |segment: &PathSegment| segment.arguments.is_none().then(|| segment.ident.to_string());
+    let mut names = path.path.segments.iter().map(plain);
     match (&path.qself, names.next_back()??, names.next_back(), names.next()) {
         (None, name, None, _) => Some(Reach::Probed { owner: None, name }),
         (None, name, Some(owner), None) => Some(Reach::Probed { owner: Some(owner?), name }),
@@ -123,16 +120,10 @@ fn probe(path: &ExprPath) -> Option<Reach> {
 }
 
 impl Leaf {
-    pub fn written_outside(self, depth: usize) -> Leaf {
-        Leaf { depth, ..self }
-    }
-
     /// A probed name without the inline `const` that would follow. `None` for any other leaf.
     pub fn only_early(&self) -> Option<Leaf> {
-        let (Reach::Probed { owner, name }, false) = (self.reach.clone(), self.may_be_static) else {
-            return None;
-        };
-        Some(Leaf { reach: Reach::OnlyProbed { owner, name }, ..self.clone() })
+        let Reach::Probed { owner, name } = self.reach.clone() else { return None };
+        (!self.may_be_static).then(|| Leaf { reach: Reach::OnlyProbed { owner, name }, ..self.clone() })
     }
 
     pub fn maybe_static(&self) -> Leaf {

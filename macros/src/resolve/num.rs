@@ -64,12 +64,11 @@ impl Num {
     /// is no such form.
     pub fn for_warnings(&self) -> Option<Num> {
         let source = match &self.source {
-            Source::Leaf(leaf, conversion) if !leaf.is_early() || leaf.may_be_static => {
-                Source::Leaf(Rc::new(leaf.only_early()?), *conversion)
+            _ if self.leaves().iter().all(|leaf| leaf.is_early() && !leaf.may_be_static) => {
+                self.source.clone()
             }
-            Source::Formula(op, sides)
-                if self.leaves().iter().any(|leaf| !leaf.is_early() || leaf.may_be_static) =>
-            {
+            Source::Leaf(leaf, conversion) => Source::Leaf(Rc::new(leaf.only_early()?), *conversion),
+            Source::Formula(op, sides) => {
                 Source::Formula(*op, Rc::new([sides[0].for_warnings()?, sides[1].for_warnings()?]))
             }
             source => source.clone(),

@@ -104,10 +104,8 @@ impl Setup {
                 (Ok(attr), first) => {
                     // An arm for no target gets no lint, but its numbers must still be ones that its key can hold.
                     let levels = if first.is_some() { self.levels } else { Levels::new(&[], Level::Allow) };
-                    arms.push((
-                        sms,
-                        Setup { entries: entries_of(&attr, out), targets, levels, ..self.clone() },
-                    ));
+                    let entries = entries_of(&attr, out);
+                    arms.push((sms, Setup { entries, targets, levels, ..self.clone() }));
                 }
                 (Err(at), Some(target)) => out
                     .error(at, format_args!("`match cc` has no arm for cc {}, which is a target", target.cc)),

@@ -5,7 +5,7 @@ use super::names::{Around, Conversion, Leaf};
 use super::num::Num;
 use crate::parse::attr::Setting;
 use crate::parse::diagnostics::{At, Diagnostics};
-use crate::parse::peel::{elements, peeled};
+use crate::parse::peel::{elements, literal, peeled};
 use crate::parse::step::{IntType, Step, step};
 use crate::parse::tokens::variables;
 use launch_config_arch::check::number::{self, Op, UNKNOWN};
@@ -58,7 +58,7 @@ impl Folder<'_> {
         let path = if let Expr::Path(path) = peeled(expr) { Some(path) } else { None };
         // What was written outside a module cannot name the generics inside it.
         let around = if depth > 0 { &Around::default() } else { self.around };
-        around.leaf(expr, path, self.declared).written_outside(depth)
+        Leaf { depth, ..around.leaf(expr, path, self.declared) }
     }
 
     pub fn named(&self, expr: &Expr, depth: usize, conversion: Conversion) -> Num {
@@ -79,22 +79,15 @@ impl Folder<'_> {
 pub fn fold(expr: &Expr, conversion: Conversion, opaque: &mut dyn FnMut(&Expr, Conversion) -> Num) -> Num {
     let at = At::of(expr);
     let known = |number| Num::known(number, at);
+    let mut integer = |operand| fold(operand, Conversion::Integer, opaque);
     match step(expr) {
         Step::Number(number) => known(number),
         Step::Same(inner) => fold(inner, conversion, opaque),
-        Step::Binary(op, left, right) => {
-            fold(left, Conversion::Integer, opaque).apply(op, &fold(right, Conversion::Integer, opaque), at)
-        }
-        Step::Unary(op, inner, right) => {
-            fold(inner, Conversion::Integer, opaque).apply(op, &known(right), at)
-        }
+        Step::Binary(op, left, right) => integer(left).apply(op, &integer(right), at),
+        Step::Unary(op, inner, right) => integer(inner).apply(op, &known(right), at),
         Step::Cast(inner, ty) => {
-            let (op, bits) = ty.cast();
-            let inner = if has_float(inner) {
-                opaque(inner, Conversion::Cast)
-            } else {
-                fold(inner, Conversion::Cast, opaque)
-            };
+            let ((op, bits), cast) = (ty.cast(), Conversion::Cast);
+            let inner = if has_float(inner) { opaque(inner, cast) } else { fold(inner, cast, opaque) };
             inner.apply(op, &known(bits), at)
         }
         Step::Opaque => opaque(expr, conversion),
@@ -147,10 +140,8 @@ impl Value<'_> {
     }
 
     fn range(&mut self, key: Key, range: &ExprRange, at: At) -> Entry {
-        let start = match &range.start {
-            Some(start) => self.number(start),
-            None => Num::known(key.bounds().least, at),
-        };
+        let start =
+            range.start.as_ref().map_or(Num::known(key.bounds().least, at), |start| self.number(start));
         let end = match (range.end.as_deref().map(|end| self.number(end)), range.limits) {
             (None, _) => self.refuse(at, "needs a range with an end, so that there is something to check"),
             (Some(end), RangeLimits::Closed(_)) => end,
@@ -189,12 +180,12 @@ impl Value<'_> {
     }
 
     fn percent(&mut self, expr: &Expr, at: At) -> Num {
-        let typed = match expr {
-            Expr::Lit(syn::ExprLit { lit: Lit::Float(float), .. }) => float.base10_digits(),
-            Expr::Lit(syn::ExprLit { lit: Lit::Int(int), .. }) => int.base10_digits(),
-            Expr::Lit(_) => "",
+        let typed = match literal(expr) {
+            Some(Lit::Float(float)) => float.base10_digits(),
+            Some(Lit::Int(int)) => int.base10_digits(),
+            Some(_) => "",
             // It may be a float, which only the compiler can work out.
-            _ => return self.opaque(expr, Conversion::Percent),
+            None => return self.opaque(expr, Conversion::Percent),
         };
         let number = number::parse_percent(typed).unwrap_or_else(|message| {
             self.out.error(at, message);
