@@ -23,6 +23,7 @@ impl Extent {
     }
 
     /// As `u32`s. A negative size becomes 0 and a huge one `u32::MAX`, neither of which any block can have.
+    #[inline]
     pub(crate) const fn saturated(&self) -> [u32; 3] {
         let mut dims = [1; 3];
         each!((index, &size) in &self.sizes => {

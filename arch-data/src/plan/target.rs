@@ -43,6 +43,7 @@ impl Target {
 
     /// Registers a thread. A kernel that is over its written budget gets one error for that, so the other
     /// rules see the budget and not the kernel's own count.
+    #[inline]
     pub const fn regs(&self, spec: &Spec) -> Option<u32> {
         match &self.compiled {
             Some(compiled) => smaller(compiled.regs, spec.get(Key::Regs)),
@@ -50,6 +51,7 @@ impl Target {
         }
     }
 
+    #[inline]
     pub const fn static_smem(&self, spec: &Spec) -> u32 {
         match (&self.compiled, spec.get(Key::StaticSmem)) {
             (Some(compiled), budget) => min!(compiled.static_smem, or!(budget, u32::MAX)),
@@ -57,6 +59,7 @@ impl Target {
         }
     }
 
+    #[inline]
     pub const fn max_threads(&self, spec: &Spec) -> Option<u32> {
         match &self.compiled {
             Some(compiled) => smaller(compiled.max_threads, spec.get(Key::MaxThreads)),
@@ -114,6 +117,7 @@ impl Target {
     }
 }
 
+#[inline]
 const fn smaller(a: Option<u32>, b: Option<u32>) -> Option<u32> {
     match (a, b) {
         (Some(a), Some(b)) => Some(min!(a, b)),

@@ -30,6 +30,7 @@ pub const fn fits(case: &Case<'_>) -> Option<Hit> {
 }
 
 /// Whether the block can launch on every target. No written `block` is compared with it.
+#[inline(always)]
 pub const fn on_targets(planned: &Planned<'_>, block: [u32; 3]) -> Option<Hit> {
     let block = planned.running_block(block);
     let threads = volume(block);
@@ -44,6 +45,7 @@ pub const fn on_targets(planned: &Planned<'_>, block: [u32; 3]) -> Option<Hit> {
 }
 
 /// Whether the block can launch, and is one that the attribute allows.
+#[inline(always)]
 pub const fn as_planned(planned: &Planned<'_>, block: [u32; 3]) -> Option<Hit> {
     let block = planned.running_block(block);
     let mismatch = match planned.spec.dims(Key::Block) {
@@ -54,6 +56,7 @@ pub const fn as_planned(planned: &Planned<'_>, block: [u32; 3]) -> Option<Hit> {
     first!(on_targets(planned, block), Hit::everywhere(mismatch))
 }
 
+#[inline]
 pub const fn axis_fault(block: [u32; 3]) -> Option<Fault> {
     each!((index, &axis) in &Axis::ALL => {
         let (size, limit) = (block[index], MAX_BLOCK[index]);
@@ -66,6 +69,7 @@ pub const fn axis_fault(block: [u32; 3]) -> Option<Fault> {
     None
 }
 
+#[inline]
 pub const fn range_fault(spec: &Spec, threads: i128) -> Option<Fault> {
     let [min, max, _] = some!(spec.dims(Key::BlockRange));
     if threads < min as i128 || threads > max as i128 {
@@ -76,6 +80,7 @@ pub const fn range_fault(spec: &Spec, threads: i128) -> Option<Fault> {
 }
 
 /// What the kernel itself rules out, for a block of at most 1024 threads.
+#[inline(always)]
 const fn kernel_fault(target: &Target, spec: &Spec, block: [u32; 3]) -> Option<Fault> {
     let threads = volume(block) as u32;
     if let Some(required) = target.required_block()

@@ -53,6 +53,7 @@ impl Planned<'_> {
     }
 
     /// The block, if it is in the written range; without a range, if it is the plan's own.
+    #[inline]
     pub const fn block_of(&self, block: Extent) -> Result<[u32; 3], Fault> {
         let (dims, [x, y, z]) = (block.saturated(), block.sizes);
         match block::range_fault(&self.spec, x.saturating_mul(y).saturating_mul(z)) {
@@ -69,6 +70,7 @@ impl Planned<'_> {
     }
 
     /// The bytes, if they are in the written range; without a range, if they are the plan's own.
+    #[inline]
     pub const fn smem_of(&self, bytes: u64) -> Result<u32, Fault> {
         let (min, max) = match self.spec.dims(Key::SmemRange) {
             Some([least, most, _]) => (least, most),

@@ -58,6 +58,7 @@ pub const fn is_enough(case: &Case<'_>) -> Option<Hit> {
     shortfall(planned, block, bytes)
 }
 
+#[inline(always)]
 pub const fn shortfall(planned: &Planned<'_>, block: [u32; 3], bytes: u64) -> Option<Hit> {
     on_each_target!(planned.targets, |target| match target.smem_need() {
         Some(need) if need.bytes(block) > bytes => {
@@ -68,6 +69,7 @@ pub const fn shortfall(planned: &Planned<'_>, block: [u32; 3], bytes: u64) -> Op
 }
 
 /// Whether these bytes fit a block on every target. No written `smem` is compared with them.
+#[inline(always)]
 pub const fn on_targets(planned: &Planned<'_>, dynamic_bytes: u64) -> Option<Hit> {
     on_each_target!(planned.targets, |target| {
         let (static_bytes, limit) = (target.static_smem(&planned.spec), target.arch.smem_per_block_optin);
@@ -80,6 +82,7 @@ pub const fn on_targets(planned: &Planned<'_>, dynamic_bytes: u64) -> Option<Hit
 }
 
 /// Whether these bytes fit, and are no more than a written `smem`.
+#[inline(always)]
 pub const fn as_planned(planned: &Planned<'_>, threads: u64, bytes: u32) -> Option<Hit> {
     let (bytes, max) = (bytes as u64, planned.spec.dynamic_smem(threads).1);
     let is_over = planned.spec.smem_bounds().is_some() && bytes > max;

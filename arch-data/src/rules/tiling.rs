@@ -119,6 +119,7 @@ impl Tiling {
     }
 
     /// Gives whole clusters to x, then what is left to y, then to z.
+    #[inline]
     const fn cut_to_resident(&self, mut grid: [u64; 3]) -> [u64; 3] {
         let mut clusters_left = match self.resident {
             Some((blocks, _)) => max!(blocks / volume(self.cluster), 1),

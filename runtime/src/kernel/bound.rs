@@ -119,6 +119,7 @@ impl Bound {
         }
     }
 
+    #[inline]
     pub(crate) fn check(&self, config: LaunchConfig, work: Option<Extent>) -> Result<(), Error> {
         self.judge().config(config, work)
     }
