@@ -3,14 +3,10 @@
 use super::levels::Levels;
 use super::review::Review;
 use crate::lints::Lint;
-use crate::plan::case::{Case, Usage};
-use crate::plan::planned::Planned;
-use crate::plan::site::{Place, Site};
-use crate::plan::spec::{Entry, Spec};
-use crate::plan::target::Target;
-use crate::rules::fault::Fault;
+use crate::plan::{Case, Entry, Place, Planned, Site, Spec, Target, Usage};
+use crate::rules::Fault;
+use crate::util::Text;
 use crate::util::number::Number;
-use crate::util::text::Text;
 
 /// All that an attribute says, as plain data that is cheap for the compiler to hold.
 #[derive(Clone, Copy, Debug)]

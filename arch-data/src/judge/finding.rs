@@ -2,12 +2,10 @@
 
 use crate::lints::level::Level;
 use crate::lints::{Lint, Weakness};
-use crate::plan::case::Token;
-use crate::plan::key::Key;
-use crate::rules::details::Details;
-use crate::rules::fault::Fault::{self, *};
-use crate::rules::list::Rule;
+use crate::plan::{Key, Token};
+use crate::rules::Fault::*;
 use crate::rules::values::Mistake;
+use crate::rules::{Details, Fault, Rule};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Cause {

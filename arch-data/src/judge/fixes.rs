@@ -3,15 +3,10 @@
 use super::finding::{Finding, Verdict};
 use super::review::Review;
 use crate::lints::Lint;
-use crate::model::limits::{MAX_BLOCK, MAX_REGS, MAX_THREADS, WARP};
-use crate::model::occupancy::Occupancy;
-use crate::plan::assumed::BlockUse;
-use crate::plan::case::{Case, Token};
-use crate::plan::key::Key;
-use crate::rules::details::Remedy;
-use crate::rules::list::Rule;
-use crate::rules::memory;
-use crate::util::dims::{axes_of, volume};
+use crate::model::{MAX_BLOCK, MAX_REGS, MAX_THREADS, Occupancy, WARP};
+use crate::plan::{BlockUse, Case, Key, Token};
+use crate::rules::{Remedy, Rule, memory};
+use crate::util::{axes_of, volume};
 
 const REGS: Token = Token::Key(Key::Regs);
 const MIN_OCCUPANCY: Token = Token::Key(Key::MinOccupancy);

@@ -2,7 +2,7 @@
 
 use crate::lints::Lint;
 use crate::lints::level::Level;
-use crate::rules::details::Weight;
+use crate::rules::Weight;
 
 /// The levels that the user has written for one item, and the cap of the whole build.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

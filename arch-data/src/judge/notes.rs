@@ -1,13 +1,9 @@
 //! What a fault's message says after its first line, apart from the fixes.
 
-use crate::model::limits::{DEFAULT_SMEM, WARP};
-use crate::model::occupancy::{allocated_regs, charged_warps};
-use crate::plan::assumed::Overrun;
-use crate::plan::case::Case;
-use crate::rules::fault::Fault::{self, *};
-use crate::util::dims::axes_of;
-use crate::util::message::Message;
-use crate::util::text::Dims;
+use crate::model::{DEFAULT_SMEM, WARP, allocated_regs, charged_warps};
+use crate::plan::{Case, Overrun};
+use crate::rules::Fault::{self, *};
+use crate::util::{Dims, Message, axes_of};
 
 impl Fault {
     #[rustfmt::skip] // A message reads best on one line.

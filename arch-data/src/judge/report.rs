@@ -1,14 +1,8 @@
 //! A plan in words: its occupancy on each target, how that came about, and what was assumed.
 
-use crate::model::arch::Arch;
-use crate::model::limits::{MAX_THREADS, WARP};
-use crate::model::occupancy::{Resource, allocated_regs, block_regs};
-use crate::model::resources::Resources;
-use crate::plan::key::Key;
-use crate::plan::planned::{Planned, SAFE_THREADS};
-use crate::plan::target::Target;
-use crate::util::dims::volume;
-use crate::util::text::{Count, Dims};
+use crate::model::{Arch, MAX_THREADS, Resource, Resources, WARP, allocated_regs, block_regs};
+use crate::plan::{Key, Planned, SAFE_THREADS, Target};
+use crate::util::{Count, Dims, volume};
 use core::fmt;
 
 /// What hovers, `Plan`'s `Display` and the command show.

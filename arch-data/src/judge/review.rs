@@ -4,13 +4,10 @@ use super::finding::{Cause, Finding, Verdict};
 use super::levels::Levels;
 use crate::lints::Lint;
 use crate::lints::level::Level;
-use crate::plan::case::{Case, Token};
-use crate::plan::site::{Field, Place};
-use crate::rules::details::{Details, Weight};
-use crate::rules::fault::Fault;
-use crate::rules::list::Rule;
-use crate::rules::values;
-use crate::util::number::{self, Number};
+use crate::plan::{Case, Field, Place, Token};
+use crate::rules::{Details, Fault, Rule, Weight, values};
+use crate::util::number;
+use crate::util::number::Number;
 
 /// A case with the levels of its lints.
 #[derive(Clone, Copy, Debug)]

@@ -4,13 +4,9 @@ use super::deferred::Attribute;
 use super::finding::Cause;
 use super::levels::Levels;
 use crate::lints::level::Level;
-use crate::plan::case::{Token, Usage};
-use crate::plan::key::Key;
-use crate::plan::site::{Field, Place};
-use crate::plan::target::Target;
-use crate::rules::fault::Fault::{self, *};
-use crate::util::dims::volume;
-use crate::util::message::Message;
+use crate::plan::{Field, Key, Place, Target, Token, Usage};
+use crate::rules::Fault::{self, *};
+use crate::util::{Message, volume};
 
 /// The fault of a launch on a real device, with the fixes that hold there. `numbers` are as in a `Site`.
 #[rustfmt::skip] // A message reads best on one line.

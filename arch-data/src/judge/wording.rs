@@ -6,14 +6,9 @@ use super::fixes::Fix;
 use super::review::Review;
 use crate::lints::Lint;
 use crate::lints::unchecked_site::{PLAN_CHECK, add_how_to_check};
-use crate::plan::assumed::BlockUse;
-use crate::plan::case::Token;
-use crate::plan::key::Key;
-use crate::plan::site::{Field, Place};
-use crate::plan::slot::Form;
-use crate::rules::details::{Details, Remedy};
-use crate::util::message::Message;
-use crate::util::text::{Dims, Percent, Text};
+use crate::plan::{BlockUse, Field, Form, Key, Place, Token};
+use crate::rules::{Details, Remedy};
+use crate::util::{Dims, Message, Percent, Text};
 
 impl Review<'_> {
     pub const fn message(&self, finding: &Finding) -> Message {

@@ -1,7 +1,7 @@
 //! The kernel's code is right only for some blocks, and the launch's block may not be one of them.
 
 use super::prelude::*;
-use crate::plan::assumed::{BlockUse, Overrun};
+use crate::plan::{BlockUse, Overrun};
 
 pub const TOKENS: &[Token] = &[Token::Field(Field::Block), Token::Key(Key::Block)];
 

@@ -3,9 +3,8 @@
 
 use super::low_occupancy;
 use super::prelude::*;
-use crate::model::cc::Cc;
-use crate::model::occupancy::Occupancy;
-use crate::plan::assumed::{BlockUse, FEWEST_FAST_THREADS};
+use crate::model::{Cc, Occupancy};
+use crate::plan::{BlockUse, FEWEST_FAST_THREADS};
 
 pub const TOKENS: &[Token] =
     &[Token::Field(Field::Block), Token::Key(Key::Block), Token::Key(Key::BlockRange)];

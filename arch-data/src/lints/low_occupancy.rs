@@ -1,9 +1,8 @@
 //! Occupancy is under `min_occupancy`.
 
 use super::prelude::*;
-use crate::model::cc::Cc;
-use crate::model::occupancy::{Occupancy, Resource};
-use crate::util::text::Percent;
+use crate::model::{Cc, Occupancy, Resource};
+use crate::util::Percent;
 
 /// In thousandths of a percent.
 const DEFAULT_MINIMUM: u32 = 50_000;

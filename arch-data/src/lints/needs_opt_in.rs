@@ -1,7 +1,7 @@
 //! A launch has more than 48 KiB of shared memory, and nothing in its function opts in to that.
 
 use super::prelude::*;
-use crate::model::limits::DEFAULT_SMEM;
+use crate::model::DEFAULT_SMEM;
 
 pub const TOKENS: &[Token] = &[
     Token::Field(Field::Smem),

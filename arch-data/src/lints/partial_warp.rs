@@ -1,7 +1,7 @@
 //! A written block is no multiple of 32 threads.
 
 use super::prelude::*;
-use crate::model::limits::WARP;
+use crate::model::WARP;
 
 pub use super::better_block::TOKENS;
 

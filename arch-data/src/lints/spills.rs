@@ -1,7 +1,7 @@
 //! The compiled kernel keeps some of its values in local memory, for lack of registers.
 
 use super::prelude::*;
-use crate::model::cc::Cc;
+use crate::model::Cc;
 
 /// This is empty, because no constant can change this lint, so the macro always reports it itself.
 pub const TOKENS: &[Token] = &[];

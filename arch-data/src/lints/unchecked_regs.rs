@@ -1,7 +1,7 @@
 //! The file of `from` does not have the kernel's real register count, so the launch may not fit after all.
 
 use super::prelude::*;
-use crate::plan::planned::SAFE_THREADS;
+use crate::plan::SAFE_THREADS;
 
 pub use super::better_block::TOKENS;
 

@@ -2,10 +2,9 @@
 //! alone reads the body. A fault that a branch may keep from the launch is reported under this lint too.
 
 use super::Lint;
-use crate::model::limits::{Axis, MAX_GRID};
-use crate::plan::case::Token;
-use crate::plan::site::Field;
-use crate::util::message::Message;
+use crate::model::{Axis, MAX_GRID};
+use crate::plan::{Field, Token};
+use crate::util::Message;
 
 pub const TOKENS: &[Token] =
     &[Token::Field(Field::Block), Token::Field(Field::Smem), Token::Field(Field::Grid)];

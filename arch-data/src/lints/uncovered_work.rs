@@ -4,8 +4,8 @@
 //! so the macro looks for them.
 
 use super::prelude::*;
-use crate::model::limits::Axis;
-use crate::plan::assumed::Share;
+use crate::model::Axis;
+use crate::plan::Share;
 use core::fmt;
 
 /// None: no constant can change this lint, so the macro always reports it itself.

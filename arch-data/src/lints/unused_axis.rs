@@ -1,7 +1,7 @@
 //! A launch has several threads or blocks on an axis that the kernel never reads, so they all do the same work.
 
 use super::prelude::*;
-use crate::model::limits::Axis;
+use crate::model::Axis;
 use crate::rules::grid;
 
 pub const TOKENS: &[Token] = &[Token::Field(Field::Block), Token::Field(Field::Grid), Token::Key(Key::Block)];

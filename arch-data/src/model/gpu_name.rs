@@ -2,8 +2,7 @@
 
 use super::cc::Cc;
 use super::gpu::{GPUS, Gpu};
-use crate::util::similar;
-use crate::util::text::Text;
+use crate::util::{Text, similar};
 use core::fmt::{self, Write};
 
 /// A name that fits no product, or several that differ. Its `Display` lists the candidates.

@@ -3,7 +3,7 @@
 use super::arch::Arch;
 use super::limits::{MAX_REGS, MAX_THREADS, REG_UNIT, WARP};
 use super::resources::Resources;
-use crate::util::text::Percent;
+use crate::util::Percent;
 use core::fmt;
 
 /// Something that an SM can run out of.
@@ -221,16 +221,16 @@ impl Arch {
     }
 }
 
-pub(crate) const fn allocated_regs(regs: u32) -> u64 {
+pub const fn allocated_regs(regs: u32) -> u64 {
     (regs as u64).next_multiple_of(REG_UNIT as u64)
 }
 
 /// The warps that a block is charged for: the same number in each of 4 sub-partitions. Capability
 /// 6.0 has 2, but a block must pass with 4 there too.
-pub(crate) const fn charged_warps(block_warps: u32) -> u64 {
+pub const fn charged_warps(block_warps: u32) -> u64 {
     (block_warps as u64).next_multiple_of(4)
 }
 
-pub(crate) const fn block_regs(regs: u32, block_warps: u32) -> u64 {
+pub const fn block_regs(regs: u32, block_warps: u32) -> u64 {
     (allocated_regs(regs) * WARP as u64).saturating_mul(charged_warps(block_warps))
 }

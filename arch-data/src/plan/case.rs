@@ -7,9 +7,8 @@ use super::planned::Planned;
 use super::site::{Field, Place, Site};
 use super::spec::{Entry, Spec};
 use super::target::Target;
-use crate::model::occupancy::Occupancy;
-use crate::model::search::{BlockSearch, USUAL_THREADS};
-use crate::util::dims::volume;
+use crate::model::{BlockSearch, Occupancy, USUAL_THREADS};
+use crate::util::volume;
 
 /// The part of the user's code that a finding points at, and that a fix changes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,7 +2,7 @@
 //! from this one table.
 
 use super::slot::{Bounds, Form};
-use crate::model::limits::{MAX_BARRIERS, MAX_REGS, MAX_THREADS};
+use crate::model::{MAX_BARRIERS, MAX_REGS, MAX_THREADS};
 use crate::util::number::Number;
 
 macro_rules! keys {

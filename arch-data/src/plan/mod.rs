@@ -1,14 +1,26 @@
 //! What a launch asks for: keys and their values, targets, and launch sites. Nothing here judges them.
 
-pub mod assumed;
+mod assumed;
 pub mod case;
-pub mod compiled;
-pub mod extent;
-pub mod key;
-pub mod planned;
+mod compiled;
+mod extent;
+mod key;
+mod planned;
 pub mod site;
-pub mod slot;
-pub mod spec;
-pub mod target;
+mod slot;
+mod spec;
+mod target;
 mod unknown_cc;
 pub mod wanted;
+
+// What later folders use.
+pub use assumed::{BlockUse, FEWEST_FAST_THREADS, Overrun, Share, SmemNeed};
+pub use case::{Case, Token, Usage};
+pub use compiled::Compiled;
+pub use extent::Extent;
+pub use key::Key;
+pub use planned::{Planned, SAFE_THREADS};
+pub use site::{Field, Place, Site};
+pub use slot::{Bounds, Form, Misfit};
+pub use spec::{Entry, Spec};
+pub use target::{Target, TargetSet};

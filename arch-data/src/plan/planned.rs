@@ -6,10 +6,8 @@ use super::compiled::Compiled;
 use super::key::Key;
 use super::spec::Spec;
 use super::target::Target;
-use crate::model::limits::{Axis, MAX_THREADS, WARP};
-use crate::model::occupancy::Occupancy;
-use crate::model::search::{BlockSearch, USUAL_THREADS};
-use crate::util::dims::volume;
+use crate::model::{Axis, BlockSearch, MAX_THREADS, Occupancy, USUAL_THREADS, WARP};
+use crate::util::volume;
 
 /// Any kernel can take this block: 8 warps of 255 registers fit every GPU but the small Jetsons.
 pub const SAFE_THREADS: u32 = 256;

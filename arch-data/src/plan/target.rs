@@ -4,10 +4,7 @@ use super::assumed::{Overrun, SmemNeed};
 use super::compiled::Compiled;
 use super::key::Key;
 use super::spec::Spec;
-use crate::model::arch::Arch;
-use crate::model::cc::{Cc, Suffix};
-use crate::model::limits::{Axis, DEFAULT_SMEM, MAX_THREADS};
-use crate::model::resources::Resources;
+use crate::model::{Arch, Axis, Cc, DEFAULT_SMEM, MAX_THREADS, Resources, Suffix};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Target {

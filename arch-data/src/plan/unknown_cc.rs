@@ -1,9 +1,7 @@
 //! Reads a compute capability, and says what was probably meant where it is not in the table.
 
 use super::target::Target;
-use crate::model::arch::Arch;
-use crate::model::cc::{Cc, Suffix};
-use crate::model::gpu::Gpu;
+use crate::model::{Arch, Cc, Gpu, Suffix};
 use core::fmt;
 
 impl Target {

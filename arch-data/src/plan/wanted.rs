@@ -2,8 +2,7 @@
 //! the command both resolve their targets here.
 
 use super::target::{Target, TargetSet};
-use crate::model::cc::Cc;
-use crate::model::gpu::Gpu;
+use crate::model::{Cc, Gpu};
 use crate::util::number::Number;
 use core::fmt::Display;
 

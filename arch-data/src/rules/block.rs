@@ -2,16 +2,9 @@
 
 use super::fault::Fault::{self, *};
 use super::hit::Hit;
-use crate::model::limits::{Axis, MAX_BLOCK, MAX_THREADS, WARP};
-use crate::model::occupancy::block_regs;
-use crate::plan::assumed::Overrun;
-use crate::plan::case::Case;
-use crate::plan::key::Key;
-use crate::plan::planned::Planned;
-use crate::plan::site::Field;
-use crate::plan::spec::Spec;
-use crate::plan::target::Target;
-use crate::util::dims::{same_dims, volume};
+use crate::model::{Axis, MAX_BLOCK, MAX_THREADS, WARP, block_regs};
+use crate::plan::{Case, Field, Key, Overrun, Planned, Spec, Target};
+use crate::util::{same_dims, volume};
 
 /// The rule: the block of an attribute or a site must launch, as far as it is known.
 pub const fn fits(case: &Case<'_>) -> Option<Hit> {

@@ -2,10 +2,7 @@
 
 use super::fault::Fault::{self, *};
 use super::hit::Hit;
-use crate::plan::case::Case;
-use crate::plan::compiled::Compiled;
-use crate::plan::key::Key;
-use crate::plan::target::Target;
+use crate::plan::{Case, Compiled, Key, Target};
 
 /// The rule for `regs` and for `static_smem`.
 pub const fn holds(case: &Case<'_>, key: Key) -> Option<Hit> {

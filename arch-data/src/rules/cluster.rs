@@ -2,12 +2,9 @@
 
 use super::fault::Fault::*;
 use super::hit::Hit;
-use crate::model::limits::PORTABLE_CLUSTER;
-use crate::plan::case::Case;
-use crate::plan::compiled::Compiled;
-use crate::plan::key::Key;
-use crate::plan::planned::Planned;
-use crate::util::dims::{same_dims, volume};
+use crate::model::PORTABLE_CLUSTER;
+use crate::plan::{Case, Compiled, Key, Planned};
+use crate::util::{same_dims, volume};
 
 /// The rule: a written `cluster` must launch on every target, and a launcher must have one if its kernel needs it.
 pub const fn fits(case: &Case<'_>) -> Option<Hit> {

@@ -2,9 +2,7 @@
 
 use super::fault::Fault::*;
 use super::hit::Hit;
-use crate::plan::case::Case;
-use crate::plan::compiled::Compiled;
-use crate::plan::key::Key;
+use crate::plan::{Case, Compiled, Key};
 
 /// The rule: code that can start early must wait. Code for an older GPU is launched plainly, so it need not.
 pub const fn waits(case: &Case<'_>) -> Option<Hit> {

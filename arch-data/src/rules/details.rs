@@ -1,10 +1,7 @@
 //! What the judge needs to know about a fault or a lint, beyond its words.
 
-use crate::model::cc::Cc;
-use crate::model::limits::Axis;
-use crate::plan::case::Token;
-use crate::plan::key::Key;
-use crate::plan::target::TargetSet;
+use crate::model::{Axis, Cc};
+use crate::plan::{Key, TargetSet, Token};
 
 /// A kind of change that may remove a finding. The judge works out its numbers, and offers it only if it works.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

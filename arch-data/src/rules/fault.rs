@@ -1,10 +1,9 @@
 //! Every reason why a launch cannot run, each said once: its numbers, its words, and the fixes to try.
 
 use super::details::{Details, Remedy, Remedy::*};
-use crate::model::cc::Cc;
-use crate::model::limits::{Axis, MAX_THREADS, PORTABLE_CLUSTER};
-use crate::plan::key::Key;
-use crate::util::text::{Count, Dims, Text};
+use crate::model::{Axis, Cc, MAX_THREADS, PORTABLE_CLUSTER};
+use crate::plan::Key;
+use crate::util::{Count, Dims, Text};
 
 /// Declares each fault as `Name { fields } => (its words)`, followed by calls that build its `Details`.
 ///

@@ -4,13 +4,9 @@ use super::fault::Fault::{self, *};
 use super::hit::Hit;
 use super::tiling::Tiling;
 use super::{block, memory};
-use crate::model::limits::{Axis, MAX_GRID};
-use crate::plan::case::Case;
-use crate::plan::extent::Extent;
-use crate::plan::key::Key;
-use crate::plan::site::{Field, Site};
-use crate::util::dims::volume;
-use crate::util::number;
+use crate::model::{Axis, MAX_GRID};
+use crate::plan::{Case, Extent, Field, Key, Site};
+use crate::util::{number, volume};
 
 /// The rule: a site's grid, or the grid for an attribute's `work`, must launch.
 pub const fn fits(case: &Case<'_>) -> Option<Hit> {

@@ -1,7 +1,7 @@
 //! What a rule gives.
 
 use super::fault::Fault;
-use crate::plan::target::TargetSet;
+use crate::plan::TargetSet;
 
 /// A fault, with the targets that have it.
 #[derive(Clone, Copy, Debug)]

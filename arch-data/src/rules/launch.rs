@@ -2,14 +2,9 @@
 
 use super::fault::Fault;
 use super::{block, budget, cluster, memory};
-use crate::model::cc::Cc;
-use crate::model::limits::MAX_THREADS;
-use crate::plan::compiled::Compiled;
-use crate::plan::extent::Extent;
-use crate::plan::key::Key;
-use crate::plan::planned::Planned;
-use crate::plan::target::Target;
-use crate::util::dims::{same_dims, volume};
+use crate::model::{Cc, MAX_THREADS};
+use crate::plan::{Compiled, Extent, Key, Planned, Target};
+use crate::util::{same_dims, volume};
 
 impl Planned<'_> {
     /// Checks a whole launch but for its grid: what `Plan::check` and a constant site are held to.

@@ -4,9 +4,7 @@ use super::details::Details;
 use super::fault::Fault;
 use super::hit::Hit;
 use super::{block, budget, cluster, dependent, grid, memory};
-use crate::plan::case::{Case, Token};
-use crate::plan::key::Key;
-use crate::plan::site::Field;
+use crate::plan::{Case, Field, Key, Token};
 use Rule::*;
 
 /// Each rule finds at most one fault, and the faults of two rules are independent.

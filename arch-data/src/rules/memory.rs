@@ -3,12 +3,9 @@
 use super::block;
 use super::fault::Fault::*;
 use super::hit::Hit;
-use crate::model::limits::MAX_THREADS;
-use crate::plan::case::Case;
-use crate::plan::key::Key;
-use crate::plan::planned::Planned;
-use crate::plan::site::Field;
-use crate::util::dims::volume;
+use crate::model::MAX_THREADS;
+use crate::plan::{Case, Field, Key, Planned};
+use crate::util::volume;
 
 /// The rule: the kernel's own shared memory must be what ptxas accepts.
 pub const fn static_fits(planned: &Planned<'_>) -> Option<Hit> {

@@ -9,12 +9,17 @@ pub mod budget;
 pub mod cluster;
 pub mod dependent;
 pub mod details;
-pub mod fault;
+mod fault;
 pub mod grid;
 mod launch;
-pub mod list;
+mod list;
 pub mod memory;
 pub mod params;
 pub mod tiling;
 pub mod types;
 pub mod values;
+
+// What later folders use.
+pub use details::{Details, Remedy, Weight};
+pub use fault::Fault;
+pub use list::Rule;

@@ -1,7 +1,7 @@
 //! A signature against the kernel's parameters, and against the limit on their size.
 
 use super::fault::Fault::{self, *};
-use crate::plan::target::Target;
+use crate::plan::Target;
 
 /// The size and the alignment of what the kernel receives for one parameter, in bytes.
 pub type Layout = (usize, usize);

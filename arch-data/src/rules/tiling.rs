@@ -1,9 +1,8 @@
 //! How work is cut into blocks. `grid.rs` judges the result.
 
-use crate::model::limits::MAX_GRID;
-use crate::plan::key::Key;
-use crate::plan::planned::Planned;
-use crate::util::dims::{axes_of, volume};
+use crate::model::MAX_GRID;
+use crate::plan::{Key, Planned};
+use crate::util::{axes_of, volume};
 
 /// Everything that a launch needs to turn work into a grid, worked out beforehand.
 #[derive(Clone, Copy, Debug)]

@@ -1,6 +1,6 @@
 //! Whether a Rust type is what a kernel takes. Signatures, builder chains and the fields of structs all use this.
 
-use crate::util::text::Text;
+use crate::util::Text;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {

@@ -1,12 +1,9 @@
 //! Numbers that their key cannot hold, and keys that do not go together. Only code that does not compile has
 //! these, so they are no `Fault`s.
 
-use crate::plan::case::Token;
-use crate::plan::key::Key;
-use crate::plan::slot::{Bounds, Form, Misfit};
-use crate::plan::spec::Spec;
-use crate::util::number::{self, Number};
-use crate::util::text::Text;
+use crate::plan::{Bounds, Form, Key, Misfit, Spec, Token};
+use crate::util::number::Number;
+use crate::util::{Text, number};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mistake {

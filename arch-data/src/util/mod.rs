@@ -3,9 +3,14 @@
 #[macro_use]
 mod const_macros;
 
-pub mod dims;
+mod dims;
 pub mod message;
 pub mod number;
 pub mod pattern;
 pub mod similar;
 pub mod text;
+
+// What later folders use.
+pub use dims::{axes_of, same_dims, volume};
+pub use message::Message;
+pub use text::{Count, Dims, Percent, Text};

@@ -72,7 +72,7 @@ pub struct Dims(pub [u32; 3]);
 
 /// A number with its noun: "1 block", "2 blocks".
 #[derive(Clone, Copy)]
-pub(crate) struct Count(pub u64, pub &'static str);
+pub struct Count(pub u64, pub &'static str);
 
 /// A `const fn` cannot call a trait method, but it can call one of several inherent ones.
 pub(crate) struct Piece<T>(pub T);

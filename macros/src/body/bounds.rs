@@ -2,9 +2,8 @@
 //!
 //! A macro cannot see types. A value whose type is not written is taken to be unsigned, as sizes are.
 
-use crate::parse::diagnostics::At;
-use crate::parse::step::IntType;
-use crate::resolve::num::Num;
+use crate::parse::{At, IntType};
+use crate::resolve::Num;
 use launch_config_arch::check::number::{Op, is_marker};
 
 #[derive(Clone, Default)]

@@ -6,11 +6,7 @@ use super::site::Checker;
 use super::uses::place_name;
 use super::value::Value;
 use super::walk::Walk;
-use crate::parse::argument::{Argument, Part};
-use crate::parse::call::Call;
-use crate::parse::diagnostics::At;
-use crate::parse::node::Node;
-use crate::parse::peel::peeled;
+use crate::parse::{Argument, At, Call, Node, Part, peeled};
 use syn::{Expr, ExprMethodCall};
 
 impl Walk<'_> {

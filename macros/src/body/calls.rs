@@ -3,11 +3,8 @@
 use super::site::{Checker, Origin};
 use super::value::Value;
 use super::walk::Walk;
-use crate::parse::diagnostics::At;
-use crate::parse::peel::{literal, peeled};
-use crate::parse::step::{self, IntType};
-use crate::parse::tokens;
-use crate::resolve::names::Conversion::Operand;
+use crate::parse::{At, IntType, literal, peeled, step, tokens};
+use crate::resolve::Conversion::Operand;
 use launch_config_arch::check::number::Op;
 use quote::ToTokens;
 use syn::{Expr, ExprCall, ExprMethodCall, Lit};

@@ -1,10 +1,7 @@
 //! What the reader has found in a body: its configs, its builders and its uses of `args!`.
 
 use super::site::{Origin, Position, Site};
-use crate::parse::argument::Argument;
-use crate::parse::call::Call;
-use crate::parse::diagnostics::At;
-use crate::parse::node::Node;
+use crate::parse::{Argument, At, Call, Node};
 use launch_config_arch::check::Usage;
 use syn::LitStr;
 

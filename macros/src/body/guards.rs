@@ -6,7 +6,7 @@ use super::scope::Names;
 use super::site::Origin;
 use super::value::Value;
 use super::walk::Walk;
-use crate::resolve::names::Conversion;
+use crate::resolve::Conversion;
 use std::mem;
 
 /// Among the tested names, this stands for every config.

@@ -5,22 +5,27 @@ mod bounds;
 mod builder;
 mod calls;
 mod configs;
-pub mod found;
+mod found;
 mod guards;
-pub mod macro_args;
+mod macro_args;
 mod patterns;
-pub mod scope;
-pub mod site;
+mod scope;
+mod site;
 mod uses;
-pub mod value;
+mod value;
 mod walk;
 
-use crate::parse::tokens::roots;
-use crate::resolve::names::Around;
-use found::Body;
+// What later folders use.
+pub use found::{Body, Builder};
+pub use macro_args::{captures_plan, written_sites};
+pub use scope::{PLAN, Scopes, declares_plan};
+pub use site::{Checker, Origin, Position, Site};
+pub use value::{Value, Variant};
+
+use crate::parse::roots;
+use crate::resolve::Around;
 use quote::ToTokens;
 use syn::{Block, FnArg, Signature};
-use value::Value;
 use walk::Walk;
 
 /// `sig` is `None` for the value of a constant.

@@ -1,10 +1,8 @@
 //! The names in scope at a point of a function's body.
 
 use super::value::Value;
-use crate::parse::argument::written_type;
-use crate::parse::constant::Constant;
-use crate::parse::step::IntType;
-use crate::resolve::names::Leaf;
+use crate::parse::{Constant, IntType, written_type};
+use crate::resolve::Leaf;
 use std::collections::HashSet;
 use std::rc::Rc;
 use syn::{Block, Ident, Item, StaticMutability, Stmt, Type, UseTree};

@@ -5,10 +5,8 @@
 
 use super::scope::{Names, Visible};
 use super::value::{Value, Variant};
-use crate::parse::diagnostics::At;
-use crate::parse::node::Node;
-use crate::resolve::names::Leaf;
-use crate::resolve::num::Num;
+use crate::parse::{At, Node};
+use crate::resolve::{Leaf, Num};
 use launch_config_arch::check::number::UNKNOWN;
 use launch_config_arch::check::{Field, Place};
 use std::rc::Rc;

@@ -1,9 +1,8 @@
 //! What an expression in a function's body is known to be.
 
 use super::bounds::Bounds;
-use crate::parse::diagnostics::At;
-use crate::resolve::names::{Conversion, Leaf};
-use crate::resolve::num::Num;
+use crate::parse::At;
+use crate::resolve::{Conversion, Leaf, Num};
 use launch_config_arch::check::number::{OPAQUE, Op, UNKNOWN};
 use std::rc::Rc;
 use syn::Member;

@@ -1,8 +1,7 @@
 //! An amount of work in a form that can be compared: its values for many choices of a kernel's parameters. So one
 //! amount is found to be less than another only where some parameters really make it so.
 
-use crate::parse::step::{Step, step};
-use crate::parse::tokens::letters;
+use crate::parse::{Step, letters, step};
 use launch_config_arch::check::number::{Op, apply, is_marker};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use syn::ext::IdentExt;

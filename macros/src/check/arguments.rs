@@ -2,9 +2,8 @@
 //! only one member.
 
 use super::types::{self, taken};
-use crate::parse::argument::{Argument, Part};
-use crate::parse::diagnostics::{At, Diagnostics};
-use crate::resolve::facts::{Member, Typed};
+use crate::parse::{Argument, At, Diagnostics, Part};
+use crate::resolve::{Member, Typed};
 use launch_config_arch::check::types::{Fit, Taken, best_fit, sizes};
 use launch_config_arch::check::{Level, Levels, Lint, Weight};
 use syn::Ident;

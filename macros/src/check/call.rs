@@ -1,13 +1,8 @@
 //! Checks one `args!` against the kernels that it names.
 
 use super::arguments::{List, Open};
-use crate::parse::argument::Argument;
-use crate::parse::call::Call;
-use crate::parse::diagnostics::{At, Diagnostics};
-use crate::resolve::facts::Facts;
-use crate::resolve::from;
-use crate::resolve::setup;
-use crate::resolve::string;
+use crate::parse::{Argument, At, Call, Diagnostics};
+use crate::resolve::{Facts, from, setup, string};
 use launch_config_arch::check::{Levels, Lint};
 use std::rc::Rc;
 

@@ -3,12 +3,9 @@
 
 use super::amount::Amount;
 use super::notes;
-use crate::body::value::Variant;
-use crate::parse::diagnostics::{At, Diagnostics};
-use crate::parse::signature::Param;
-use crate::resolve::entry::{Entry, spec};
-use crate::resolve::facts::{Member, Typed};
-use crate::resolve::setup::Setup;
+use crate::body::Variant;
+use crate::parse::{At, Diagnostics, Param};
+use crate::resolve::{Entry, Member, Setup, Typed, spec};
 use launch_config_arch::Axis;
 use launch_config_arch::check::types::Taken;
 use launch_config_arch::check::{BlockUse, Gap, Key, Lint, Planned, Share, Usage, Weight};

@@ -1,14 +1,9 @@
 //! Finds the kernels of a function: those of its `args!`, or else the one that the attribute names.
 
-use crate::body::found::Body;
-use crate::parse::attr::Attr;
-use crate::parse::call::Call;
-use crate::parse::diagnostics::Diagnostics;
-use crate::parse::peel::elements;
+use crate::body::Body;
 use crate::parse::shape::spelled;
-use crate::resolve::from;
-use crate::resolve::setup::Setup;
-use crate::resolve::values::Folder;
+use crate::parse::{Attr, Call, Diagnostics, elements};
+use crate::resolve::{Folder, Setup, from};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
 use std::collections::HashSet;

@@ -1,12 +1,9 @@
 //! Judges an attribute, or an attribute with one site.
 
 use super::{coverage, notes};
-use crate::body::value::Variant;
-use crate::parse::diagnostics::{At, Diagnostics};
-use crate::resolve::entry::{Entry, with_numbers};
-use crate::resolve::names::Leaf;
-use crate::resolve::num::Num;
-use crate::resolve::setup::Setup;
+use crate::body::Variant;
+use crate::parse::{At, Diagnostics};
+use crate::resolve::{Entry, Leaf, Num, Setup, with_numbers};
 use launch_config_arch::check::number::{Number, UNKNOWN};
 use launch_config_arch::check::{Attribute, Finding, Lint, Place, Review, Target, Token, Usage, Verdict};
 use proc_macro2::Span;

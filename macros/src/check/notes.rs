@@ -1,7 +1,6 @@
 //! The notes that say whose figures a message is about: which member's of a family, and which compiler's.
 
-use crate::resolve::facts::Member;
-use crate::resolve::setup::Setup;
+use crate::resolve::{Member, Setup};
 use launch_config_arch::check::{Finding, Target, Verdict};
 
 /// For a finding of the compiler's, whose numbers the macro does not know. Either may be empty.

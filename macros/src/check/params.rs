@@ -2,13 +2,9 @@
 
 use super::notes;
 use super::types::{self, Mismatch, TypeCheck};
-use crate::parse::diagnostics::{At, Diagnostics};
-use crate::parse::peel::peeled_type;
 use crate::parse::shape::spelled;
-use crate::parse::signature::{Kernel, Param};
-use crate::resolve::facts::Member;
-use crate::resolve::names::Around;
-use crate::resolve::setup::Setup;
+use crate::parse::{At, Diagnostics, Kernel, Param, peeled_type};
+use crate::resolve::{Around, Member, Setup};
 use launch_config_arch::check::{Fault, params};
 use syn::Type;
 

@@ -1,9 +1,8 @@
 //! Pairs the fields of a Rust struct with those of the kernel's. Only the compiler knows their offsets.
 
-use crate::parse::diagnostics::{At, Diagnostics};
 use crate::parse::shape::spelled;
-use crate::parse::tokens::{is_cfg, letters, mentions};
-use crate::resolve::facts::{Layout, Typed};
+use crate::parse::{At, Diagnostics, is_cfg, letters, mentions};
+use crate::resolve::{Layout, Typed};
 use proc_macro2::TokenStream;
 use quote::ToTokens;
 use syn::ext::IdentExt;

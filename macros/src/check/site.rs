@@ -2,12 +2,9 @@
 
 use super::coverage;
 use super::launch::{Check, Deferred};
-use crate::body::site::{Checker, Origin, Site};
-use crate::body::value::{Value, Variant};
-use crate::parse::diagnostics::Diagnostics;
-use crate::resolve::entry::Entry;
-use crate::resolve::num::Num;
-use crate::resolve::setup::Setup;
+use crate::body::{Checker, Origin, Site, Value, Variant};
+use crate::parse::Diagnostics;
+use crate::resolve::{Entry, Num, Setup};
 use launch_config_arch::check::number::UNKNOWN;
 use launch_config_arch::check::{Field, Key, Place, Token, Usage};
 

@@ -1,10 +1,8 @@
 //! Compares one parameter of a signature with the kernel's own, by type and by name.
 
-use crate::parse::diagnostics::{At, Diagnostics};
-use crate::parse::shape::{self, spelled};
-use crate::parse::signature::{Kind, Param};
-use crate::parse::tokens::letters;
-use crate::resolve::facts::{Member, Typed};
+use crate::parse::shape::spelled;
+use crate::parse::{At, Diagnostics, Kind, Param, letters, shape};
+use crate::resolve::{Member, Typed};
 use launch_config_arch::check::types::{Fit, Given, Shape, Taken, fit, sizes};
 use launch_config_arch::check::{Level, Levels, Lint, Weight};
 use syn::ext::IdentExt;

@@ -2,12 +2,9 @@
 //! something shows otherwise, and every unchecked one warns.
 
 use super::arguments::{List, Open};
-use crate::body::found::{Body, Builder};
-use crate::body::site::{Checker, Origin, Site};
-use crate::parse::argument::Part;
-use crate::parse::diagnostics::{At, Diagnostics};
-use crate::resolve::facts::Member;
-use crate::resolve::setup::Setup;
+use crate::body::{Body, Builder, Checker, Origin, Site};
+use crate::parse::{At, Diagnostics, Part};
+use crate::resolve::{Member, Setup};
 use launch_config_arch::Axis;
 use launch_config_arch::check::Unchecked::{self, *};
 use launch_config_arch::check::{Field, Key, Lint, pattern};

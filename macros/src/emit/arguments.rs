@@ -1,8 +1,7 @@
 //! A kernel's parameters: what the caller passes, and what the kernel receives.
 
-use crate::parse::peel::{last_segment, peeled_type};
-use crate::parse::signature::{Kind, Param};
-use crate::resolve::facts::Typed;
+use crate::parse::{Kind, Param, last_segment, peeled_type};
+use crate::resolve::Typed;
 use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, quote};
 use syn::Type;

@@ -1,9 +1,8 @@
 //! What a lock knows of a kernel's own work, as data that `launch` compares with each grid.
 
 use super::guards;
-use crate::parse::signature::Param;
-use crate::resolve::facts::Member;
-use crate::resolve::setup::Setup;
+use crate::parse::Param;
+use crate::resolve::{Member, Setup};
 use launch_config_arch::check::{Key, Lint, Share, Target};
 use proc_macro2::TokenStream;
 use quote::quote;

@@ -1,8 +1,8 @@
 //! Errors and warnings as items, and the items that tell Cargo what the macro has read.
 
-use crate::body::site::Site;
-use crate::parse::diagnostics::{At, Diagnostic, Input};
-use crate::resolve::names::Reach;
+use crate::body::Site;
+use crate::parse::{At, Diagnostic, Input};
+use crate::resolve::Reach;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 

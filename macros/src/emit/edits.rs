@@ -1,10 +1,8 @@
 //! Edits a body in one pass: puts each check into its block or around its argument, and `PLAN` where it is used.
 
 use super::operand::Wrapper;
-use crate::body::macro_args::captures_plan;
-use crate::body::scope::PLAN;
-use crate::parse::node::{Node, initializer, only_expressions};
-use crate::parse::tokens::{regrouped, replace_roots};
+use crate::body::{PLAN, captures_plan};
+use crate::parse::{Node, initializer, only_expressions, regrouped, replace_roots};
 use proc_macro2::{TokenStream, TokenTree};
 use quote::quote;
 use std::collections::HashMap;

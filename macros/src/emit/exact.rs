@@ -4,10 +4,7 @@
 //! must fit its own type again, or the launch fails. Which operands are integers is left to the compiler: see
 //! `exact.rs` in the runtime, which generated code calls `__exact`. Failures are noted in its variable `__failure`.
 
-use crate::parse::peel::{elements, peeled, peeled_type};
-use crate::parse::signature::Param;
-use crate::parse::step::{Step, is_comparison, step};
-use crate::parse::tokens::roots;
+use crate::parse::{Param, Step, elements, is_comparison, peeled, peeled_type, roots, step};
 use proc_macro2::TokenTree::{Group, Ident, Punct};
 use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, format_ident, quote};

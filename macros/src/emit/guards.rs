@@ -1,10 +1,7 @@
 //! `work`, `requires` and computed sizes: the expressions over a kernel's parameters that run before each launch.
 
 use super::exact::{Exact, Role};
-use crate::parse::peel::{elements, peeled};
-use crate::parse::signature::Param;
-use crate::parse::step::is_comparison;
-use crate::parse::tokens::{mentions, roots};
+use crate::parse::{Param, elements, is_comparison, mentions, peeled, roots};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::{BinOp, Expr};

@@ -1,8 +1,7 @@
 //! The docs that an editor shows for a launcher, a plan or a checked function.
 
-use crate::body::value::Variant;
-use crate::resolve::entry::{Entry, spec};
-use crate::resolve::setup::Setup;
+use crate::body::Variant;
+use crate::resolve::{Entry, Setup, spec};
 use launch_config_arch::check::{Dims, Key, Planned, Report};
 use syn::Attribute;
 

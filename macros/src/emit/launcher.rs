@@ -5,10 +5,8 @@
 
 use super::deferred::Checks;
 use super::{assumed, guards, hover, plan};
-use crate::parse::signature::{Kernel, Param};
-use crate::parse::tokens::conditions;
-use crate::resolve::names::Around;
-use crate::resolve::setup::Setup;
+use crate::parse::{Kernel, Param, conditions};
+use crate::resolve::{Around, Setup};
 use launch_config_arch::check::{Key, Lint, pattern};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};

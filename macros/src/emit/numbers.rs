@@ -1,9 +1,7 @@
 //! Numbers as code, which compiles whatever a name in them turns out to be.
 
-use crate::parse::tokens::rebased;
-use crate::resolve::entry::Entry;
-use crate::resolve::names::{Conversion, Leaf, Reach};
-use crate::resolve::num::{Num, Source};
+use crate::parse::rebased;
+use crate::resolve::{Conversion, Entry, Leaf, Num, Reach, Source};
 use launch_config_arch::check::number::{INVALID, Number, UNKNOWN};
 use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::quote;

@@ -3,8 +3,8 @@
 
 use super::types::{call_at, taken};
 use crate::check::arguments::{Expected, Open};
-use crate::parse::diagnostics::{how_to_allow, with_how_to_allow};
 use crate::parse::primitive::{columns, named};
+use crate::parse::{how_to_allow, with_how_to_allow};
 use launch_config_arch::check::types::{Fit, Given, Shape, Taken, best_fit};
 use launch_config_arch::check::{Level, Lint};
 use proc_macro2::{Ident, Literal, Span, TokenStream};

@@ -3,9 +3,8 @@
 use super::deferred::Checks;
 use super::{plan, types};
 use crate::check::params::DeferredParam;
-use crate::parse::signature::{Kernel, Param};
-use crate::resolve::names::Around;
-use crate::resolve::setup::Setup;
+use crate::parse::{Kernel, Param};
+use crate::resolve::{Around, Setup};
 use quote::quote;
 
 impl Checks {

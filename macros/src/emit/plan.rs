@@ -1,8 +1,7 @@
 //! The `Plan` of an attribute, as a constant expression.
 
 use super::numbers::{self, Stage, as_code, variant};
-use crate::resolve::entry::spec;
-use crate::resolve::setup::Setup;
+use crate::resolve::{Setup, spec};
 use launch_config_arch::check::{Compiled, Key, Planned, Target};
 use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, quote};

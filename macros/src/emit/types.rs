@@ -3,8 +3,8 @@
 use super::numbers::variant;
 use crate::check::record::{Pair, Unpaired};
 use crate::check::types::TypeCheck;
-use crate::parse::diagnostics::{At, with_how_to_allow};
-use crate::parse::shape::{self, spelled};
+use crate::parse::shape::spelled;
+use crate::parse::{At, shape, with_how_to_allow};
 use launch_config_arch::check::types::{Shape, Taken};
 use launch_config_arch::check::{Level, Levels, Lint, Weight};
 use proc_macro2::{Ident, Span, TokenStream};

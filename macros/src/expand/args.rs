@@ -3,10 +3,8 @@
 use super::shared::Shared;
 use crate::check::call;
 use crate::emit::operand::{BySize, Wrapper};
-use crate::parse::call::Call;
-use crate::parse::diagnostics::Diagnostics;
-use crate::parse::peel::peeled;
-use crate::resolve::facts::Facts;
+use crate::parse::{Call, Diagnostics, peeled};
+use crate::resolve::Facts;
 use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 use std::collections::HashSet;

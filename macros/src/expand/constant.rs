@@ -3,13 +3,8 @@
 use super::shared::Shared;
 use crate::check::launch;
 use crate::emit::{hover, plan};
-use crate::parse::constant::Constant;
-use crate::parse::diagnostics::{At, Diagnostics};
-use crate::parse::peel::peeled_type;
-use crate::parse::shape;
-use crate::resolve::inherit::Context;
-use crate::resolve::setup::Setup;
-use crate::resolve::values::Folder;
+use crate::parse::{At, Constant, Diagnostics, peeled_type, shape};
+use crate::resolve::{Context, Folder, Setup};
 use launch_config_arch::check::Usage;
 use proc_macro2::TokenStream;
 use quote::quote;

@@ -2,22 +2,15 @@
 
 use super::args;
 use super::shared::Shared;
-use crate::body::found::Builder;
-use crate::body::scope::{PLAN, Scopes};
-use crate::body::site::{Origin, Position};
+use crate::body::{Builder, Origin, PLAN, Position, Scopes};
 use crate::check::kernels::{Called, Finder};
 use crate::check::launch::{self, Deferred};
 use crate::check::{site, verdict};
 use crate::emit::edits::Edits;
 use crate::emit::operand::{BySize, Wrapper};
 use crate::emit::{diagnostics, hover, plan};
-use crate::parse::call::Call;
-use crate::parse::diagnostics::Diagnostics;
-use crate::parse::node::Node;
-use crate::parse::tokens::idents;
-use crate::resolve::inherit::Context;
-use crate::resolve::setup::Setup;
-use crate::resolve::values::Folder;
+use crate::parse::{Call, Diagnostics, Node, idents};
+use crate::resolve::{Context, Folder, Setup};
 use launch_config_arch::check::{Field, Level, Lint, Place, Unchecked, Usage, Weight};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};

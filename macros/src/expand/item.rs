@@ -4,15 +4,9 @@
 use super::function::{self, Function};
 use super::shared::Shared;
 use super::{constant, record, signature};
-use crate::body::macro_args::written_sites;
-use crate::body::scope::declares_plan;
-use crate::parse::constant::Constant;
-use crate::parse::diagnostics::{At, Diagnostics};
-use crate::parse::node::{self, only_expressions};
-use crate::parse::tokens::{conditions, mentions};
-use crate::resolve::inherit::{Context, NAME, is_conditional, is_ours};
-use crate::resolve::names::Around;
-use crate::resolve::setup;
+use crate::body::{declares_plan, written_sites};
+use crate::parse::{At, Constant, Diagnostics, conditions, mentions, node, only_expressions};
+use crate::resolve::{Around, Context, NAME, is_conditional, is_ours, setup};
 use launch_config_arch::check::Unchecked;
 use proc_macro2::{Span, TokenStream};
 use quote::quote;

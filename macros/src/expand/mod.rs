@@ -8,11 +8,8 @@ mod record;
 mod shared;
 mod signature;
 
-use crate::parse::attr::Attr;
-use crate::parse::diagnostics::Diagnostics;
-use crate::parse::tokens::regrouped;
-use crate::resolve::inherit::Context;
-use crate::resolve::names::Around;
+use crate::parse::{Attr, Diagnostics, regrouped};
+use crate::resolve::{Around, Context};
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use quote::quote;
 use shared::Shared;

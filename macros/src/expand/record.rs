@@ -3,10 +3,8 @@
 use super::shared::Shared;
 use crate::check::record;
 use crate::emit::types;
-use crate::parse::diagnostics::{At, Diagnostics};
-use crate::resolve::from;
-use crate::resolve::inherit::Context;
-use crate::resolve::setup;
+use crate::parse::{At, Diagnostics};
+use crate::resolve::{Context, from, setup};
 use launch_config_arch::check::Lint;
 use proc_macro2::TokenStream;
 use quote::quote;

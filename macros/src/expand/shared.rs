@@ -3,7 +3,7 @@
 use crate::check::launch::Deferred;
 use crate::emit::deferred::Checks;
 use crate::emit::diagnostics;
-use crate::parse::diagnostics::{At, Diagnostic, Diagnostics, Input};
+use crate::parse::{At, Diagnostic, Diagnostics, Input};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use std::collections::HashSet;

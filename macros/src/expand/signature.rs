@@ -3,14 +3,9 @@
 use super::shared::Shared;
 use crate::check::{coverage, launch, params};
 use crate::emit::launcher::Launcher;
-use crate::parse::attr::name_list;
-use crate::parse::diagnostics::Diagnostics;
-use crate::parse::signature::Kernel;
-use crate::resolve::inherit::Context;
-use crate::resolve::names::Around;
-use crate::resolve::setup::Setup;
-use crate::resolve::values::Folder;
+use crate::parse::{Diagnostics, Kernel, name_list};
 use crate::resolve::work::Work;
+use crate::resolve::{Around, Context, Folder, Setup};
 use launch_config_arch::check::{Key, Usage};
 use proc_macro2::TokenStream;
 use quote::quote;

@@ -1,17 +1,30 @@
 //! From tokens to a model that keeps their spans. Nothing here looks beyond the tokens that it is given.
 
-pub mod argument;
+mod argument;
 pub mod arms;
-pub mod attr;
-pub mod call;
-pub mod constant;
-pub mod diagnostics;
+mod attr;
+mod call;
+mod constant;
+mod diagnostics;
 pub mod keys;
 pub mod node;
 pub mod pattern;
-pub mod peel;
+mod peel;
 pub mod primitive;
 pub mod shape;
-pub mod signature;
+mod signature;
 pub mod step;
 pub mod tokens;
+
+// What later folders use.
+pub use argument::{Argument, Part, written_type};
+pub use attr::{Attr, Setting, name_list, type_list};
+pub use call::Call;
+pub use constant::Constant;
+pub use diagnostics::{At, Diagnostic, Diagnostics, Input, how_to_allow, with_how_to_allow};
+pub(crate) use node::{Node, initializer, only_expressions};
+pub use peel::{elements, ident, last_segment, literal, peeled, peeled_type};
+pub use signature::{Kernel, Kind, Param};
+pub use step::{IntType, Step, is_comparison, step};
+pub use tokens::{conditions, idents, is_cfg, is_in_capitals, last_name, letters, mentions};
+pub use tokens::{rebased, regrouped, replace_roots, roots, variables};

@@ -2,7 +2,7 @@
 
 use super::names::{Conversion, Leaf};
 use super::num::{Num, Source};
-use crate::parse::diagnostics::At;
+use crate::parse::At;
 use launch_config_arch::check::number::Number;
 use launch_config_arch::check::{self, Key, Spec};
 

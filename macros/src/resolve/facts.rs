@@ -3,7 +3,7 @@
 // Without the feature nothing fills these in.
 #![cfg_attr(not(feature = "lock"), allow(dead_code))]
 
-use crate::parse::diagnostics::At;
+use crate::parse::At;
 use launch_config_arch::check::types::Taken;
 use launch_config_arch::check::{Lint, Share, Target, Weight};
 use std::path::PathBuf;

@@ -9,8 +9,7 @@ mod package;
 mod request;
 
 use super::facts::{Facts, Layout, Stale};
-use crate::parse::attr::Attr;
-use crate::parse::diagnostics::{At, Diagnostics, Input};
+use crate::parse::{At, Attr, Diagnostics, Input};
 use launch_config_arch::check::{Lint, Target, Weight};
 use lock::Locked;
 use members::Found;

@@ -1,9 +1,7 @@
 //! An inner `#[launch_config]` refines the one around it.
 
 use super::names::Around;
-use crate::parse::attr::Attr;
-use crate::parse::diagnostics::{At, Diagnostics};
-use crate::parse::tokens::conditions;
+use crate::parse::{At, Attr, Diagnostics, conditions};
 use proc_macro2::{TokenStream, TokenTree};
 use syn::{Attribute, Meta, Path};
 

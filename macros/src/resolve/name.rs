@@ -3,9 +3,7 @@
 use super::names::Leaf;
 use super::string;
 use super::values::Folder;
-use crate::parse::attr::{Attr, name_list, type_list};
-use crate::parse::diagnostics::{At, Diagnostics};
-use crate::parse::peel::literal;
+use crate::parse::{At, Attr, Diagnostics, literal, name_list, type_list};
 use launch_config_arch::check::pattern;
 use syn::{Expr, Lit, Type};
 

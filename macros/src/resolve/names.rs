@@ -5,7 +5,7 @@
 //! unknown stand-in of that name, and shadows it with a glob import of the module. An inline `const` then checks
 //! the real thing.
 
-use crate::parse::tokens::{replace_roots, roots};
+use crate::parse::{replace_roots, roots};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::{ExprPath, GenericParam, Generics, Member, PathSegment, Type};

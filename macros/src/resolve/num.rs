@@ -1,7 +1,7 @@
 //! A number as the macro knows it: by its value, as a formula for the compiler to evaluate, or not at all.
 
 use super::names::{Conversion, Leaf};
-use crate::parse::diagnostics::At;
+use crate::parse::At;
 use launch_config_arch::check::number::{self, Number, Op, UNKNOWN};
 use std::rc::Rc;
 

@@ -1,8 +1,6 @@
 //! Strings that the macro must know: a literal, `env!`, `stringify!`, or `concat!` of those.
 
-use crate::parse::diagnostics::{At, Diagnostics, Input};
-use crate::parse::peel::{literal, peeled};
-use crate::parse::tokens::last_name;
+use crate::parse::{At, Diagnostics, Input, last_name, literal, peeled};
 use syn::punctuated::Punctuated;
 use syn::{Expr, Lit, Token};
 

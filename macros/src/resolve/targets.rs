@@ -2,9 +2,7 @@
 
 use super::entry::Entry;
 use super::string;
-use crate::parse::attr::Attr;
-use crate::parse::diagnostics::{At, Diagnostics};
-use crate::parse::peel::{elements, ident, literal};
+use crate::parse::{At, Attr, Diagnostics, elements, ident, literal};
 use launch_config_arch::Cc;
 use launch_config_arch::check::number::UNKNOWN;
 use launch_config_arch::check::{CC_VARIABLE, Key, Problem, Target, Wanted};

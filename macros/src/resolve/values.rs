@@ -3,11 +3,7 @@
 use super::entry::Entry;
 use super::names::{Around, Conversion, Leaf};
 use super::num::Num;
-use crate::parse::attr::Setting;
-use crate::parse::diagnostics::{At, Diagnostics};
-use crate::parse::peel::{elements, literal, peeled};
-use crate::parse::step::{IntType, Step, step};
-use crate::parse::tokens::variables;
+use crate::parse::{At, Diagnostics, IntType, Setting, Step, elements, literal, peeled, step, variables};
 use launch_config_arch::check::number::{self, Op, UNKNOWN};
 use launch_config_arch::check::{Form, Key};
 use quote::ToTokens;

@@ -1,7 +1,7 @@
 //! The bounds of seeded expressions, against every value that Rust's own arithmetic gives them.
 
 use crate::body;
-use crate::resolve::names::Around;
+use crate::resolve::Around;
 use launch_config_arch::check::Field;
 
 /// An expression over `n: u32`, as source and as a function. `None` is a panic.

@@ -3,7 +3,7 @@
 use super::lock::Locked;
 use super::members::typed;
 use super::request::{Refusal, Request};
-use crate::parse::diagnostics::Input;
+use crate::parse::Input;
 use crate::resolve::facts::{Layout, Stale};
 use launch_config_arch::check::similar;
 

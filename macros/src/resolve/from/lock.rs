@@ -4,7 +4,7 @@ use super::abi;
 use super::members::{self, Found};
 use super::package::{crate_dir, is_a_dependency};
 use super::request::{Refusal, Request};
-use crate::parse::diagnostics::{At, Input};
+use crate::parse::{At, Input};
 use crate::resolve::facts::Stale;
 use launch_config_arch::Cc;
 use launch_config_arch::check::{Level, Weight, pattern, similar};

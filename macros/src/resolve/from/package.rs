@@ -1,6 +1,6 @@
 //! The package that is being compiled, and its own levels for lints.
 
-use crate::parse::diagnostics::{Diagnostics, Input};
+use crate::parse::{Diagnostics, Input};
 use launch_config_arch::check::{Level, Lint};
 use launch_config_kernel_info::internal::{FileCache, TABLE, read_lints};
 use proc_macro2::Span;

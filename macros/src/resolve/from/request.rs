@@ -1,8 +1,7 @@
 //! What an attribute or `args!` asks `from` for.
 
 use super::package::crate_dir;
-use crate::parse::attr::{Attr, name_list, type_list};
-use crate::parse::diagnostics::{At, Diagnostics};
+use crate::parse::{At, Attr, Diagnostics, name_list, type_list};
 use crate::resolve::string;
 use launch_config_arch::Cc;
 use launch_config_arch::check::pattern;
