@@ -103,7 +103,7 @@ impl<'a> Machine<'a> {
         Machine {
             program,
             record: Record::new(program, given),
-            marks: Vec::with_capacity(MAX_MARKS),
+            marks: Vec::with_capacity(32),
             steps: 0,
             is_cut_short: false,
             start,
@@ -133,9 +133,8 @@ impl<'a> Machine<'a> {
             (self.program, self.steps + max_steps, self.marks.len() + MAX_MARKS);
         let mut place = 0;
         loop {
-            let (from, meet) = (place, self.waiting.last().map_or(program.ops.len() as u32, |it| it.place));
-            place = self.run_straight(place, meet, self.marks.len() < max_marks);
-            self.steps += u64::from(place - from) + 1;
+            let meet = self.waiting.last().map_or(u32::MAX, |it| it.place);
+            place = self.run_plain(place, meet, self.marks.len() < max_marks);
             let next = match program.ops[place as usize] {
                 _ if place == meet => {
                     self.merge();
@@ -176,12 +175,16 @@ impl<'a> Machine<'a> {
         }
     }
 
-    /// Runs arithmetic, and passes the visits that would show nothing new. It returns the place of the first other
-    /// operation, or else `end`. Nearly all the time of a dry run is spent here.
-    #[inline(always)]
-    fn run_straight(&mut self, start: u32, end: u32, takes_marks: bool) -> u32 {
-        let (values, program, is_probe) = (&mut self.path.values[..], self.program, self.probe.is_some());
-        for (place, op) in (start..).zip(&program.ops[start as usize..end as usize]) {
+    /// Runs arithmetic and known branches, and passes the visits that would show nothing new. It returns the place of the
+    /// first other operation, or else `meet`. Most of the time of a dry run is spent here.
+    #[inline(never)]
+    fn run_plain(&mut self, mut place: u32, meet: u32, takes_marks: bool) -> u32 {
+        let (values, program) = (&mut self.path.values[..], self.program);
+        let ops = &program.ops[..program.ops.len().min(meet as usize)];
+        let areas = if self.probe.is_some() { &[][..] } else { &self.record.areas };
+        // Operations that are jumped over are no steps.
+        let mut from = place;
+        while let Some(op) = ops.get(place as usize) {
             match *op {
                 Op::Compute(ref op) => {
                     let result = op.result(values);
@@ -190,13 +193,27 @@ impl<'a> Machine<'a> {
                     }
                     values[op.to as usize] = result;
                 }
-                Op::Visit { site, address, .. }
-                    if !is_probe
-                        && self.record.covers(&program.sites[site as usize], values[address as usize]) => {}
-                _ => return place,
+                Op::Visit { site, address, .. } => {
+                    let address = values[address as usize];
+                    if !areas
+                        .get(address.region())
+                        .is_some_and(|it| it.covers(&program.sites[site as usize], address))
+                    {
+                        break;
+                    }
+                }
+                Op::Branch { test, to } => {
+                    match values[test as usize].truth().map(|truth| to[usize::from(truth)]) {
+                        Some(next) if next <= meet => (from, place) = (from + next - 1 - place, next - 1),
+                        _ => break,
+                    }
+                }
+                _ => break,
             }
+            place += 1;
         }
-        end
+        self.steps += u64::from(place - from) + 1;
+        place
     }
 
     fn begin(&mut self, ids: Ids) {

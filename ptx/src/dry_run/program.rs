@@ -81,7 +81,7 @@ pub struct Site {
     pub line: Option<(u32, u32)>,
 }
 
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq, Hash)]
 pub enum SiteKind {
     Read,
     Write,
@@ -169,18 +169,15 @@ impl Op {
 }
 
 impl Compute {
-    pub fn operands(&self, values: &[Value]) -> [Value; 3] {
-        self.from.map(|slot| values[slot as usize])
-    }
-
     #[inline(always)]
     pub fn result(&self, values: &[Value]) -> Value {
         self.operation.apply(self.ty, |at| values[self.from[at] as usize])
     }
 
-    /// Writes the result, and returns the operands.
-    pub fn run(&self, values: &mut [Value]) -> [Value; 3] {
-        let operands = self.operands(values);
+    /// Writes the result, and returns the first two operands.
+    #[inline(always)]
+    pub fn run(&self, values: &mut [Value]) -> [Value; 2] {
+        let operands = [values[self.from[0] as usize], values[self.from[1] as usize]];
         values[self.to as usize] = self.result(values);
         operands
     }

@@ -53,12 +53,23 @@ pub struct Area {
     pub held: Option<Held>,
     pub lowest: Option<Witness>,
     pub highest: Option<Witness>,
+    /// The start and the length of the span between those two, in a pointer's bits.
+    touched: (u64, u64),
     /// The end of the furthest access that some path makes.
     pub possible_end: i64,
     pub doubts: u8,
 }
 
 impl Area {
+    /// Whether a visit is aligned, and between bytes that threads have touched already.
+    #[inline(always)]
+    pub fn covers(&self, site: &Site, address: Value) -> bool {
+        let bits = address.bits.wrapping_add(site.offset as u64);
+        let is_aligned = bits & u64::from(site.size).wrapping_sub(1) == 0 && site.size != 0;
+        let (start, len) = self.touched;
+        address.is_known() && is_aligned && bits.wrapping_sub(start).saturating_add(site.size.into()) <= len
+    }
+
     /// The furthest access outside it, if it has this length.
     pub fn outside(&self, bytes: u64) -> Option<Witness> {
         let before = self.lowest.filter(|(touch, _)| touch.start < 0);
@@ -84,22 +95,6 @@ impl Record {
             areas[input.region] = Area { low_bits, held: Some(held), ..Area::default() };
         }
         Record { areas, first_fault: None, stop: None, has_lost_write: false }
-    }
-
-    /// Whether a visit is aligned, and between bytes that threads have touched already.
-    #[inline(always)]
-    pub fn covers(&self, site: &Site, address: Value) -> bool {
-        let Area { low_bits, lowest: Some((lowest, _)), highest: Some((highest, _)), .. } =
-            &self.areas[address.region()]
-        else {
-            return false;
-        };
-        let bits = address.bits.wrapping_add(site.offset as u64);
-        let start = bits.wrapping_sub(*low_bits) as i64;
-        address.is_known()
-            && site.size > 0
-            && bits as u32 & (site.size - 1) == 0
-            && (lowest.start..=highest.end.saturating_sub(site.size.into())).contains(&start)
     }
 
     /// Works out which bytes a visit touches. If that cannot be told, it notes why and returns the region as the error.
@@ -177,6 +172,10 @@ impl Record {
         }
         if touch.is_bounded && area.highest.as_ref().is_none_or(|(highest, _)| touch.end > highest.end) {
             area.highest = Some((touch, *ids));
+        }
+        if let (Some((lowest, _)), Some((highest, _))) = (&area.lowest, &area.highest) {
+            area.touched =
+                (area.low_bits.wrapping_add_signed(lowest.start), highest.end.abs_diff(lowest.start));
         }
     }
 }

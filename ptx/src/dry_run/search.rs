@@ -12,7 +12,7 @@ use std::ops::Range;
 /// One thread may run this many operations.
 pub const THREAD_STEPS: u64 = 100_000;
 /// No further thread is started once all together have run this many, or once there are this many threads.
-const SEARCH_STEPS: u64 = 15_000;
+const SEARCH_STEPS: u64 = 12_000;
 const MAX_THREADS: usize = 128;
 /// The flips that are looked for along one line of threads or of blocks.
 const MAX_FLIPS: usize = 8;
@@ -48,12 +48,13 @@ pub fn search(machine: &mut Machine<'_>, sizes: Ids) -> u64 {
     let reads = machine.program.reads;
     let sizes: Ids = std::array::from_fn(|at| if reads >> at & 1 != 0 { sizes[at] } else { 1 });
     let mut search =
-        Search { machine, threads: Vec::with_capacity(32), sizes, edges: Vec::new(), flipped: Vec::new() };
+        Search { machine, threads: Vec::with_capacity(16), sizes, edges: Vec::new(), flipped: Vec::new() };
     let (axes, middle) =
         ((0..3).filter(|&axis| sizes[axis] > 1 || sizes[3 + axis] > 1), sizes.map(|size| (size - 1) / 2));
     search.run(sizes.map(|size| size - 1));
     search.run([0; 6]);
-    if axes.clone().count() > 1 {
+    // If a test flips between those two, both may be idle, as at the border of a stencil.
+    if axes.clone().count() > 1 && search.differ(sizes.map(|size| size - 1), [0; 6]) {
         search.run(middle);
     }
     let mut done = Vec::with_capacity(8);
@@ -84,7 +85,9 @@ impl Search<'_, '_> {
         self.along(threads(last));
         // The first block has the same flips as the last, unless the last is cut short. They matter if it reaches further.
         let is_first = |area: &Area| area.highest.is_some_and(|(_, ids)| ids[3 + axis] == 0);
-        if self.differ(threads(0), threads(last)) == Some(true)
+        if [0, self.sizes[axis] - 1]
+            .into_iter()
+            .any(|end| self.differ(threads(0).at(end), threads(last).at(end)))
             || self.machine.record.areas.iter().any(is_first)
         {
             self.along(threads(0));
@@ -99,19 +102,13 @@ impl Search<'_, '_> {
         }
     }
 
-    /// Runs the ends of two lines, and says whether a test goes another way on the second.
-    fn differ(&mut self, a: Line, b: Line) -> Option<bool> {
-        for point in [0, self.sizes[a.coordinate] - 1] {
-            let (a, b) = (self.run(a.at(point))?, self.run(b.at(point))?);
-            let marks = &self.machine.marks;
-            let is_same = |(a, b): (&Mark, &Mark)| {
-                a.place == b.place && (a.floor == b.floor || matches!(a.role, Role::Wrap { .. }))
-            };
-            if !marks[a].iter().zip(&marks[b]).all(is_same) {
-                return Some(true);
-            }
-        }
-        Some(false)
+    /// Runs two threads, and says whether some test goes another way in the second.
+    fn differ(&mut self, a: Ids, b: Ids) -> bool {
+        let (Some(a), Some(b), marks) = (self.run(a), self.run(b), &self.machine.marks) else { return false };
+        let is_same = |(a, b): (&Mark, &Mark)| {
+            a.place == b.place && (a.floor == b.floor || matches!(a.role, Role::Wrap { .. }))
+        };
+        !marks[a].iter().zip(&marks[b]).all(is_same)
     }
 
     fn along(&mut self, line: Line) {

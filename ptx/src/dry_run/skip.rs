@@ -12,7 +12,7 @@ pub struct Skipper {
     /// What each operation of `Skip::control` was about to overwrite.
     saved: Vec<Value>,
     /// The operands of each in the next turn.
-    operands: Vec<[Value; 3]>,
+    operands: Vec<[Value; 2]>,
     /// Each counter before the next turn, and its step.
     counters: Vec<(Value, Value)>,
 }
@@ -55,7 +55,8 @@ impl Skipper {
 }
 
 /// For how many turns an operation goes on as in the turn that has just ended, given its operands in the next two.
-fn steady_turns(op: &Compute, first: [Value; 3], second: [Value; 3]) -> u64 {
+#[inline(always)]
+fn steady_turns(op: &Compute, first: [Value; 2], second: [Value; 2]) -> u64 {
     if !matches!(op.operation, Operation::Compare(_) | Operation::Convert(_) | Operation::MadWide)
         || first == second
     {

@@ -49,19 +49,19 @@ struct Call<'a> {
     only_writes: HashMap<Register, Option<&'a Instruction<'a>>>,
 }
 
-pub fn lower(module: &Module, kernel: &Function) -> Result<Program, Error> {
+pub fn lower<'a>(module: &'a Module, kernel: &'a Function) -> Result<Builder<'a>, Error> {
     let (bodies, callers, labels, passed) = Default::default();
     let mut lowering =
         Lowering { builder: Builder::new(module), bodies, callers, instructions: 0, labels, passed };
     lowering.inline(kernel, None)?;
-    let mut program = lowering.builder.program;
+    let program = &mut lowering.builder.program;
     program.ops.push(Op::End);
     for op in &mut program.ops {
         if let Op::Branch { to, .. } = op {
             *to = to.map(|label| lowering.labels[label as usize]);
         }
     }
-    Ok(program)
+    Ok(lowering.builder)
 }
 
 impl<'a> Lowering<'a> {

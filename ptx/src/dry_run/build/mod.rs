@@ -5,6 +5,7 @@ mod builder;
 mod layout;
 mod loops;
 mod lower;
+mod shorten;
 mod slice;
 mod traits;
 mod used_bytes;
@@ -13,7 +14,9 @@ use super::program::Program;
 use crate::syntax::{Error, Function, Module};
 
 pub fn build(module: &Module, kernel: &Function) -> Result<Program, Error> {
-    let mut program = lower::lower(module, kernel)?;
+    let mut builder = lower::lower(module, kernel)?;
+    shorten::shorten(&mut builder)?;
+    let mut program = builder.program;
     let traits = traits::find(&mut program)?;
     let is_needed = slice::slice(&mut program, &traits)?;
     layout::lay_out(&mut program, &is_needed)?;
