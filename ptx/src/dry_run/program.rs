@@ -120,10 +120,14 @@ pub struct Loop {
 /// What it takes to skip turns of a counted loop.
 #[derive(Debug)]
 pub struct Skip {
-    /// The slots to which every turn adds the same amount.
-    pub counters: Vec<Slot>,
-    /// The operations of one turn that move the counters and test them. Each has whether an access comes after it.
-    pub control: Vec<(Compute, bool)>,
+    /// The operations of one turn that move the counters and test them.
+    pub control: Vec<Compute>,
+    /// The index of each of those that writes a counter: a slot to which every turn adds the same amount.
+    pub counters: Vec<usize>,
+    /// The same for the tests and what they depend on, each with whether an access comes after it.
+    pub tests: Vec<(usize, bool)>,
+    /// Whether a turn hands on to the next something that it has made from the counters.
+    pub hands_on: bool,
     /// The other slots that the loop writes, which are unknown after a skip.
     pub forgotten: Vec<Slot>,
     /// The test of each way out, and the value with which the loop goes on.

@@ -13,7 +13,7 @@ use std::ops::Range;
 pub const THREAD_STEPS: u64 = 100_000;
 /// No further thread is started once all together have run this many, or once there are this many threads.
 const SEARCH_STEPS: u64 = 12_000;
-const MAX_THREADS: usize = 128;
+const MAX_THREADS: usize = 96;
 /// The flips that are looked for along one line of threads or of blocks.
 const MAX_FLIPS: usize = 8;
 
@@ -183,7 +183,8 @@ impl Search<'_, '_> {
 
     /// The thread's marks, or `None` if the steps are used up.
     fn run(&mut self, ids: Ids) -> Option<Range<usize>> {
-        if let Some((_, marks)) = self.threads.iter().rfind(|(known, _)| *known == ids) {
+        if let Some((_, marks)) = self.threads.iter().rfind(|(known, _)| known[0] == ids[0] && *known == ids)
+        {
             return Some(marks.clone());
         } else if self.is_spent() {
             return None;

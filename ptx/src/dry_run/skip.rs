@@ -9,46 +9,55 @@ use crate::syntax::Type;
 /// The memory that a skip works in, kept between skips.
 #[derive(Default)]
 pub struct Skipper {
-    /// What each operation of `Skip::control` was about to overwrite.
-    saved: Vec<Value>,
-    /// The operands of each in the next turn.
-    operands: Vec<[Value; 2]>,
-    /// Each counter before the next turn, and its step.
-    counters: Vec<(Value, Value)>,
+    first_turn: Vec<Step>,
+}
+
+/// What an operation of `Skip::control` does in the next turn.
+#[derive(Clone, Copy)]
+struct Step {
+    /// Its slot's value, before and after.
+    before: Value,
+    after: Value,
+    operands: [Value; 2],
 }
 
 impl Skipper {
     /// Called between two turns. It returns how many turns could be skipped, and whether they were.
     pub fn skip(&mut self, skip: &Skip, values: &mut [Value]) -> (u64, bool) {
-        // The tests and the counters are worked out for the next two turns, and then put back.
-        self.saved.clear();
-        self.saved.extend(skip.control.iter().map(|(op, _)| values[op.to as usize]));
-        self.counters.clear();
-        self.counters.extend(skip.counters.iter().map(|&slot| (values[slot as usize], Value::UNKNOWN)));
-        self.operands.clear();
-        self.operands.extend(skip.control.iter().map(|(op, _)| op.run(values)));
+        // The counters and their tests are worked out for the next turn, and the tests for one more.
+        self.first_turn.clear();
+        for op in &skip.control {
+            let (before, operands) = (values[op.to as usize], op.run(values));
+            self.first_turn.push(Step { before, after: values[op.to as usize], operands });
+        }
         let mut turns = 0;
         if skip.exits.iter().all(|&(test, stays)| values[test as usize].truth() == Some(stays)) {
-            self.counters
-                .iter_mut()
-                .zip(&skip.counters)
-                .for_each(|(counter, &slot)| counter.1 = values[slot as usize]);
-            let steady = skip.control.iter().zip(&self.operands).map(|((op, precedes_access), &first)| {
+            turns = u64::MAX;
+            for &(at, precedes_access) in &skip.tests {
+                let op = &skip.control[at];
                 // The last turn before a flip is run too, unless the flip comes too late in its turn to matter.
-                steady_turns(op, first, op.run(values)).saturating_sub((*precedes_access).into())
-            });
-            turns = steady.min().unwrap_or(u64::MAX);
+                let steady = steady_turns(op, self.first_turn[at].operands, op.run(values));
+                turns = turns.min(steady.saturating_sub(precedes_access.into()));
+            }
         }
-        skip.control.iter().zip(&self.saved).for_each(|((op, _), &saved)| values[op.to as usize] = saved);
-        if turns < skip.fewest_turns || turns == u64::MAX {
+        if !(skip.fewest_turns..u64::MAX - 1).contains(&turns) {
+            skip.control
+                .iter()
+                .zip(&self.first_turn)
+                .for_each(|(op, step)| values[op.to as usize] = step.before);
             return (turns, false);
         }
-        // The last skipped turn is worked out too, for what it makes from the counters.
-        for (&slot, &(now, next)) in skip.counters.iter().zip(&self.counters) {
-            let bits = now.bits.wrapping_add(next.bits.wrapping_sub(now.bits).wrapping_mul(turns - 1));
-            values[slot as usize] = Value { bits, ..now }.or(Value { bits, ..next });
+        // What a turn makes from the counters for the next one needs the last skipped turn to be worked out.
+        for &at in &skip.counters {
+            let Step { before, after, .. } = self.first_turn[at];
+            let moved = after.bits.wrapping_sub(before.bits).wrapping_mul(turns - u64::from(skip.hands_on));
+            let bits = before.bits.wrapping_add(moved);
+            values[skip.control[at].to as usize] = Value { bits, ..before }.or(Value { bits, ..after });
         }
-        skip.control.iter().for_each(|(op, _)| values[op.to as usize] = op.result(values));
+        skip.control
+            .iter()
+            .filter(|_| skip.hands_on)
+            .for_each(|op| values[op.to as usize] = op.result(values));
         skip.forgotten.iter().for_each(|&slot| values[slot as usize] = Value::UNKNOWN);
         (turns, true)
     }

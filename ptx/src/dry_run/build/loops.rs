@@ -51,8 +51,8 @@ struct Found {
     /// How each slot changes, and whether every turn computes it so. If not, it can only make a skip shorter: it is no
     /// counter, and no test of a way out.
     changes: HashMap<Slot, (Change, bool)>,
-    /// The place of each operation that has a `Change`.
-    followed: Vec<usize>,
+    /// Each operation that has a `Change`, with its place.
+    followed: Vec<(usize, Compute)>,
     exits: Vec<(Slot, bool)>,
     has_other_exit: bool,
 }
@@ -93,16 +93,31 @@ impl<'a> Turn<'a> {
             return None;
         }
         let last_access = self.ops.iter().rposition(|op| matches!(op, Op::Visit { .. }));
-        let mut wanted =
-            HashSet::<Slot>::from_iter(counters.iter().copied().chain(found.exits.iter().map(|it| it.0)));
-        let mut control = Vec::new();
-        for (at, op) in found.followed.iter().rev().filter_map(|&at| Some((at, self.ops[at].compute()?))) {
-            if wanted.contains(&op.to) || is_set_before(op.to) || matches!(op.operation, Compare(_)) {
-                wanted.extend(op.from);
-                control.push((*op, Some(at) < last_access));
-            }
-        }
-        control.reverse();
+        // The operations that are chosen, with those that they depend on, each with its place.
+        let slice = |among: &[(usize, Compute)], is_chosen: &dyn Fn(&Compute) -> bool| {
+            let mut wanted = HashSet::new();
+            let is_wanted = |&(_, op): &(usize, Compute)| {
+                (is_chosen(&op) || wanted.contains(&op.to)).then(|| wanted.extend(op.from)).is_some()
+            };
+            let backwards = Vec::from_iter(among.iter().rev().copied().filter(is_wanted));
+            Vec::from_iter(backwards.into_iter().rev())
+        };
+        let exits = HashSet::<Slot>::from_iter(found.exits.iter().map(|exit| exit.0));
+        let control = slice(&found.followed, &|op| {
+            counters.contains(&op.to)
+                || is_set_before(op.to)
+                || exits.contains(&op.to)
+                || matches!(op.operation, Compare(_))
+        });
+        let (places, control): (Vec<usize>, Vec<Compute>) = control.into_iter().unzip();
+        let numbered = Vec::from_iter(control.iter().copied().enumerate());
+        let tests = slice(&numbered, &|op| matches!(op.operation, Compare(_) | Convert(_) | MadWide));
+        let tests = tests.into_iter().map(|(at, _)| (at, Some(places[at]) < last_access)).collect();
+        let hands_on = control.iter().any(|op| is_set_before(op.to) && !counters.contains(&op.to));
+        let is_kept = |slot: &Slot| counters.contains(slot) || hands_on && found.changes[slot].1;
+        let kept = HashSet::<Slot>::from_iter(control.iter().map(|op| op.to).filter(is_kept));
+        let forgotten = self.writes.keys().copied().filter(|slot| !kept.contains(slot)).collect();
+        let counters = (0..control.len()).filter(|&at| counters.contains(&control[at].to)).collect();
         let is_uneven = |op: &Compute| {
             let is_wrap = matches!(op.role, Role::Wrap { .. })
                 || matches!(op.operation, Rem | And | Xor) && op.ty != Type::Predicate;
@@ -112,17 +127,7 @@ impl<'a> Turn<'a> {
         };
         let fewest_turns =
             if self.ops.iter().filter_map(Op::compute).any(is_uneven) { FEWEST_TURNS_IF_UNEVEN } else { 1 };
-        let kept = HashSet::<Slot>::from_iter(
-            control.iter().map(|(op, _)| op.to).filter(|slot| found.changes[slot].1),
-        );
-        let forgotten = self.writes.keys().copied().filter(|slot| !kept.contains(slot)).collect();
-        Some(Skip {
-            counters: counters.into_iter().collect(),
-            forgotten,
-            control,
-            exits: found.exits,
-            fewest_turns,
-        })
+        Some(Skip { control, counters, tests, hands_on, forgotten, exits: found.exits, fewest_turns })
     }
 
     fn follow(&self, counters: &HashSet<Slot>, last_pass: &Found) -> Found {
@@ -142,7 +147,7 @@ impl<'a> Turn<'a> {
                         && let Some(change) = change(&op, [a.0, b.0, c.0])
                     {
                         found.changes.insert(op.to, (change, is_sure && a.1 && b.1 && c.1));
-                        found.followed.push(at);
+                        found.followed.push((at, op));
                     }
                     is_written.insert(op.to);
                 }
