@@ -99,6 +99,12 @@ def mutate(project: Prepared, modules: list[str], mutation: Mutation) -> bool:
     return counts["caught"] > 0 and counts["missed"] == 0
 
 
+def filled(module: str) -> str:
+    """Writes one warp, and 16 KiB, where `declare` does not know. Advice on those numbers is beside the point."""
+    module = re.sub(r"(?:block|smem) = _[^#]*?\)\]", r"allow(low_occupancy, better_block), \g<0>", module)
+    return module.replace("block = _", "block = 32").replace("smem = _", "smem = 16384")
+
+
 def check(project: Prepared) -> bool:
     def output(*command: str, stdin: str = "") -> str:
         return subprocess.check_output(command, cwd=project.kernel_crate, input=stdin, text=True)
@@ -107,6 +113,8 @@ def check(project: Prepared) -> bool:
     modules = [output("launch-config", "declare", source["path"]) for source in sources]
     rustfmt = ["rustfmt", "--edition=2024", "--config-path=/dev/null"]
     unformatted = [source["path"] for source, text in zip(sources, modules) if output(*rustfmt, stdin=text) != text]
+    blanks = sum(bool(re.search(r"(block|smem) = _", start)) for text in modules for start, _ in SIGNATURE.findall(text))
+    modules = [filled(module) for module in modules]
     found = compile_modules(project, modules)
     # `declare` says above such a kernel that `load` cannot find it, and the attribute must agree.
     unloadable = sum(module.count("so `load` cannot find it") for module in modules)
@@ -117,5 +125,6 @@ def check(project: Prepared) -> bool:
     signatures = sum(len(SIGNATURE.findall(module)) for module in modules)
     structs = sum(module.count("pub struct ") for module in modules)
     print(f"{kernels} kernels; {signatures} signatures and {structs} structs, with {len(found)} diagnostics")
+    print(f"{blanks} signatures leave their block or their shared bytes to the user")
     mutated = [mutate(project, modules, mutation) for mutation in [swap, change_a_kind, drop]]
     return signatures == kernels and len(found) == len(expected) == unloadable and not unformatted and all(mutated)
