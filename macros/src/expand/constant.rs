@@ -1,22 +1,17 @@
 //! `const NAME: Plan;` becomes a plan for many kernels.
 
-use super::shared::Shared;
+use super::shared::Job;
 use crate::check::launch;
 use crate::emit::{hover, plan};
-use crate::parse::{At, Constant, Diagnostics, peeled_type, shape};
-use crate::resolve::{Context, Folder, Setup};
+use crate::parse::{At, Constant, peeled_type, shape};
+use crate::resolve::{Folder, Setup};
 use launch_config_arch::check::Usage;
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::Type;
 
 /// The checks go into the value, since no item can stand beside an associated constant.
-pub fn expand(
-    constant: &Constant,
-    mut context: Context,
-    mut found: Diagnostics,
-    shared: &mut Shared,
-) -> TokenStream {
+pub fn expand(constant: &Constant, Job { mut context, mut found, shared }: Job<'_>) -> TokenStream {
     let Constant { attrs, vis, ident, ty } = constant;
     context.attr.refuse_signature_keys(&mut found);
     let folder = Folder { around: &context.around, params: &[], declared: &|_| None };

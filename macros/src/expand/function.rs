@@ -1,7 +1,7 @@
 //! A function with a body: checks each of its launches, and puts `PLAN` in scope.
 
 use super::args;
-use super::shared::Shared;
+use super::shared::Job;
 use crate::body::{Builder, Origin, PLAN, Position, Scopes};
 use crate::check::kernels::{Called, Finder};
 use crate::check::launch::{self, Deferred};
@@ -25,14 +25,15 @@ pub struct Function<'a> {
     pub block: &'a mut Block,
 }
 
+impl<'a> Function<'a> {
+    pub fn new(attrs: &'a mut Vec<Attribute>, sig: &'a Signature, block: &'a mut Block) -> Self {
+        Function { attrs, ident: &sig.ident, sig: Some(sig), block }
+    }
+}
+
 /// Returns whether there was something to check, here or in the items inside it.
-pub fn expand(
-    function: Function<'_>,
-    has_checked_items: bool,
-    context: &Context,
-    mut found: Diagnostics,
-    shared: &mut Shared,
-) -> bool {
+pub fn expand(function: Function<'_>, has_checked_items: bool, job: Job<'_>) -> bool {
+    let Job { context, mut found, shared } = job;
     let (attr, ident) = (&context.attr, function.ident);
     let body = crate::body::read(function.sig, function.block, &context.around);
     let is_meant = body.has_own_launch() || context.is_direct;
@@ -110,7 +111,7 @@ pub fn expand(
         }
         // The compiler judges the arguments whose types are not written.
         for open in verdict::arguments(builder, &body, &setup, is_named, &mut found) {
-            let by_size = by_size(&setup, function.block, context);
+            let by_size = by_size(&setup, function.block, &context);
             edits.arguments.insert(builder.nodes[open.index], Wrapper::typed(&open, by_size, &lc));
         }
         put(&builder.position, found, &[], None);

@@ -2,7 +2,7 @@
 //! or a module, and to the items inside a function.
 
 use super::function::{self, Function};
-use super::shared::Shared;
+use super::shared::{Job, Shared};
 use super::{constant, record, signature};
 use crate::body::{declares_plan, written_sites};
 use crate::parse::{At, Constant, Diagnostics, conditions, mentions, node, only_expressions};
@@ -12,16 +12,14 @@ use proc_macro2::{Span, TokenStream};
 use quote::quote;
 use std::mem;
 use syn::visit_mut::VisitMut;
-use syn::{
-    Attribute, Block, Expr, ForeignItemFn, Ident, ImplItem, Item, Signature, Stmt, TraitItem, parse_quote,
-};
+use syn::{Attribute, Block, Expr, ForeignItemFn, Ident, ImplItem, Item, Stmt, TraitItem, parse_quote};
 
 const PLACES: &str = "`#[launch_config]` goes on a kernel's signature, a function, an `impl` block, a module or `const NAME: Plan;`";
 
 /// Returns whether there was something to check, as do the functions below.
 pub fn expand(item: &mut Item, context: Context, shared: &mut Shared) -> bool {
     match item {
-        Item::Fn(item) => function(&mut item.attrs, &item.sig, &mut item.block, context, shared),
+        Item::Fn(item) => body(Function::new(&mut item.attrs, &item.sig, &mut item.block), context, shared),
         Item::Mod(item) => container(&mut item.attrs, context, shared, |context, shared| {
             item.content.as_mut().is_some_and(|(_, items)| module(items, context, shared))
         }),
@@ -58,7 +56,9 @@ pub fn expand(item: &mut Item, context: Context, shared: &mut Shared) -> bool {
 
 fn impl_member(item: &mut ImplItem, context: Context, shared: &mut Shared) -> bool {
     match item {
-        ImplItem::Fn(item) => function(&mut item.attrs, &item.sig, &mut item.block, context, shared),
+        ImplItem::Fn(item) => {
+            body(Function::new(&mut item.attrs, &item.sig, &mut item.block), context, shared)
+        }
         ImplItem::Const(item) => initializer(&mut item.attrs, &item.ident, &mut item.expr, context, shared),
         ImplItem::Macro(item) => unexpanded(&item.attrs, &item.mac, &context, shared),
         ImplItem::Verbatim(tokens) => match syn::parse2::<ForeignItemFn>(tokens.clone()) {
@@ -77,7 +77,7 @@ fn impl_member(item: &mut ImplItem, context: Context, shared: &mut Shared) -> bo
 fn trait_member(item: &mut TraitItem, context: Context, shared: &mut Shared) -> bool {
     match item {
         TraitItem::Fn(syn::TraitItemFn { attrs, sig, default: Some(block), .. }) => {
-            function(attrs, sig, block, context, shared)
+            body(Function::new(attrs, sig, block), context, shared)
         }
         TraitItem::Const(syn::TraitItemConst { attrs, ident, default: Some((_, value)), .. }) => {
             initializer(attrs, ident, value, context, shared)
@@ -150,17 +150,6 @@ fn module(items: &mut Vec<Item>, context: Context, shared: &mut Shared) -> bool 
     has_checks.contains(&true)
 }
 
-fn function(
-    attrs: &mut Vec<Attribute>,
-    sig: &Signature,
-    block: &mut Block,
-    context: Context,
-    shared: &mut Shared,
-) -> bool {
-    let around = context.around.with(&sig.generics);
-    body(Function { attrs, ident: &sig.ident, sig: Some(sig), block }, Context { around, ..context }, shared)
-}
-
 /// The value of a constant or a static is checked as a body is.
 fn initializer(
     attrs: &mut Vec<Attribute>,
@@ -183,6 +172,9 @@ fn initializer(
 
 /// Expands the items inside a body, and then the body itself.
 fn body(body: Function<'_>, mut context: Context, shared: &mut Shared) -> bool {
+    if let Some(sig) = body.sig {
+        context.around = context.around.with(&sig.generics);
+    }
     let Some(mut found) = enter(body.attrs, &mut context, shared) else { return true };
     // An attribute of its own gives a function a `PLAN` of its own.
     context.around.has_plan &= !context.is_direct;
@@ -192,7 +184,7 @@ fn body(body: Function<'_>, mut context: Context, shared: &mut Shared) -> bool {
     inner.visit_block_mut(body.block);
     let has_checked_items = inner.has_checks;
     shared.nesting -= 1;
-    function::expand(body, has_checked_items, &context, found, shared)
+    function::expand(body, has_checked_items, Job { context, found, shared })
 }
 
 struct InnerItems<'a> {
@@ -248,10 +240,10 @@ fn without_inherited_name(mut context: Context) -> Context {
 fn structure(item: &mut syn::ItemStruct, context: Context, shared: &mut Shared) -> bool {
     let mut context = without_inherited_name(context);
     let Some(found) = enter(&mut item.attrs, &mut context, shared) else { return true };
-    let Some(from) = context.attr.value("from") else {
+    let Some(from) = context.attr.value("from").cloned() else {
         return misplaced(At::default(), &format!("{PLACES}\n  = note: on a struct it needs `from`"), shared);
     };
-    let checks = record::expand(item, from, &context, found, shared);
+    let checks = record::expand(item, &from, Job { context, found, shared });
     shared.after.extend(checks);
     true
 }
@@ -262,9 +254,8 @@ fn bodiless(tokens: &mut TokenStream, context: Context, shared: &mut Shared) -> 
         return plan_constant(tokens, context, shared);
     };
     let mut context = without_inherited_name(context);
-    let found = enter(&mut kernel.attrs, &mut context, shared);
-    *tokens =
-        found.map_or_else(|| quote!(#kernel), |found| signature::expand(&kernel, &context, found, shared));
+    let job = enter(&mut kernel.attrs, &mut context, shared).map(|found| Job { context, found, shared });
+    *tokens = job.map_or_else(|| quote!(#kernel), |job| signature::expand(&kernel, job));
     true
 }
 
@@ -272,7 +263,7 @@ fn plan_constant(tokens: &mut TokenStream, mut context: Context, shared: &mut Sh
     let Ok(mut item) = syn::parse2::<Constant>(tokens.clone()) else {
         return context.is_direct && misplaced(At::default(), PLACES, shared);
     };
-    let found = enter(&mut item.attrs, &mut context, shared);
-    *tokens = found.map_or_else(|| quote!(#item), |found| constant::expand(&item, context, found, shared));
+    let job = enter(&mut item.attrs, &mut context, shared).map(|found| Job { context, found, shared });
+    *tokens = job.map_or_else(|| quote!(#item), |job| constant::expand(&item, job));
     true
 }

@@ -1,23 +1,17 @@
 //! A `#[repr(C)]` struct stays as it is, and is compared with the kernel's.
 
-use super::shared::Shared;
+use super::shared::Job;
 use crate::check::record;
 use crate::emit::types;
-use crate::parse::{At, Diagnostics};
-use crate::resolve::{Context, from, setup};
+use crate::parse::At;
+use crate::resolve::{from, setup};
 use launch_config_arch::check::Lint;
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::{Expr, ItemStruct};
 
 /// Returns the items to put after the struct.
-pub fn expand(
-    item: &ItemStruct,
-    from: &Expr,
-    context: &Context,
-    mut found: Diagnostics,
-    shared: &mut Shared,
-) -> TokenStream {
+pub fn expand(item: &ItemStruct, from: &Expr, Job { context, mut found, shared }: Job<'_>) -> TokenStream {
     let attr = &context.attr;
     for own in attr.settings.iter().filter(|own| own.depth == 0 && own.key.number.is_some()) {
         let name = own.key.name;

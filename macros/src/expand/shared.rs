@@ -4,12 +4,20 @@ use crate::check::launch::Deferred;
 use crate::emit::deferred::Checks;
 use crate::emit::diagnostics;
 use crate::parse::{At, Diagnostic, Diagnostics, Input};
+use crate::resolve::Context;
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use std::collections::HashSet;
 use std::mem::take;
 use std::path::{Path, PathBuf};
 use syn::{Attribute, Item};
+
+/// One item to expand: its context, and what is wrong with its own attributes.
+pub struct Job<'a> {
+    pub context: Context,
+    pub found: Diagnostics,
+    pub shared: &'a mut Shared,
+}
 
 #[derive(Default)]
 pub struct Shared {

@@ -1,22 +1,17 @@
 //! A kernel's signature becomes a struct that launches it.
 
-use super::shared::Shared;
+use super::shared::Job;
 use crate::check::{coverage, launch, params};
 use crate::emit::launcher::Launcher;
-use crate::parse::{Diagnostics, Kernel, name_list};
+use crate::parse::{Kernel, name_list};
 use crate::resolve::work::Work;
-use crate::resolve::{Around, Context, Folder, Setup};
+use crate::resolve::{Around, Folder, Setup};
 use launch_config_arch::check::{Key, Usage};
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::ForeignItemFn;
 
-pub fn expand(
-    item: &ForeignItemFn,
-    context: &Context,
-    mut found: Diagnostics,
-    shared: &mut Shared,
-) -> TokenStream {
+pub fn expand(item: &ForeignItemFn, Job { context, mut found, shared }: Job<'_>) -> TokenStream {
     let Some(kernel) = Kernel::parse(&item.sig, &mut found) else {
         shared.report_outermost(found);
         return quote!(#item);
