@@ -6,7 +6,7 @@
 #![allow(missing_docs)]
 
 use crate::{Kernel, Plan};
-use launch_config_arch::check::number::{FRACTIONAL, Number, OPAQUE, from_unsigned};
+use launch_config_arch::check::number::{FRACTIONAL, Number, OPAQUE, Op, apply, from_unsigned};
 use std::marker::PhantomData;
 use std::num::NonZero;
 use std::ops::Deref;
@@ -75,25 +75,18 @@ impl Other {
 
 /// The number that a constant holds. `_kind` is never called, since a `const fn` cannot: its type is the answer.
 pub const fn operand<T, K: Kind<T>>(value: &T, _kind: fn(Operand<T>) -> K) -> Number {
-    macro_rules! read {
-        ($integer:ty) => {
-            // SAFETY: `Kind` says that `T` is laid out as an integer, and the match picks the one of its size.
-            unsafe { std::ptr::from_ref(value).cast::<$integer>().read() }
-        };
+    match K::CLASS {
+        Class::Float => return FRACTIONAL,
+        Class::Other => return OPAQUE,
+        Class::Signed | Class::Unsigned => {}
     }
-    match (K::CLASS, size_of::<T>()) {
-        (Class::Unsigned, 1) => read!(u8) as Number,
-        (Class::Unsigned, 2) => read!(u16) as Number,
-        (Class::Unsigned, 4) => read!(u32) as Number,
-        (Class::Unsigned, 8) => read!(u64) as Number,
-        (Class::Unsigned, 16) => from_unsigned(read!(u128)),
-        (Class::Signed, 1) => read!(i8) as Number,
-        (Class::Signed, 2) => read!(i16) as Number,
-        (Class::Signed, 4) => read!(i32) as Number,
-        (Class::Signed, 8) => read!(i64) as Number,
-        (Class::Signed, 16) => read!(i128),
-        (Class::Float, _) => FRACTIONAL,
-        _ => OPAQUE,
+    let mut bytes = [0; 16];
+    // SAFETY: `Kind` says that `T` is laid out as an integer, so it has at most 16 bytes and no padding.
+    unsafe { std::ptr::from_ref(value).cast::<u8>().copy_to(bytes.as_mut_ptr(), size_of::<T>()) };
+    // CUDA has only little-endian hosts.
+    match K::CLASS {
+        Class::Signed => apply(Op::AsSigned, i128::from_le_bytes(bytes), 8 * size_of::<T>() as Number),
+        _ => from_unsigned(u128::from_le_bytes(bytes)),
     }
 }
 
