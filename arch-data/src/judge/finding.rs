@@ -42,10 +42,8 @@ impl Finding {
     /// Whether it follows from what the compiler made of the kernel, and not from the launch alone.
     pub const fn is_about_the_kernel(&self) -> bool {
         match self.cause {
-            Cause::Fault(
-                _,
-                LaunchBounds { .. } | RequiredBlock { .. } | Registers { .. } | SharedOverrun { .. },
-            ) => true,
+            Cause::Fault(_, LaunchBounds { .. } | RequiredBlock { .. }) => true,
+            Cause::Fault(_, Registers { .. } | SharedOverrun { .. }) => true,
             Cause::Mistake(_) | Cause::Fault(Rule::Block | Rule::Grid, _) => false,
             Cause::Weakness(Weakness::PartialWarp(_) | Weakness::SmallGrid(_)) => false,
             // This holds for every member of a family, and no figure of the compiler's plays a part.

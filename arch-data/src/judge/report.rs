@@ -41,11 +41,8 @@ impl Report<'_> {
         let kernel = target.resources(&self.0.spec, smem);
         for resource in occupancy.ranking() {
             if let Some(blocks) = occupancy.limit(resource) {
-                write!(
-                    f,
-                    "\n  {resource:<13} {blocks:>3} {} ",
-                    if blocks == 1 { "block: " } else { "blocks:" }
-                )?;
+                let unit = if blocks == 1 { "block: " } else { "blocks:" };
+                write!(f, "\n  {resource:<13} {blocks:>3} {unit} ")?;
                 arithmetic(f, &target.arch, kernel, threads.min(u32::MAX as u64) as u32, resource)?;
             }
         }
@@ -92,12 +89,8 @@ fn arithmetic(
                 write!(f, ", allocated as {}", allocated_regs(regs))?;
             }
             if !arch.block_fits_regs(regs, warps) {
-                return write!(
-                    f,
-                    "; a block needs {} and can have {}",
-                    block_regs(regs, warps),
-                    arch.regs_per_block
-                );
+                let needed = block_regs(regs, warps);
+                return write!(f, "; a block needs {needed} and can have {}", arch.regs_per_block);
             }
             let fit = Count(arch.warps_per_partition(regs) as u64, "warp");
             write!(f, "; {fit} in each of {} sub-partitions / {warps} a block", arch.sub_partitions)

@@ -103,11 +103,8 @@ impl Review<'_> {
                 say!(text, "give the kernel `__maxnreg__(", fix.value[0], ")`");
                 // nvcc refuses a kernel that has both.
                 let has_bounds = self.case.planned.targets[0].max_threads(self.case.spec()).is_some();
-                say!(
-                    text,
-                    if has_bounds { " in place of its `__launch_bounds__`" } else { "" },
-                    " and write "
-                )
+                let instead = if has_bounds { " in place of its `__launch_bounds__`" } else { "" };
+                say!(text, instead, " and write ")
             }
             Remedy::Add(_, lead) => say!(text, lead),
             _ => {}

@@ -25,10 +25,8 @@ pub const fn find(case: &Case<'_>) -> Option<(Found, Details)> {
     }
     let ((worst, own), details) = (some!(case.worst()), Details::at(token).remedy(Remedy::BestBlock));
     if let Some(best) = much_better(case, &own) {
-        return Some((
-            Found::Occupancy { cc: worst.cc, own, best },
-            details.remedy(Remedy::Accept(own.thousandths())),
-        ));
+        let accept = Remedy::Accept(own.thousandths());
+        return Some((Found::Occupancy { cc: worst.cc, own, best }, details.remedy(accept)));
     }
     let threads = some!(case.judged_threads());
     let is_slow = matches!(case.planned.block_use(), BlockUse::AnyWithOneItem)

@@ -19,10 +19,7 @@ pub const fn find(case: &Case<'_>) -> Option<(Found, Details)> {
     };
     // With `smem = 0`, the user says that these launches never touch the array.
     let is_wrong = case.usage.is_launcher && case.usage.has_from && !case.has(token);
-    let targets = targets_where!(case, |target| matches!(
-        target.compiled,
-        Some(Compiled { has_extern_smem: true, .. })
-    ));
+    let targets = targets_where!(case, |target| matches!(target.compiled, Some(own) if own.has_extern_smem));
     let details = Details { targets, ..Details::at(token).weight(Weight::wrong_if(is_wrong)) };
     if bytes == 0 && !targets.is_empty() { Some((Found { is_site: case.is_site() }, details)) } else { None }
 }

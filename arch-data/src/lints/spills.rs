@@ -13,8 +13,7 @@ pub struct Found {
 }
 
 pub const fn find(case: &Case<'_>) -> Option<(Found, Details)> {
-    let targets =
-        targets_where!(case, |target| matches!(target.compiled, Some(Compiled { spills: true, .. })));
+    let targets = targets_where!(case, |target| matches!(target.compiled, Some(own) if own.spills));
     if case.is_site() || targets.is_empty() {
         return None;
     }

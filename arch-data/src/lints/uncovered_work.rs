@@ -19,10 +19,8 @@ pub const fn find(case: &Case<'_>) -> Option<(Found, Details)> {
         return None;
     }
     let axis = some!(case.planned.axis_without_a_loop());
-    Some((
-        Found(axis),
-        Details::at(Token::Key(Key::GridStride)).weight(Weight::wrong_if(case.usage.is_strict())),
-    ))
+    let weight = Weight::wrong_if(case.usage.is_strict());
+    Some((Found(axis), Details::at(Token::Key(Key::GridStride)).weight(weight)))
 }
 
 pub const fn describe(Found(axis): Found, message: &mut Message) {

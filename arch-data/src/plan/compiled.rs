@@ -48,6 +48,7 @@ impl Compiled {
     /// A kernel that needs all that either of the two needs. Each limit on a launch depends on one figure alone,
     /// so a launch fits this kernel exactly when it fits both. Of what their code assumes, it has only what they share.
     pub fn and(self, other: Compiled) -> Compiled {
+        let needs = self.smem_need.into_iter().chain(other.smem_need);
         let least = |a: Option<u32>, b| a.into_iter().chain(b).min();
         Compiled {
             regs: self.regs.max(other.regs),
@@ -64,10 +65,9 @@ impl Compiled {
             counts_clusters: self.counts_clusters || other.counts_clusters,
             has_extern_smem: self.has_extern_smem || other.has_extern_smem,
             syncs_grid: self.syncs_grid || other.syncs_grid,
-            waits: if other.waits == Some(false) {
-                other.waits
-            } else {
-                self.waits.filter(|&waits| !waits || other.waits.is_some())
+            waits: match (self.waits, other.waits) {
+                (Some(false), _) | (_, Some(false)) => Some(false),
+                (own, other) => own.and(other),
             },
             unread_threads: self.unread_threads & other.unread_threads,
             unread_blocks: self.unread_blocks & other.unread_blocks,
@@ -78,11 +78,7 @@ impl Compiled {
             overruns: [0, 1, 2].map(|axis| {
                 self.overruns[axis].into_iter().chain(other.overruns[axis]).min_by_key(|first| first.thread)
             }),
-            smem_need: self
-                .smem_need
-                .into_iter()
-                .chain(other.smem_need)
-                .max_by_key(|need| (need.step, need.first)),
+            smem_need: needs.max_by_key(|need| (need.step, need.first)),
         }
     }
 }

@@ -149,13 +149,10 @@ impl<'a> Judge<'a> {
             refuse(tiling.check(config.grid_dim.into(), None).err().filter(|_| is_in_blocks))
         });
         match verdict {
-            Ok(()) | Err(Error::Driver { .. }) => Error::launch(
-                kernel,
-                config,
-                self.device.describe(),
-                source,
-                self.likely_cause(config, source),
-            ),
+            Ok(()) | Err(Error::Driver { .. }) => {
+                let cause = self.likely_cause(config, source);
+                Error::launch(kernel, config, self.device.describe(), source, cause)
+            }
             Err(cause) => cause,
         }
     }

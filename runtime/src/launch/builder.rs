@@ -272,7 +272,7 @@ fn refusal(
     }
     let error = match (!is_sticky(source)).then(|| Device::of(function, None)) {
         Some(Ok(device)) => device.require_context_of(stream).err().unwrap_or_else(|| {
-            let error = check::judge(function, &device, spec, config).refusal(kernel, config, source);
+            let error = check::judge(function, &device, spec).refusal(kernel, config, source);
             check::with_fixes(error, &device, config)
         }),
         _ => Error::launch(kernel, config, format!("device {}", stream.context().ordinal()), source, None),

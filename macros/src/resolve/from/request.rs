@@ -50,24 +50,18 @@ impl Request {
             let expected = "with `from`, `name` must be a string that the macro can read";
             Some((string::read(name, expected, out)?, At::of(name)))
         };
-        let (mut names, mut list) = (Vec::new(), None);
-        match attr.value("name").map(|name| (name, type_list(name), name_list(name))) {
-            None => names.push((item.unraw().to_string(), item.span().into())),
-            Some((name, None, None)) => names.push(read(name)?),
+        // `Name::new` has reported what is wrong with an entry of a list of names.
+        let read_quietly = |name| Some((string::read(name, "", &mut Diagnostics::default())?, At::of(name)));
+        let names = match attr.value("name").map(|name| (name, type_list(name), name_list(name))) {
+            None => vec![(item.unraw().to_string(), item.span().into())],
+            Some((name, None, None)) => vec![read(name)?],
             Some((_, Some(entries), _)) => {
-                for (_, name) in &entries {
-                    names.push(read(name)?);
-                }
+                entries.iter().map(|(_, name)| read(name)).collect::<Option<_>>()?
             }
-            Some((_, _, Some(entries))) => {
-                for name in entries {
-                    // `Name::new` has reported what is wrong with an entry.
-                    names.push((string::read(name, "", &mut Diagnostics::default())?, At::of(name)));
-                }
-                list = Some(Vec::from_iter(names.iter().map(|(name, _)| name.as_str())).join(pattern::OR));
-            }
-        }
-        let request = request?;
+            Some((_, _, Some(entries))) => entries.into_iter().map(read_quietly).collect::<Option<_>>()?,
+        };
+        let joined = |_| Vec::from_iter(names.iter().map(|(name, _)| name.as_str())).join(pattern::OR);
+        let (request, list) = (request?, attr.value("name").and_then(name_list).map(joined));
         let cc_at = attr.value("cc").or(attr.value("gpu")).map_or(request.path_at, At::of);
         Some(Request { names, list, cc_at, ..request })
     }
