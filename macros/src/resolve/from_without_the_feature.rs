@@ -1,7 +1,7 @@
 //! Takes the place of `from.rs` where the feature `lock` is off.
 
 use super::facts::{Facts, Layout, Stale};
-use crate::parse::{At, Attr, Diagnostics, Input};
+use crate::parse::{At, Attr, Diagnostics};
 use launch_config_arch::check::{Level, Lint, Target};
 use proc_macro2::Span;
 use syn::{Expr, Ident};
