@@ -12,7 +12,8 @@
 //! `Role::Test` says which tests meet rules 2, 3, 4 and 6.
 
 use super::launch::Held;
-use super::machine::{Machine, Mark, Probe};
+use super::machine::{Machine, Probe};
+use super::mark::{Mark, flips};
 use super::program::{Ids, Role};
 use super::record::{Touch, Witness};
 use super::search::THREAD_STEPS;
@@ -20,13 +21,15 @@ use super::search::THREAD_STEPS;
 /// `bounded` has a bit for each coordinate that some test holds against such a bound.
 pub fn left_out(machine: &mut Machine<'_>, sizes: Ids, bounded: u8) -> Option<Witness> {
     let max_steps = machine.steps + 4 * THREAD_STEPS;
+    let is_first_idle =
+        machine.record.areas.iter().all(|area| area.lowest.is_none_or(|(_, ids)| ids != [0; 6]));
     let mut prober = Prober { machine, sizes, max_steps };
     (0..6).rev().filter(|coordinate| bounded >> coordinate & 1 != 0).find_map(|coordinate| {
         let (mut base, size) = ([0; 6], sizes[coordinate]);
         let mut writes = prober.run(with(base, coordinate, size))?.0.sure;
-        // A stencil has no work at the border, so the middle of the other axes is tried too.
+        // A stencil has no work at the border. If the first thread is idle, the middle of the other axes is tried too.
         let middle = std::array::from_fn(|at| if at % 3 == coordinate % 3 { 0 } else { sizes[at] / 2 });
-        if writes.is_empty() && coordinate >= 3 && middle != base {
+        if writes.is_empty() && coordinate >= 3 && middle != base && is_first_idle {
             base = middle;
             writes = prober.run(with(base, coordinate, size))?.0.sure;
         }
@@ -68,30 +71,28 @@ impl Prober<'_, '_> {
 
     /// Rule 5: one of these writes that no launched thread nearby makes.
     fn unwritten(&mut self, mut writes: Vec<Touch>, base: Ids, coordinate: usize) -> Option<Touch> {
+        writes.first()?;
         let (sizes, axis) = (self.sizes, coordinate % 3);
         let next = (0..6)
             .filter(|&other| base[other] + 1 < sizes[other])
             .map(|other| with(base, other, base[other] + 1));
         let nearest = Vec::from_iter([base, sizes.map(|size| size - 1)].into_iter().chain(next));
-        // The last block may overlap the next, and it or the first may do what is left over. Their threads are taken from both ends.
+        // The last block may overlap the next, and it or the first may do what is left over. Their threads are taken from
+        // both ends, for as long as there are steps to spare.
         let last_block = with(base, 3 + axis, sizes[3 + axis] - 1);
         let from_ends =
             (0..sizes[axis]).map(|at| if at % 2 == 0 { sizes[axis] - 1 - at / 2 } else { at / 2 });
         let (spare_steps, mut spans) = (self.machine.steps + THREAD_STEPS, Vec::<Touch>::new());
-        for (at, launched) in nearest
-            .iter()
-            .copied()
-            .chain(from_ends.flat_map(|at| [last_block, base].map(|block| with(block, axis, at))))
-            .enumerate()
-        {
+        let outer = from_ends.flat_map(|at| [last_block, base].map(|block| with(block, axis, at)));
+        for (at, launched) in nearest.iter().copied().chain(outer).enumerate() {
             if writes.is_empty() || at >= nearest.len() && self.machine.steps > spare_steps {
                 break;
             }
             for other in self.run(launched)?.0.possible {
-                writes.retain(|write| {
-                    other
-                        .map_or_else(|region| region != write.region && region != 0, |it| !it.overlaps(write))
-                });
+                match other {
+                    Ok(other) => writes.retain(|write| !other.overlaps(write)),
+                    Err(region) => writes.retain(|write| region != write.region && region != 0),
+                }
                 let is_in_line = (0..6).all(|at| at % 3 == axis || launched[at] == base[at]);
                 let (Ok(other), true) = (other, is_in_line) else { continue };
                 match spans.iter_mut().find(|span| (span.site, span.region) == (other.site, other.region)) {
@@ -128,10 +129,10 @@ impl Prober<'_, '_> {
             last += if run(last + step)?.0 { step } else { 0 };
         }
         let (before, after) = (run(last)?.1, run(last + 1)?.1);
-        let pairs = before.iter().zip(&after).take_while(|(a, b)| a.place == b.place);
-        let mut flips =
-            pairs.filter(|(a, b)| a.floor != b.floor && !matches!(a.role, Role::Wrap { .. })).peekable();
-        let is_bound = |role| matches!(role, Role::Test { bounds, .. } if bounds >> coordinate & 1 != 0);
-        Some(flips.peek().is_some() && flips.all(|(a, _)| is_bound(a.role)))
+        let is_bound = |(_, mark, _): (_, &Mark, _)| match mark.role {
+            Role::Test { bounds, .. } => Some(bounds >> coordinate & 1 != 0),
+            _ => None,
+        };
+        flips(&before, &after).filter_map(is_bound).reduce(|all, this| all && this)
     }
 }

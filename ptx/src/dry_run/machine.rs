@@ -3,13 +3,12 @@
 //! At a branch on an unknown value the thread splits into two paths. The path that is behind always runs first, so they
 //! meet again. Then only the values and the accesses that both have are kept.
 
-use super::compute::{Operation, float};
 use super::launch::{Given, Held};
+use super::mark::{Mark, mark};
 use super::program::*;
 use super::record::{Record, Touch, UNKNOWN_BRANCH};
 use super::skip::Skipper;
 use super::value::{Region, Value};
-use crate::syntax::Type;
 
 /// The marks of one thread that are kept.
 const MAX_MARKS: usize = 256;
@@ -17,17 +16,6 @@ const MAX_MARKS: usize = 256;
 const MAX_PENDING: usize = 256;
 /// A probe runs this many turns of a loop before it skips any, so that it sees the stores next to its first.
 const PROBED_TURNS: u64 = 4;
-
-/// Where a thread stood at a test or a remainder. Two threads with the same `floor` went the same way there.
-#[derive(Clone, Copy)]
-pub struct Mark {
-    pub place: u32,
-    pub role: Role,
-    /// The difference of a test's sides, or the number whose remainder is taken.
-    pub value: i64,
-    /// The least `value` that goes the same way.
-    pub floor: i64,
-}
 
 /// The writes of a thread that is run without counting towards the launch.
 #[derive(Default)]
@@ -351,36 +339,4 @@ impl Path {
         });
         cost as u64
     }
-}
-
-#[inline(never)]
-fn mark(marks: &mut Vec<Mark>, place: u32, op: &Compute, values: &[Value], result: Value) -> Option<()> {
-    let (a, b, ty) = (values[op.from[0] as usize], values[op.from[1] as usize], op.ty);
-    let (value, floor) = match (op.role, op.operation) {
-        _ if !result.is_number() => return None,
-        (Role::Wrap { operand }, _) => {
-            let value = values[op.from[usize::from(operand)] as usize].integer(ty) as i64;
-            (value, value.wrapping_sub(result.integer(ty) as i64))
-        }
-        (_, Operation::Compare(results)) => {
-            let value = match ty {
-                Type::Float(_) => ((float(a.bits, ty)? - float(b.bits, ty)?) * 1e6) as i64,
-                _ => (a.integer(ty) - b.integer(ty)).clamp(i64::MIN.into(), i64::MAX.into()) as i64,
-            };
-            let (below, at, above) = (results & 1, results >> 1 & 1, results >> 2);
-            (
-                value,
-                if value > 0 && at != above {
-                    1
-                } else if value >= 0 && below != at {
-                    0
-                } else {
-                    i64::MIN
-                },
-            )
-        }
-        _ => return None,
-    };
-    marks.push(Mark { place, role: op.role, value, floor });
-    Some(())
 }

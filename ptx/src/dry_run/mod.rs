@@ -35,6 +35,7 @@ mod launch;
 mod left_out;
 mod limits;
 mod machine;
+mod mark;
 mod program;
 mod record;
 mod report;

@@ -4,16 +4,16 @@
 //! It goes along one axis at a time, through the threads that have so far reached furthest into each buffer. A poor choice
 //! can only miss a fault, since every thread that is run is a real one.
 
-use super::machine::{Machine, Mark};
+use super::machine::Machine;
+use super::mark::{Mark, flips};
 use super::program::{Ids, Role};
 use super::record::Area;
 use std::ops::Range;
 
 /// One thread may run this many operations.
 pub const THREAD_STEPS: u64 = 100_000;
-/// No further thread is started once all together have run this many, or once there are this many threads.
-const SEARCH_STEPS: u64 = 12_000;
-const MAX_THREADS: usize = 96;
+/// Once all threads together have run this many operations, no more than this many threads are started.
+const MAX_THREADS: [(u64, usize); 3] = [(0, 96), (12_000, 12), (THREAD_STEPS, 2)];
 /// The flips that are looked for along one line of threads or of blocks.
 const MAX_FLIPS: usize = 8;
 
@@ -47,14 +47,15 @@ pub fn search(machine: &mut Machine<'_>, sizes: Ids) -> u64 {
     // A coordinate that the kernel never reads makes no difference.
     let reads = machine.program.reads;
     let sizes: Ids = std::array::from_fn(|at| if reads >> at & 1 != 0 { sizes[at] } else { 1 });
-    let mut search =
-        Search { machine, threads: Vec::with_capacity(16), sizes, edges: Vec::new(), flipped: Vec::new() };
-    let (axes, middle) =
-        ((0..3).filter(|&axis| sizes[axis] > 1 || sizes[3 + axis] > 1), sizes.map(|size| (size - 1) / 2));
-    search.run(sizes.map(|size| size - 1));
+    let (threads, edges, flipped) = (Vec::with_capacity(16), Vec::new(), Vec::new());
+    let mut search = Search { machine, threads, sizes, edges, flipped };
+    let axes = (0..3).filter(|&axis| sizes[axis] > 1 || sizes[3 + axis] > 1);
+    let last = sizes.map(|size| size - 1);
+    let middle = last.map(|id| id / 2);
+    search.run(last);
     search.run([0; 6]);
     // If a test flips between those two, both may be idle, as at the border of a stencil.
-    if axes.clone().count() > 1 && search.differ(sizes.map(|size| size - 1), [0; 6]) {
+    if axes.clone().count() > 1 && search.differ(last, [0; 6]) {
         search.run(middle);
     }
     let mut done = Vec::with_capacity(8);
@@ -85,11 +86,9 @@ impl Search<'_, '_> {
         self.along(threads(last));
         // The first block has the same flips as the last, unless the last is cut short. They matter if it reaches further.
         let is_first = |area: &Area| area.highest.is_some_and(|(_, ids)| ids[3 + axis] == 0);
-        if [0, self.sizes[axis] - 1]
-            .into_iter()
-            .any(|end| self.differ(threads(0).at(end), threads(last).at(end)))
-            || self.machine.record.areas.iter().any(is_first)
-        {
+        let ends = [0, self.sizes[axis] - 1];
+        let is_cut_short = ends.iter().any(|&end| self.differ(threads(0).at(end), threads(last).at(end)));
+        if is_cut_short || self.machine.record.areas.iter().any(is_first) {
             self.along(threads(0));
         }
         for at in 0..self.edges.len() {
@@ -105,10 +104,7 @@ impl Search<'_, '_> {
     /// Runs two threads, and says whether some test goes another way in the second.
     fn differ(&mut self, a: Ids, b: Ids) -> bool {
         let (Some(a), Some(b), marks) = (self.run(a), self.run(b), &self.machine.marks) else { return false };
-        let is_same = |(a, b): (&Mark, &Mark)| {
-            a.place == b.place && (a.floor == b.floor || matches!(a.role, Role::Wrap { .. }))
-        };
-        !marks[a].iter().zip(&marks[b]).all(is_same)
+        flips(&marks[a], &marks[b]).any(|(_, mark, _)| matches!(mark.role, Role::Test { .. }))
     }
 
     fn along(&mut self, line: Line) {
@@ -127,19 +123,12 @@ impl Search<'_, '_> {
             Role::Test { periodic, .. } => 2 * (periodic >> line.coordinate & 1),
             _ => 1,
         };
-        let marks = &self.machine.marks;
-        let pairs = marks[low_marks]
-            .iter()
-            .zip(&marks[high_marks])
-            .take_while(|(a, b)| a.place == b.place && low < high);
-        let flips = pairs
-            .enumerate()
-            .skip(settled)
-            .filter(|(_, (a, b))| a.floor != b.floor && (settled == 0 || rank(a.role) == 1));
+        let flips = flips(&self.machine.marks[low_marks], &self.machine.marks[high_marks]);
+        let flips = flips.filter(|&(at, a, _)| at >= settled && (settled == 0 || rank(a.role) == 1));
         // A test in a loop, as in a reduction, may flip at another thread in each turn. The first turn's flip will do.
-        let flips = flips.filter(|(_, (a, _))| rank(a.role) != 0 || !self.flipped.contains(&a.place));
-        let (at, (&a, &b)) =
-            flips.min_by_key(|(_, (a, _))| rank(a.role)).filter(|_| self.flipped.len() < MAX_FLIPS)?;
+        let flips = flips.filter(|(_, a, _)| rank(a.role) != 0 || !self.flipped.contains(&a.place));
+        let (at, &a, &b) =
+            flips.min_by_key(|(_, a, _)| rank(a.role)).filter(|_| self.flipped.len() < MAX_FLIPS)?;
         self.flipped.push(a.place);
         let edge = self.flip(line, at, (low, a), (high, b))?;
         if line.coordinate >= 3 {
@@ -154,10 +143,8 @@ impl Search<'_, '_> {
     fn flip(&mut self, line: Line, at: usize, mut low: (u32, Mark), mut high: (u32, Mark)) -> Option<u32> {
         let rises = low.1.value < high.1.value;
         let larger = if rises { high.1 } else { low.1 };
-        for attempt in 0.. {
-            if high.0 - low.0 <= 1 {
-                break;
-            }
+        let mut attempt = 0;
+        while high.0 - low.0 > 1 {
             // Most values are linear in the coordinate, so two tries that follow the slope find both sides.
             let share =
                 (larger.floor as f64 - 0.5 - low.1.value as f64) / (high.1.value as f64 - low.1.value as f64);
@@ -166,19 +153,18 @@ impl Search<'_, '_> {
                 low.0.saturating_add((share * f64::from(high.0 - low.0)) as u32).clamp(low.0 + 1, high.0 - 1);
             let marks = self.run(line.at(point))?;
             let mark = self.machine.marks[marks].get(at).filter(|mark| mark.place == larger.place);
-            let side = if mark.is_some_and(|mark| mark.floor == larger.floor) == rises {
-                &mut high
-            } else {
-                &mut low
-            };
+            let is_as_larger = mark.is_some_and(|mark| mark.floor == larger.floor);
+            let side = if is_as_larger == rises { &mut high } else { &mut low };
+            attempt += 1;
             *side = (point, mark.copied().unwrap_or(side.1));
         }
         Some(low.0)
     }
 
-    /// The first and the last thread are always run.
     fn is_spent(&self) -> bool {
-        self.threads.len() >= if self.machine.steps < SEARCH_STEPS { MAX_THREADS } else { 2 }
+        MAX_THREADS
+            .iter()
+            .any(|&(steps, threads)| self.machine.steps >= steps && self.threads.len() >= threads)
     }
 
     /// The thread's marks, or `None` if the steps are used up.

@@ -1,4 +1,4 @@
-//! Translates a kernel's branches, calls, parameters and accesses. Each call is replaced by the code of its function.
+//! Translates a kernel's branches, calls and parameters. Each call is replaced by the code of its function.
 
 use super::builder::{Builder, Frame};
 use super::used_bytes::{used_bytes, used_of};
@@ -14,9 +14,6 @@ const MAX_INSTRUCTIONS: usize = 200_000;
 const MAX_CALL_DEPTH: usize = 32;
 /// The functions of the driver that return, and touch no buffer.
 const HARMLESS: [&str; 3] = ["vprintf", "malloc", "free"];
-/// The modifiers of loads, stores and atomics that do not change which bytes they touch.
-const PLAIN: &str = "global shared weak volatile relaxed acquire release acq_rel mmio cta cluster gpu sys nc ca cg cs lu cv \
-    wb wt L1 L2 v2 v4 v8 and or xor cas exch add inc dec min max noftz";
 
 struct Lowering<'a> {
     builder: Builder<'a>,
@@ -183,14 +180,14 @@ impl<'a> Lowering<'a> {
             }
             Opcode::Ret => self.builder.program.ops.push(jump(frame.body.instructions.len())),
             Opcode::Exit => self.builder.program.ops.push(Op::End),
-            Opcode::Trap => self.end(it, SiteKind::Trap),
-            Opcode::Unknown => self.end(it, SiteKind::Stop(it.name().into())),
+            Opcode::Trap => self.builder.end(it, SiteKind::Trap),
+            Opcode::Unknown => self.builder.end(it, SiteKind::Stop(it.name().into())),
             Opcode::Call if self.call(call, it)? => return Ok(()),
             Opcode::Ld | Opcode::St if it.spaces().next() == Some(Space::Param) => {
                 results = self.param(call, it)
             }
             _ if it.operands.iter().any(|operand| matches!(operand, Operand::Address(..))) => {
-                self.accesses(frame, it)
+                self.builder.accesses(frame, it)
             }
             _ => {
                 // A function that takes the address of a parameter may change it.
@@ -218,7 +215,7 @@ impl<'a> Lowering<'a> {
     fn call(&mut self, caller: &Call<'_>, it: &Instruction<'_>) -> Result<bool, Error> {
         let name = it.call().and_then(|call| call.callee);
         match (name.and_then(|name| self.builder.module.function(name)), it.call()) {
-            _ if name == Some("__assertfail") => self.end(it, SiteKind::Trap),
+            _ if name == Some("__assertfail") => self.builder.end(it, SiteKind::Trap),
             (Some(callee), Some(call))
                 if (call.arguments.len(), call.results.len())
                     == (callee.params.len(), callee.results.len())
@@ -229,7 +226,7 @@ impl<'a> Lowering<'a> {
                 return self.inline(callee, Some((caller, &given))).map(|()| true);
             }
             _ if name.is_some_and(|name| HARMLESS.contains(&name)) => {}
-            _ => self.end(it, SiteKind::Stop(name.unwrap_or("call").into())),
+            _ => self.builder.end(it, SiteKind::Stop(name.unwrap_or("call").into())),
         }
         Ok(false)
     }
@@ -241,7 +238,7 @@ impl<'a> Lowering<'a> {
         let (Some((variable, offset)), Some(ty), [first, second]) =
             (place, it.types().next(), &it.operands[..])
         else {
-            (!is_load).then(|| self.end(it, SiteKind::Stop(it.text.into())));
+            (!is_load).then(|| self.builder.end(it, SiteKind::Stop(it.text.into())));
             return None;
         };
         let (param, len) = (call.params[variable], ty.bytes());
@@ -292,84 +289,6 @@ impl<'a> Lowering<'a> {
                 *self.passed[index].entry(offset).or_insert_with(|| (self.builder.slots(1), len));
             self.builder.copy(slot, if own_len == len { value } else { ALWAYS_UNKNOWN });
         }
-    }
-
-    /// Adds a site for each address of an instruction. Where it is not known which bytes it touches, neither is the size.
-    fn accesses(&mut self, frame: &Frame<'_>, it: &Instruction<'_>) {
-        let is_plain = |word: &str| {
-            Type::parse(word).is_some() || PLAIN.split(' ').any(|plain| Some(plain) == word.split(':').next())
-        };
-        let has_sink = it.operands.iter().flat_map(Operand::leaves).any(|leaf| *leaf == Operand::Symbol("_"));
-        let lanes = it.modifiers().find_map(|word| word.strip_prefix('v')?.parse::<u8>().ok()).unwrap_or(1);
-        let is_copy = ["cp.async.ca.", "cp.async.cg."].iter().any(|start| it.text.starts_with(start));
-        let size = match (it.opcode, &it.operands[..]) {
-            (Opcode::Ld | Opcode::St | Opcode::Atom | Opcode::Red, _)
-                if it.modifiers().all(is_plain) && !has_sink =>
-            {
-                it.types().next().map(|ty| ty.bytes() * u32::from(lanes))
-            }
-            (_, &[_, _, Operand::Integer(size @ (4 | 8 | 16)), ..]) if is_copy => Some(size as u32),
-            _ => None,
-        };
-        let size = size.filter(|size| size.is_power_of_two());
-        // A load ends with its last byte that is used. It may be widened, even past the end of a buffer.
-        let used = match (it.opcode, size) {
-            (Opcode::Ld, Some(size)) => {
-                let masks =
-                    [Some(used_of(&it.operands[0], size / u32::from(lanes), &frame.used)), it.used_bytes];
-                Some(
-                    masks
-                        .into_iter()
-                        .filter_map(|mask| mask?.checked_ilog2())
-                        .fold(size, |size, last| size.min(last + 1)),
-                )
-            }
-            _ => size,
-        };
-        let addresses = it.operands.iter().filter_map(|it| {
-            if let Operand::Address(base, offset) = it { Some((base, *offset)) } else { None }
-        });
-        for (at, (base, offset)) in addresses.enumerate() {
-            let space = it.spaces().nth(at);
-            let is_write = at == 0
-                && !matches!(it.opcode, Opcode::Ld | Opcode::Reads)
-                && !it.text.starts_with("wmma.load");
-
-            let mut bytes = used.map_or(ALWAYS_UNKNOWN, |used| self.builder.number(used.into()));
-            // A copy can be told to read fewer bytes. A predicate in that place, which says to read none, is not followed.
-            if let (true, 1, Some(fewer)) = (is_copy, at, it.operands.get(3)) {
-                let is_hint = it.has("L2::cache_hint") && it.operands.len() == 4;
-                bytes = match *fewer {
-                    _ if is_hint => bytes,
-                    Operand::Register(it) | Operand::Not(it) if frame.body.predicates.contains(&it) => {
-                        ALWAYS_UNKNOWN
-                    }
-                    _ => self.builder.read(frame, fewer, Type::Unsigned(32)),
-                };
-            }
-            if !matches!(space, Some(Space::Local | Space::Const | Space::Param))
-                && !it.name().starts_with("prefetch")
-            {
-                let kind = if is_write { SiteKind::Write } else { SiteKind::Read };
-                let address = self.builder.read(frame, base, Type::Unsigned(64));
-                self.visit(
-                    Site { kind, space, offset, size: size.unwrap_or(0), bases: 0, line: it.line },
-                    address,
-                    bytes,
-                );
-            }
-        }
-    }
-
-    fn visit(&mut self, site: Site, address: Slot, bytes: Slot) {
-        let Program { ops, sites, .. } = &mut self.builder.program;
-        ops.push(Op::Visit { site: sites.len() as u32, address, bytes });
-        sites.push(site);
-    }
-
-    fn end(&mut self, it: &Instruction<'_>, kind: SiteKind) {
-        self.visit(Site { kind, space: None, offset: 0, size: 0, bases: 0, line: it.line }, ZERO, ZERO);
-        self.builder.program.ops.push(Op::End);
     }
 }
 

@@ -1,5 +1,9 @@
 //! Turns a kernel's PTX into a `Program`. This happens once, so that each launch has little left to do.
+//!
+//! `lower` translates the instructions, and `shorten` joins some. `traits` finds what each value is made from, and `slice`
+//! which are needed. `layout` puts those in order, and `loops` finds the counters.
 
+mod access;
 mod arithmetic;
 mod builder;
 mod layout;
