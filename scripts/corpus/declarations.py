@@ -100,7 +100,9 @@ def mutate(project: Prepared, modules: list[str], mutation: Mutation) -> bool:
 
 
 def filled(module: str) -> str:
-    """Writes one warp, and 16 KiB, where `declare` does not know. Advice on those numbers is beside the point."""
+    """Writes one warp, one item and 16 KiB where `declare` does not know. Advice on those is beside the point."""
+    per_block = r"(They are (.*)\.\n(?://.*\n)*#[^#]*?per_block = )_"
+    module = re.sub(per_block, lambda found: found[1] + found[2].replace("_", "1"), module)
     module = re.sub(r"(?:block|smem) = _[^#]*?\)\]", r"allow(low_occupancy, better_block), \g<0>", module)
     return module.replace("block = _", "block = 32").replace("smem = _", "smem = 16384")
 
@@ -118,6 +120,8 @@ def check(project: Prepared) -> bool:
     found = compile_modules(project, modules)
     # `declare` says above such a kernel that `load` cannot find it, and the attribute must agree.
     unloadable = sum(module.count("so `load` cannot find it") for module in modules)
+    # With a blank, it cannot tell which warnings to allow. `figures` shows that these kernels do spill.
+    unexpected = [each for each in found if each.lint() != "spills"]
     expected = [each for each in found if each.lint() == "missing_kernel"]
     for each in [*found, *(f"rustfmt would change what is printed for {path}" for path in unformatted)]:
         print(each)
@@ -127,4 +131,5 @@ def check(project: Prepared) -> bool:
     print(f"{kernels} kernels; {signatures} signatures and {structs} structs, with {len(found)} diagnostics")
     print(f"{blanks} signatures leave their block or their shared bytes to the user")
     mutated = [mutate(project, modules, mutation) for mutation in [swap, change_a_kind, drop]]
-    return signatures == kernels and len(found) == len(expected) == unloadable and not unformatted and all(mutated)
+    are_true = len(unexpected) == len(expected) == unloadable
+    return signatures == kernels and are_true and not unformatted and all(mutated)
