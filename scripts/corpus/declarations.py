@@ -115,7 +115,9 @@ def check(project: Prepared) -> bool:
     modules = [output("launch-config", "declare", source["path"]) for source in sources]
     rustfmt = ["rustfmt", "--edition=2024", "--config-path=/dev/null"]
     unformatted = [source["path"] for source, text in zip(sources, modules) if output(*rustfmt, stdin=text) != text]
-    blanks = sum(bool(re.search(r"(block|smem) = _", start)) for text in modules for start, _ in SIGNATURE.findall(text))
+    blanks = sum(
+        bool(re.search(r"(block|smem) = _", start)) for text in modules for start, _ in SIGNATURE.findall(text)
+    )
     modules = [filled(module) for module in modules]
     found = compile_modules(project, modules)
     # `declare` says above such a kernel that `load` cannot find it, and the attribute must agree.
