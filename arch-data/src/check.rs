@@ -21,7 +21,7 @@ pub use crate::model::{
 pub use crate::plan::wanted::{CC_VARIABLE, Problem, Wanted};
 pub use crate::plan::{
     BlockUse, Compiled, Entry, Extent, FEWEST_FAST_THREADS, Field, Form, Key, Overrun, Place, Planned, Share,
-    SmemNeed, Spec, Target, Token, Usage,
+    SmemNeed, Spec, Target, Usage,
 };
 pub use crate::rules::tiling::Tiling;
 pub use crate::rules::{Fault, Weight, params, types};

@@ -4,8 +4,8 @@ use fastrand::Rng;
 use launch_config_arch::Arch;
 use launch_config_arch::check::number::UNKNOWN;
 use launch_config_arch::check::{
-    Attribute, Entry, Extent, Fault, Field, Key, Level, Levels, Lint, Place, Planned, Review, Spec, Target,
-    Token, Usage, Verdict, volume,
+    Attribute, Entry, Extent, Fault, Key, Level, Levels, Lint, Planned, Review, Spec, Target, Usage, Verdict,
+    volume,
 };
 
 const GRID_LIMITS: [u128; 3] = [(1 << 31) - 1, 65535, 65535];
@@ -69,10 +69,7 @@ fn a_striding_grid_is_resident_whole_clusters_and_never_more_than_the_work_needs
     }
 }
 
-type Written = Vec<(Token, Vec<i128>)>;
-
-const BLOCK_DIM: Token = Token::Field(Field::Block);
-const BYTES: Token = Token::Field(Field::Smem);
+type Written = Vec<(Key, Vec<i128>)>;
 
 fn random_case(rng: &mut Rng) -> (Vec<Target>, Written) {
     let mut archs: Vec<_> = Arch::all().iter().collect();
@@ -84,13 +81,12 @@ fn random_case(rng: &mut Rng) -> (Vec<Target>, Written) {
     .clone();
     let bytes = magnitude(rng, 18) as i128;
     let mut written = match rng.u32(..6) {
-        0 => vec![(Token::Key(Key::Smem), vec![bytes])],
-        1 => vec![
-            (Token::Key(Key::BlockRange), vec![threads.min(32), threads]),
-            (Token::Key(Key::SmemRange), vec![0, bytes]),
-        ],
-        2 | 3 => vec![(BLOCK_DIM, block), (BYTES, vec![bytes])],
-        _ => vec![(Token::Key(Key::Block), block), (Token::Key(Key::Smem), vec![bytes])],
+        0 => vec![(Key::Smem, vec![bytes])],
+        1 => vec![(Key::BlockRange, vec![threads.min(32), threads]), (Key::SmemRange, vec![0, bytes])],
+        2 | 3 => {
+            vec![(Key::BlockDim, block), (Key::SharedMemBytes, vec![bytes]), (Key::GridDim, vec![UNKNOWN])]
+        }
+        _ => vec![(Key::Block, block), (Key::Smem, vec![bytes])],
     };
     for (key, odds, most) in [
         (Key::Regs, 0.8, 255),
@@ -101,36 +97,15 @@ fn random_case(rng: &mut Rng) -> (Vec<Target>, Written) {
         (Key::MaxThreads, 0.1, 1024),
     ] {
         if rng.f64() < odds {
-            written.push((Token::Key(key), vec![rng.i128(1..=most)]));
+            written.push((key, vec![rng.i128(1..=most)]));
         }
     }
     (targets, written)
 }
 
-fn with_attribute<T>(targets: &[Target], written: &Written, f: impl FnOnce(Attribute) -> T) -> T {
-    let entry = |(token, numbers)| if let &Token::Key(key) = token { Some((key, numbers)) } else { None };
-    let entries: Vec<Entry> =
-        written.iter().map(|(token, numbers)| (token, &numbers[..])).filter_map(entry).collect();
-    f(Attribute {
-        notes: [""; 2],
-        targets,
-        entries: &entries,
-        levels: Levels::new(&[], Level::Deny),
-        usage: Usage::default(),
-    })
-}
-
-/// The numbers of the site, if there is one.
-fn site(written: &Written) -> Option<[i128; 7]> {
-    let field = |token| written.iter().find(|(other, _)| *other == token).map(|(_, numbers)| numbers);
-    let [x, y, z] = Extent::new(field(BLOCK_DIM)?).sizes;
-    Some([x, y, z, field(BYTES)?[0], UNKNOWN, 1, 1])
-}
-
 fn with_review<T>(targets: &[Target], written: &Written, f: impl FnOnce(Review) -> T) -> T {
-    with_attribute(targets, written, |attribute| {
-        f(attribute.review(site(written).map(|site| (site, Place::Straight))))
-    })
+    let entries: Vec<Entry> = written.iter().map(|(key, numbers)| (*key, &numbers[..])).collect();
+    f(Attribute::new(targets, &entries, Levels::new(&[], Level::Deny), Usage::default()).review())
 }
 
 /// Types the `key = value` and `field: value` pairs of a help line back in, as a user would.
@@ -138,9 +113,8 @@ fn follow(help: &str, mut written: Written) -> Written {
     for code in help.split('`').skip(1).step_by(2) {
         let Some((name, value)) = code.split_once(" = ").or(code.split_once(": ")) else { continue };
         let key = Key::ALL.iter().find(|key| key.name() == name && key.is_range() == value.contains(".."));
-        let field = Field::ALL.into_iter().find(|field| field.name() == name);
-        let key = key.copied().map(Token::Key).or(field.map(Token::Field)).unwrap();
-        let scale = if key == Token::Key(Key::MinOccupancy) { 1000 } else { 1 };
+        let key = *key.unwrap();
+        let scale = if key == Key::MinOccupancy { 1000 } else { 1 };
         let value = if value.starts_with("..") { format!("0{value}") } else { value.to_owned() };
         let numbers =
             value.split(|c: char| !c.is_ascii_digit()).filter_map(|digits| digits.parse::<i128>().ok());
@@ -183,7 +157,7 @@ fn a_single_fault_always_comes_with_a_fix() {
     let (mut rng, mut single) = (Rng::with_seed(4), 0);
     for _ in 0..4000 {
         let (targets, mut written) = random_case(&mut rng);
-        written.retain(|(key, _)| !matches!(key, Token::Key(Key::SmemPerThread | Key::MaxThreads)));
+        written.retain(|(key, _)| !matches!(key, Key::SmemPerThread | Key::MaxThreads));
         with_review(&targets, &written, |review| {
             if let [finding] = review.verdict().findings()
                 && finding.is_error()
@@ -206,8 +180,8 @@ fn a_case_fails_exactly_when_the_model_has_no_room_for_it() {
     for _ in 0..4000 {
         let (targets, mut written) = random_case(&mut rng);
         written.retain(|(key, numbers)| {
-            matches!(key, Token::Key(Key::Regs | Key::Smem | Key::StaticSmem))
-                || (*key == Token::Key(Key::Block) && numbers.len() == 1)
+            matches!(key, Key::Regs | Key::Smem | Key::StaticSmem)
+                || (*key == Key::Block && numbers.len() == 1)
         });
         with_review(&targets, &written, |review| {
             let impossible = review.verdict().findings().iter().any(|finding| finding.lint.is_none());

@@ -1,7 +1,7 @@
 //! An attribute as values: what the rules judge, and what the user can paste.
 
 use launch_config_arch::check::number::Number;
-use launch_config_arch::check::{Fix, Form, Key, Level, Levels, Lint, Percent, Review, Target, Token, Usage};
+use launch_config_arch::check::{Fix, Form, Key, Level, Levels, Lint, Percent, Review, Target, Usage};
 
 #[derive(Clone)]
 pub struct Attribute {
@@ -24,7 +24,7 @@ impl Attribute {
         let entries = Vec::from_iter(self.entries.iter().map(|(key, numbers)| (*key, numbers.as_slice())));
         let (levels, usage) =
             (Levels::new(&self.levels, self.cap), Usage { is_launcher: true, ..Usage::default() });
-        then(&launch_config_arch::check::Attribute::new(&self.targets, &entries, levels, usage).review(None))
+        then(&launch_config_arch::check::Attribute::new(&self.targets, &entries, levels, usage).review())
     }
 
     /// The attribute with the first fix of each error applied, if that makes it compile.
@@ -37,11 +37,8 @@ impl Attribute {
             });
             let Some(fixes) = fixes else { return Some(attribute) };
             // Only these keys can change while the kernel stays as it is.
-            let (key, Fix { value, min_occupancy, .. }) =
-                fixes.into_iter().flatten().find_map(|fix| match fix.token {
-                    Token::Key(key @ (Key::Block | Key::BlockRange | Key::MinOccupancy)) => Some((key, fix)),
-                    _ => None,
-                })?;
+            let is_free = |fix: &Fix| matches!(fix.key, Key::Block | Key::BlockRange | Key::MinOccupancy);
+            let Fix { key, value, min_occupancy, .. } = fixes.into_iter().flatten().find(is_free)?;
             attribute.set(key, value);
             min_occupancy.into_iter().for_each(|percent| attribute.set(Key::MinOccupancy, [percent, 1, 1]));
         }

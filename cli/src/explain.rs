@@ -35,7 +35,7 @@ pub fn run(keys: &Keys, svg: Option<&Path>) -> Result<Answer, String> {
 fn analyse(plan: &Planned<'_>, attribute: &Attribute, answer: &mut Answer) {
     let advice = Vec::from_iter(plan.targets().iter().map(|target| Advice::new(plan, target)));
     let work =
-        attribute.numbers(Key::Work).filter(|_| plan.spec().knows(Key::ALL) && plan.occupancy().blocks() > 0);
+        attribute.numbers(Key::Work).filter(|_| plan.spec().knows_all() && plan.occupancy().blocks() > 0);
     let grid = work.and_then(|work| plan.own_tiling().grid(Extent::new(work)).ok());
     let best = best_blocks(plan);
 
@@ -105,7 +105,7 @@ fn judge(review: &Review<'_>, answer: &mut Answer) {
         diagnostics.push(json!({
             "level": level,
             "lint": finding.lint.map(|lint| lint.name()),
-            "key": finding.token.name(),
+            "key": finding.key.name(),
             "message": message.headline(),
             "notes": Vec::from_iter(message.notes()),
             "help": Vec::from_iter(message.helps()),

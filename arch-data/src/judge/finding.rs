@@ -2,7 +2,7 @@
 
 use crate::lints::level::Level;
 use crate::lints::{Lint, Weakness};
-use crate::plan::{Key, Token};
+use crate::plan::Key;
 use crate::rules::Fault::*;
 use crate::rules::values::Mistake;
 use crate::rules::{Details, Fault, Rule};
@@ -17,8 +17,8 @@ pub enum Cause {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Finding {
     pub cause: Cause,
-    /// What to change. It is `Token::Targets` where the user has not written the token of `details`.
-    pub token: Token,
+    /// What to change. It is `Key::Targets` where the user has not written the key of `details`.
+    pub key: Key,
     /// `None` for an impossible launch, which is always an error.
     pub lint: Option<Lint>,
     pub level: Level,
@@ -66,7 +66,7 @@ impl Finding {
         match ((self.rule(), self.lint), (other.rule(), other.lint)) {
             ((Some(a), _), (Some(b), _)) => a as u8 == b as u8,
             ((None, Some(a)), (None, Some(b))) => a as u8 == b as u8,
-            ((None, None), (None, None)) => self.token.is(other.token),
+            ((None, None), (None, None)) => self.key.is(other.key),
             _ => false,
         }
     }
@@ -85,7 +85,7 @@ pub struct Verdict {
 impl Verdict {
     pub(crate) const EMPTY: Verdict = {
         let (cause, details) = (Cause::Mistake(Mistake::Needs(Key::Block)), Details::NONE);
-        let unused = Finding { cause, token: Token::Targets, lint: None, level: Level::Allow, details };
+        let unused = Finding { cause, key: Key::Targets, lint: None, level: Level::Allow, details };
         Verdict { findings: [unused; CAPACITY], len: 0 }
     };
 
@@ -104,10 +104,10 @@ impl Verdict {
         self.len == 0
     }
 
-    /// Whether it has an error at this token.
-    pub const fn refuses(&self, token: Token) -> bool {
+    /// Whether it has an error at this key.
+    pub const fn refuses(&self, key: Key) -> bool {
         each!(finding in self.findings() => {
-            if finding.is_error() && finding.token.is(token) {
+            if finding.is_error() && finding.key.is(key) {
                 return true;
             }
         });

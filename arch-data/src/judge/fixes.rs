@@ -4,17 +4,14 @@ use super::finding::{Finding, Verdict};
 use super::review::Review;
 use crate::lints::Lint;
 use crate::model::{MAX_BLOCK, MAX_REGS, MAX_THREADS, Occupancy, WARP};
-use crate::plan::{BlockUse, Case, Key, Token};
+use crate::plan::{BlockUse, Case, Key};
 use crate::rules::{Remedy, Rule, memory};
 use crate::util::{axes_of, volume};
 
-const REGS: Token = Token::Key(Key::Regs);
-const MIN_OCCUPANCY: Token = Token::Key(Key::MinOccupancy);
-
-/// A new value for one token.
+/// A new value for one key.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Fix {
-    pub token: Token,
+    pub key: Key,
     pub value: [u32; 3],
     /// A `min_occupancy` that must be written with it, in thousandths.
     pub min_occupancy: Option<u32>,
@@ -27,7 +24,7 @@ impl Review<'_> {
     /// The fixes that hold on every target, the likeliest first.
     pub const fn fixes(&self, finding: &Finding) -> [Option<Fix>; 4] {
         let mut fixes = [None; 4];
-        if self.case.spec().knows_kernel() && self.case.spec().knows(&[Key::MinOccupancy]) {
+        if self.case.spec().knows_kernel() && self.case.spec().knows(Key::MinOccupancy) {
             let before = self.verdict();
             each!((index, &remedy) in &finding.details.remedies => {
                 if let Some(remedy) = remedy {
@@ -50,10 +47,10 @@ impl Review<'_> {
 impl Case<'_> {
     /// Whether the block is written, is exactly one warp, and may be all that the kernel is right for.
     pub(crate) const fn is_one_warp(&self) -> bool {
-        let token = self.block_token();
-        !token.is_range()
+        let key = self.block_key();
+        !key.is_range()
             && !self.planned.block_use().is_any()
-            && matches!(self.value(token), Some(block) if volume(block) == WARP as u64)
+            && matches!(self.spec().dims(key), Some(block) if volume(block) == WARP as u64)
     }
 
     /// The largest 1-D block that fits.
@@ -84,77 +81,79 @@ impl Search<'_> {
                 self.best_block()
             }
             Remedy::WholeWarps => first!(self.whole_warps(), self.best_block()),
-            Remedy::KernelsBlock(block) | Remedy::PlansBlock(block) if !self.finding.token.is_range() => {
-                self.tried(case.block_token(), block)
+            Remedy::KernelsBlock(block) | Remedy::PlansBlock(block) if !self.finding.key.is_range() => {
+                self.tried(case.block_key(), block)
             }
             Remedy::FewerRegs => self.fewer_regs(),
-            Remedy::Lower => self.lowered(self.finding.token),
+            Remedy::Lower => self.lowered(self.finding.key),
             Remedy::LessSmem if case.spec().has(Key::Carveout) => {
-                first!(self.tried(Token::Key(Key::Carveout), [100, 1, 1]), self.lowered(case.smem_token()))
+                first!(self.tried(Key::Carveout, [100, 1, 1]), self.lowered(case.smem_key()))
             }
-            Remedy::LessSmem => self.lowered(case.smem_token()),
-            Remedy::MoreSmem(needed) => self.raised(self.finding.token, needed),
-            Remedy::Set(key, value) => self.tried(Token::Key(key), value),
+            Remedy::LessSmem => self.lowered(case.smem_key()),
+            Remedy::MoreSmem(needed) => self.raised(self.finding.key, needed),
+            Remedy::Set(key, value) => self.tried(key, value),
             Remedy::Add(Key::GridStride, _) if case.planned.axis_without_a_loop().is_some() => None,
             // A flag changes how a launcher computes its grid, which is of no use to a site.
-            Remedy::Add(key, _) if !case.is_site() => self.tried(Token::Key(key), [1; 3]),
-            Remedy::Accept(thousandths) => self.tried(MIN_OCCUPANCY, [whole_percent(thousandths), 1, 1]),
+            Remedy::Add(key, _) if !case.is_site() => self.tried(key, [1; 3]),
+            Remedy::Accept(thousandths) => self.tried(Key::MinOccupancy, [whole_percent(thousandths), 1, 1]),
             _ => None,
         }
     }
 
     const fn best_block(&self) -> Option<Fix> {
-        let (case, token) = (self.case, self.case.block_token());
-        if !token.is_range() {
-            return self.tried(token, reshaped(some!(case.block()), some!(case.best_power_of_two())));
+        let (case, key) = (self.case, self.case.block_key());
+        if !key.is_range() {
+            return self.tried(key, reshaped(some!(case.block()), some!(case.best_power_of_two())));
         }
         // For a fault, the range is shortened. For a lint, it is widened to include a better block.
-        let [least, most, _] = some!(case.value(token));
+        let [least, most, _] = some!(case.spec().dims(key));
         let (least, most) = match self.finding.rule() {
             Some(_) => (least, some!(case.largest_threads())),
             None => {
                 (min!(least, some!(case.best_power_of_two())), max!(most, some!(case.best_power_of_two())))
             }
         };
-        self.tried(token, [min!(least, most), most, 1])
+        self.tried(key, [min!(least, most), most, 1])
     }
 
     const fn whole_warps(&self) -> Option<Fix> {
         let [threads, 1, 1] = some!(self.case.block()) else { return None };
-        self.tried(self.case.block_token(), [threads.next_multiple_of(WARP), 1, 1])
+        self.tried(self.case.block_key(), [threads.next_multiple_of(WARP), 1, 1])
     }
 
     const fn fewer_regs(&self) -> Option<Fix> {
-        let regs = largest!(regs from 1, to MAX_REGS, where self.is_gone(REGS, [regs, 1, 1]));
+        let regs = largest!(regs from 1, to MAX_REGS, where self.is_gone(Key::Regs, [regs, 1, 1]));
         // ptxas raises a lower `__maxnreg__` to 24, so the kernel would not follow.
-        if some!(regs) < 24 { None } else { self.tried(REGS, [some!(regs), 1, 1]) }
+        if some!(regs) < 24 { None } else { self.tried(Key::Regs, [some!(regs), 1, 1]) }
     }
 
     /// The largest amount of shared memory with which the finding is gone.
-    const fn lowered(&self, token: Token) -> Option<Fix> {
-        let present = some!(self.case.value(token));
+    const fn lowered(&self, key: Key) -> Option<Fix> {
+        let present = some!(self.case.spec().dims(key));
         // The end of a range decides whether it can launch, and its start decides its occupancy.
-        let axis = (token.is_range() && self.finding.rule().is_some()) as usize;
-        let bytes = largest!(bytes from 0, to present[axis], where self.is_gone(token, replaced(present, axis, bytes)));
-        self.tried(token, replaced(present, axis, some!(bytes)))
+        let axis = (key.is_range() && self.finding.rule().is_some()) as usize;
+        let bytes =
+            largest!(bytes from 0, to present[axis], where self.is_gone(key, replaced(present, axis, bytes)));
+        self.tried(key, replaced(present, axis, some!(bytes)))
     }
 
     /// The smallest amount of shared memory that gives the largest block `needed` bytes.
-    const fn raised(&self, token: Token, needed: u64) -> Option<Fix> {
-        let (mut value, threads) = (some!(self.case.value(token)), volume(some!(self.case.largest_block())));
-        let (axis, given) = (token.is_range() as usize, self.case.spec().dynamic_smem(threads).1);
-        let more = match token {
-            Token::Field(_) => needed - value[0] as u64,
-            Token::Key(Key::SmemPerThread) => (needed - given).div_ceil(threads),
+    const fn raised(&self, key: Key, needed: u64) -> Option<Fix> {
+        let (mut value, threads) =
+            (some!(self.case.spec().dims(key)), volume(some!(self.case.largest_block())));
+        let (axis, given) = (key.is_range() as usize, self.case.spec().dynamic_smem(threads).1);
+        let more = match key {
+            Key::SharedMemBytes => needed - value[0] as u64,
+            Key::SmemPerThread => (needed - given).div_ceil(threads),
             _ => needed - given,
         };
         value[axis] = min!(value[axis] as u64 + more, u32::MAX as u64) as u32;
-        self.tried(token, value)
+        self.tried(key, value)
     }
 
     /// A quick test for searches: only the check that made the finding runs again.
-    const fn is_gone(&self, token: Token, value: [u32; 3]) -> bool {
-        let changed = self.review.with(token, value);
+    const fn is_gone(&self, key: Key, value: [u32; 3]) -> bool {
+        let changed = self.review.with(key, value);
         match (self.finding.rule(), self.finding.lint) {
             (Some(rule), _) => rule.apply(&changed.case).is_none(),
             (None, Some(lint)) => changed.lint(lint).is_none(),
@@ -163,16 +162,16 @@ impl Search<'_> {
     }
 
     /// The change as a fix, if it removes the finding and brings no error that was not there.
-    const fn tried(&self, token: Token, value: [u32; 3]) -> Option<Fix> {
-        let (mut changed, is_fault) = (self.review.with(token, value), self.finding.rule().is_some());
-        if token.is(self.case.block_token()) && self.may_break_the_kernel(value) {
+    const fn tried(&self, key: Key, value: [u32; 3]) -> Option<Fix> {
+        let (mut changed, is_fault) = (self.review.with(key, value), self.finding.rule().is_some());
+        if key.is(self.case.block_key()) && self.may_break_the_kernel(value) {
             return None;
         }
         let reaches = match changed.case.worst() {
             Some((_, occupancy)) if occupancy.blocks() > 0 => Some(occupancy),
             _ => None,
         };
-        let mut fix = Fix { token, value, min_occupancy: None, reaches, remedy: self.remedy };
+        let mut fix = Fix { key, value, min_occupancy: None, reaches, remedy: self.remedy };
         // Occupancy lints are not reported beside a fault. If one would fire after this fix, the fix includes a
         // `min_occupancy` that silences it.
         if is_fault
@@ -180,20 +179,20 @@ impl Search<'_> {
             && first!(changed.lint(Lint::LowOccupancy), changed.lint(Lint::BetterBlock)).is_some()
         {
             let minimum = whole_percent(occupancy.thousandths());
-            (fix.min_occupancy, changed) = (Some(minimum), changed.with(MIN_OCCUPANCY, [minimum, 1, 1]));
+            (fix.min_occupancy, changed) = (Some(minimum), changed.with(Key::MinOccupancy, [minimum, 1, 1]));
         }
         let after = changed.verdict();
         each!(left in after.findings() => {
             // A finding that was there before has a fix of its own. But for a lint, reject a suggestion that
-            // would still give an error on the same token.
-            let may_stay = self.before.has_one_like(left) && (is_fault || !left.is_error() || !left.token.is(token));
-            if left.is_like(self.finding) || (self.spoils_the_fix(left, token) && !may_stay) {
+            // would still give an error on the same key.
+            let may_stay = self.before.has_one_like(left) && (is_fault || !left.is_error() || !left.key.is(key));
+            if left.is_like(self.finding) || (self.spoils_the_fix(left, key) && !may_stay) {
                 return None;
             }
         });
         // A fix for a site can also change the attribute's `block`. A site's verdict leaves out the attribute's
         // faults, so they are checked here.
-        let planned = &changed.case.planned;
+        let planned = changed.case.without_the_site().planned;
         if changed.case.is_site()
             && planned.spec.has(Key::Block)
             && planned.fault(planned.block, planned.dynamic_smem()).is_some()
@@ -209,18 +208,18 @@ impl Search<'_> {
             _ if matches!(self.remedy, Remedy::KernelsBlock(_) | Remedy::PlansBlock(_)) => false,
             // A block that cannot launch has to change, whatever the kernel was written for.
             BlockUse::Fixed => self.finding.rule().is_none(),
-            BlockUse::PowerOfTwo => !self.case.block_token().is_range() && !block[0].is_power_of_two(),
+            BlockUse::PowerOfTwo => !self.case.block_key().is_range() && !block[0].is_power_of_two(),
             _ => false,
         }
     }
 
-    /// Whether `left`, which is found once `token` is changed, is a reason not to offer that change.
-    const fn spoils_the_fix(&self, left: &Finding, token: Token) -> bool {
+    /// Whether `left`, which is found once `key` is changed, is a reason not to offer that change.
+    const fn spoils_the_fix(&self, left: &Finding, key: Key) -> bool {
         match (left.rule(), left.lint) {
             // A fix for `regs` is to compile the kernel again, within the new budget.
-            (Some(Rule::RegsBudget), _) => !token.is(REGS),
+            (Some(Rule::RegsBudget), _) => !key.is(Key::Regs),
             (Some(_), _) => true,
-            (None, Some(Lint::PartialWarp)) if !token.is(self.case.block_token()) => left.is_error(),
+            (None, Some(Lint::PartialWarp)) if !key.is(self.case.block_key()) => left.is_error(),
             // A new warning that has no fix of its own is no reason to withhold this fix.
             (None, Some(_)) if !left.is_doubt() && left.details.remedies[0].is_none() => left.is_error(),
             (None, _) => self.finding.rule().is_none() || left.is_error(),

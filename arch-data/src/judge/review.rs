@@ -4,10 +4,10 @@ use super::finding::{Cause, Finding, Verdict};
 use super::levels::Levels;
 use crate::lints::Lint;
 use crate::lints::level::Level;
-use crate::plan::{Case, Field, Place, Token};
-use crate::rules::{Details, Fault, Rule, Weight, values};
-use crate::util::number;
-use crate::util::number::Number;
+use crate::plan::{Case, Key, Place};
+use crate::rules::values::{self, Mistake::Value};
+use crate::rules::{Details, Fault, Rule, Weight};
+use crate::util::number::{self, Number};
 
 /// A case with the levels of its lints.
 #[derive(Clone, Copy, Debug)]
@@ -25,9 +25,9 @@ impl Review<'_> {
         self.add_faults(&mut verdict);
         if verdict.is_empty() {
             each!(&lint in Lint::ALL => {
-                // One token gets one error, which is all that const evaluation can give it.
+                // One key gets one error, which is all that const evaluation can give it.
                 if let Some(finding) = self.lint(lint)
-                    && !(finding.is_error() && verdict.refuses(finding.token))
+                    && !(finding.is_error() && verdict.refuses(finding.key))
                 {
                     verdict.add(Some(finding));
                 }
@@ -40,14 +40,11 @@ impl Review<'_> {
     }
 
     const fn add_faults(&self, verdict: &mut Verdict) {
-        match &self.case.site {
-            Some(site) => each!(&field in &Field::ALL => {
-                verdict.add(self.mistake(Token::Field(field), site.numbers(field)));
-            }),
-            None => each!(&(key, numbers) in self.case.entries => {
-                verdict.add(self.mistake(Token::Key(key), numbers));
-            }),
-        }
+        each!(&(key, numbers) in self.case.entries => {
+            if key.is_field() == self.case.is_site() {
+                verdict.add(self.mistake(key, numbers));
+            }
+        });
         each!(&rule in Rule::ALL => {
             verdict.add(self.fault(rule));
         });
@@ -58,33 +55,33 @@ impl Review<'_> {
     const fn is_site_of_a_faulty_attribute(&self) -> bool {
         let mut verdict = Verdict::EMPTY;
         if self.case.is_site() {
-            Review { case: Case { site: None, ..self.case }, ..*self }.add_faults(&mut verdict);
+            Review { case: self.case.without_the_site(), ..*self }.add_faults(&mut verdict);
         }
         !verdict.is_empty()
     }
 
-    const fn mistake(&self, token: Token, numbers: &[Number]) -> Option<Finding> {
-        let mistake = some!(values::mistake(token, numbers, self.case.spec()));
-        let axis = if let Some((axis, _)) = mistake.number() { Some(axis) } else { None };
-        let is_doubtful = match (self.case.place(), mistake.number()) {
+    const fn mistake(&self, key: Key, numbers: &[Number]) -> Option<Finding> {
+        let mistake = some!(values::mistake(key, numbers, self.case.spec()));
+        let axis = if let Value(axis, _) = mistake { Some(axis) } else { None };
+        let is_doubtful = match (self.case.place, mistake) {
             // Nearly every grid's x is a run-time value, so an unknown x gets no warning.
-            (_, Some((0, number::OPAQUE))) if token.is(Token::Field(Field::Grid)) => return None,
-            (_, Some((_, number::FRACTIONAL | number::OPAQUE))) => self.case.is_site(),
+            (_, Value(0, number::OPAQUE)) if key.is(Key::GridDim) => return None,
+            (_, Value(_, number::FRACTIONAL | number::OPAQUE)) => self.case.is_site(),
             (Place::Straight | Place::AfterGuard, _) => false,
-            (Place::Tested | Place::Guarded | Place::Bounded, _) | (_, Some((_, number::INVALID))) => true,
+            (Place::Tested | Place::Guarded | Place::Bounded, _) | (_, Value(_, number::INVALID)) => true,
             _ => false,
         };
         let lint = if is_doubtful { Some(Lint::UncheckedSite) } else { None };
-        self.finding(Cause::Mistake(mistake), Details { axis, ..Details::at(token) }, lint)
+        self.finding(Cause::Mistake(mistake), Details { axis, ..Details::at(key) }, lint)
     }
 
     const fn fault(&self, rule: Rule) -> Option<Finding> {
         let (fault, mut details) = some!(rule.apply(&self.case));
         // For a range, the fault is at its end.
-        if details.token.is_range() {
+        if details.key.is_range() {
             details.axis = Some(1);
         }
-        let lint = match (self.case.place(), rule, fault) {
+        let lint = match (self.case.place, rule, fault) {
             (Place::Straight, ..) => None,
             (Place::Bounded, _, Fault::GridTooLarge { .. }) => Some(Lint::UncheckedGrid),
             // A value that may be 0, or no multiple of the cluster, is left to run time.
@@ -116,7 +113,7 @@ impl Review<'_> {
 
     /// Whether a lint has anything to say about this case.
     pub const fn applies(&self, lint: Lint) -> bool {
-        match (lint, self.case.place()) {
+        match (lint, self.case.place) {
             _ if matches!(self.levels.of(lint, Weight::Usual), Level::Allow) => false,
             (Lint::UncheckedSite | Lint::UncheckedGrid, _) => !self.case.usage.is_checked,
             (Lint::UncheckedRegs | Lint::NeedsCooperative, Place::Straight) => true,
@@ -129,7 +126,7 @@ impl Review<'_> {
 
     /// `None` if its lint is allowed.
     const fn finding(&self, cause: Cause, details: Details, lint: Option<Lint>) -> Option<Finding> {
-        let level = match (lint, cause, self.case.place()) {
+        let level = match (lint, cause, self.case.place) {
             (None, ..) => Level::Deny,
             (Some(lint), ..) if !self.applies(lint) => return None,
             (Some(lint), Cause::Weakness(_), Place::Straight | Place::AfterGuard) => {
@@ -138,13 +135,16 @@ impl Review<'_> {
             (Some(lint), ..) => self.levels.of(lint, Weight::Mild),
         };
         // What the user has not written cannot be underlined.
-        let (token, axis) =
-            if self.case.has(details.token) { (details.token, details.axis) } else { (Token::Targets, None) };
-        Some(Finding { cause, token, lint, level, details: Details { axis, ..details } })
+        let (key, axis) = if self.case.spec().has(details.key) {
+            (details.key, details.axis)
+        } else {
+            (Key::Targets, None)
+        };
+        Some(Finding { cause, key, lint, level, details: Details { axis, ..details } })
     }
 
     /// The same review with one value changed.
-    pub(crate) const fn with(&self, token: Token, value: [u32; 3]) -> Self {
-        Review { case: self.case.with(token, value), ..*self }
+    pub(crate) const fn with(&self, key: Key, value: [u32; 3]) -> Self {
+        Review { case: self.case.with(key, value), ..*self }
     }
 }

@@ -4,17 +4,17 @@ use super::deferred::Attribute;
 use super::finding::Cause;
 use super::levels::Levels;
 use crate::lints::level::Level;
-use crate::plan::{Field, Key, Place, Target, Token, Usage};
+use crate::plan::{Key, Target, Usage};
 use crate::rules::Fault::{self, *};
 use crate::util::{Message, volume};
 
-/// The fault of a launch on a real device, with the fixes that hold there. `numbers` are as in a `Site`.
+/// The fault of a launch on a real device, with the fixes that hold there. `numbers` are its block, bytes and grid.
 #[rustfmt::skip] // A message reads best on one line.
 pub fn explain_at_run_time(fault: Fault, device: &Target, numbers: [u32; 7]) -> Message {
-    let (threads, numbers) = (volume([numbers[0], numbers[1], numbers[2]]), numbers.map(Into::into));
+    let (threads, numbers) = (volume([numbers[0], numbers[1], numbers[2]]), numbers.map(i128::from));
+    let entries = [(Key::BlockDim, &numbers[..3]), (Key::SharedMemBytes, &numbers[3..4]), (Key::GridDim, &numbers[4..])];
     let (targets, levels) = (core::slice::from_ref(device), Levels::new(&[], Level::Allow));
-    let review =
-        Attribute::new(targets, &[], levels, Usage::default()).review(Some((numbers, Place::Straight)));
+    let review = Attribute::new(targets, &entries, levels, Usage::default()).review();
     let mut message = Message::EMPTY;
     if let NotOptedIn { bytes, limit } = fault {
         say!(message.line(), bytes, " bytes of dynamic shared memory are over the ", limit);
@@ -27,11 +27,11 @@ pub fn explain_at_run_time(fault: Fault, device: &Target, numbers: [u32; 7]) -> 
     let finding =
         verdict.findings().iter().find(|own| matches!(own.cause, Cause::Fault(_, own) if own == fault));
     let fixes = finding.into_iter().flat_map(|finding| review.fixes(finding)).flatten();
-    for fix in fixes.filter(|fix| matches!(fix.token, Token::Field(_) | Token::Key(Key::Regs))) {
+    for fix in fixes.filter(|fix| fix.key.is_field() || fix.key == Key::Regs) {
         let ([x, y, z], help) = (fix.value, message.help());
-        match fix.token {
-            Token::Field(Field::Block) => say!(help, "`block_dim: (", x, ", ", y, ", ", z, ")` fits, if the kernel allows that block"),
-            Token::Field(_) => say!(help, "`shared_mem_bytes: ", x, "` is the most that fits"),
+        match fix.key {
+            Key::BlockDim => say!(help, "`block_dim: (", x, ", ", y, ", ", z, ")` fits, if the kernel allows that block"),
+            Key::SharedMemBytes => say!(help, "`shared_mem_bytes: ", x, "` is the most that fits"),
             _ => say!(help, "the block fits if the kernel is declared with `__launch_bounds__(", threads, ")` or `__maxnreg__(", x, ")`"),
         }
     }

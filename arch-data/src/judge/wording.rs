@@ -6,14 +6,14 @@ use super::fixes::Fix;
 use super::review::Review;
 use crate::lints::Lint;
 use crate::lints::unchecked_site::{PLAN_CHECK, add_how_to_check};
-use crate::plan::{BlockUse, Field, Form, Key, Place, Token};
+use crate::plan::{BlockUse, Form, Key, Place};
 use crate::rules::{Details, Remedy};
 use crate::util::{Dims, Message, Percent, Text};
 
 impl Review<'_> {
     pub const fn message(&self, finding: &Finding) -> Message {
         let mut message = Message::EMPTY;
-        if let (Place::Bounded, Some(lint)) = (self.case.place(), finding.lint) {
+        if let (Place::Bounded, Some(lint)) = (self.case.place, finding.lint) {
             return self.message_about_bounds(finding, lint);
         }
         self.add_cause(finding, &mut message);
@@ -44,7 +44,7 @@ impl Review<'_> {
     /// For numbers that the user has not written, so that no other numbers are offered in their place.
     const fn message_about_bounds(&self, finding: &Finding, lint: Lint) -> Message {
         let mut message = Message::EMPTY;
-        say!(message.line(), "by its bounds, `", finding.token.name(), "` can go so far that ");
+        say!(message.line(), "by its bounds, `", finding.key.name(), "` can go so far that ");
         self.add_cause(finding, &mut message);
         if finding.is_doubt() {
             finding.add_how_to_check(&mut message, "bound it with `min` or `clamp`, or ");
@@ -55,7 +55,7 @@ impl Review<'_> {
 
     const fn add_cause(&self, finding: &Finding, message: &mut Message) {
         match &finding.cause {
-            Cause::Mistake(mistake) => mistake.describe(finding.token, message.line()),
+            Cause::Mistake(mistake) => mistake.describe(finding.key, message.line()),
             Cause::Fault(_, fault) => fault.explain(&self.case, message),
             Cause::Weakness(weakness) => weakness.describe(message),
         }
@@ -109,13 +109,13 @@ impl Review<'_> {
             Remedy::Add(_, lead) => say!(text, lead),
             _ => {}
         }
-        as_typed(text, fix.token, fix.value);
-        if matches!(fix.token, Token::Field(Field::Block))
+        as_typed(text, fix.key, fix.value);
+        if matches!(fix.key, Key::BlockDim)
             && self.case.spec().has(Key::Block)
             && !matches!(fix.remedy, Remedy::PlansBlock(_))
         {
             say!(text, " with ");
-            as_typed(text, Token::Key(Key::Block), fix.value);
+            as_typed(text, Key::Block, fix.value);
         }
         if let Some(minimum) = fix.min_occupancy {
             say!(text, " with `min_occupancy = ", Percent(minimum), "`");
@@ -124,21 +124,21 @@ impl Review<'_> {
     }
 
     const fn say_result(&self, text: &mut Text, is_fault: bool, fix: &Fix) {
-        let is_block = matches!(fix.token, Token::Key(Key::Block) | Token::Field(Field::Block));
+        let is_block = matches!(fix.key, Key::Block | Key::BlockDim);
         match (fix.remedy, fix.reaches) {
             (Remedy::Add(..), _) => {}
             (Remedy::MoreSmem(_), _) => say!(text, " has room for those bytes"),
             (Remedy::FewerRegs, _) if is_fault => {}
             (Remedy::FewerRegs, Some(occupancy)) => say!(text, ", to reach ", occupancy.printed(), "%"),
             (_, Some(occupancy)) if !is_fault => say!(text, " reaches ", occupancy.printed(), "%"),
-            (_, Some(occupancy)) if is_block || fix.token.is(Token::Key(Key::Regs)) => {
+            (_, Some(occupancy)) if is_block || fix.key.is(Key::Regs) => {
                 say!(text, " fits, at ", occupancy.printed(), "% occupancy")
             }
             _ => say!(text, " fits"),
         }
         // Many kernels assume their block. With `per_block`, the grid does too.
         let block_use = self.case.planned.block_use();
-        if fix.token.is(self.case.block_token())
+        if fix.key.is(self.case.block_key())
             && (!block_use.is_any() || self.case.spec().has(Key::PerBlock))
             && !matches!(fix.remedy, Remedy::KernelsBlock(_) | Remedy::PlansBlock(_))
         {
@@ -171,20 +171,17 @@ impl Lint {
     }
 }
 
-/// A token and its value as the user would type them.
-const fn as_typed(text: &mut Text, token: Token, value: [u32; 3]) {
+/// A key and its value as the user would type them.
+const fn as_typed(text: &mut Text, key: Key, value: [u32; 3]) {
     let [x, y, z] = value;
-    say!(text, "`", token.name());
-    match token {
-        Token::Field(Field::Smem) => say!(text, ": ", x),
-        Token::Field(_) => say!(text, ": (", x, ", ", y, ", ", z, ")"),
-        Token::Key(key) => match key.form() {
-            Form::Flag => {}
-            Form::Range if x == 0 => say!(text, " = ..=", y),
-            Form::Range => say!(text, " = ", x, "..=", y),
-            _ => say!(text, " = ", Dims(value)),
-        },
-        Token::Targets => {}
+    say!(text, "`", key.name());
+    match key.form() {
+        Form::Axes if key.is_field() => say!(text, ": (", x, ", ", y, ", ", z, ")"),
+        _ if key.is_field() => say!(text, ": ", x),
+        Form::Flag => {}
+        Form::Range if x == 0 => say!(text, " = ..=", y),
+        Form::Range => say!(text, " = ", x, "..=", y),
+        _ => say!(text, " = ", Dims(value)),
     }
     say!(text, "`");
 }

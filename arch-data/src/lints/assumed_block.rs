@@ -3,7 +3,7 @@
 use super::prelude::*;
 use crate::plan::{BlockUse, Overrun};
 
-pub const TOKENS: &[Token] = &[Token::Field(Field::Block), Token::Key(Key::Block)];
+pub const KEYS: &[Key] = &[Key::BlockDim, Key::Block];
 
 const WRITE_IT: &str = "write the size that the kernel is written for as `block`";
 const ODD_HALF: &str = "a reduction that halves an odd number leaves a thread's value out";
@@ -23,19 +23,19 @@ pub enum Found {
 }
 
 pub const fn find(case: &Case<'_>) -> Option<(Found, Details)> {
-    let (token, planned, usage) = (case.block_token(), &case.planned, case.usage);
-    let is_chosen = !case.has(token) && usage.launches_the_plan();
+    let (key, planned, usage) = (case.block_key(), &case.planned, case.usage);
+    let is_chosen = !case.spec().has(key) && usage.launches_the_plan();
     let unwritten = Details::NONE.weight(Weight::wrong_if(usage.is_strict()));
-    Some(match (planned.block_use(), planned.overrun(), case.value(token)) {
+    Some(match (planned.block_use(), planned.overrun(), case.spec().dims(key)) {
         _ if usage.counts_blocks && planned.counts_clusters() => {
-            (Found::CountsClusters, Details::at(Token::Field(Field::Grid)))
+            (Found::CountsClusters, Details::at(Key::GridDim))
         }
         _ if planned.targets[0].required_block().is_some() => return None,
         (_, Some(overrun), _) if is_chosen => (Found::ChosenOverAnArray(overrun), unwritten),
         (BlockUse::Fixed, ..) if is_chosen => (Found::Chosen, unwritten),
-        (BlockUse::PowerOfTwo, ..) if usage.may_be_uneven => (Found::MayBeNoPowerOfTwo, Details::at(token)),
-        (BlockUse::PowerOfTwo, _, Some([x, ..])) if !token.is_range() && !x.is_power_of_two() => {
-            (Found::NoPowerOfTwo(x), Details::at(token).remedy(Remedy::BestBlock))
+        (BlockUse::PowerOfTwo, ..) if usage.may_be_uneven => (Found::MayBeNoPowerOfTwo, Details::at(key)),
+        (BlockUse::PowerOfTwo, _, Some([x, ..])) if !key.is_range() && !x.is_power_of_two() => {
+            (Found::NoPowerOfTwo(x), Details::at(key).remedy(Remedy::BestBlock))
         }
         _ => return None,
     })

@@ -6,8 +6,7 @@ use super::prelude::*;
 use crate::model::{Cc, Occupancy};
 use crate::plan::{BlockUse, FEWEST_FAST_THREADS};
 
-pub const TOKENS: &[Token] =
-    &[Token::Field(Field::Block), Token::Key(Key::Block), Token::Key(Key::BlockRange)];
+pub const KEYS: &[Key] = &[Key::BlockDim, Key::Block, Key::BlockRange];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Found {
@@ -16,14 +15,14 @@ pub enum Found {
 }
 
 pub const fn find(case: &Case<'_>) -> Option<(Found, Details)> {
-    let token = case.block_token();
+    let key = case.block_key();
     if case.spec().has(Key::MinOccupancy)
-        || !case.has(token)
+        || !case.spec().has(key)
         || matches!(case.planned.block_use(), BlockUse::Fixed)
     {
         return None;
     }
-    let ((worst, own), details) = (some!(case.worst()), Details::at(token).remedy(Remedy::BestBlock));
+    let ((worst, own), details) = (some!(case.worst()), Details::at(key).remedy(Remedy::BestBlock));
     if let Some(best) = much_better(case, &own) {
         let accept = Remedy::Accept(own.thousandths());
         return Some((Found::Occupancy { cc: worst.cc, own, best }, details.remedy(accept)));

@@ -2,7 +2,8 @@
 
 macro_rules! lints {
     ($($lint:ident $name:ident $level:ident $summary:literal $(in $module:ident)?;)*) => {
-        use crate::plan::case::{Case, Token};
+        use crate::plan::case::Case;
+        use crate::plan::Key;
         use crate::rules::details::Details;
         use crate::util::message::Message;
         use level::Level;
@@ -25,11 +26,11 @@ macro_rules! lints {
 
             /// The places where a warning from const evaluation can stand, the likeliest first. Its span is
             /// fixed before its numbers are known.
-            pub const fn tokens(self) -> &'static [Token] {
+            pub const fn keys(self) -> &'static [Key] {
                 match self {
-                    $($(Lint::$lint => $module::TOKENS,)?)*
-                    Lint::UncheckedSite => unchecked_site::TOKENS,
-                    Lint::UncheckedGrid => &[Token::Field(crate::plan::site::Field::Grid)],
+                    $($(Lint::$lint => $module::KEYS,)?)*
+                    Lint::UncheckedSite => unchecked_site::KEYS,
+                    Lint::UncheckedGrid => &[Key::GridDim],
                     #[allow(unreachable_patterns)]
                     _ => &[],
                 }

@@ -7,19 +7,19 @@ use crate::util::Percent;
 /// In thousandths of a percent.
 const DEFAULT_MINIMUM: u32 = 50_000;
 
-pub const TOKENS: &[Token] = &[
-    Token::Field(Field::Block),
-    Token::Field(Field::Smem),
-    Token::Key(Key::Block),
-    Token::Key(Key::BlockRange),
-    Token::Key(Key::Regs),
-    Token::Key(Key::Smem),
-    Token::Key(Key::SmemRange),
-    Token::Key(Key::SmemPerThread),
-    Token::Key(Key::StaticSmem),
-    Token::Key(Key::Barriers),
-    Token::Key(Key::MaxThreads),
-    Token::Key(Key::MinOccupancy),
+pub const KEYS: &[Key] = &[
+    Key::BlockDim,
+    Key::SharedMemBytes,
+    Key::Block,
+    Key::BlockRange,
+    Key::Regs,
+    Key::Smem,
+    Key::SmemRange,
+    Key::SmemPerThread,
+    Key::StaticSmem,
+    Key::Barriers,
+    Key::MaxThreads,
+    Key::MinOccupancy,
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,7 +31,7 @@ pub struct Found {
 
 pub const fn find(case: &Case<'_>) -> Option<(Found, Details)> {
     let (worst, occupancy) = some!(case.worst());
-    if !is_low(case, &occupancy) || !case.spec().knows(&[Key::MinOccupancy]) {
+    if !is_low(case, &occupancy) || !case.spec().knows(Key::MinOccupancy) {
         return None;
     }
     let threads = some!(case.judged_threads());
@@ -41,9 +41,8 @@ pub const fn find(case: &Case<'_>) -> Option<(Found, Details)> {
     // A real kernel may need its block, so its occupancy is an error only if the user has asked for that.
     let is_real = case.usage.has_from || worst.compiled.is_some();
     let weight = if is_real && !case.spec().has(Key::MinOccupancy) { Weight::Mild } else { Weight::Usual };
-    let token = token_that_limits(case, &occupancy);
-    let mut details =
-        Details { targets, weight, ..Details::at(token) }.on(worst.cc).remedy(Remedy::BestBlock);
+    let key = key_that_limits(case, &occupancy);
+    let mut details = Details { targets, weight, ..Details::at(key) }.on(worst.cc).remedy(Remedy::BestBlock);
     if occupancy.is_limited_by(Resource::Registers) {
         details = details.remedy(Remedy::FewerRegs);
     }
@@ -62,21 +61,21 @@ const fn is_low(case: &Case<'_>, occupancy: &Occupancy) -> bool {
     !occupancy.reaches(minimum(case))
 }
 
-/// The block if another one would do, or else the token of the scarcest resource.
-const fn token_that_limits(case: &Case<'_>, occupancy: &Occupancy) -> Token {
+/// The block if another one would do, or else the key of the scarcest resource.
+const fn key_that_limits(case: &Case<'_>, occupancy: &Occupancy) -> Key {
     let block_would_do = matches!(case.best_occupancy(), Some(best) if !is_low(case, &best));
-    let token = match occupancy.ranking()[0] {
-        _ if block_would_do => case.block_token(),
-        Resource::SharedMemory if case.is_site() && matches!(case.smem_for(0), Some(0)) => case.block_token(),
-        Resource::SharedMemory => case.smem_token(),
-        Resource::Registers if !case.is_site() => Token::Key(Key::Regs),
-        Resource::Barriers if !case.is_site() => Token::Key(Key::Barriers),
-        _ => case.block_token(),
+    let key = match occupancy.ranking()[0] {
+        _ if block_would_do => case.block_key(),
+        Resource::SharedMemory if case.is_site() && matches!(case.smem_for(0), Some(0)) => case.block_key(),
+        Resource::SharedMemory => case.smem_key(),
+        Resource::Registers if !case.is_site() => Key::Regs,
+        Resource::Barriers if !case.is_site() => Key::Barriers,
+        _ => case.block_key(),
     };
-    match case.has(token) {
-        true => token,
-        false if case.spec().has(Key::MaxThreads) => Token::Key(Key::MaxThreads),
-        false => Token::Key(Key::MinOccupancy),
+    match case.spec().has(key) {
+        true => key,
+        false if case.spec().has(Key::MaxThreads) => Key::MaxThreads,
+        false => Key::MinOccupancy,
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::prelude::*;
 
-pub const TOKENS: &[Token] = &[Token::Field(Field::Smem), Token::Key(Key::Smem)];
+pub const KEYS: &[Key] = &[Key::SharedMemBytes, Key::Smem];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Found {
@@ -10,17 +10,17 @@ pub struct Found {
 }
 
 pub const fn find(case: &Case<'_>) -> Option<(Found, Details)> {
-    let (bytes, token) = match &case.site {
-        Some(site) => (some!(site.smem()) as u64, Token::Field(Field::Smem)),
-        None if case.usage.launches_the_plan() && case.spec().knows_smem() => {
-            (case.spec().dynamic_smem(1).1, Token::Key(Key::Smem))
+    let (bytes, key) = match case.is_site() {
+        true => (some!(case.smem_for(0)), Key::SharedMemBytes),
+        false if case.usage.launches_the_plan() && case.spec().knows_smem() => {
+            (case.spec().dynamic_smem(1).1, Key::Smem)
         }
-        None => return None,
+        false => return None,
     };
     // With `smem = 0`, the user says that these launches never touch the array.
-    let is_wrong = case.usage.is_launcher && case.usage.has_from && !case.has(token);
+    let is_wrong = case.usage.is_launcher && case.usage.has_from && !case.spec().has(key);
     let targets = targets_where!(case, |target| matches!(target.compiled, Some(own) if own.has_extern_smem));
-    let details = Details { targets, ..Details::at(token).weight(Weight::wrong_if(is_wrong)) };
+    let details = Details { targets, ..Details::at(key).weight(Weight::wrong_if(is_wrong)) };
     if bytes == 0 && !targets.is_empty() { Some((Found { is_site: case.is_site() }, details)) } else { None }
 }
 

@@ -1,9 +1,9 @@
 //! What launches, but probably not as its author meant. This file lists the lints. Each has a file of its own,
 //! where its test stands beside its numbers and its words:
 //!
-//! - `find` is the test. It gives the numbers as a `Found`, and the token, the weight and the fixes to try as `Details`.
+//! - `find` is the test. It gives the numbers as a `Found`, and the key, the weight and the fixes to try as `Details`.
 //! - `describe` puts the numbers into words.
-//! - `TOKENS` are the places where a warning from const evaluation can stand, the likeliest first.
+//! - `KEYS` are the places where a warning from const evaluation can stand, the likeliest first.
 
 #[macro_use]
 mod list;

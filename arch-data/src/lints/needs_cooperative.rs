@@ -3,7 +3,7 @@
 use super::prelude::*;
 
 /// None: no constant can change this lint, so the macro always reports it itself.
-pub const TOKENS: &[Token] = &[];
+pub const KEYS: &[Key] = &[];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Found {

@@ -3,12 +3,7 @@
 use super::prelude::*;
 use crate::model::DEFAULT_SMEM;
 
-pub const TOKENS: &[Token] = &[
-    Token::Field(Field::Smem),
-    Token::Key(Key::Smem),
-    Token::Key(Key::SmemRange),
-    Token::Key(Key::SmemPerThread),
-];
+pub const KEYS: &[Key] = &[Key::SharedMemBytes, Key::Smem, Key::SmemRange, Key::SmemPerThread];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Found {
@@ -16,10 +11,10 @@ pub struct Found {
 }
 
 pub const fn find(case: &Case<'_>) -> Option<(Found, Details)> {
-    let dynamic = match &case.site {
-        Some(site) => some!(site.smem()) as u64,
-        None if case.usage.configures => case.spec().dynamic_smem(volume(case.planned.block_bounds().1)).1,
-        None => 0,
+    let dynamic = match case.is_site() {
+        true => some!(case.smem_for(0)),
+        false if case.usage.configures => case.spec().dynamic_smem(volume(case.planned.block_bounds().1)).1,
+        false => 0,
     };
     if dynamic == 0 || case.usage.opts_in || !case.spec().knows_smem() {
         return None;
@@ -28,7 +23,7 @@ pub const fn find(case: &Case<'_>) -> Option<(Found, Details)> {
     each!(target in case.planned.targets => {
         bytes = max!(bytes, dynamic + target.static_smem(case.spec()) as u64);
     });
-    if bytes > DEFAULT_SMEM as u64 { Some((Found { bytes }, Details::at(case.smem_token()))) } else { None }
+    if bytes > DEFAULT_SMEM as u64 { Some((Found { bytes }, Details::at(case.smem_key()))) } else { None }
 }
 
 #[rustfmt::skip] // A message reads best on one line.

@@ -3,7 +3,7 @@
 use super::prelude::*;
 use crate::model::WARP;
 
-pub use super::better_block::TOKENS;
+pub use super::better_block::KEYS;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Found {
@@ -11,10 +11,10 @@ pub struct Found {
 }
 
 pub const fn find(case: &Case<'_>) -> Option<(Found, Details)> {
-    let token = case.block_token();
-    let threads = volume(some!(case.value(token)));
-    let is_partial = !token.is_range() && !threads.is_multiple_of(WARP as u64);
-    if is_partial { Some((Found { threads }, Details::at(token).remedy(Remedy::WholeWarps))) } else { None }
+    let key = case.block_key();
+    let threads = volume(some!(case.spec().dims(key)));
+    let is_partial = !key.is_range() && !threads.is_multiple_of(WARP as u64);
+    if is_partial { Some((Found { threads }, Details::at(key).remedy(Remedy::WholeWarps))) } else { None }
 }
 
 pub const fn describe(Found { threads }: Found, message: &mut Message) {

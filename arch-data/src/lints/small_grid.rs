@@ -3,7 +3,7 @@
 use super::prelude::*;
 use crate::rules::grid;
 
-pub const TOKENS: &[Token] = &[Token::Field(Field::Grid), Token::Key(Key::Work)];
+pub const KEYS: &[Key] = &[Key::GridDim, Key::Work];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Found {
@@ -13,13 +13,13 @@ pub struct Found {
 
 pub const fn find(case: &Case<'_>) -> Option<(Found, Details)> {
     let sms = some!(case.spec().get(Key::Sms));
-    let (grid, token) = match grid::for_constant_work(case) {
-        _ if case.is_site() => (some!(case.value(Token::Field(Field::Grid))), Token::Field(Field::Grid)),
-        Some(Ok(grid)) => (grid, Token::Key(Key::Work)),
+    let (grid, key) = match grid::for_constant_work(case) {
+        _ if case.is_site() => (some!(case.spec().dims(Key::GridDim)), Key::GridDim),
+        Some(Ok(grid)) => (grid, Key::Work),
         _ => return None,
     };
     let blocks = volume(grid);
-    if blocks < sms as u64 { Some((Found { blocks, sms }, Details::at(token))) } else { None }
+    if blocks < sms as u64 { Some((Found { blocks, sms }, Details::at(key))) } else { None }
 }
 
 pub const fn describe(Found { blocks, sms }: Found, message: &mut Message) {

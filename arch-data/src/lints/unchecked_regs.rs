@@ -3,7 +3,7 @@
 use super::prelude::*;
 use crate::plan::SAFE_THREADS;
 
-pub use super::better_block::TOKENS;
+pub use super::better_block::KEYS;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Found {
@@ -24,7 +24,7 @@ pub const fn find(case: &Case<'_>) -> Option<(Found, Details)> {
             (Compiled { regs: None, max_threads: None, required_block: None, .. }, Some(block))
                 if volume(block) > SAFE_THREADS as u64 && !(case.is_site() && case.spec().has(Key::Block)) =>
             {
-                return Some((Found::Ptx(volume(block)), Details::at(case.block_token())));
+                return Some((Found::Ptx(volume(block)), Details::at(case.block_key())));
             }
             _ => {}
         }

@@ -3,11 +3,10 @@
 
 use super::Lint;
 use crate::model::{Axis, MAX_GRID};
-use crate::plan::{Field, Token};
+use crate::plan::{Field, Key};
 use crate::util::Message;
 
-pub const TOKENS: &[Token] =
-    &[Token::Field(Field::Block), Token::Field(Field::Smem), Token::Field(Field::Grid)];
+pub const KEYS: &[Key] = &[Key::BlockDim, Key::SharedMemBytes, Key::GridDim];
 
 pub const PLAN_CHECK: &str =
     "`PLAN.check(config)?`; the attribute puts `PLAN` in scope, with its keys and targets";

@@ -9,7 +9,7 @@ use crate::plan::Share;
 use core::fmt;
 
 /// None: no constant can change this lint, so the macro always reports it itself.
-pub const TOKENS: &[Token] = &[];
+pub const KEYS: &[Key] = &[];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Found(Axis);
@@ -20,7 +20,7 @@ pub const fn find(case: &Case<'_>) -> Option<(Found, Details)> {
     }
     let axis = some!(case.planned.axis_without_a_loop());
     let weight = Weight::wrong_if(case.usage.is_strict());
-    Some((Found(axis), Details::at(Token::Key(Key::GridStride)).weight(weight)))
+    Some((Found(axis), Details::at(Key::GridStride).weight(weight)))
 }
 
 pub const fn describe(Found(axis): Found, message: &mut Message) {

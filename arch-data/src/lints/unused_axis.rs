@@ -4,7 +4,7 @@ use super::prelude::*;
 use crate::model::Axis;
 use crate::rules::grid;
 
-pub const TOKENS: &[Token] = &[Token::Field(Field::Block), Token::Field(Field::Grid), Token::Key(Key::Block)];
+pub const KEYS: &[Key] = &[Key::BlockDim, Key::GridDim, Key::Block];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Found {
@@ -17,29 +17,27 @@ pub enum Found {
 
 pub const fn find(case: &Case<'_>) -> Option<(Found, Details)> {
     let ((threads, blocks), open) = (case.planned.unread_axes(), case.usage.run_time_axes);
-    let (block, grid) = match &case.site {
-        Some(site) => (site.slot(Field::Block).lower_bound(), site.slot(Field::Grid).lower_bound()),
-        None => (case.spec().dims(Key::Block), None),
-    };
+    let block = case.spec().lower_bound(if case.is_site() { Key::BlockDim } else { Key::Block });
+    let grid = case.spec().lower_bound(Key::GridDim);
     let is_required = case.planned.targets[0].required_block().is_some();
     each!(&axis in &[Axis::Y, Axis::Z] => {
         if !is_required && let Some(found) = spread(Field::Block, axis, block, threads, open.0) {
-            return Some((found, Details::at(case.block_token()).axis(axis)));
+            return Some((found, Details::at(case.block_key()).axis(axis)));
         } else if let Some(found) = spread(Field::Grid, axis, grid, blocks, open.1) {
-            return Some((found, Details::at(Token::Field(Field::Grid)).axis(axis)));
+            return Some((found, Details::at(Key::GridDim).axis(axis)));
         }
         // Work on an axis may fit into one block, if the kernel tells that block's threads apart.
         let is_unread = (threads & blocks) >> axis as u8 & 1 == 1;
         if is_unread && matches!(case.work(), Some(work) if work.sizes[axis as usize] != 1) {
-            return Some((Found::Work(axis), Details::at(Token::Key(Key::Work)).axis(axis)));
+            return Some((Found::Work(axis), Details::at(Key::Work).axis(axis)));
         }
     });
     several_blocks(case)
 }
 
 /// `unread` and `open` have a bit for each axis that the kernel never reads, and that run time computes.
-const fn spread(field: Field, axis: Axis, sizes: Option<[u32; 3]>, unread: u8, open: u8) -> Option<Found> {
-    match (some!(sizes)[axis as usize], 1 << axis as u8) {
+const fn spread(field: Field, axis: Axis, sizes: [u32; 3], unread: u8, open: u8) -> Option<Found> {
+    match (sizes[axis as usize], 1 << axis as u8) {
         (size @ 2.., bit) if unread & bit != 0 => Some(Found::Spread(field, axis, Some(size))),
         (_, bit) if unread & open & bit != 0 => Some(Found::Spread(field, axis, None)),
         _ => None,
@@ -55,7 +53,7 @@ const fn several_blocks(case: &Case<'_>) -> Option<(Found, Details)> {
     let weight = Weight::wrong_if(case.usage.is_strict());
     match grid::for_constant_work(case) {
         Some(Ok([1, 1, 1]) | Err(_)) => None,
-        _ => Some((Found::SeveralBlocks, Details::at(Token::Key(Key::Work)).weight(weight))),
+        _ => Some((Found::SeveralBlocks, Details::at(Key::Work).weight(weight))),
     }
 }
 

@@ -4,47 +4,11 @@ use super::assumed::BlockUse;
 use super::extent::Extent;
 use super::key::Key;
 use super::planned::Planned;
-use super::site::{Field, Place, Site};
+use super::site::{Field, Place};
 use super::spec::{Entry, Spec};
 use super::target::Target;
 use crate::model::{BlockSearch, Occupancy, USUAL_THREADS};
 use crate::util::volume;
-
-/// The part of the user's code that a finding points at, and that a fix changes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Token {
-    Key(Key),
-    Field(Field),
-    /// `cc`, `gpu` or `from`. It is blamed when no written number can be.
-    Targets,
-}
-
-impl Token {
-    pub const fn name(self) -> &'static str {
-        match self {
-            Token::Key(key) => key.name(),
-            Token::Field(field) => field.name(),
-            Token::Targets => "cc",
-        }
-    }
-
-    /// A distinct number for each token. In generated code, it is cheaper to compile than a name.
-    pub const fn number(self) -> u8 {
-        match self {
-            Token::Targets => 0,
-            Token::Field(field) => 1 + field as u8,
-            Token::Key(key) => 1 + Field::ALL.len() as u8 + key as u8,
-        }
-    }
-
-    pub(crate) const fn is(self, other: Token) -> bool {
-        self.number() == other.number()
-    }
-
-    pub(crate) const fn is_range(self) -> bool {
-        matches!(self, Token::Key(key) if key.is_range())
-    }
-}
 
 /// What the macro has seen the annotated item do, beyond its numbers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -90,7 +54,7 @@ impl Usage {
 pub struct Case<'a> {
     pub(crate) planned: Planned<'a>,
     pub(crate) entries: &'a [Entry<'a>],
-    pub(crate) site: Option<Site>,
+    pub(crate) place: Place,
     pub(crate) usage: Usage,
 }
 
@@ -104,11 +68,14 @@ impl<'a> Case<'a> {
     }
 
     pub(crate) const fn is_site(&self) -> bool {
-        self.site.is_some()
+        self.spec().has(Key::BlockDim)
     }
 
-    pub(crate) const fn place(&self) -> Place {
-        if let Some(site) = &self.site { site.place } else { Place::Straight }
+    /// The case of a site's attribute alone.
+    pub(crate) const fn without_the_site(&self) -> Self {
+        let mut spec = self.planned.spec;
+        each!(field in &Field::ALL => { spec.remove(field.key()) });
+        Case { planned: Planned::new(self.planned.targets, spec), place: Place::Straight, ..*self }
     }
 
     /// The written `work`, which may need more than the 32 bits of a `Spec`.
@@ -121,78 +88,53 @@ impl<'a> Case<'a> {
         None
     }
 
-    /// Whether the user has written this token.
-    pub(crate) const fn has(&self, token: Token) -> bool {
-        match token {
-            Token::Key(key) => self.spec().has(key),
-            Token::Field(_) => self.is_site(),
-            Token::Targets => false,
-        }
-    }
-
-    pub(crate) const fn value(&self, token: Token) -> Option<[u32; 3]> {
-        match (token, &self.site) {
-            (Token::Key(key), _) => self.spec().dims(key),
-            (Token::Field(field), Some(site)) => site.slot(field).known(),
-            _ => None,
-        }
-    }
-
     /// The same case with one value changed, and the block chosen anew.
-    pub(crate) const fn with(&self, token: Token, value: [u32; 3]) -> Self {
-        let (mut spec, mut site) = (self.planned.spec, self.site);
-        match (token, &mut site) {
-            (Token::Key(key), _) => spec.set_dims(key, value),
-            (Token::Field(field), Some(site)) => {
-                site.set(field, value);
-                // A site must have the written block, so the two change together.
-                if matches!(field, Field::Block) && spec.has(Key::Block) {
-                    spec.set_dims(Key::Block, value);
-                }
-            }
-            _ => {}
+    pub(crate) const fn with(&self, key: Key, value: [u32; 3]) -> Self {
+        let mut spec = self.planned.spec;
+        spec.set_dims(key, value);
+        // A site must have the written block, so the two change together.
+        if key.is(Key::BlockDim) && spec.has(Key::Block) {
+            spec.set_dims(Key::Block, value);
         }
-        Case { planned: Planned::new(self.planned.targets, spec), site, ..*self }
+        Case { planned: Planned::new(self.planned.targets, spec), ..*self }
     }
 
-    /// The token that sets the block.
-    pub(crate) const fn block_token(&self) -> Token {
+    /// The key that sets the block.
+    pub(crate) const fn block_key(&self) -> Key {
         match self.spec().has(Key::BlockRange) {
-            _ if self.is_site() => Token::Field(Field::Block),
-            true => Token::Key(Key::BlockRange),
-            false => Token::Key(Key::Block),
+            _ if self.is_site() => Key::BlockDim,
+            true => Key::BlockRange,
+            false => Key::Block,
         }
     }
 
-    /// The token that asks for the most shared memory.
-    pub(crate) const fn smem_token(&self) -> Token {
+    /// The key that asks for the most shared memory.
+    pub(crate) const fn smem_key(&self) -> Key {
         match self.spec().dynamic_smem(volume(self.planned.block_bounds().1)).1 {
-            0 if !self.is_site() => Token::Key(Key::StaticSmem),
-            _ => self.dynamic_smem_token(),
+            0 if !self.is_site() => Key::StaticSmem,
+            _ => self.dynamic_smem_key(),
         }
     }
 
-    pub(crate) const fn dynamic_smem_token(&self) -> Token {
+    pub(crate) const fn dynamic_smem_key(&self) -> Key {
         let spec = self.spec();
         let flat = or!(spec.smem_bounds(), (0, 0)).1 as u64;
         let dynamic = spec.dynamic_smem(volume(self.planned.block_bounds().1)).1;
-        Token::Key(match spec.has(Key::SmemRange) {
-            _ if self.is_site() => return Token::Field(Field::Smem),
+        match spec.has(Key::SmemRange) {
+            _ if self.is_site() => Key::SharedMemBytes,
             _ if dynamic - flat > flat => Key::SmemPerThread,
             true => Key::SmemRange,
             false => Key::Smem,
-        })
+        }
     }
 
     /// The block that is judged, if it is known. For a range, its best member.
     pub(crate) const fn block(&self) -> Option<[u32; 3]> {
-        match &self.site {
-            Some(site) => Some(self.planned.running_block(some!(site.slot(Field::Block).known()))),
-            None if self.spec().dims(Key::Block).is_some() || self.spec().knows_kernel() => {
-                Some(self.planned.block)
-            }
-            None => None,
-        }
+        let is_known = match self.is_site() {
+            true => self.spec().knows(Key::BlockDim),
+            false => self.spec().dims(Key::Block).is_some() || self.spec().knows_kernel(),
+        };
+        if is_known { Some(self.planned.block) } else { None }
     }
 
     /// The block that must fit, if it is known. For a range, its end.
@@ -205,9 +147,9 @@ impl<'a> Case<'a> {
 
     /// The dynamic bytes that occupancy is judged with. A range is judged by its best member, the smallest.
     pub(crate) const fn smem_for(&self, threads: u64) -> Option<u64> {
-        match &self.site {
-            Some(site) => Some(some!(site.smem()) as u64),
-            None => Some(self.spec().dynamic_smem(threads).0),
+        match self.is_site() {
+            true => Some(some!(self.spec().get(Key::SharedMemBytes)) as u64),
+            false => Some(self.spec().dynamic_smem(threads).0),
         }
     }
 
@@ -216,7 +158,7 @@ impl<'a> Case<'a> {
     pub(crate) const fn judged_threads(&self) -> Option<u64> {
         match self.spec().dims(Key::SmemRange) {
             Some([least, ..]) if !self.is_site() && self.spec().has(Key::BlockRange) => {
-                Some(volume(self.with(Token::Key(Key::Smem), [least, 1, 1]).planned.block))
+                Some(volume(self.with(Key::Smem, [least, 1, 1]).planned.block))
             }
             _ => Some(volume(some!(self.block()))),
         }

@@ -1,14 +1,54 @@
-//! The keys of the attribute that hold numbers. The macro's parser and the command's flags are both made
-//! from this one table.
+//! The keys of the attribute that hold numbers, and the fields of a site. The macro's parser and the command's
+//! flags are both made from this one table.
 
-use super::slot::{Bounds, Form};
 use crate::model::{MAX_BARRIERS, MAX_REGS, MAX_THREADS};
 use crate::util::number::Number;
+
+/// How a key's value is written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    Count,
+    Bytes,
+    /// One to three numbers.
+    Axes,
+    /// The two ends of `a..=b`, written under the name of the key before it in the table.
+    Range,
+    /// It may have decimals, and is held in thousandths.
+    Percent,
+    /// The name alone. It holds 1.
+    Flag,
+    /// `i32` or `u32`. It holds the largest value of that type.
+    IndexType,
+}
+
+/// The numbers that a key can hold.
+#[derive(Clone, Copy, Debug)]
+pub struct Bounds {
+    pub form: Form,
+    pub least: Number,
+    pub most: Number,
+}
+
+impl Bounds {
+    pub const fn axes(&self) -> usize {
+        match self.form {
+            Form::Axes => 3,
+            Form::Range => 2,
+            _ => 1,
+        }
+    }
+
+    pub(crate) const fn holds(&self, number: Number) -> bool {
+        // Less than one percent was surely meant as a fraction.
+        let is_fraction = matches!((self.form, number), (Form::Percent, 1..1000));
+        number >= self.least && number <= self.most && !is_fraction
+    }
+}
 
 macro_rules! keys {
     ($($key:ident $name:literal $form:ident $least:literal..=$most:expr, $example:literal $summary:literal
         $(, only on signatures: $why:expr)?;)*) => {
-        /// A key of the attribute that holds numbers.
+        /// A part of the user's code that holds numbers. A finding points at one, and a fix changes one.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub enum Key {
             $(#[doc = $summary] $key),*
@@ -75,6 +115,12 @@ keys! {
         only on signatures: NOT_CARRIED;
     Dependent "dependent" Flag 1..=1, "true" "The kernel may start before the one ahead of it has ended",
         only on signatures: NOT_CARRIED;
+
+    // From here on, the attribute's parser has no use for the rows.
+    BlockDim "block_dim" Axes 0..=ANY, "(256, 1, 1)" "The block of a site";
+    SharedMemBytes "shared_mem_bytes" Bytes 0..=ANY, "2048" "The dynamic shared bytes of a site";
+    GridDim "grid_dim" Axes 0..=ANY, "(n, 1, 1)" "The grid of a site";
+    Targets "cc" Count 0..=0, "86" "`cc`, `gpu` or `from`, which is blamed where no written number can be";
 }
 
 impl Key {
@@ -85,9 +131,9 @@ impl Key {
         self.bounds().form
     }
 
-    /// The keys that have a name of their own, which the ranges have not.
+    /// The attribute's keys that have a name of their own, which the ranges have not.
     pub fn named() -> impl Iterator<Item = Key> + Clone {
-        Key::ALL.iter().copied().filter(|key| !key.is_range())
+        Key::ALL.iter().copied().take_while(|key| !key.is_field()).filter(|key| !key.is_range())
     }
 
     /// The key that takes this one's place when its value is a range.
@@ -102,6 +148,10 @@ impl Key {
 
     pub const fn is_range(self) -> bool {
         matches!(self.form(), Form::Range)
+    }
+
+    pub const fn is_field(self) -> bool {
+        matches!(self, Key::BlockDim | Key::SharedMemBytes | Key::GridDim)
     }
 
     pub(crate) const fn is(self, other: Key) -> bool {

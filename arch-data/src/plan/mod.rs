@@ -7,7 +7,6 @@ mod extent;
 mod key;
 mod planned;
 pub mod site;
-mod slot;
 mod spec;
 mod target;
 mod unknown_cc;
@@ -15,12 +14,11 @@ pub mod wanted;
 
 // What later folders use.
 pub use assumed::{BlockUse, FEWEST_FAST_THREADS, Overrun, Share, SmemNeed};
-pub use case::{Case, Token, Usage};
+pub use case::{Case, Usage};
 pub use compiled::Compiled;
 pub use extent::Extent;
-pub use key::Key;
+pub use key::{Form, Key};
 pub use planned::{Planned, SAFE_THREADS};
-pub use site::{Field, Place, Site};
-pub use slot::{Bounds, Form, Misfit};
+pub use site::{Field, Place};
 pub use spec::{Entry, Spec};
 pub use target::{Target, TargetSet};

@@ -1,5 +1,5 @@
-//! The keys, the targets, and the block that follows from them: written, required by the kernel, the best of
-//! a range, or chosen.
+//! The keys, the targets, and the block that follows from them: a site's own, written, required by the kernel,
+//! the best of a range, or chosen.
 
 use super::assumed::{BlockUse, Overrun};
 use super::compiled::Compiled;
@@ -26,11 +26,12 @@ impl<'a> Planned<'a> {
         const STAND_IN: &[Target] = &[Target::named("8.0")];
         let targets = if targets.is_empty() { STAND_IN } else { targets };
         let mut planned = Planned { targets, spec, block: [1; 3] };
-        planned.block = match (spec.dims(Key::Block), spec.dims(Key::BlockRange)) {
-            (Some(block), _) => planned.running_block(block),
-            (None, Some([least, most, _])) => [planned.best_of_range(least, most), 1, 1],
-            (None, None) => or!(targets[0].required_block(), [planned.chosen_threads(), 1, 1]),
-        };
+        planned.block =
+            match (first!(spec.dims(Key::BlockDim), spec.dims(Key::Block)), spec.dims(Key::BlockRange)) {
+                (Some(block), _) => planned.running_block(block),
+                (None, Some([least, most, _])) => [planned.best_of_range(least, most), 1, 1],
+                (None, None) => or!(targets[0].required_block(), [planned.chosen_threads(), 1, 1]),
+            };
         planned
     }
 

@@ -1,7 +1,6 @@
 //! A launch site: one `LaunchConfig` in a function's body.
 
-use super::slot::{Bounds, Form, Slot};
-use crate::util::number::Number;
+use super::key::Key;
 
 /// A field of cudarc's `LaunchConfig`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,17 +13,16 @@ pub enum Field {
 impl Field {
     pub const ALL: [Field; 3] = [Field::Block, Field::Smem, Field::Grid];
 
+    pub const fn key(self) -> Key {
+        [Key::BlockDim, Key::SharedMemBytes, Key::GridDim][self as usize]
+    }
+
     pub const fn name(self) -> &'static str {
-        ["block_dim", "shared_mem_bytes", "grid_dim"][self as usize]
+        self.key().name()
     }
 
     pub const fn axes(self) -> usize {
-        self.bounds().axes()
-    }
-
-    pub(crate) const fn bounds(self) -> Bounds {
-        let form = if let Field::Smem = self { Form::Bytes } else { Form::Axes };
-        Bounds { form, least: 0, most: u32::MAX as Number }
+        self.key().bounds().axes()
     }
 }
 
@@ -44,40 +42,4 @@ pub enum Place {
     Guarded,
     /// The numbers are the bounds of a run-time value.
     Bounded,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Site {
-    /// The three axes of the block, the shared bytes, and the three axes of the grid.
-    numbers: [Number; 7],
-    slots: [Slot; 3],
-    pub(crate) place: Place,
-}
-
-impl Site {
-    pub const fn new(numbers: [Number; 7], place: Place) -> Site {
-        let mut site = Site { numbers, slots: [Slot::Absent; 3], place };
-        each!(&field in &Field::ALL => {
-            site.slots[field as usize] = Slot::new(field.bounds(), site.numbers(field));
-        });
-        site
-    }
-
-    /// The numbers of a field as they were written.
-    pub(crate) const fn numbers(&self, field: Field) -> &[Number] {
-        let start = [0, 3, 4][field as usize];
-        self.numbers.split_at(start).1.split_at(field.axes()).0
-    }
-
-    pub(crate) const fn slot(&self, field: Field) -> &Slot {
-        &self.slots[field as usize]
-    }
-
-    pub(crate) const fn set(&mut self, field: Field, dims: [u32; 3]) {
-        self.slots[field as usize] = Slot::Known(dims);
-    }
-
-    pub(crate) const fn smem(&self) -> Option<u32> {
-        Some(some!(self.slot(Field::Smem).known())[0])
-    }
 }

@@ -1,31 +1,55 @@
 //! The values of the keys.
 
-use super::key::Key;
-use super::slot::Slot;
+use super::key::Form;
+use super::key::Key::{self, *};
 use crate::util::number::Number;
-use core::fmt;
 
 /// A key with its numbers, as they were written.
 pub type Entry<'a> = (Key, &'a [Number]);
 
-/// A value for each key that was written.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Spec([Slot; Key::ALL.len()]);
+/// A value for each key that was written, as far as it is known.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Spec {
+    /// The axes that are missing or unknown are 1.
+    values: [[u32; 3]; Key::ALL.len()],
+    /// A bit for each key that was written.
+    written: u32,
+    /// A bit for each of those that is not known in full.
+    unknown: u32,
+}
+
+const fn bits(keys: &[Key]) -> u32 {
+    if let [key, rest @ ..] = keys { 1 << *key as u32 | bits(rest) } else { 0 }
+}
+
+const SMEM: u32 = bits(&[Smem, SmemRange, SmemPerThread, StaticSmem]);
+const KERNEL: u32 = SMEM | bits(&[Block, BlockRange, Regs, Barriers, Carveout, MaxThreads]);
 
 impl Spec {
-    pub const EMPTY: Spec = Spec([Slot::Absent; Key::ALL.len()]);
+    pub const EMPTY: Spec = Spec { values: [[1; 3]; Key::ALL.len()], written: 0, unknown: 0 };
 
     /// A number that its key cannot hold counts as unknown, so that it gives one error and no more.
     pub const fn new(entries: &[Entry<'_>]) -> Spec {
         let mut spec = Spec::EMPTY;
         each!(&(key, numbers) in entries => {
-            spec.0[key as usize] = Slot::new(key.bounds(), numbers);
+            let (bounds, mut dims, mut known) = (key.bounds(), [1; 3], 0);
+            each!((axis, &number) in numbers => {
+                if axis < dims.len() && bounds.holds(number) {
+                    dims[axis] = min!(number, u32::MAX as Number) as u32;
+                    known += 1;
+                }
+            });
+            spec.set_dims(key, dims);
+            let is_empty = known == 0 || (matches!(bounds.form, Form::Range) && dims[0] > dims[1]);
+            spec.unknown |= ((is_empty || known < numbers.len() || known > bounds.axes()) as u32) << key as u32;
         });
         spec
     }
 
     pub const fn set_dims(&mut self, key: Key, dims: [u32; 3]) {
-        self.0[key as usize] = Slot::Known(dims);
+        self.values[key as usize] = dims;
+        self.written |= 1 << key as u32;
+        self.unknown &= !(1 << key as u32);
     }
 
     pub const fn set(&mut self, key: Key, value: u32) {
@@ -33,57 +57,54 @@ impl Spec {
     }
 
     pub const fn remove(&mut self, key: Key) {
-        self.0[key as usize] = Slot::Absent;
+        self.set(key, 1);
+        self.written ^= 1 << key as u32;
     }
 
     /// Whether the key was written.
-    #[inline]
     pub const fn has(&self, key: Key) -> bool {
-        !matches!(self.0[key as usize], Slot::Absent)
+        self.written >> key as u32 & 1 == 1
     }
 
-    #[inline]
     pub const fn dims(&self, key: Key) -> Option<[u32; 3]> {
-        self.0[key as usize].known()
-    }
-
-    #[inline]
-    pub const fn get(&self, key: Key) -> Option<u32> {
-        match self.0[key as usize] {
-            Slot::Known([value, ..]) => Some(value),
-            _ => None,
+        if (self.written ^ self.unknown) >> key as u32 & 1 == 1 {
+            Some(self.values[key as usize])
+        } else {
+            None
         }
     }
 
-    /// The axes that are known, with 1 for the others.
-    pub(crate) const fn lower_bound(&self, key: Key) -> Option<[u32; 3]> {
-        self.0[key as usize].lower_bound()
+    pub const fn get(&self, key: Key) -> Option<u32> {
+        Some(some!(self.dims(key))[0])
     }
 
-    /// Whether each of `keys` is either absent or known in full.
-    pub const fn knows(&self, keys: &[Key]) -> bool {
-        each!(&key in keys => {
-            if let Slot::Partial(_) = self.0[key as usize] {
-                return false;
-            }
-        });
-        true
+    /// The axes that are known, with 1 for the others.
+    pub(crate) const fn lower_bound(&self, key: Key) -> [u32; 3] {
+        self.values[key as usize]
+    }
+
+    /// Whether the key is either absent or known in full.
+    pub const fn knows(&self, key: Key) -> bool {
+        self.unknown >> key as u32 & 1 == 0
+    }
+
+    pub const fn knows_all(&self) -> bool {
+        self.unknown == 0
     }
 
     /// Whether everything that a block and its occupancy depend on is known.
     pub const fn knows_kernel(&self) -> bool {
-        use Key::*;
-        self.knows(&[Block, BlockRange, Regs, Barriers, Carveout, MaxThreads]) && self.knows_smem()
+        self.unknown & KERNEL == 0
     }
 
     pub(crate) const fn knows_smem(&self) -> bool {
-        self.knows(&[Key::Smem, Key::SmemRange, Key::SmemPerThread, Key::StaticSmem])
+        self.unknown & SMEM == 0
     }
 
     /// The fewest and the most dynamic shared bytes, without those for each thread.
     #[inline]
     pub const fn smem_bounds(&self) -> Option<(u32, u32)> {
-        match (self.get(Key::Smem), self.dims(Key::SmemRange)) {
+        match (self.get(Smem), self.dims(SmemRange)) {
             (Some(bytes), _) => Some((bytes, bytes)),
             (None, Some([least, most, _])) => Some((least, most)),
             (None, None) => None,
@@ -94,14 +115,7 @@ impl Spec {
     #[inline]
     pub const fn dynamic_smem(&self, threads: u64) -> (u64, u64) {
         let (least, most) = or!(self.smem_bounds(), (0, 0));
-        let extra = threads.saturating_mul(or!(self.get(Key::SmemPerThread), 0) as u64);
+        let extra = threads.saturating_mul(or!(self.get(SmemPerThread), 0) as u64);
         (extra.saturating_add(least as u64), extra.saturating_add(most as u64))
-    }
-}
-
-impl fmt::Debug for Spec {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let written = Key::ALL.iter().filter_map(|&key| Some((key, self.lower_bound(key)?)));
-        f.debug_map().entries(written).finish()
     }
 }

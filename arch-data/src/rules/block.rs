@@ -3,22 +3,17 @@
 use super::fault::Fault::{self, *};
 use super::hit::Hit;
 use crate::model::{Axis, MAX_BLOCK, MAX_THREADS, WARP, block_regs};
-use crate::plan::{Case, Field, Key, Overrun, Planned, Spec, Target};
+use crate::plan::{Case, Key, Overrun, Planned, Spec, Target};
 use crate::util::{same_dims, volume};
 
 /// The rule: the block of an attribute or a site must launch, as far as it is known.
 pub const fn fits(case: &Case<'_>) -> Option<Hit> {
     let planned = &case.planned;
-    match (case.largest_block(), &case.site) {
-        (Some(block), Some(_)) => as_planned(planned, block),
-        (Some(block), None) => on_targets(planned, block),
-        (None, site) => {
-            let known_axes = match site {
-                Some(site) => site.slot(Field::Block).lower_bound(),
-                None => planned.spec.lower_bound(Key::Block),
-            };
-            Hit::everywhere(axis_fault(some!(known_axes)))
-        }
+    match (case.largest_block(), case.is_site()) {
+        (Some(block), true) => as_planned(planned, block),
+        (Some(block), false) => on_targets(planned, block),
+        (None, true) => Hit::everywhere(axis_fault(planned.spec.lower_bound(Key::BlockDim))),
+        (None, false) => Hit::everywhere(axis_fault(planned.spec.lower_bound(Key::Block))),
     }
 }
 

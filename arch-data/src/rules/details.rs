@@ -1,7 +1,7 @@
 //! What the judge needs to know about a fault or a lint, beyond its words.
 
 use crate::model::{Axis, Cc};
-use crate::plan::{Key, TargetSet, Token};
+use crate::plan::{Key, TargetSet};
 
 /// A kind of change that may remove a finding. The judge works out its numbers, and offers it only if it works.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,11 +20,11 @@ pub enum Remedy {
     PlansBlock([u32; 3]),
     /// Compiling the kernel with fewer registers.
     FewerRegs,
-    /// The largest value of the blamed token that passes.
+    /// The largest value of the blamed key that passes.
     Lower,
     /// A larger carveout, or else less shared memory.
     LessSmem,
-    /// A value of the blamed token that gives the block this many dynamic bytes.
+    /// A value of the blamed key that gives the block this many dynamic bytes.
     MoreSmem(u64),
     Set(Key, [u32; 3]),
     /// A flag, with the words that lead up to it.
@@ -55,7 +55,7 @@ impl Weight {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Details {
     /// What the user should change.
-    pub token: Token,
+    pub key: Key,
     /// The targets that it holds for. Empty where targets play no part.
     pub targets: TargetSet,
     /// How far past its limit it is. Of several failing targets, the worst is shown.
@@ -72,7 +72,7 @@ pub struct Details {
 
 impl Details {
     pub const NONE: Details = Details {
-        token: Token::Targets,
+        key: Key::Targets,
         targets: TargetSet::NONE,
         overshoot: 0,
         axis: None,
@@ -81,8 +81,8 @@ impl Details {
         weight: Weight::Usual,
     };
 
-    pub const fn at(token: Token) -> Details {
-        Details { token, ..Details::NONE }
+    pub const fn at(key: Key) -> Details {
+        Details { key, ..Details::NONE }
     }
 
     pub const fn over_by(self, overshoot: u64) -> Details {

@@ -5,18 +5,17 @@ use super::hit::Hit;
 use super::tiling::Tiling;
 use super::{block, memory};
 use crate::model::{Axis, MAX_GRID};
-use crate::plan::{Case, Extent, Field, Key, Site};
+use crate::plan::{Case, Extent, Key};
 use crate::util::{number, volume};
 
 /// The rule: a site's grid, or the grid for an attribute's `work`, must launch.
 pub const fn fits(case: &Case<'_>) -> Option<Hit> {
-    Hit::everywhere(if let Some(site) = &case.site { site_fault(case, site) } else { work_fault(case) })
+    Hit::everywhere(if case.is_site() { site_fault(case) } else { work_fault(case) })
 }
 
-const fn site_fault(case: &Case<'_>, site: &Site) -> Option<Fault> {
-    let grid = site.slot(Field::Grid);
-    let mut known_axes = some!(grid.lower_bound());
-    if let (None, Some(cluster)) = (grid.known(), case.planned.cluster()) {
+const fn site_fault(case: &Case<'_>) -> Option<Fault> {
+    let mut known_axes = case.spec().lower_bound(Key::GridDim);
+    if let (false, Some(cluster)) = (case.spec().knows(Key::GridDim), case.planned.cluster()) {
         // An unknown axis is given as 1, which is no multiple of a cluster.
         each!((axis, &blocks) in &cluster => {
             known_axes[axis] = if known_axes[axis] == 1 { blocks } else { known_axes[axis] };
@@ -35,7 +34,7 @@ const fn work_fault(case: &Case<'_>) -> Option<Fault> {
     match for_constant_work(case) {
         Some(Ok(_) | Err(EmptyWork {})) => None,
         Some(Err(fault)) => Some(fault),
-        None if case.spec().knows(&[Key::PerBlock]) => case.planned.own_tiling().axes_fault(work.axes),
+        None if case.spec().knows(Key::PerBlock) => case.planned.own_tiling().axes_fault(work.axes),
         None => None,
     }
 }
@@ -45,7 +44,7 @@ pub const fn for_constant_work(case: &Case<'_>) -> Option<Result<[u32; 3], Fault
     let (planned, work) = (&case.planned, some!(case.work()));
     let can_launch = block::on_targets(planned, planned.block).is_none()
         && memory::on_targets(planned, planned.dynamic_smem()).is_none();
-    if can_launch && planned.spec.knows(Key::ALL) { Some(planned.own_tiling().grid(work)) } else { None }
+    if can_launch && planned.spec.knows_all() { Some(planned.own_tiling().grid(work)) } else { None }
 }
 
 impl Tiling {

@@ -4,7 +4,7 @@ use super::block;
 use super::fault::Fault::*;
 use super::hit::Hit;
 use crate::model::MAX_THREADS;
-use crate::plan::{Case, Field, Key, Planned};
+use crate::plan::{Case, Key, Planned};
 use crate::util::volume;
 
 /// The rule: the kernel's own shared memory must be what ptxas accepts.
@@ -21,16 +21,20 @@ pub const fn fits(case: &Case<'_>) -> Option<Hit> {
     if !spec.knows_smem() || static_fits(planned).is_some() {
         return None;
     }
-    match &case.site {
+    match case.is_site() {
         // An unknown block may be the largest there is, which is allowed the most bytes.
-        Some(site) => as_planned(planned, volume(or!(case.block(), [MAX_THREADS, 1, 1])), some!(site.smem())),
-        None if spec.has(Key::SmemPerThread) => {
+        true => as_planned(
+            planned,
+            volume(or!(case.block(), [MAX_THREADS, 1, 1])),
+            some!(spec.get(Key::SharedMemBytes)),
+        ),
+        false if spec.has(Key::SmemPerThread) => {
             // The bytes for each thread of a block that is too large are a fault of that block.
             let block = some!(case.largest_block());
             let threads = if block::axis_fault(block).is_some() { 0 } else { volume(block) };
             on_targets(planned, spec.dynamic_smem(threads).1)
         }
-        None => on_targets(planned, spec.dynamic_smem(0).1),
+        false => on_targets(planned, spec.dynamic_smem(0).1),
     }
 }
 
@@ -39,11 +43,9 @@ pub const fn fits(case: &Case<'_>) -> Option<Hit> {
 pub const fn is_enough(case: &Case<'_>) -> Option<Hit> {
     let (planned, spec) = (&case.planned, case.spec());
     let is_written = spec.smem_bounds().is_some() || spec.has(Key::SmemPerThread);
-    let (block, bytes) = match (&case.site, case.largest_block()) {
-        (Some(site), block) => {
-            (or!(block, some!(site.slot(Field::Block).lower_bound())), some!(site.smem()) as u64)
-        }
-        (None, Some(block)) if is_written && spec.knows_smem() && case.usage.launches_the_plan() => {
+    let (block, bytes) = match case.largest_block() {
+        block if case.is_site() => (or!(block, spec.lower_bound(Key::BlockDim)), some!(case.smem_for(0))),
+        Some(block) if is_written && spec.knows_smem() && case.usage.launches_the_plan() => {
             (block, spec.dynamic_smem(volume(block)).1)
         }
         _ => return None,

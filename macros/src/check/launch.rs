@@ -1,21 +1,19 @@
 //! Judges an attribute, or an attribute with one site.
 
 use super::{coverage, notes};
-use crate::body::Variant;
 use crate::parse::{At, Diagnostics};
 use crate::resolve::{Entry, Leaf, Num, Setup, with_numbers};
-use launch_config_arch::check::number::{Number, UNKNOWN};
-use launch_config_arch::check::{Attribute, Finding, Lint, Place, Review, Target, Token, Usage, Verdict};
+use launch_config_arch::check::{Attribute, Finding, Key, Lint, Place, Review, Target, Usage, Verdict};
 use proc_macro2::Span;
 
 pub struct Check<'a> {
     pub setup: &'a Setup,
     pub entries: Vec<Entry>,
     pub usage: Usage,
-    /// The fields, in the order of `Field::ALL`.
-    pub site: Option<([Variant; 3], Place)>,
-    /// The tokens whose findings to report.
-    pub tokens: Vec<Token>,
+    /// Where the site is, if `entries` have the fields of one.
+    pub place: Place,
+    /// The keys whose findings to report.
+    pub keys: Vec<Key>,
 }
 
 /// Judges the attribute itself, each arm of `match cc` with its own targets.
@@ -28,13 +26,13 @@ pub fn attribute<'a>(setup: &'a Setup, usage: Usage, out: &mut Diagnostics) -> V
     deferred
 }
 
-/// A token, with the code to underline for each axis that has its own, and for the whole.
-type Denial = (Token, Vec<(Option<usize>, At)>);
+/// A key, with the code to underline for each axis that has its own, and for the whole.
+type Denial = (Key, Vec<(Option<usize>, At)>);
 
 /// A check that the compiler must finish, since some of its numbers are named constants.
 pub struct Deferred<'a> {
     pub check: Check<'a>,
-    /// The tokens at which an error may yet be raised.
+    /// The keys at which an error may yet be raised.
     pub denials: Vec<Denial>,
     /// The lints that may yet warn, each with the place to do so.
     pub warnings: Vec<(Lint, Span)>,
@@ -47,8 +45,8 @@ impl<'a> Check<'a> {
             setup,
             entries: setup.entries.clone(),
             usage: setup.usage(usage),
-            site: None,
-            tokens: setup.entries.iter().map(|entry| Token::Key(entry.key)).chain([Token::Targets]).collect(),
+            place: Place::Straight,
+            keys: setup.entries.iter().map(|entry| entry.key).chain([Key::Targets]).collect(),
         }
     }
 
@@ -56,7 +54,7 @@ impl<'a> Check<'a> {
     pub fn run(self, out: &mut Diagnostics) -> Option<Deferred<'a>> {
         let (verdict, warnings) = self.with_review(&self.setup.targets, |review| {
             let verdict = review.verdict();
-            let findings = verdict.findings().iter().filter(|finding| self.tokens.contains(&finding.token));
+            let findings = verdict.findings().iter().filter(|finding| self.keys.contains(&finding.key));
             findings.clone().for_each(|finding| self.report(review, finding, out));
             let is_open = |lint: &&Lint| {
                 review.applies(**lint) && findings.clone().all(|said| said.lint != Some(**lint))
@@ -69,20 +67,13 @@ impl<'a> Check<'a> {
 
     /// The named constants in the attribute and in the site.
     pub fn leaves(&self) -> Vec<&Leaf> {
-        self.entries.iter().flat_map(Entry::leaves).chain(self.site_nums().flat_map(Num::leaves)).collect()
-    }
-
-    /// The seven numbers of the site, if there is one.
-    pub fn site_nums(&self) -> impl Iterator<Item = &Num> {
-        self.site.iter().flat_map(|(fields, _)| fields).flat_map(|field| &field.axes)
+        self.entries.iter().flat_map(Entry::leaves).collect()
     }
 
     fn with_review<T>(&self, targets: &[Target], then: impl FnOnce(&Review<'_>) -> T) -> T {
-        let mut numbers: [Number; 7] = [UNKNOWN; 7];
-        numbers.iter_mut().zip(self.site_nums()).for_each(|(number, num)| *number = num.number());
         with_numbers(&self.entries, |entries| {
             let attribute = Attribute::new(targets, entries, self.setup.levels, self.usage);
-            then(&attribute.review(self.site.as_ref().map(|&(_, place)| (numbers, place))))
+            then(&Attribute { place: self.place, ..attribute }.review())
         })
     }
 
@@ -98,51 +89,47 @@ impl<'a> Check<'a> {
             true if finding.details.cc.is_some() => return,
             true => message.headline().into(),
         };
-        let at = self.blame(finding.token, finding.details.axis);
+        let at = self.blame(finding.key, finding.details.axis);
         match finding.lint {
             Some(lint) => out.at_level(finding.level, lint, at, text),
             None => out.error(at, text),
         }
     }
 
-    /// Where a token is written, and its numbers.
-    fn written(&self, token: Token) -> Option<(At, &[Num])> {
-        match token {
-            Token::Key(key) => self.entries.iter().find(|own| own.key == key).map(|own| (own.at, &*own.nums)),
-            Token::Field(field) => self.site.as_ref()?.0.get(field as usize).map(|own| (own.at, &*own.axes)),
-            Token::Targets => None,
-        }
+    /// Where a key is written, and its numbers.
+    fn written(&self, key: Key) -> Option<(At, &[Num])> {
+        self.entries.iter().find(|own| own.key == key).map(|own| (own.at, &*own.nums))
     }
 
     /// The code to underline. At a site, a fault of a whole `(n, 1, 1)` is one of its `n`.
-    fn blame(&self, token: Token, axis: Option<usize>) -> At {
-        let Some((whole, nums)) = self.written(token) else { return self.setup.targets_at };
+    fn blame(&self, key: Key, axis: Option<usize>) -> At {
+        let Some((whole, nums)) = self.written(key) else { return self.setup.targets_at };
         let mut sizeable = nums.iter().filter(|num| num.number() != 1);
         match (axis, sizeable.next(), sizeable.next()) {
             (Some(axis), ..) => nums.get(axis).map_or(whole, |num| num.at),
-            (None, Some(only), None) if self.site.is_some() => only.at,
+            (None, Some(only), None) if key.is_field() => only.at,
             (None, ..) => whole,
         }
     }
 
     fn denials(&self, found: &Verdict) -> Vec<Denial> {
-        let places = |token: Token| {
-            let nums = self.written(token).map_or(&[][..], |(_, nums)| nums);
+        let places = |key: Key| {
+            let nums = self.written(key).map_or(&[][..], |(_, nums)| nums);
             let axes = nums.iter().enumerate().filter(|(_, num)| nums.len() > 1 && num.is_named());
             let of_axes = axes.map(|(axis, num)| (Some(axis), num.at));
-            (token, of_axes.chain([(None, self.blame(token, None))]).collect())
+            (key, of_axes.chain([(None, self.blame(key, None))]).collect())
         };
-        self.tokens.iter().copied().filter(|&token| !found.refuses(token)).map(places).collect()
+        self.keys.iter().copied().filter(|&key| !found.refuses(key)).map(places).collect()
     }
 
-    /// A warning's place is fixed before its numbers are known, so it is the likeliest token with a named constant.
+    /// A warning's place is fixed before its numbers are known, so it is the likeliest key with a named constant.
     fn warning(&self, lint: Lint) -> Option<(Lint, Span)> {
-        let tokens = lint.tokens().iter().filter(|token| self.tokens.contains(token));
-        let written = tokens.filter_map(|&token| Some((token, self.written(token)?.1)));
+        let keys = lint.keys().iter().filter(|key| self.keys.contains(key));
+        let written = keys.filter_map(|&key| Some((key, self.written(key)?.1)));
         // A field that comes from `..BASE` is less likely at fault than one that is spelled out.
         let is_spelled = |num: &Num| num.leaves().iter().any(|leaf| leaf.members.is_empty());
         let rank = |nums: &[Num]| (!nums.iter().any(Num::is_named), !nums.iter().any(is_spelled));
-        let (token, _) = written.min_by_key(|(_, nums)| rank(nums))?;
-        Some((lint, self.blame(token, None).start))
+        let (key, _) = written.min_by_key(|(_, nums)| rank(nums))?;
+        Some((lint, self.blame(key, None).start))
     }
 }

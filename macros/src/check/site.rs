@@ -6,7 +6,7 @@ use crate::body::{Checker, Origin, Site, Value, Variant};
 use crate::parse::Diagnostics;
 use crate::resolve::{Entry, Num, Setup};
 use launch_config_arch::check::number::UNKNOWN;
-use launch_config_arch::check::{Field, Key, Place, Token, Usage};
+use launch_config_arch::check::{Field, Key, Place, Usage};
 
 /// Judges the numbers of a site. A fault only warns from the place `doubt` on.
 pub fn check<'a>(
@@ -36,8 +36,10 @@ pub fn check<'a>(
                     *entry = Entry::known(entry.key, entry.at, UNKNOWN);
                 }
             }
-            check.tokens = tokens.iter().copied().map(Token::Field).collect();
-            deferred.extend(Check { site: Some((fields.clone(), place)), ..check }.run(out));
+            let entry = |(field, own): (&Field, &Variant)| Entry::new(field.key(), own.at, own.axes.clone());
+            check.entries.extend(Field::ALL.iter().zip(&fields).map(entry));
+            check.keys = tokens.iter().map(|field| field.key()).collect();
+            deferred.extend(Check { place, ..check }.run(out));
         }
     }
     deferred

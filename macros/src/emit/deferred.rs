@@ -8,7 +8,7 @@ use crate::check::launch::{Check, Deferred};
 use crate::check::notes;
 use crate::parse::At;
 use crate::resolve::Reach;
-use launch_config_arch::check::{Lint, Token};
+use launch_config_arch::check::{Key, Lint};
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 use syn::Attribute;
@@ -53,28 +53,21 @@ impl Checks {
 }
 
 fn outcome(check: &Check<'_>, stage: Stage) -> TokenStream {
-    let attribute = attribute(check, stage);
-    let site = check.site.as_ref().map_or(quote!(__lc::None), |(_, place)| {
-        let (nums, place) = (check.site_nums().map(|num| numbers::num(num, stage)), variant(place));
-        quote!(__lc::Some(([#(#nums),*], __lc::Place::#place)))
-    });
-    quote!(const { &#attribute }.judge(#site))
-}
-
-fn attribute(check: &Check<'_>, stage: Stage) -> TokenStream {
     let (targets, entries) =
         (plan::targets(&check.setup.targets), numbers::entries(check.entries.iter(), stage));
     let written = |&lint: &Lint| Some((variant(lint), variant(check.setup.levels.written(lint)?)));
     let (lints, levels): (Vec<_>, Vec<_>) = Lint::ALL.iter().filter_map(written).unzip();
-    let (cap, usage) = (variant(check.setup.levels.cap), as_code(check.usage));
+    let (cap, usage, place) = (variant(check.setup.levels.cap), as_code(check.usage), variant(check.place));
     let notes = notes::about_the_kernel(check.setup);
-    quote!(__lc::Attribute {
+    let attribute = quote!(__lc::Attribute {
         notes: [#(#notes),*],
         targets: &#targets,
         entries: &#entries,
+        place: __lc::Place::#place,
         levels: __lc::Levels::new(&[#((__lc::Lint::#lints, __lc::Level::#levels)),*], __lc::Level::#cap),
         usage: __lc::#usage,
-    })
+    });
+    quote!(const { &#attribute }.judge())
 }
 
 /// The items that turn `__OUTCOME` into errors and warnings.
@@ -83,7 +76,7 @@ fn reports(deferred: &Deferred<'_>) -> TokenStream {
         let (function, lint) = (Ident::new(lint.name(), span), variant(lint));
         quote!(__lc::Warn::<{ __OUTCOME.warns(__lc::Lint::#lint) }>::#function();)
     });
-    // An evaluation ends at its first error, so each token has its own.
+    // An evaluation ends at its first error, so each key has its own.
     let denials = deferred.denials.iter().map(|denial| calls(denial, quote!(&__OUTCOME)));
     quote!(#(const _: () = { #denials };)* const _: () = { #(#warnings)* };)
 }
@@ -96,10 +89,10 @@ fn late(deferred: &Deferred<'_>) -> TokenStream {
 }
 
 /// A call for each place that can be blamed. Its span is that of the user's code, and so the error's is too.
-fn calls((token, places): &(Token, Vec<(Option<usize>, At)>), outcome: TokenStream) -> TokenStream {
+fn calls((key, places): &(Key, Vec<(Option<usize>, At)>), outcome: TokenStream) -> TokenStream {
     let call = |&(axis, at): &(Option<usize>, At)| {
-        let (token, axis) = (token.number(), axis.map_or(quote!(None), |axis| quote!(Some(#axis))));
-        call_at("__deny", at, quote!(#outcome, #token, __lc::#axis))
+        let (key, axis) = (*key as u8, axis.map_or(quote!(None), |axis| quote!(Some(#axis))));
+        call_at("__deny", at, quote!(#outcome, #key, __lc::#axis))
     };
     places.iter().map(call).collect()
 }

@@ -24,7 +24,7 @@ fn of_entries(setup: &Setup, entries: &[Entry]) -> String {
     let block = spec.dims(Key::Block).map(|block| format!("block {}, ", Dims(block)));
     let targets = Vec::from_iter(setup.targets.iter().map(|target| target.cc.to_string()));
     let mut text = format!("{}for cc {}", block.unwrap_or_default(), targets.join(", "));
-    for entry in entries.iter().filter(|entry| entry.key != Key::Work && !spec.knows(&[entry.key])) {
+    for entry in entries.iter().filter(|entry| entry.key != Key::Work && !spec.knows(entry.key)) {
         let reason = match entry.leaves().is_empty() {
             true => "decided at run time",
             false => "a named constant, which the compiler checks",
