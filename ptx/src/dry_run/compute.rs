@@ -1,8 +1,38 @@
 //! The arithmetic of PTX, as "Instruction Set" in the PTX ISA manual defines it. A result that the manual leaves open
 //! is unknown.
 
-use super::value::{FUSABLE, KNOWN_ALIGN, MASKED, SHARED, UNKNOWN, Value, extend};
+use super::value::{FUSABLE, KNOWN_ALIGN, MASKED, SHARED, UNKNOWN, Value, extend, integer};
 use crate::syntax::{Opcode, Type};
+
+/// The index of a register, a constant or an input among a thread's values.
+pub type Slot = u32;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Compute {
+    pub operation: Operation,
+    /// The type of the operands.
+    pub ty: Type,
+    pub to: Slot,
+    pub from: [Slot; 3],
+    pub role: Role,
+}
+
+/// What an operation on a thread's index tells the search for threads to run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    None,
+    /// A comparison. Each field has a bit for each coordinate.
+    Test {
+        /// Those that it takes a remainder of, so that it flips again and again.
+        periodic: u8,
+        /// Those that it tests against a bound on the work, in the sense of `left_out`.
+        bounds: u8,
+    },
+    /// It takes a remainder of this operand.
+    Wrap {
+        operand: u8,
+    },
+}
 
 /// An operation on up to three values `a`, `b` and `c`. Several PTX instructions are made of two or three of these.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,50 +78,61 @@ pub enum Operation {
 
 use Operation::*;
 
-impl Operation {
-    /// `operand` gives `a`, `b` and `c` by their index. The common cases are here, and each reads only what it needs.
+impl Compute {
+    /// The common cases are here, and each reads only what it needs.
     #[inline(always)]
-    pub fn apply(self, ty: Type, operand: impl Fn(usize) -> Value) -> Value {
+    pub fn result(&self, values: &[Value]) -> Value {
+        let operand = |at: usize| values[self.from[at] as usize];
         let (a, b) = (operand(0), operand(1));
         let both = Value { bits: 0, tag: a.tag | b.tag };
+        let whole = |value: Value| extend(value.bits, self.ty);
         let plus_c = |product: u64| Value {
             bits: product.wrapping_add(operand(2).bits),
             tag: both.tag | operand(2).tag,
         };
-        let bits = match self {
+        let bits = match self.operation {
             Mov => return a,
             Add if a.region() == 0 || b.region() == 0 => a.bits.wrapping_add(b.bits),
             Sub if b.region() == 0 => a.bits.wrapping_sub(b.bits),
             Mad if both.region() == 0 => return plus_c(a.bits.wrapping_mul(b.bits)),
-            MadWide if both.region() == 0 => {
-                return plus_c(extend(a.bits, ty).wrapping_mul(extend(b.bits, ty)));
-            }
+            MadWide if both.region() == 0 => return plus_c(whole(a).wrapping_mul(whole(b))),
             And if both.is_number() => a.bits & b.bits,
             Or if both.is_number() => a.bits | b.bits,
             Xor if both.is_number() => a.bits ^ b.bits,
             Shl if both.is_number() => a.bits.unbounded_shl(b.bits as u32),
-            Shr if both.is_number() => (a.integer(ty) >> (b.bits as u32).min(64)) as u64,
-            Convert(to) if both.is_number() => extend(extend(a.bits, ty), to),
-            Compare(results) if both.is_number() && !matches!(ty, Type::Float(_)) => {
-                outcome(results, a.integer(ty).cmp(&b.integer(ty)))
+            Shr if both.is_number() => (integer(a.bits, self.ty) >> (b.bits as u32).min(64)) as u64,
+            Convert(to) if both.is_number() => extend(whole(a), to),
+            Compare(results) if both.is_number() && !matches!(self.ty, Type::Float(_)) => {
+                outcome(results, integer(a.bits, self.ty).cmp(&integer(b.bits, self.ty)))
             }
-            _ => return self.apply_slowly(ty, a, b, operand(2)),
+            _ => return self.rare_result(values),
         };
         Value { bits, ..both }
     }
 
     #[inline(never)]
-    fn apply_slowly(self, ty: Type, a: Value, b: Value, c: Value) -> Value {
-        if self == Select {
+    fn rare_result(&self, values: &[Value]) -> Value {
+        let [a, b, c] = self.from.map(|slot| values[slot as usize]);
+        if self.operation == Select {
             let chosen = c.truth().map_or_else(|| a.or(b), |truth| if truth { a } else { b });
             Value { tag: chosen.tag | c.tag & MASKED, ..chosen }
         } else if a.is_number() && b.is_number() && c.is_number() {
-            self.apply_to_numbers(ty, a, b, c).unwrap_or(Value::UNKNOWN)
+            self.operation.apply_to_numbers(self.ty, a, b, c).unwrap_or(Value::UNKNOWN)
         } else {
-            self.apply_to_others(ty, a, b)
+            self.operation.apply_to_others(self.ty, a, b)
         }
     }
 
+    /// Writes the result, and returns the first two operands.
+    #[inline(always)]
+    pub fn run(&self, values: &mut [Value]) -> [Value; 2] {
+        let operands = [values[self.from[0] as usize], values[self.from[1] as usize]];
+        values[self.to as usize] = self.result(values);
+        operands
+    }
+}
+
+impl Operation {
     /// For operands that are pointers or unknown.
     fn apply_to_others(self, ty: Type, a: Value, b: Value) -> Value {
         let masked = |bits| Value { bits, tag: MASKED };

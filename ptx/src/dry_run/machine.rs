@@ -50,6 +50,15 @@ struct Turning {
     is_last: bool,
 }
 
+/// Why a path is followed no further for now.
+enum Outcome {
+    Ended,
+    At(u32),
+    /// It is at a branch on an unknown value, with these two places to go.
+    Either([u32; 2]),
+    Dropped,
+}
+
 pub struct Machine<'a> {
     pub program: &'a Program,
     pub record: Record,
@@ -62,6 +71,9 @@ pub struct Machine<'a> {
     /// What every thread starts with.
     start: Vec<Value>,
     ids: Ids,
+    /// What `steps` and the number of marks may grow to in this thread.
+    max_steps: u64,
+    max_marks: usize,
     probe: Option<Probe>,
     path: Path,
     /// The one that is furthest behind is last.
@@ -96,6 +108,8 @@ impl<'a> Machine<'a> {
             is_cut_short: false,
             start,
             ids: [0; 6],
+            max_steps: 0,
+            max_marks: 0,
             probe: None,
             path: Path::default(),
             waiting: Vec::new(),
@@ -117,91 +131,72 @@ impl<'a> Machine<'a> {
     /// Whether the thread has ended within its steps.
     pub fn run(&mut self, ids: Ids, max_steps: u64) -> bool {
         self.begin(ids);
-        let (program, max_steps, max_marks) =
-            (self.program, self.steps + max_steps, self.marks.len() + MAX_MARKS);
-        let mut place = 0;
-        loop {
+        (self.max_steps, self.max_marks) = (self.steps + max_steps, self.marks.len() + MAX_MARKS);
+        let mut next = Some(0);
+        while let Some(place) = next.filter(|_| self.steps <= self.max_steps) {
             let meet = self.waiting.last().map_or(u32::MAX, |it| it.place);
-            place = self.run_plain(place, meet, self.marks.len() < max_marks);
-            let next = match program.ops[place as usize] {
-                _ if place == meet => {
-                    self.merge();
-                    continue;
-                }
-                // If this path is the real one, the launch fails anyway. So only the other paths are judged.
-                Op::Visit { site, .. }
-                    if !self.waiting.is_empty() && program.sites[site as usize].kind == SiteKind::Trap =>
-                {
-                    None
-                }
-                Op::Visit { site, address, bytes } => {
-                    self.visit(site, self.path.values[address as usize], self.path.values[bytes as usize]);
-                    Some(place + 1)
-                }
-                Op::Branch { test, to } => Some(match self.path.values[test as usize].truth() {
-                    Some(truth) => to[usize::from(truth)],
-                    None => self.split(to),
-                }),
-                Op::Enter(index) => {
-                    let wait = if self.probe.is_some() { PROBED_TURNS } else { 0 };
-                    self.loops[index as usize] = Turning { since: self.steps, wait, is_last: false };
-                    Some(place + 1)
-                }
-                Op::Repeat(index) => self.repeat(index, place, self.marks.len() < max_marks),
-                Op::End | Op::Compute(_) => return true,
-            };
-            let next = match next {
-                _ if self.steps > max_steps => None,
-                Some(next) if self.waiting.last().is_none_or(|it| next <= it.place) => Some(next),
-                _ => self.switch(next),
-            };
-            let Some(next) = next else {
-                self.is_cut_short |= self.probe.is_none();
-                return false;
-            };
-            place = next;
+            if place == meet {
+                self.merge();
+            } else if place > meet {
+                next = self.switch(Some(place));
+            } else {
+                let mut values = std::mem::take(&mut self.path.values);
+                let outcome = self.follow(&mut values, place, meet);
+                self.path.values = values;
+                next = match outcome {
+                    Outcome::Ended => return true,
+                    Outcome::At(place) => Some(place),
+                    Outcome::Either(places) => Some(self.split(places)),
+                    Outcome::Dropped => self.switch(None),
+                };
+            }
         }
+        self.is_cut_short |= self.probe.is_none();
+        false
     }
 
-    /// Runs arithmetic and known branches, and passes the visits that would show nothing new. It returns the place of the
-    /// first other operation, or else `meet`. Most of the time of a dry run is spent here.
+    /// Follows one path while it is behind `meet` and has steps left. Most of the time of a dry run is spent here.
     #[inline(never)]
-    fn run_plain(&mut self, mut place: u32, meet: u32, takes_marks: bool) -> u32 {
-        let (values, program) = (&mut self.path.values[..], self.program);
+    fn follow(&mut self, values: &mut [Value], mut place: u32, meet: u32) -> Outcome {
+        let program = self.program;
         let ops = &program.ops[..program.ops.len().min(meet as usize)];
-        let areas = if self.probe.is_some() { &[][..] } else { &self.record.areas };
-        // Operations that are jumped over are no steps.
-        let mut from = place;
         while let Some(op) = ops.get(place as usize) {
+            self.steps += 1;
+            place += 1;
             match *op {
                 Op::Compute(ref op) => {
                     let result = op.result(values);
-                    if op.role != Role::None && takes_marks {
+                    if op.role != Role::None && self.marks.len() < self.max_marks {
                         mark(&mut self.marks, place, op, values, result);
                     }
                     values[op.to as usize] = result;
                 }
-                Op::Visit { site, address, .. } => {
-                    let address = values[address as usize];
-                    if !areas
-                        .get(address.region())
-                        .is_some_and(|it| it.covers(&program.sites[site as usize], address))
-                    {
-                        break;
+                Op::Visit { site: index, address, bytes } => {
+                    let (site, address) = (&program.sites[index as usize], values[address as usize]);
+                    if self.probe.is_none() && self.record.areas[address.region()].covers(site, address) {
+                        continue;
+                    } else if site.kind == SiteKind::Trap && !self.waiting.is_empty() {
+                        // If this path is the real one, the launch fails anyway. So only the other paths are judged.
+                        return Outcome::Dropped;
                     }
+                    self.visit(index, address, values[bytes as usize]);
                 }
-                Op::Branch { test, to } => {
-                    match values[test as usize].truth().map(|truth| to[usize::from(truth)]) {
-                        Some(next) if next <= meet => (from, place) = (from + next - 1 - place, next - 1),
-                        _ => break,
-                    }
+                Op::Branch { test, to } => match values[test as usize].truth() {
+                    Some(truth) => place = to[usize::from(truth)],
+                    None => return Outcome::Either(to),
+                },
+                Op::Enter(index) => {
+                    let wait = if self.probe.is_some() { PROBED_TURNS } else { 0 };
+                    self.loops[index as usize] = Turning { since: self.steps, wait, is_last: false };
                 }
-                _ => break,
+                // The paths that have left the loop stand for this one too.
+                Op::Repeat(index) if self.loops[index as usize].is_last => return Outcome::Dropped,
+                Op::Repeat(_) if self.steps > self.max_steps => break,
+                Op::Repeat(index) => place = self.repeat(values, index, place),
+                Op::End => return Outcome::Ended,
             }
-            place += 1;
         }
-        self.steps += u64::from(place - from) + 1;
-        place
+        Outcome::At(place)
     }
 
     fn begin(&mut self, ids: Ids) {
@@ -219,6 +214,7 @@ impl<'a> Machine<'a> {
         }
     }
 
+    #[inline(never)]
     fn visit(&mut self, site: u32, address: Value, bytes: Value) {
         let touch = self.record.locate(self.program, site, address, bytes);
         if let Some(probe) =
@@ -297,27 +293,31 @@ impl<'a> Machine<'a> {
         }
     }
 
-    /// The start of the next turn, or `None` if the paths that have left the loop stand for this one too.
-    fn repeat(&mut self, index: u32, place: u32, takes_marks: bool) -> Option<u32> {
+    /// Returns the start of the next turn.
+    #[inline(never)]
+    fn repeat(&mut self, values: &mut [Value], index: u32, place: u32) -> u32 {
         let (this, turning) = (&self.program.loops[index as usize], &mut self.loops[index as usize]);
-        if turning.is_last {
-            return None;
-        } else if self.waiting.iter().any(|it| it.since > turning.since) {
+        if self.waiting.iter().any(|it| it.since > turning.since) {
             // Some path has left, so the number of turns is unknown.
             turning.is_last = true;
             self.steps += this.written.len() as u64;
-            this.written.iter().for_each(|&slot| self.path.values[slot as usize] = Value::UNKNOWN);
+            this.written.iter().for_each(|&slot| values[slot as usize] = Value::UNKNOWN);
         } else if let (Some(skip), 0) = (&this.skip, turning.wait) {
             self.steps += (3 * skip.control.len() + skip.forgotten.len() / 8) as u64;
-            let (turns, is_skipped) = self.skipper.skip(skip, &mut self.path.values);
+            let (turns, is_skipped) = self.skipper.skip(skip, values);
             turning.wait = if is_skipped { 0 } else { turns };
             // Threads that take more turns than their neighbours reach further.
             let (role, value) = (Role::Wrap { operand: 0 }, turns as i64);
-            self.marks.extend(takes_marks.then_some(Mark { place, role, value, floor: value }));
+            self.marks.extend((self.marks.len() < self.max_marks).then_some(Mark {
+                place,
+                role,
+                value,
+                floor: value,
+            }));
         } else {
             turning.wait = turning.wait.saturating_sub(1);
         }
-        Some(this.start + 1)
+        this.start + 1
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::compute::{Operation, float};
 use super::program::{Compute, Role};
-use super::value::Value;
+use super::value::{Value, integer};
 use crate::syntax::Type;
 
 /// One test or remainder, in one thread. Two threads with the same `floor` went the same way there.
@@ -35,7 +35,9 @@ pub fn mark(marks: &mut Vec<Mark>, place: u32, op: &Compute, values: &[Value], r
         (_, Operation::Compare(results)) => {
             let value = match ty {
                 Type::Float(_) => ((float(a.bits, ty)? - float(b.bits, ty)?) * 1e6) as i64,
-                _ => (a.integer(ty) - b.integer(ty)).clamp(i64::MIN.into(), i64::MAX.into()) as i64,
+                _ => {
+                    (integer(a.bits, ty) - integer(b.bits, ty)).clamp(i64::MIN.into(), i64::MAX.into()) as i64
+                }
             };
             let (below, at, above) = (results & 1, results >> 1 & 1, results >> 2);
             (

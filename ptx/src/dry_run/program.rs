@@ -1,12 +1,9 @@
 //! A kernel in the form that the dry run runs: a few simple operations on numbered slots, with every call inlined.
 
-use super::compute::Operation;
+pub use super::compute::{Compute, Role, Slot};
 use super::fault::Memory;
 use super::value::{Region, Value};
-use crate::syntax::{Space, Type};
-
-/// The index of a register, a constant or an input among a thread's values.
-pub type Slot = u32;
+use crate::syntax::Space;
 
 /// The first twelve slots hold the axes of `threadIdx`, `blockIdx`, `blockDim` and `gridDim`. These follow.
 pub const LANE: Slot = 12;
@@ -37,33 +34,6 @@ pub enum Op {
     /// Stands at the end of a loop, and is the only way back to its start.
     Repeat(u32),
     End,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Compute {
-    pub operation: Operation,
-    /// The type of the operands.
-    pub ty: Type,
-    pub to: Slot,
-    pub from: [Slot; 3],
-    pub role: Role,
-}
-
-/// What an operation on a thread's index tells the search for threads to run.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
-    None,
-    /// A comparison. Each field has a bit for each coordinate.
-    Test {
-        /// Those that it takes a remainder of, so that it flips again and again.
-        periodic: u8,
-        /// Those that it tests against a bound on the work, in the sense of `left_out`.
-        bounds: u8,
-    },
-    /// It takes a remainder of this operand.
-    Wrap {
-        operand: u8,
-    },
 }
 
 /// An instruction that can go wrong.
@@ -169,20 +139,5 @@ impl Op {
             Op::Branch { test, .. } => vec![test],
             _ => Vec::new(),
         }
-    }
-}
-
-impl Compute {
-    #[inline(always)]
-    pub fn result(&self, values: &[Value]) -> Value {
-        self.operation.apply(self.ty, |at| values[self.from[at] as usize])
-    }
-
-    /// Writes the result, and returns the first two operands.
-    #[inline(always)]
-    pub fn run(&self, values: &mut [Value]) -> [Value; 2] {
-        let operands = [values[self.from[0] as usize], values[self.from[1] as usize]];
-        values[self.to as usize] = self.result(values);
-        operands
     }
 }

@@ -73,15 +73,22 @@ impl Value {
     pub fn integer(self, ty: Type) -> i128 {
         match ty {
             _ if self.tag & SHARED != 0 => (self.bits as i32).into(),
-            Type::Unsigned(_) | Type::Predicate if self.region() == 0 => extend(self.bits, ty).into(),
+            _ if self.region() == 0 => integer(self.bits, ty),
             _ => (extend(self.bits, ty) as i64).into(),
         }
     }
 }
 
+/// The integer that these bits are in this type. It has no branch, which is faster than a `match`.
+#[inline]
+pub fn integer(bits: u64, ty: Type) -> i128 {
+    let spare = 64 - ty.bits();
+    let sign = u64::from(matches!(ty, Type::Signed(_))) << 63 >> spare;
+    i128::from((bits << spare >> spare) ^ sign) - i128::from(sign)
+}
+
 /// Fills the bits above the type with its sign, or with zeros.
 #[inline]
 pub fn extend(bits: u64, ty: Type) -> u64 {
-    let spare = 64 - ty.bits();
-    if let Type::Signed(_) = ty { ((bits << spare) as i64 >> spare) as u64 } else { bits << spare >> spare }
+    integer(bits, ty) as u64
 }
