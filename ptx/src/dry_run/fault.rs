@@ -102,6 +102,15 @@ impl Fault {
     pub fn name_arguments(&mut self, names: &[&str]) {
         self.access.iter_mut().for_each(|access| access.memory.name_arguments(names));
     }
+
+    /// For a thread that is not launched: the size that it lies past.
+    fn short_axis(&self) -> String {
+        let ids = [self.thread, self.block].concat();
+        let at = (0..6).find(|&at| ids[at] >= self.sizes[at]).unwrap_or_default();
+        let (whole, part) = if at < 3 { ("a block", "thread") } else { ("the grid", "block") };
+        let (size, axis) = (self.sizes[at], ["x", "y", "z"][at % 3]);
+        format!("{whole} has {size} {part}{} on {axis}", if size == 1 { "" } else { "s" })
+    }
 }
 
 impl Display for Memory {
@@ -124,60 +133,40 @@ impl Display for Memory {
 impl Display for Fault {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let Fault { kernel, thread, block, sizes, .. } = self;
-        // As many axes as the launch or the thread uses.
-        let tuple = |values: &[u32], ids: &[u32; 3], sizes: &[u32]| match (0..3)
-            .rfind(|&at| ids[at] > 0 || sizes[at] > 1)
-        {
-            None | Some(0) => values[0].to_string(),
-            Some(last) => {
-                format!("({})", Vec::from_iter(values[..=last].iter().map(u32::to_string)).join(", "))
+        let who = format!("thread {} of block {}", point(thread, sizes), point(block, &sizes[3..]));
+        let (what, note) = match &self.access {
+            None => ("fail an assertion or reach a `trap`".into(), "does so".into()),
+            Some(Access { memory, bytes, .. }) if self.kind == FaultKind::WorkLeftOut => (
+                format!("leave work out: {}, and the work goes further", self.short_axis()),
+                format!("is not launched, and would write bytes {bytes:?} of {memory}"),
+            ),
+            Some(Access { memory, bytes, is_write }) => {
+                let (verb, len) =
+                    (if *is_write { "write" } else { "read" }, memory.bytes().unwrap_or_default());
+                let place = match memory {
+                    _ if self.kind == FaultKind::MisalignedAccess => {
+                        format!("{memory} at a misaligned address")
+                    }
+                    Memory::Argument { .. } if len == 0 => {
+                        format!("through {memory}, which is null or empty")
+                    }
+                    _ if bytes.start < 0 => format!("before the start of {memory}, which has {len} bytes"),
+                    _ => format!("past the end of {memory}, which has {len} bytes"),
+                };
+                (format!("{verb} {place}"), format!("{verb}s bytes {bytes:?}"))
             }
         };
-        let who =
-            format!("thread {} of block {}", tuple(thread, thread, sizes), tuple(block, block, &sizes[3..]));
-        if let Some(Access { memory, bytes, is_write }) = &self.access {
-            let (verb, len) = (if *is_write { "write" } else { "read" }, memory.bytes().unwrap_or_default());
-            write!(f, "`{kernel}` would ")?;
-            match self.kind {
-                FaultKind::WorkLeftOut => {
-                    let (axis, has) = match (0..3).find(|&at| block[at] >= sizes[3 + at]) {
-                        Some(axis) => (axis, format!("the grid has {} blocks", sizes[3 + axis])),
-                        None => {
-                            let axis = (0..3).find(|&at| thread[at] >= sizes[at]).unwrap_or_default();
-                            (axis, format!("a block has {} threads", sizes[axis]))
-                        }
-                    };
-                    let has = if has.contains(" 1 ") { has.trim_end_matches('s') } else { &has };
-                    write!(
-                        f,
-                        "leave work out: {has} on {}, and the work goes further",
-                        ["x", "y", "z"][axis]
-                    )?;
-                    write!(
-                        f,
-                        "\n  = note: {who} is not launched, and would write bytes {bytes:?} of {memory}"
-                    )?;
-                }
-                kind => {
-                    match memory {
-                        _ if kind == FaultKind::MisalignedAccess => {
-                            write!(f, "{verb} {memory} at a misaligned address")
-                        }
-                        Memory::Argument { .. } if len == 0 => {
-                            write!(f, "{verb} through {memory}, which is null or empty")
-                        }
-                        _ if bytes.start < 0 => {
-                            write!(f, "{verb} before the start of {memory}, which has {len} bytes")
-                        }
-                        _ => write!(f, "{verb} past the end of {memory}, which has {len} bytes"),
-                    }?;
-                    write!(f, "\n  = note: {who} {verb}s bytes {bytes:?}")?;
-                }
-            }
-        } else {
-            write!(f, "`{kernel}` would fail an assertion or reach a `trap`\n  = note: {who} does so")?;
-        }
+        write!(f, "`{kernel}` would {what}\n  = note: {who} {note}")?;
         self.source.iter().try_for_each(|(file, line)| write!(f, ", at {file}:{line}"))
+    }
+}
+
+/// An index, with as many axes as it or the launch uses.
+fn point(&[x, y, z]: &[u32; 3], sizes: &[u32]) -> String {
+    match (y > 0 || sizes[1] > 1, z > 0 || sizes[2] > 1) {
+        (_, true) => format!("({x}, {y}, {z})"),
+        (true, _) => format!("({x}, {y})"),
+        _ => x.to_string(),
     }
 }
 

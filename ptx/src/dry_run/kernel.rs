@@ -6,13 +6,13 @@ use super::launch::{Given, Held, Launch};
 use super::left_out::left_out;
 use super::limits::{SharedLimits, shared_limits};
 use super::machine::Machine;
-use super::program::{Ids, Op, Program, Role, SiteKind};
+use super::program::{Ids, Program, Site, SiteKind};
 use super::record::{DOUBTS, Witness};
 use super::report::{Doubt, Reach, Report};
 use super::search::search;
-use super::value::{ELSEWHERE, Region};
+use super::value::Region;
 use crate::syntax::{Error, Module};
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap};
 use std::fmt;
 use std::sync::{Mutex, PoisonError};
 
@@ -25,11 +25,9 @@ const ALL_THREADS_STEPS: u64 = 10_000_000;
 pub struct Kernel {
     name: String,
     program: Program,
-    /// A bit for each coordinate that is tested against a bound on the work.
-    bounded: u8,
     files: HashMap<u32, String>,
     /// The launches that have passed, and room to read the next one into.
-    cache: Mutex<(HashSet<Given>, Given)>,
+    cache: Mutex<(BTreeSet<Given>, Given)>,
 }
 
 impl Kernel {
@@ -44,21 +42,9 @@ impl Kernel {
             return Err(Error("its grid counts clusters, which is not modelled".into()));
         }
         let program = build(module, function)?;
-        let bounds = program
-            .ops
-            .iter()
-            .filter_map(Op::compute)
-            .map(|op| if let Role::Test { bounds, .. } = op.role { bounds } else { 0 });
-        let numbers = HashSet::<u32>::from_iter(program.sites.iter().filter_map(|site| Some(site.line?.0)));
-        let files =
-            numbers.into_iter().filter_map(|number| Some((number, module.file(number)?.into()))).collect();
-        Ok(Kernel {
-            name: name.into(),
-            bounded: bounds.fold(0, |all, it| all | it),
-            program,
-            files,
-            cache: Mutex::default(),
-        })
+        let file = |site: &Site| site.line.and_then(|(file, _)| Some((file, module.file(file)?.into())));
+        let files = program.sites.iter().filter_map(file).collect();
+        Ok(Kernel { name: name.into(), program, files, cache: Mutex::default() })
     }
 
     /// Runs a few threads of the launch, unless the same launch has passed before.
@@ -120,63 +106,45 @@ impl Kernel {
         given: &Given,
         choose: impl FnOnce(&mut Machine<'_>, Ids) -> u64,
     ) -> (Machine<'_>, u64, Option<Fault>) {
-        let (mut machine, sizes) = (Machine::new(&self.program, Some(given)), given.sizes());
+        let (mut machine, sizes) = (Machine::new(&self.program, Some(given)), given.sizes);
         if sizes.contains(&0) {
             return (machine, 0, None);
         }
         let threads = choose(&mut machine, sizes);
         let outside = |region: Region| {
             let area = &machine.record.areas[region];
-            let (kind, bytes) = match (area.held, &self.program.memories[region].0) {
-                (_, &Memory::Shared { bytes, is_dynamic, .. }) => (
-                    FaultKind::SharedOutOfBounds,
-                    if is_dynamic { given.shared_bytes().into() } else { bytes },
-                ),
-                (held, _) => (FaultKind::OutOfBounds, held?.bytes()?),
-            };
-            Some((kind, area.outside(bytes)?))
+            let is_shared = matches!(self.program.memories[region].0, Memory::Shared { .. });
+            let kind = if is_shared { FaultKind::SharedOutOfBounds } else { FaultKind::OutOfBounds };
+            Some((kind, area.outside()?))
         };
         let arguments = self.program.inputs.iter().map(|input| input.region);
-        let mut found = arguments.chain(0..self.program.memories.len()).find_map(outside);
-        if let (None, Some(witness)) = (found, machine.record.first_fault) {
-            let is_trap = witness.0.region == ELSEWHERE;
-            found = Some((if is_trap { FaultKind::Assertion } else { FaultKind::MisalignedAccess }, witness));
-        } else if found.is_none() && self.bounded != 0 && !given.is_partial() {
-            found =
-                left_out(&mut machine, sizes, self.bounded).map(|witness| (FaultKind::WorkLeftOut, witness));
+        let mut found =
+            arguments.chain(0..self.program.memories.len()).find_map(outside).or(machine.record.first_fault);
+        if found.is_none() && !given.is_partial {
+            found = left_out(&mut machine, sizes).map(|witness| (FaultKind::WorkLeftOut, witness));
         }
-        let fault = found.map(|(kind, witness)| self.fault(&machine, given, kind, witness));
+        let fault = found.map(|(kind, witness)| self.fault(&machine, sizes, kind, witness));
         (machine, threads, fault)
     }
 
-    fn fault(&self, machine: &Machine<'_>, given: &Given, kind: FaultKind, (touch, ids): Witness) -> Fault {
+    fn fault(&self, machine: &Machine<'_>, sizes: Ids, kind: FaultKind, (touch, ids): Witness) -> Fault {
         let (site, [x, y, z, block @ ..]) = (&self.program.sites[touch.site as usize], ids);
         let access = (kind != FaultKind::Assertion).then(|| Access {
-            memory: self.memory(machine, given, touch.region),
+            memory: self.memory(machine, touch.region),
             bytes: touch.start..touch.end,
             is_write: site.kind == SiteKind::Write,
         });
         let source = site.line.and_then(|(file, line)| Some((self.files.get(&file)?.clone(), line)));
-        Fault {
-            kernel: self.name.clone(),
-            kind,
-            thread: [x, y, z],
-            block,
-            access,
-            source,
-            sizes: given.sizes(),
-        }
+        Fault { kernel: self.name.clone(), kind, thread: [x, y, z], block, access, source, sizes }
     }
 
     /// A region, with its length in this launch.
-    fn memory(&self, machine: &Machine<'_>, given: &Given, region: Region) -> Memory {
-        let mut memory = self.program.memories[region].0.clone();
+    fn memory(&self, machine: &Machine<'_>, region: Region) -> Memory {
+        let (mut memory, len) = (self.program.memories[region].0.clone(), machine.record.areas[region].bytes);
         match &mut memory {
-            Memory::Argument { bytes, .. } => {
-                *bytes = machine.record.areas[region].held.and_then(Held::bytes)
-            }
-            Memory::Shared { bytes, is_dynamic: true, .. } => *bytes = given.shared_bytes().into(),
-            _ => {}
+            Memory::Argument { bytes, .. } => *bytes = len,
+            Memory::Shared { bytes, .. } => *bytes = len.unwrap_or_default(),
+            Memory::Unknown => {}
         }
         memory
     }
@@ -187,7 +155,7 @@ impl Kernel {
         let (machine, threads, fault) = self.run(&given, choose);
         let record = &machine.record;
         let reach = |region: Region| {
-            let (area, memory) = (&record.areas[region], self.memory(&machine, &given, region));
+            let (area, memory) = (&record.areas[region], self.memory(&machine, region));
             let bytes =
                 area.lowest.zip(area.highest).map(|((lowest, _), (highest, _))| lowest.start..highest.end);
             let doubts =

@@ -107,15 +107,18 @@ impl<T: AsRef<[Arg]>> Args for T {
     }
 }
 
-/// All that a run can read of a launch, as words that are quick to compare. So it is also the cache's key.
-///
-/// Three words have the axes of the grid and the block, and one has the rest of the config. Then each input has two: 0 if
-/// it is unknown; 1 and its bits; 256 plus a buffer's low address bits, and its length; or 512 plus a raw address's.
-#[derive(Clone, Default, PartialEq, Eq, Hash)]
-pub(super) struct Given(Vec<u64>);
+/// All that a run can read of a launch. So it is also the cache's key.
+#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Given {
+    /// How many values each coordinate takes.
+    pub sizes: Ids,
+    pub shared_bytes: u32,
+    pub is_partial: bool,
+    pub inputs: Vec<Held>,
+}
 
 /// What one of `Program::inputs` holds.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Held {
     Unknown,
     Number(u64),
@@ -126,24 +129,15 @@ pub(super) enum Held {
     },
 }
 
-impl Held {
-    /// The length of what it points to. A null pointer has 0.
-    pub fn bytes(self) -> Option<u64> {
-        if let Held::Pointer { bytes, .. } = self { bytes } else { (self == Held::Number(0)).then_some(0) }
-    }
-}
-
 impl Given {
+    /// It takes `self`, so that a launch that repeats allocates nothing.
     pub fn read(&mut self, program: &Program, launch: &Launch<'_>) {
-        let axes = launch
-            .block
-            .iter()
-            .zip(launch.grid)
-            .map(|(&block, grid)| u64::from(grid) << 32 | u64::from(block));
-        self.0.clear();
-        self.0.extend(axes.chain([u64::from(launch.is_partial) << 32 | u64::from(launch.shared_bytes)]));
+        let ([x, y, z], [columns, rows, planes]) = (launch.block, launch.grid);
+        self.sizes = [x, y, z, columns, rows, planes];
+        (self.shared_bytes, self.is_partial) = (launch.shared_bytes, launch.is_partial);
+        self.inputs.clear();
         for input in &program.inputs {
-            let pointer = |kind: u64, address: u64| kind * KNOWN_ALIGN + address % KNOWN_ALIGN;
+            let pointer = |address: u64, bytes| Held::Pointer { low_bits: address % KNOWN_ALIGN, bytes };
             let read = |at, len| launch.args.read(input.index, input.offset + at, len);
             let with_byte = |all: Arg, at: u32| match (all, read(at, 1)) {
                 (Arg::Number(bits), Arg::Number(byte)) => Arg::Number(bits | byte << (8 * at)),
@@ -153,39 +147,15 @@ impl Given {
                 u8::MAX => read(0, input.len),
                 used => (0..input.len).filter(|at| used >> at & 1 != 0).fold(Arg::Number(0), with_byte),
             };
-            self.0.extend(match arg {
-                Arg::Buffer { address: 0, .. } => [1, 0],
-                Arg::Buffer { address, bytes } if input.len == 8 => [pointer(1, address), bytes],
+            self.inputs.push(match arg {
+                Arg::Buffer { address: 0, .. } => Held::Number(0),
+                Arg::Buffer { address, bytes } if input.len == 8 => pointer(address, Some(bytes)),
                 Arg::Number(address) if input.is_base && ADDRESSES.contains(&address) => {
-                    [pointer(2, address), 0]
+                    pointer(address, None)
                 }
-                Arg::Number(bits) => [1, bits],
-                _ => [0, 0],
+                Arg::Number(bits) => Held::Number(bits),
+                _ => Held::Unknown,
             });
         }
-    }
-
-    /// How many values each coordinate takes.
-    pub fn sizes(&self) -> Ids {
-        [0, 1, 2, 3, 4, 5].map(|at| (self.0[at % 3] >> (at / 3 * 32)) as u32)
-    }
-
-    pub fn shared_bytes(&self) -> u32 {
-        self.0[3] as u32
-    }
-
-    pub fn is_partial(&self) -> bool {
-        self.0[3] >> 32 != 0
-    }
-
-    pub fn inputs(&self) -> impl Iterator<Item = Held> {
-        self.0[4..].chunks_exact(2).map(|words| match words[0] {
-            0 => Held::Unknown,
-            1 => Held::Number(words[1]),
-            kind => Held::Pointer {
-                low_bits: kind % KNOWN_ALIGN,
-                bytes: (kind / KNOWN_ALIGN == 1).then_some(words[1]),
-            },
-        })
     }
 }

@@ -18,9 +18,8 @@ use super::program::{Ids, Role};
 use super::record::{Touch, Witness};
 use super::search::THREAD_STEPS;
 
-/// `bounded` has a bit for each coordinate that some test holds against such a bound.
-pub fn left_out(machine: &mut Machine<'_>, sizes: Ids, bounded: u8) -> Option<Witness> {
-    let max_steps = machine.steps + 4 * THREAD_STEPS;
+pub fn left_out(machine: &mut Machine<'_>, sizes: Ids) -> Option<Witness> {
+    let (bounded, max_steps) = (machine.program.bounded, machine.steps + 4 * THREAD_STEPS);
     let is_first_idle =
         machine.record.areas.iter().all(|area| area.lowest.is_none_or(|(_, ids)| ids != [0; 6]));
     let mut prober = Prober { machine, sizes, max_steps };

@@ -72,7 +72,7 @@ pub(super) fn shared_limits(program: &Program) -> SharedLimits {
                 if *is_dynamic {
                     needed = area.highest.map_or(0, |(touch, _)| touch.end.max(0) as u32);
                     is_whole &= area.doubts & !UNKNOWN_BRANCH == 0 && area.possible_end <= needed.into();
-                } else if let (Some((touch, _)), None) = (area.outside(*bytes), &limits.overruns[axis]) {
+                } else if let (Some((touch, _)), None) = (area.outside(), &limits.overruns[axis]) {
                     let (array, array_bytes) = (name.clone(), *bytes);
                     limits.overruns[axis] =
                         Some(Overrun { thread, array, array_bytes, bytes: touch.start..touch.end });

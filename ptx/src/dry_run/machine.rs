@@ -89,9 +89,9 @@ impl<'a> Machine<'a> {
     pub fn new(program: &'a Program, given: Option<&Given>) -> Machine<'a> {
         let mut start = program.values.clone();
         if let Some(given) = given {
-            start[6..12].copy_from_slice(&given.sizes().map(|size| Value::number(size.into())));
-            start[SHARED_BYTES as usize] = Value::number(given.shared_bytes().into());
-            for (input, held) in program.inputs.iter().zip(given.inputs()) {
+            start[6..12].copy_from_slice(&given.sizes.map(|size| Value::number(size.into())));
+            start[SHARED_BYTES as usize] = Value::number(given.shared_bytes.into());
+            for (input, &held) in program.inputs.iter().zip(&given.inputs) {
                 start[input.slot as usize] = match held {
                     Held::Unknown => Value::UNKNOWN,
                     Held::Number(bits) => Value::number(bits),

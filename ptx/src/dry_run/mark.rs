@@ -40,16 +40,11 @@ pub fn mark(marks: &mut Vec<Mark>, place: u32, op: &Compute, values: &[Value], r
                 }
             };
             let (below, at, above) = (results & 1, results >> 1 & 1, results >> 2);
-            (
-                value,
-                if value > 0 && at != above {
-                    1
-                } else if value >= 0 && below != at {
-                    0
-                } else {
-                    i64::MIN
-                },
-            )
+            match value {
+                1.. if at != above => (value, 1),
+                0.. if below != at => (value, 0),
+                _ => (value, i64::MIN),
+            }
         }
         _ => return None,
     };

@@ -120,6 +120,8 @@ pub struct Program {
     pub loops: Vec<Loop>,
     /// A bit for each of the first twelve slots that the kernel reads anywhere.
     pub reads: u16,
+    /// A bit for each coordinate that is tested against a bound on the work, as in `Role::Test`.
+    pub bounded: u8,
 }
 
 impl Op {

@@ -1,5 +1,6 @@
 //! What the threads of one launch have touched so far.
 
+use super::fault::{FaultKind, Memory};
 use super::launch::{Given, Held};
 use super::program::{Ids, Program, Site, SiteKind};
 use super::report::Doubt;
@@ -51,6 +52,8 @@ pub struct Area {
     pub low_bits: u64,
     /// Its argument, if it is one.
     pub held: Option<Held>,
+    /// Its length, if that is known. A null pointer has 0.
+    pub bytes: Option<u64>,
     pub lowest: Option<Witness>,
     pub highest: Option<Witness>,
     /// The start and the length of the span between those two, in a pointer's bits.
@@ -70,8 +73,9 @@ impl Area {
         address.is_known() && is_aligned && bits.wrapping_sub(start).saturating_add(site.size.into()) <= len
     }
 
-    /// The furthest access outside it, if it has this length.
-    pub fn outside(&self, bytes: u64) -> Option<Witness> {
+    /// The furthest access outside it.
+    pub fn outside(&self) -> Option<Witness> {
+        let bytes = self.bytes?;
         let before = self.lowest.filter(|(touch, _)| touch.start < 0);
         before.or(self.highest.filter(|(touch, _)| touch.end as u64 > bytes))
     }
@@ -80,7 +84,7 @@ impl Area {
 pub struct Record {
     pub areas: Vec<Area>,
     /// The first trap or misaligned access.
-    pub first_fault: Option<Witness>,
+    pub first_fault: Option<(FaultKind, Witness)>,
     /// The site at which a thread was last given up.
     pub stop: Option<u32>,
     /// Whether a write that may be to shared memory has had a pointer of no known origin.
@@ -89,10 +93,19 @@ pub struct Record {
 
 impl Record {
     pub fn new(program: &Program, given: Option<&Given>) -> Record {
-        let mut areas = vec![Area::default(); program.memories.len()];
-        for (input, held) in program.inputs.iter().zip(given.into_iter().flat_map(Given::inputs)) {
-            let low_bits = if let Held::Pointer { low_bits, .. } = held { low_bits } else { 0 };
-            areas[input.region] = Area { low_bits, held: Some(held), ..Area::default() };
+        let area = |(memory, _): &(Memory, u32)| {
+            let is_dynamic = matches!(memory, Memory::Shared { is_dynamic: true, .. });
+            let bytes =
+                if is_dynamic { given.map(|given| given.shared_bytes.into()) } else { memory.bytes() };
+            Area { bytes, ..Area::default() }
+        };
+        let mut areas = Vec::from_iter(program.memories.iter().map(area));
+        for (input, &held) in program.inputs.iter().zip(given.map_or(&[][..], |given| &given.inputs)) {
+            let (low_bits, bytes) = match held {
+                Held::Pointer { low_bits, bytes } => (low_bits, bytes),
+                _ => (0, (held == Held::Number(0)).then_some(0)),
+            };
+            areas[input.region] = Area { low_bits, bytes, held: Some(held), ..Area::default() };
         }
         Record { areas, first_fault: None, stop: None, has_lost_write: false }
     }
@@ -165,7 +178,8 @@ impl Record {
         let align = site.size.max(1).min(program.memories[touch.region].1);
         let is_misaligned = (touch.start as u32).wrapping_add(area.low_bits as u32) & (align - 1) != 0;
         if is_misaligned || site.kind == SiteKind::Trap {
-            self.first_fault.get_or_insert((touch, *ids));
+            let kind = if is_misaligned { FaultKind::MisalignedAccess } else { FaultKind::Assertion };
+            self.first_fault.get_or_insert((kind, (touch, *ids)));
         }
         if touch.is_bounded && area.lowest.as_ref().is_none_or(|(lowest, _)| touch.start < lowest.start) {
             area.lowest = Some((touch, *ids));

@@ -81,16 +81,12 @@ impl Display for Report {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let list = |doubts: &[Doubt]| Vec::from_iter(doubts.iter().map(Doubt::to_string)).join(", ");
         let line = |Reach { memory, bytes, doubts }: &Reach| {
-            let reach =
-                bytes.as_ref().map_or("no known access".into(), |bytes| format!("reaches bytes {bytes:?}"));
-            let len = memory
-                .bytes()
-                .filter(|_| bytes.is_some())
-                .map(|len| format!(" of {len}"))
-                .unwrap_or_default();
-            let doubts =
-                if doubts.is_empty() { String::new() } else { format!("; not checked: {}", list(doubts)) };
-            format!("{memory}: {reach}{len}{doubts}")
+            let reach = match (bytes, memory.bytes()) {
+                (Some(bytes), Some(len)) => format!("{memory}: reaches bytes {bytes:?} of {len}"),
+                (Some(bytes), None) => format!("{memory}: reaches bytes {bytes:?}"),
+                (None, _) => format!("{memory}: no known access"),
+            };
+            if doubts.is_empty() { reach } else { format!("{reach}; not checked: {}", list(doubts)) }
         };
         let rest = (!self.doubts.is_empty()).then(|| format!("not checked: {}", list(&self.doubts)));
         f.write_str(&Vec::from_iter(self.reaches.iter().map(line).chain(rest)).join("\n"))

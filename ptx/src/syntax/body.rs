@@ -69,15 +69,8 @@ impl<'a> Body<'a> {
             parser.body.passed.push(passed);
         }
         parser.statements(Tokens(text))?;
-        let end = Instruction {
-            opcode: Opcode::Ret,
-            text: "ret",
-            guard: None,
-            operands: Vec::new(),
-            line: None,
-            used_bytes: None,
-        };
-        parser.body.instructions.push(end);
+        // Every path ends in a `ret`, and so a label can stand at the very end.
+        parser.statements(Tokens("ret; }"))?;
         let mut targets = 0;
         for (at, scope) in std::mem::take(&mut parser.branches) {
             let target = parser.body.instructions[at].operands.pop().and_then(|it| parser.target(&it, scope));

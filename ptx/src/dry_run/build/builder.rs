@@ -72,19 +72,10 @@ impl<'a> Builder<'a> {
     pub fn input(&mut self, index: usize, offset: u32, len: u32, used_bytes: u8) -> Slot {
         *self.inputs.entry((index, offset, len, used_bytes)).or_insert_with(|| {
             let Program { values, memories, inputs, .. } = &mut self.program;
-            let (slot, region) = (values.len() as Slot, memories.len());
+            let (slot, region, bit) = (values.len() as Slot, memories.len(), 1 << inputs.len().min(63));
             values.push(Value::UNKNOWN);
             memories.push((Memory::Argument { index, offset, name: None, bytes: None }, KNOWN_ALIGN as u32));
-            inputs.push(Input {
-                slot,
-                index,
-                offset,
-                len,
-                region,
-                bit: 1 << inputs.len().min(63),
-                is_base: false,
-                used_bytes,
-            });
+            inputs.push(Input { slot, index, offset, len, region, bit, is_base: false, used_bytes });
             slot
         })
     }
@@ -92,20 +83,16 @@ impl<'a> Builder<'a> {
     /// Adds an operation, and returns the new slot that has its result.
     pub fn compute(&mut self, operation: Operation, ty: Type, from: &[Slot]) -> Slot {
         let to = self.slots(1);
-        let from = [0, 1, 2].map(|at| from.get(at).copied().unwrap_or(ZERO));
-        self.program.ops.push(Op::Compute(Compute { operation, ty, to, from, role: Role::None }));
+        self.push(operation, ty, to, [0, 1, 2].map(|at| from.get(at).copied().unwrap_or(ZERO)));
         to
     }
 
     pub fn copy(&mut self, to: Slot, from: Slot) {
-        let (operation, ty) = (Operation::Mov, Type::Unsigned(64));
-        self.program.ops.push(Op::Compute(Compute {
-            operation,
-            ty,
-            to,
-            from: [from, ZERO, ZERO],
-            role: Role::None,
-        }));
+        self.push(Operation::Mov, Type::Unsigned(64), to, [from, ZERO, ZERO]);
+    }
+
+    fn push(&mut self, operation: Operation, ty: Type, to: Slot, from: [Slot; 3]) {
+        self.program.ops.push(Op::Compute(Compute { operation, ty, to, from, role: Role::None }));
     }
 
     /// Like `copy`, for a `from` that nothing else will read. If the last operation made it, that writes `to` instead.

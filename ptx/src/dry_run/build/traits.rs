@@ -62,33 +62,16 @@ impl Traits {
 
 /// Also drops the operands of each operation whose result can never be known.
 pub fn find(program: &mut Program) -> Result<Vec<Traits>, Error> {
-    let of_value = |(slot, value): (Slot, &Value)| match slot {
-        0..=LANE | SHARED_BYTES => {
-            let flags = if slot < 6 {
-                1 << slot
-            } else if slot == LANE {
-                0b111
-            } else {
-                SIZES
-            };
-            Traits {
-                flags: flags | KNOWABLE,
-                periodic: if slot == LANE { 0b111 } else { 0 },
-                low_bits: u8::MAX,
-                ..Traits::default()
-            }
-        }
-        _ => Traits {
-            flags: if value.region() != 0 {
-                POINTER | KNOWABLE
-            } else if value.is_known() {
-                KNOWABLE
-            } else {
-                0
-            },
-            low_bits: value.bits as u8 | (value.bits as u8).wrapping_neg(),
-            ..Traits::default()
-        },
+    let of_value = |(slot, value): (Slot, &Value)| {
+        let (flags, periodic, low_bits) = match slot {
+            0..6 => (KNOWABLE | 1 << slot, 0, u8::MAX),
+            LANE => (KNOWABLE | 0b111, 0b111, u8::MAX),
+            6..12 | SHARED_BYTES => (KNOWABLE | SIZES, 0, u8::MAX),
+            _ if value.region() != 0 => (KNOWABLE | POINTER, 0, 0),
+            _ if value.is_known() => (KNOWABLE, 0, value.bits as u8 | (value.bits as u8).wrapping_neg()),
+            _ => (0, 0, 0),
+        };
+        Traits { flags, periodic, low_bits, ..Traits::default() }
     };
     let mut traits = Vec::from_iter((0..).zip(&program.values).map(of_value));
     for input in &program.inputs {
@@ -149,8 +132,10 @@ fn of_result(op: &Compute, traits: &[Traits], program: &Program, finds_offsets: 
         _ => from.has(POINTER) || [a, b, c].iter().all(|it| it.has(KNOWABLE)),
     };
     let is_offset = match op.operation {
-        Add | Or if op.ty != Type::Predicate => all.has(IDS) && (a.is_of_arguments() || b.is_of_arguments()),
-        Float { opcode: Opcode::Add, .. } => all.has(IDS) && (a.is_of_arguments() || b.is_of_arguments()),
+        _ if op.ty == Type::Predicate => false,
+        Add | Or | Float { opcode: Opcode::Add, .. } => {
+            all.has(IDS) && (a.is_of_arguments() || b.is_of_arguments())
+        }
         Sub | Float { opcode: Opcode::Sub | Opcode::Neg, .. } => {
             b.is_of_arguments() || a.is_of_arguments() && b.has(IDS)
         }
@@ -163,7 +148,7 @@ fn of_result(op: &Compute, traits: &[Traits], program: &Program, finds_offsets: 
             }
         }
         // `n + !start` is `n - start - 1`.
-        Xor => op.ty != Type::Predicate && a.is_of_arguments(),
+        Xor => a.is_of_arguments(),
         _ => false,
     };
     let is_stepped =
@@ -209,27 +194,29 @@ pub fn assign_roles(program: &mut Program, traits: &[Traits]) {
             _ => {}
         }
     }
+    // The bit of an axis of `gridDim` is six above that of `blockIdx`.
+    let without_grid_dim = BLOCK_IDS & !(program.reads >> 6);
     // Rules 2, 3, 4 and 6 of `left_out`.
     let bounds = |index: Traits, bound: Traits| {
         let is_plain = bound.is_of_arguments() && !bound.has(SIZES) && !index.or(bound).has(OFFSET);
-        // The bit of an axis of `gridDim` is six above that of `blockIdx`.
-        let coordinates = if index.has(BLOCK_IDS) { BLOCK_IDS & !(program.reads >> 6) } else { IDS };
+        let coordinates = if index.has(BLOCK_IDS) { without_grid_dim } else { IDS };
         if is_plain && bound.inputs & ends_loops == 0 {
             (index.flags & coordinates) as u8 & !index.periodic
         } else {
             0
         }
     };
-    let role = |op: &Compute| match (op.operation, op.from.map(|slot| traits[slot as usize])) {
-        (Compare(results), [a, b, _]) if a.or(b).has(IDS) => {
-            let is_equality = matches!(results, 0b010 | 0b101);
-            Role::Test {
-                periodic: a.or(b).periodic,
-                bounds: if is_equality { 0 } else { bounds(a, b) | bounds(b, a) },
+    for at in 0..program.ops.len() {
+        let Op::Compute(op) = program.ops[at] else { continue };
+        let role = match (op.operation, op.from.map(|slot| traits[slot as usize])) {
+            (Compare(results), [a, b, _]) if a.or(b).has(IDS) => {
+                let is_equality = matches!(results, 0b010 | 0b101);
+                let bounds = if is_equality { 0 } else { bounds(a, b) | bounds(b, a) };
+                program.bounded |= bounds;
+                Role::Test { periodic: a.or(b).periodic, bounds }
             }
-        }
-        _ => wrapped(op, traits, program).map_or(Role::None, |operand| Role::Wrap { operand }),
-    };
-    let with_role = |op: &Op| op.compute().map_or(*op, |op| Op::Compute(Compute { role: role(op), ..*op }));
-    program.ops = program.ops.iter().map(with_role).collect();
+            _ => wrapped(&op, traits, program).map_or(Role::None, |operand| Role::Wrap { operand }),
+        };
+        program.ops[at] = Op::Compute(Compute { role, ..op });
+    }
 }
