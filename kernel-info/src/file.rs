@@ -30,8 +30,9 @@ impl KernelFile {
         for (unit, source) in sources.iter().enumerate() {
             let structs = Arc::<[_]>::from(if name.is_none() { lock.structs(source)? } else { Vec::new() });
             for (&cc, kernels) in source.ccs.iter().zip(lock.kernels(source, name)?) {
-                let mut image = Image::new(ImageKind::Lock, Some(cc), kernels);
-                (image.unit, image.source) = (unit, Some((source.path.clone(), structs.clone())));
+                let mut image = Image::new(ImageKind::Lock, Some(cc), || Ok(kernels));
+                (image.unit, image.source, image.structs) =
+                    (unit, Some(source.path.clone()), structs.clone());
                 images.push(image);
             }
         }

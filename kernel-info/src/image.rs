@@ -5,12 +5,10 @@ use crate::text::cc_name;
 use crate::{Error, Kernel};
 use launch_config_arch::Cc;
 use std::fmt;
-use std::sync::{Arc, OnceLock};
-#[cfg(feature = "compiled")]
-use {
-    crate::fatbin::{Entry, Payload},
-    crate::{cubin, ptx},
-};
+use std::panic::UnwindSafe;
+use std::sync::{Arc, LazyLock};
+
+type Kernels = Result<Vec<Kernel>, Error>;
 
 /// What an [`Image`] is made of.
 ///
@@ -50,36 +48,37 @@ pub struct Image {
     pub(crate) target: Option<Cc>,
     /// Which fatbin of the file holds it. The driver picks one image from each.
     pub(crate) unit: usize,
-    /// In a lock, the path of its source, and the structs of that.
-    pub(crate) source: Option<(String, Arc<[Struct]>)>,
-    /// In a fatbin, the bytes that `kernels` is read from.
-    #[cfg(feature = "compiled")]
-    payload: Option<Payload>,
-    kernels: OnceLock<Result<Vec<Kernel>, Error>>,
+    pub(crate) source: Option<String>,
+    pub(crate) structs: Arc<[Struct]>,
+    kernels: LazyLock<Kernels, Box<dyn FnOnce() -> Kernels + Send + UnwindSafe>>,
 }
 
 impl Image {
-    pub(crate) fn new(kind: ImageKind, target: Option<Cc>, kernels: Vec<Kernel>) -> Image {
+    /// `read` is called when the kernels are first asked for.
+    pub(crate) fn new(
+        kind: ImageKind,
+        target: Option<Cc>,
+        read: impl FnOnce() -> Kernels + Send + UnwindSafe + 'static,
+    ) -> Image {
         Image {
             kind,
             target,
             unit: 0,
             source: None,
-            #[cfg(feature = "compiled")]
-            payload: None,
-            kernels: Ok(kernels).into(),
+            structs: Arc::default(),
+            kernels: LazyLock::new(Box::new(read)),
         }
     }
 
     /// In a lock, what it was compiled from: a file, or a Rust string as `src/blur.rs::BLUR`.
     pub fn source(&self) -> Option<&str> {
-        self.source.as_ref().map(|(path, _)| path.as_str())
+        self.source.as_deref()
     }
 
     /// In a lock that is read whole, the structs of its source.
     #[doc(hidden)]
     pub fn structs(&self) -> &[Struct] {
-        self.source.as_ref().map_or(&[], |(_, structs)| structs)
+        &self.structs
     }
 
     /// What it is made of.
@@ -95,26 +94,7 @@ impl Image {
 
     /// Its kernels. The first call decompresses the image, which can have at most 2 GiB.
     pub fn kernels(&self) -> Result<&[Kernel], Error> {
-        #[cfg(feature = "compiled")]
-        if let Some(payload) = &self.payload {
-            self.kernels.get_or_init(|| match (self.kind, payload.decompress()?) {
-                (ImageKind::Cubin, bytes) => Ok(cubin::read(&bytes)?.1),
-                (_, bytes) => Ok(ptx::kernels_of(&ptx::parse_ptx(&bytes)?)?.1),
-            });
-        }
-        self.kernels.get().map_or(Ok(&[]), |read| read.as_deref().map_err(Error::clone))
-    }
-
-    /// Whether it has been decompressed.
-    #[doc(hidden)]
-    pub fn is_unpacked(&self) -> bool {
-        self.kernels.get().is_some()
-    }
-
-    #[cfg(feature = "compiled")]
-    pub(crate) fn packed(Entry { is_ptx, cc, unit, payload }: Entry) -> Image {
-        let kind = if is_ptx { ImageKind::Ptx } else { ImageKind::Cubin };
-        Image { kind, target: Some(cc), unit, source: None, payload: Some(payload), kernels: OnceLock::new() }
+        self.kernels.as_deref().map_err(Error::clone)
     }
 }
 

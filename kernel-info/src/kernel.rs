@@ -180,12 +180,6 @@ pub(crate) fn less_reserve(bytes: u32, cc: Cc) -> u32 {
     if cc.major() >= 9 { bytes.saturating_sub(1024) } else { bytes }
 }
 
-/// The threads that launch bounds of these axes allow.
-#[cfg(feature = "compiled")]
-pub(crate) fn threads_of(dims: [u32; 3]) -> u32 {
-    dims.into_iter().fold(1, u32::saturating_mul)
-}
-
 /// The last part of a C++ name. A symbol holds it in plain letters, which spares demangling most of them.
 pub(crate) fn own_name(name: &str) -> String {
     let name = name.replace("(anonymous namespace)::", "");

@@ -20,37 +20,20 @@
 
 #[allow(missing_docs)]
 mod assumptions;
-#[cfg(feature = "compiled")]
-mod bytes;
 #[allow(missing_docs)]
 mod c_type;
 #[allow(missing_docs)]
 mod cache;
 #[cfg(feature = "compiled")]
-mod cubin;
-#[cfg(feature = "prepare")]
 #[allow(missing_docs)]
-mod debug_info;
-#[cfg(feature = "prepare")]
-mod dwarf;
+mod compiled;
 mod error;
-#[cfg(feature = "compiled")]
-mod fatbin;
 mod file;
-#[cfg(feature = "compiled")]
-mod host;
 mod image;
 mod kernel;
 #[allow(missing_docs)]
 mod lock;
-#[cfg(feature = "compiled")]
-mod log;
 mod lookup;
-#[cfg(feature = "compiled")]
-mod open;
-#[cfg(feature = "compiled")]
-#[allow(missing_docs)]
-mod ptx;
 mod text;
 
 pub use error::Error;
@@ -60,13 +43,14 @@ pub use kernel::Kernel;
 
 /// What the macro and the command share about locks. None of this is public API.
 #[doc(hidden)]
-#[allow(missing_docs)]
 pub mod internal {
     pub use crate::assumptions::{Assumptions, BLOCK_USES, INDEX_TYPES, VARIABLES};
     pub use crate::c_type::{CType, MAX_DEPTH, Param, Struct};
     pub use crate::cache::{FileCache, stamp};
     #[cfg(feature = "prepare")]
-    pub use crate::debug_info::DebugInfo;
+    pub use crate::compiled::debug_info::DebugInfo;
+    #[cfg(feature = "compiled")]
+    pub use crate::compiled::ptx::{kernels_of, parse_ptx};
     pub use crate::lock::read::kept;
     pub use crate::lock::settings::{Compiler, Options, Ptx, Settings, TABLE, read_lints};
     pub use crate::lock::source::{END, HEADER, Skipped, Source, VERSION, hash_file, normal, strings_of};
@@ -74,7 +58,5 @@ pub mod internal {
         PACKAGE_DIR, Piece, RustString, kernel_names, read_strings, split_source,
     };
     pub use crate::lock::{FILE_NAME, Lock};
-    #[cfg(feature = "compiled")]
-    pub use crate::ptx::{kernels_of, parse_ptx};
     pub use crate::text::{cc_name, hash};
 }

@@ -27,13 +27,6 @@ pub struct Lock {
     sources: Vec<Source>,
 }
 
-#[cfg(feature = "compiled")]
-pub(crate) fn is_lock(text: &str) -> bool {
-    let first = text.lines().map(str::trim).find(|line| !line.is_empty() && !line.starts_with(['#', '<']));
-    text.starts_with(source::HEADER)
-        || (first.is_some_and(|line| line.starts_with("version")) && text.contains("\n[[source"))
-}
-
 impl Lock {
     pub fn open(path: &Path) -> Result<Lock, Error> {
         if path.metadata()?.len() > MAX_BYTES {

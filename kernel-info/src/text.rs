@@ -18,13 +18,6 @@ pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
     }
 }
 
-/// Whether it has more control characters than any text. Random bytes have about one in ten.
-#[cfg(feature = "compiled")]
-pub(crate) fn is_binary(text: &str) -> bool {
-    let is_odd = |c: &char| c.is_ascii_control() && !c.is_ascii_whitespace() && *c != '\x1b';
-    text.chars().filter(is_odd).count() > text.chars().count() / 32
-}
-
 /// XXH64, in hexadecimal.
 pub fn hash(bytes: &[u8]) -> String {
     format!("{:016x}", XxHash64::oneshot(0, bytes))

@@ -53,12 +53,6 @@ fn main() {
             path.metadata().unwrap().len() as f64 / 1e6,
             TARGETS.len()
         );
-        let file = KernelFile::open(&path).unwrap();
-        file.find("kernel0", Cc::new(8, 6)).unwrap();
-        println!(
-            "  read for cc 8.6: {:?}",
-            Vec::from_iter(file.images().iter().filter(|image| image.is_unpacked()).map(ToString::to_string))
-        );
 
         let read = |only: Option<Cc>| {
             let file = KernelFile::open(&path).unwrap();

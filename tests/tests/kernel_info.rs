@@ -130,12 +130,16 @@ fn bounds_clusters_and_parameters_are_those_of_the_source() {
 #[test]
 fn a_target_gets_the_code_that_the_driver_would_load_and_no_other_is_decompressed() {
     for (target, loaded) in [("8.6", "sm_86"), ("8.9", "sm_86"), ("9.0", "sm_90"), ("12.0", "compute_90")] {
-        let file = open("zstd.fatbin");
+        // Every other image is spoiled. Each is a zstd frame, which starts with these bytes.
+        let mut bytes = fs::read(fixture("zstd.fatbin")).unwrap();
+        let frames = (0..bytes.len()).filter(|&at| bytes[at..].starts_with(&[0x28, 0xb5, 0x2f, 0xfd]));
+        for (at, image) in Vec::from_iter(frames).into_iter().zip(open("zstd.fatbin").images()) {
+            bytes[at] ^= u8::from(image.to_string() != loaded);
+        }
+        let file = KernelFile::from_bytes(bytes).unwrap();
         file.find("saxpy", cc(target)).unwrap();
-        assert_eq!(
-            Vec::from_iter(file.images().iter().filter(|image| image.is_unpacked()).map(ToString::to_string)),
-            [loaded]
-        );
+        let readable = file.images().iter().filter(|image| image.kernels().is_ok());
+        assert_eq!(Vec::from_iter(readable.map(ToString::to_string)), [loaded]);
     }
     let expected = "the file has no code that loads on cc 8.0, only sm_86, compute_90, sm_90";
     assert_eq!(message(open("zstd.fatbin").find("saxpy", cc("8.0"))), expected);

@@ -3,15 +3,15 @@
 //! NVIDIA does not document the layout. The offsets here were found by comparing what nvcc writes with
 //! what cuobjdump lists.
 
-use crate::Error;
-use crate::bytes::{split, u16_at, u32_at, u64_at};
+use super::bytes::{split, u16_at, u32_at, u64_at};
+use super::{cubin, ptx};
+use crate::{Error, Image, ImageKind};
 use launch_config_arch::Cc;
 use launch_config_arch::check::Suffix;
 use ruzstd::decoding::StreamingDecoder;
 use std::borrow::Cow;
 use std::fmt;
 use std::io::Read;
-use std::ops::Range;
 use std::sync::Arc;
 
 const MAGIC: u32 = 0xba55_ed50;
@@ -30,17 +30,8 @@ pub(crate) fn is_fatbin(bytes: &[u8]) -> bool {
     u32_at(bytes, 0) == Some(MAGIC)
 }
 
-/// The code for one target.
-pub(crate) struct Entry {
-    pub(crate) is_ptx: bool,
-    pub(crate) cc: Cc,
-    /// Which of the file's fatbins holds it.
-    pub(crate) unit: usize,
-    pub(crate) payload: Payload,
-}
-
 /// The entries of all fatbins in `sections`, which are parts of `file`.
-pub(crate) fn entries(file: &Arc<Vec<u8>>, sections: &[&[u8]]) -> Result<Vec<Entry>, Error> {
+pub(crate) fn images(file: &Arc<Vec<u8>>, sections: &[&[u8]]) -> Result<Vec<Image>, Error> {
     let (mut found, mut unit) = (Vec::new(), 0);
     for mut rest in sections.iter().copied() {
         // A linker pads between fatbins.
@@ -67,13 +58,13 @@ fn container(bytes: &[u8]) -> Option<(&[u8], &[u8])> {
 }
 
 /// The entry at the start of `bytes`, and what follows it.
-fn entry<'a>(file: &Arc<Vec<u8>>, bytes: &'a [u8], unit: usize) -> Option<(Option<Entry>, &'a [u8])> {
+fn entry<'a>(file: &Arc<Vec<u8>>, bytes: &'a [u8], unit: usize) -> Option<(Option<Image>, &'a [u8])> {
     let (header, rest) =
         split(bytes, u32_at(bytes, 4)?.into()).filter(|(header, _)| header.len() >= MIN_ENTRY_HEADER)?;
     let (mut data, rest) = split(rest, u64_at(header, 8)?)?;
-    let is_ptx = match u16_at(header, 0)? {
-        1 => true,
-        2 => false,
+    let kind = match u16_at(header, 0)? {
+        1 => ImageKind::Ptx,
+        2 => ImageKind::Cubin,
         // Input for link-time optimisation, which the driver does not load by itself.
         _ => return Some((None, rest)),
     };
@@ -87,52 +78,33 @@ fn entry<'a>(file: &Arc<Vec<u8>>, bytes: &'a [u8], unit: usize) -> Option<(Optio
         _ => Suffix::Specific,
     };
     let start = data.as_ptr().addr().checked_sub(file.as_ptr().addr())?;
-    let (range, full_len) = (start..start + data.len(), u64_at(header, 56)?);
-    let payload = Payload { file: file.clone(), range, flags, full_len };
-    let cc = Cc::from_sm(u32_at(header, 28)?).with_suffix(suffix);
-    Some((Some(Entry { is_ptx, cc, unit, payload }), rest))
+    let (file, range, full_len) = (file.clone(), start..start + data.len(), u64_at(header, 56)?);
+    let read = move || match (kind, decompress(&file[range], flags, full_len)?) {
+        (ImageKind::Cubin, bytes) => Ok(cubin::read(&bytes)?.1),
+        (_, bytes) => Ok(ptx::kernels_of(&ptx::parse_ptx(&bytes)?)?.1),
+    };
+    let mut image = Image::new(kind, Some(Cc::from_sm(u32_at(header, 28)?).with_suffix(suffix)), read);
+    image.unit = unit;
+    Some((Some(image), rest))
 }
 
-/// The bytes of an entry, perhaps compressed.
-pub(crate) struct Payload {
-    file: Arc<Vec<u8>>,
-    range: Range<usize>,
-    flags: u64,
-    full_len: u64,
-}
-
-impl Payload {
-    pub(crate) fn decompress(&self) -> Result<Cow<'_, [u8]>, Error> {
-        let data =
-            self.file.get(self.range.clone()).ok_or_else(|| damaged("an entry lies outside the file"))?;
-        if self.flags & (LZ4 | ZSTD) == 0 {
-            return Ok(Cow::Borrowed(data));
-        }
-        if self.full_len > MAX_IMAGE_BYTES {
-            return Err(Error::TooLarge { what: "a decompressed image", limit: MAX_IMAGE_BYTES });
-        }
-        let mut bytes = Vec::new();
-        if self.flags & ZSTD != 0 {
-            // Memory grows with what is really there, not with what the header claims.
-            let decoder = StreamingDecoder::new(data).map_err(damaged)?;
-            decoder.take(self.full_len + 1).read_to_end(&mut bytes).map_err(damaged)?;
-        } else if self.full_len <= data.len() as u64 * MAX_LZ4_RATIO {
-            bytes = vec![0; self.full_len as usize];
-            let len = lz4_flex::block::decompress_into(data, &mut bytes).map_err(damaged)?;
-            bytes.truncate(len);
-        }
-        if bytes.len() as u64 == self.full_len {
-            Ok(Cow::Owned(bytes))
-        } else {
-            Err(damaged("an entry has another size than its header says"))
-        }
+fn decompress(data: &[u8], flags: u64, full_len: u64) -> Result<Cow<'_, [u8]>, Error> {
+    let mut bytes = Vec::new();
+    if flags & (LZ4 | ZSTD) == 0 {
+        return Ok(data.into());
+    } else if full_len > MAX_IMAGE_BYTES {
+        return Err(Error::TooLarge { what: "a decompressed image", limit: MAX_IMAGE_BYTES });
+    } else if flags & ZSTD != 0 {
+        // Memory grows with what is really there, not with what the header claims.
+        let decoder = StreamingDecoder::new(data).map_err(damaged)?;
+        decoder.take(full_len + 1).read_to_end(&mut bytes).map_err(damaged)?;
+    } else if full_len <= data.len() as u64 * MAX_LZ4_RATIO {
+        bytes = vec![0; full_len as usize];
+        let len = lz4_flex::block::decompress_into(data, &mut bytes).map_err(damaged)?;
+        bytes.truncate(len);
     }
-}
-
-impl fmt::Debug for Payload {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Payload").field("range", &self.range).finish_non_exhaustive()
-    }
+    let is_whole = bytes.len() as u64 == full_len;
+    is_whole.then(|| bytes.into()).ok_or_else(|| damaged("an entry has another size than its header says"))
 }
 
 fn damaged(detail: impl fmt::Display) -> Error {

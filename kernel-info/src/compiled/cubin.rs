@@ -2,8 +2,9 @@
 //!
 //! NVIDIA does not document the records. Their numbers are those that `cuobjdump -elf` names.
 
-use crate::bytes::{split, u16_at, u32_at};
-use crate::kernel::{less_reserve, threads_of};
+use super::bytes::{split, u16_at, u32_at};
+use super::ptx::threads_of;
+use crate::kernel::less_reserve;
 use crate::{Error, Kernel};
 use launch_config_arch::Cc;
 use launch_config_arch::check::{Compiled, Suffix};

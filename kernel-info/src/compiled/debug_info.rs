@@ -1,7 +1,7 @@
 //! The types of each kernel's parameters, from the DWARF in a cubin that was built with `-G`.
 
+use super::dwarf::{Entry, Tree};
 use crate::c_type::{CType, MAX_DEPTH, Param, Struct};
-use crate::dwarf::{Entry, Tree};
 use gimli::constants::*;
 use launch_config_arch::check::types::Kind;
 use std::collections::{BTreeMap, HashMap};

@@ -36,7 +36,8 @@ pub(crate) fn images(text: &str) -> Result<Vec<Image>, Error> {
     }
     log.open.values().next().map_or(Ok(()), |open| Err(unfinished(open)))?;
     let images = log.by_target.into_iter();
-    let images = images.map(|(cc, kernels)| Image::new(ImageKind::Log, cc, kernels.into_values().collect()));
+    let images =
+        images.map(|(cc, kernels)| Image::new(ImageKind::Log, cc, || Ok(kernels.into_values().collect())));
     Some(Vec::from_iter(images)).filter(|images| !images.is_empty()).ok_or(Error::Foreign)
 }
 
@@ -95,10 +96,11 @@ impl Log {
     /// It has the final figures of relocatable code.
     fn nvlink(&mut self, project: Option<u32>, line: &str) -> Result<(), Error> {
         let cc = line.split_once("(target: ").and_then(|(_, rest)| Cc::parse(rest.split(')').next()?));
+        let tool = Tool::Nvlink(project, cc);
         if let Some(name) = line.split(QUOTES).nth(1).filter(|_| line.contains("Function properties for ")) {
-            self.start(Tool::Nvlink(project, cc), name, cc)?;
-        } else if line.contains(" registers") {
-            self.finish(Tool::Nvlink(project, cc), figures(line, " stack")?);
+            self.start(tool, name, cc)?;
+        } else if line.contains(" registers") && self.open.contains_key(&tool) {
+            self.finish(tool, figures(line, " stack")?);
         }
         Ok(())
     }

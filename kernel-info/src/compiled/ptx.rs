@@ -1,6 +1,5 @@
 //! PTX: the declarations that bear on a launch.
 
-use crate::kernel::threads_of;
 use crate::{Error, Kernel, text};
 use launch_config_arch::Cc;
 use launch_config_arch::check::Compiled;
@@ -100,6 +99,11 @@ impl<'a> Mentions<'a> {
             used.into_iter().map(|index| &body.variables[index]).filter(|it| it.space == Space::Shared);
         Ok(Mentions { names, shared: shared.cloned().collect() })
     }
+}
+
+/// The threads that launch bounds of these axes allow.
+pub(super) fn threads_of(dims: [u32; 3]) -> u32 {
+    dims.into_iter().fold(1, u32::saturating_mul)
 }
 
 fn damaged(detail: impl Display) -> Error {
