@@ -1,15 +1,24 @@
 //! The types of each kernel's parameters, from the DWARF in a cubin that was built with `-G`.
 
-use super::dwarf::{Entry, Tree};
+// DWARF's own names for its constants.
+#![allow(non_upper_case_globals)]
+
+use super::dwarf::{self, Entry, Tree};
 use crate::c_type::{CType, MAX_DEPTH, Param, Struct};
 use gimli::constants::*;
 use launch_config_arch::check::types::Kind;
 use std::collections::{BTreeMap, HashMap};
 
 /// A struct that holds two of another doubles the fields, so there has to be an end.
-const MAX_FIELDS: usize = 4096;
+const MAX_FIELDS: u32 = 4096;
 
 const RECORDS: [DwTag; 3] = [DW_TAG_structure_type, DW_TAG_class_type, DW_TAG_union_type];
+const SMALL_FLOATS: [(&str, Kind); 4] = [
+    ("__half", Kind::F16),
+    ("__nv_bfloat16", Kind::Bf16),
+    ("__nv_fp8_e4m3", Kind::F8E4M3),
+    ("__nv_fp8_e5m2", Kind::F8E5M2),
+];
 
 #[derive(Debug, Default)]
 pub struct DebugInfo {
@@ -22,18 +31,13 @@ pub struct DebugInfo {
 impl DebugInfo {
     /// Never fails: what cannot be read is left out, and is then known by its size.
     pub fn read(cubin: &[u8]) -> DebugInfo {
-        let Some(tree) = Tree::read(cubin) else { return DebugInfo::default() };
-        let mut reader =
-            Reader { tree: &tree, types: HashMap::new(), names: HashMap::new(), structs: Vec::new() };
+        let tree = dwarf::read(cubin).unwrap_or_default();
+        let mut reader = Reader { tree: &tree, types: HashMap::new(), structs: Vec::new() };
         let mut kernels = BTreeMap::new();
-        for (symbol, function) in tree.kernels() {
-            let params = tree.children(function).filter(|child| child.tag == DW_TAG_formal_parameter);
-            let mut params = Vec::from_iter(params.map(|param| reader.param(param, 0)));
-            // A template's argument has lost its typedef, and a `long` there is most likely an `int64_t`.
-            if function.name.contains('<') {
-                params.iter_mut().for_each(|param| param.ty.replace_long(&CType::Number));
-            }
-            kernels.insert(symbol.into(), params);
+        for (symbol, function) in tree.values().filter_map(|entry| Some((entry.symbol.clone()?, entry))) {
+            let params = reader.children(function).filter(|child| child.tag == DW_TAG_formal_parameter);
+            let params = params.map(|param| reader.param(param, function, 0));
+            kernels.insert(symbol, params.collect());
         }
         DebugInfo { kernels, structs: reader.structs }
     }
@@ -47,74 +51,69 @@ struct Described {
     is_const: bool,
     /// As in [`CType::Pointer`].
     align: u32,
+    /// How deep it nests.
+    height: usize,
 }
 
 impl Described {
     fn new(ty: CType, spelled: &str) -> Described {
-        Described { ty, spelled: spelled.into(), is_const: false, align: 1 }
+        Described { ty, spelled: spelled.into(), is_const: false, align: 1, height: 0 }
     }
 }
 
 struct Reader<'a> {
     tree: &'a Tree,
-    /// By the offset of the entry, with how deep each nests.
-    types: HashMap<usize, (Described, usize)>,
-    /// The places in `structs` of those that the source gives one name.
-    names: HashMap<&'a str, Vec<usize>>,
+    /// By the offset of the entry.
+    types: HashMap<usize, Described>,
     structs: Vec<Struct>,
 }
 
 impl<'a> Reader<'a> {
-    fn param(&mut self, entry: &'a Entry, depth: usize) -> Param {
-        let (Described { ty, spelled, .. }, _) = self.type_of(entry, depth);
+    fn children(&self, entry: &'a Entry) -> impl Iterator<Item = &'a Entry> + use<'a> {
+        let tree = self.tree;
+        entry.children.iter().map(move |offset| &tree[offset])
+    }
+
+    /// A parameter or a field of `owner`.
+    fn param(&mut self, entry: &'a Entry, owner: &Entry, depth: usize) -> Param {
+        let Described { mut ty, spelled, .. } = self.type_of(entry, depth);
+        // A template's argument has lost its typedef, and a `long` there is most likely an `int64_t`.
+        if owner.name.contains('<') {
+            ty.replace_long(&CType::Number);
+        }
         Param { name: entry.name.clone(), spelled, ty }
     }
 
-    /// The type that an entry refers to, and how deep that nests.
-    fn type_of(&mut self, entry: &'a Entry, depth: usize) -> (Described, usize) {
-        let Some((offset, ty)) = self.tree.type_of(entry) else {
-            return (Described::new(CType::Void, "void"), 0);
+    /// The type that an entry refers to.
+    fn type_of(&mut self, entry: &'a Entry, depth: usize) -> Described {
+        let Some((&offset, ty)) = entry.ty.and_then(|offset| self.tree.get_key_value(&offset)) else {
+            return Described::new(CType::Void, "void");
         };
-        if let Some(known) = self.types.get(&offset) {
-            return known.clone();
+        if !self.types.contains_key(&offset) {
+            let by_size = Described::new(CType::Bytes(ty.size.unwrap_or(0).into()), &ty.name);
+            // A struct that points to itself finds this. Only a struct has a size before it is read.
+            self.types.extend(RECORDS.contains(&ty.tag).then(|| (offset, by_size.clone())));
+            let described = (depth < MAX_DEPTH).then(|| self.describe(ty, depth + 1)).flatten();
+            self.types.insert(offset, described.filter(|it| it.height < MAX_DEPTH).unwrap_or(by_size));
         }
-        let by_size = (Described::new(CType::Bytes(ty.size.unwrap_or(0).into()), &ty.name), 0);
-        // A struct that points to itself finds this. Only a struct has a size before it is read.
-        if RECORDS.contains(&ty.tag) {
-            self.types.insert(offset, by_size.clone());
-        }
-        let described =
-            Some(depth).filter(|&depth| depth < MAX_DEPTH).and_then(|depth| self.describe(ty, depth + 1));
-        let described = described.filter(|&(_, height)| height < MAX_DEPTH).unwrap_or(by_size);
-        self.types.insert(offset, described.clone());
-        described
+        self.types[&offset].clone()
     }
 
-    fn describe(&mut self, entry: &'a Entry, depth: usize) -> Option<(Described, usize)> {
-        let plain = |ty| Some((Described::new(ty, &entry.name), 0));
-        #[allow(non_upper_case_globals)]
-        match entry.tag {
-            DW_TAG_unspecified_type => return plain(CType::Void),
-            DW_TAG_base_type => {
-                let is_long = entry.name.split(' ').filter(|&word| word == "long").count() == 1;
-                return plain(match (kind_of(entry)?, entry.size?) {
-                    (kind @ (Kind::Signed | Kind::Unsigned), bytes @ (4 | 8)) if is_long => {
-                        CType::Long(kind, bytes)
-                    }
-                    (kind, bytes) => CType::number(kind, bytes),
-                });
-            }
-            DW_TAG_enumeration_type => return plain(CType::number(Kind::EitherSign, entry.size?)),
-            tag if RECORDS.contains(&tag) => {
-                let ty = self.record(entry, depth)?;
-                let align = vector_alignment(&entry.name, &ty);
-                return Some((Described { align, ..Described::new(ty, &entry.name) }, 0));
-            }
-            DW_TAG_subroutine_type => return Some((Described::new(CType::Void, "function"), 0)),
-            _ => {}
-        }
-        let (mut inner, mut height) = self.type_of(entry, depth);
-        #[allow(non_upper_case_globals)]
+    fn describe(&mut self, entry: &'a Entry, depth: usize) -> Option<Described> {
+        let ty = match entry.tag {
+            DW_TAG_unspecified_type => CType::Void,
+            DW_TAG_subroutine_type => return Some(Described::new(CType::Void, "function")),
+            DW_TAG_base_type => number(entry)?,
+            DW_TAG_enumeration_type => CType::number(Kind::EitherSign, entry.size?),
+            tag if RECORDS.contains(&tag) => self.record(entry, depth)?,
+            _ => return self.derived(entry, depth),
+        };
+        Some(Described { align: vector_alignment(&entry.name, &ty), ..Described::new(ty, &entry.name) })
+    }
+
+    /// A type that is made from another.
+    fn derived(&mut self, entry: &'a Entry, depth: usize) -> Option<Described> {
+        let mut inner = self.type_of(entry, depth);
         match entry.tag {
             DW_TAG_typedef => {
                 if has_one_size_everywhere(&entry.name) {
@@ -126,43 +125,37 @@ impl<'a> Reader<'a> {
             DW_TAG_const_type => (inner.is_const, inner.spelled) = (true, format!("const {}", inner.spelled)),
             DW_TAG_volatile_type | DW_TAG_restrict_type => {}
             DW_TAG_pointer_type | DW_TAG_reference_type | DW_TAG_rvalue_reference_type => {
-                let spelled = inner.spelled + if entry.tag == DW_TAG_pointer_type { "*" } else { "&" };
-                let Described { ty, is_const, align, .. } = inner;
-                inner = Described::new(CType::Pointer { is_const, to: ty.into(), align }, &spelled);
+                inner.spelled += if entry.tag == DW_TAG_pointer_type { "*" } else { "&" };
+                inner.ty =
+                    CType::Pointer { is_const: inner.is_const, to: inner.ty.into(), align: inner.align };
+                (inner.is_const, inner.align) = (false, 1);
             }
             DW_TAG_array_type => {
-                let lengths = Vec::from_iter(
-                    self.tree.children(entry).take(MAX_DEPTH).map(|range| range.count.unwrap_or(0)),
-                );
+                let lengths =
+                    Vec::from_iter(self.children(entry).take(MAX_DEPTH).map(|it| it.count.unwrap_or(0)));
                 inner.ty = lengths.iter().rfold(inner.ty, |element, &len| CType::Array(element.into(), len));
                 inner.spelled.extend(lengths.iter().map(|len| format!("[{len}]")));
-                (inner.align, height) = (1, height + lengths.len());
+                (inner.align, inner.height) = (1, inner.height + lengths.len());
             }
             _ => return None,
         }
-        Some((inner, height + 1))
+        Some(Described { height: inner.height + 1, ..inner })
     }
 
     /// A struct, a class or a union. The toolkit's small floats and vectors are structs too.
     fn record(&mut self, entry: &'a Entry, depth: usize) -> Option<CType> {
         let size = entry.size?;
-        let small_float = match entry.name.as_str() {
-            "__half" => Some(Kind::F16),
-            "__nv_bfloat16" => Some(Kind::Bf16),
-            "__nv_fp8_e4m3" => Some(Kind::F8E4M3),
-            "__nv_fp8_e5m2" => Some(Kind::F8E5M2),
-            _ => None,
-        };
-        if let Some(kind) = small_float {
+        if let Some(&(_, kind)) = SMALL_FLOATS.iter().find(|(name, _)| *name == entry.name) {
             return Some(CType::number(kind, size));
         }
-        let mut fields = Vec::new();
-        let is_a_list = self.add_fields(entry, 0, depth, &mut fields, &mut { MAX_FIELDS }).is_some();
+        let (members, mut fields) = (self.members(entry, 0, depth, &mut { MAX_FIELDS }), Vec::new());
+        fields
+            .extend(members.into_iter().flatten().map(|(at, member)| (at, self.param(member, entry, depth))));
         // The compiler records a size modulo 4 GiB, but offsets and lengths in full.
         let ends = fields.iter().map(|(offset, field)| offset.saturating_add(field.ty.size()));
         let lost = ends.max().unwrap_or(0).saturating_sub(size.into()).checked_next_multiple_of(1 << 32)?;
         let size = Some(lost + u64::from(size)).filter(|&size| size > 0 && size <= i64::MAX as u64)?;
-        if entry.tag == DW_TAG_union_type || !is_a_list {
+        if entry.tag == DW_TAG_union_type {
             fields.clear();
         }
         // With `[[no_unique_address]]`, an empty struct lies on top of another field and takes no bytes of its own.
@@ -173,9 +166,6 @@ impl<'a> Reader<'a> {
             };
             !(matches!(field.ty, CType::Struct(_, 1)) && self.is_empty(&field.ty) && all.iter().any(covers))
         });
-        if entry.name.contains('<') {
-            fields.iter_mut().for_each(|(_, field)| field.ty.replace_long(&CType::Number));
-        }
         vector(&entry.name, size, &fields)
             .or_else(|| Some(CType::Struct(self.name_for(&entry.name, size, fields), size)))
     }
@@ -185,57 +175,56 @@ impl<'a> Reader<'a> {
         self.structs.iter().any(|record| record.name == *name && record.fields.is_empty())
     }
 
-    /// Adds the fields of a struct and of its bases. `None` where a plain list cannot describe them.
-    fn add_fields(
-        &mut self,
+    /// The fields of a struct and of its bases, with their offsets. `None` where a plain list cannot describe them.
+    fn members(
+        &self,
         entry: &'a Entry,
         start: u64,
         depth: usize,
-        fields: &mut Vec<(u64, Param)>,
-        left: &mut usize,
-    ) -> Option<()> {
-        let tree = self.tree;
-        for member in tree
-            .children(entry)
-            .filter(|child| matches!(child.tag, tag if tag == DW_TAG_member || tag == DW_TAG_inheritance))
-        {
+        left: &mut u32,
+    ) -> Option<Vec<(u64, &'a Entry)>> {
+        let mut members = Vec::new();
+        for member in self.children(entry).filter(|it| matches!(it.tag, DW_TAG_member | DW_TAG_inheritance)) {
             *left = left.checked_sub(1).filter(|_| depth < MAX_DEPTH && !member.is_bit_field)?;
             // A static member has no offset.
             let Some(offset) = member.offset else { continue };
-            if member.tag == DW_TAG_inheritance {
-                let (_, base) = tree.type_of(member)?;
-                self.add_fields(base, start.checked_add(offset)?, depth + 1, fields, left)?;
-            } else {
-                fields.push((start.checked_add(offset)?, self.param(member, depth)));
+            let offset = start.checked_add(offset)?;
+            match member.tag {
+                DW_TAG_member => members.push((offset, member)),
+                _ => members.extend(self.members(self.tree.get(&member.ty?)?, offset, depth + 1, left)?),
             }
         }
-        Some(())
+        Some(members)
     }
 
     /// Debug information leaves out a struct's namespace, so two different ones can have one name.
-    fn name_for(&mut self, name: &'a str, size: u64, fields: Vec<(u64, Param)>) -> String {
-        let (structs, namesakes) = (&mut self.structs, self.names.entry(name).or_default());
-        let is_the_same = |other: &&Struct| (other.size, &other.fields) == (size, &fields);
-        if let Some(same) = namesakes.iter().map(|&index| &structs[index]).find(is_the_same) {
-            return same.name.clone();
-        }
+    fn name_for(&mut self, name: &str, size: u64, fields: Vec<(u64, Param)>) -> String {
         let name = if name.is_empty() { "Unnamed" } else { name };
-        let name = if namesakes.is_empty() { name.into() } else { format!("{name}#{}", namesakes.len() + 1) };
-        namesakes.push(structs.len());
-        structs.push(Struct { name: name.clone(), size, fields });
+        let namesakes = || self.structs.iter().filter(|other| other.name.split('#').next() == Some(name));
+        let name =
+            match (namesakes().find(|it| (it.size, &it.fields) == (size, &fields)), namesakes().count()) {
+                (Some(same), _) => return same.name.clone(),
+                (None, 0) => name.into(),
+                (None, count) => format!("{name}#{}", count + 1),
+            };
+        self.structs.push(Struct { name: name.clone(), size, fields });
         name
     }
 }
 
-#[allow(non_upper_case_globals)]
-fn kind_of(number: &Entry) -> Option<Kind> {
-    Some(match number.encoding? {
-        _ if number.name == "char" => Kind::EitherSign,
+fn number(entry: &Entry) -> Option<CType> {
+    let kind = match entry.encoding? {
+        _ if entry.name == "char" => Kind::EitherSign,
         DW_ATE_signed | DW_ATE_signed_char => Kind::Signed,
         DW_ATE_unsigned | DW_ATE_unsigned_char | DW_ATE_UTF => Kind::Unsigned,
         DW_ATE_float => Kind::Float,
         DW_ATE_boolean => Kind::Bool,
         _ => return None,
+    };
+    let is_long = entry.name.split(' ').filter(|&word| word == "long").count() == 1;
+    Some(match (kind, entry.size?) {
+        (Kind::Signed | Kind::Unsigned, bytes @ (4 | 8)) if is_long => CType::Long(kind, bytes),
+        (_, bytes) => CType::number(kind, bytes),
     })
 }
 
