@@ -2,7 +2,6 @@
 
 use launch_config_arch::check::types::{Kind, Shape, Taken};
 use std::fmt;
-use std::str::FromStr;
 
 /// Types nest no deeper than this. The rest of a deeper one is known by its size.
 pub const MAX_DEPTH: usize = 32;
@@ -136,19 +135,17 @@ impl CType {
 
     /// What a field of this type holds.
     pub fn as_field(&self) -> Taken {
-        if let CType::Pointer { to, .. } = self {
-            Taken::Pointer(to.shape())
-        } else {
-            Taken::Value(self.shape())
+        match self {
+            CType::Pointer { to, .. } => Taken::Pointer(to.shape()),
+            _ => Taken::Value(self.shape()),
         }
     }
 
     /// What a parameter of this type takes. A vector is a struct there, which any type of its size can stand for.
     pub fn as_param(&self) -> Taken {
-        if let CType::Vector(..) = self {
-            Taken::Value(Shape::other(self.size() as usize))
-        } else {
-            self.as_field()
+        match self {
+            CType::Vector(..) => Taken::Value(Shape::other(self.size() as usize)),
+            _ => self.as_field(),
         }
     }
 
@@ -206,7 +203,8 @@ impl CType {
         }
     }
 
-    fn parse(text: &str, depth: usize) -> Option<CType> {
+    /// From a lock's spelling, if that nests no deeper than `depth`.
+    pub(crate) fn parse(text: &str, depth: usize) -> Option<CType> {
         let inner = |text| CType::parse(text, depth.checked_sub(1)?).map(Box::new);
         let number = |name| NUMBERS.iter().find(|number| number.0 == name);
         if let Some(&(_, kind, bytes)) = number(text) {
@@ -225,16 +223,14 @@ impl CType {
         } else if let Some(array) = text.strip_prefix('[') {
             let (element, len) = array.strip_suffix(']')?.rsplit_once("; ")?;
             Some(CType::Array(inner(element)?, len.parse().ok()?))
-        } else if let Some((bytes, name)) =
-            text.strip_prefix("struct(").and_then(|rest| rest.split_once(") "))
-        {
+        } else if let Some(record) = text.strip_prefix("struct(") {
+            let (bytes, name) = record.split_once(") ")?;
             Some(CType::Struct(name.into(), bytes.parse().ok()?))
         } else if let Some(bytes) = text.strip_prefix("bytes(") {
             Some(CType::Bytes(bytes.strip_suffix(')')?.parse().ok()?))
         } else if let Some((lane, lanes)) = text.split_once('x') {
-            number(lane)
-                .zip(lanes.parse().ok())
-                .map(|(&(_, kind, bytes), lanes)| CType::Vector(kind, bytes, lanes))
+            let &(_, kind, bytes) = number(lane)?;
+            Some(CType::Vector(kind, bytes, lanes.parse().ok()?))
         } else {
             (text == "void").then_some(CType::Void)
         }
@@ -261,14 +257,6 @@ impl fmt::Display for CType {
     }
 }
 
-impl FromStr for CType {
-    type Err = ();
-
-    fn from_str(text: &str) -> Result<CType, ()> {
-        CType::parse(text, 4 * MAX_DEPTH).ok_or(())
-    }
-}
-
 impl Param {
     pub fn unnamed(spelled: impl Into<String>, ty: CType) -> Param {
         Param { name: String::new(), spelled: spelled.into(), ty }
@@ -278,9 +266,8 @@ impl Param {
 /// As C++ declares it: `int count`.
 impl fmt::Display for Param {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (element, lengths) = self.spelled.split_at(
-            self.spelled.find('[').filter(|_| self.spelled.ends_with(']')).unwrap_or(self.spelled.len()),
-        );
+        let start = self.spelled.find('[').filter(|_| self.spelled.ends_with(']'));
+        let (element, lengths) = self.spelled.split_at(start.unwrap_or(self.spelled.len()));
         write!(f, "{element}{}{}{lengths}", if self.name.is_empty() { "" } else { " " }, self.name)
     }
 }

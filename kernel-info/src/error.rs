@@ -88,15 +88,7 @@ pub enum Error {
 
 impl Error {
     pub(crate) fn damaged(format: &'static str, detail: impl Display) -> Error {
-        let mut detail = detail.to_string();
-        // `object` starts its messages with a capital.
-        if let Some([first, second]) = detail.as_bytes().first_chunk()
-            && first.is_ascii_uppercase()
-            && second.is_ascii_lowercase()
-        {
-            detail[..1].make_ascii_lowercase();
-        }
-        Error::Damaged { format, detail }
+        Error::Damaged { format, detail: detail.to_string() }
     }
 }
 

@@ -33,7 +33,6 @@ mod image;
 mod kernel;
 #[allow(missing_docs)]
 mod lock;
-mod lookup;
 mod text;
 
 pub use error::Error;

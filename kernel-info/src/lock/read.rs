@@ -2,7 +2,7 @@
 
 use super::source::{Skipped, Source};
 use crate::assumptions::{Assumptions, BLOCK_USES, INDEX_TYPES, VARIABLES};
-use crate::c_type::{Param, Struct};
+use crate::c_type::{CType, MAX_DEPTH, Param, Struct};
 use crate::text::cc_name;
 use crate::{Error, Kernel};
 use launch_config_arch::Cc;
@@ -28,18 +28,12 @@ impl<'a> Table<'a> {
         DeTable::parse(text).map(|table| Table(table.into_inner())).map_err(|error| damaged(error.message()))
     }
 
-    fn optional<T>(
-        &mut self,
-        key: &str,
-        read: impl FnOnce(&Value<'a>) -> Option<T>,
-    ) -> Result<Option<T>, Error> {
-        let read = |value| {
-            read(&value).ok_or_else(|| damaged(format_args!("`{key}` has a value that it cannot have")))
-        };
-        self.0.remove(key).map(read).transpose()
+    fn optional<T>(&mut self, key: &str, read: impl Fn(&Value<'a>) -> Option<T>) -> Result<Option<T>, Error> {
+        let wrong = || damaged(format_args!("`{key}` has a value that it cannot have"));
+        self.0.remove(key).map(|value| read(&value).ok_or_else(wrong)).transpose()
     }
 
-    fn required<T>(&mut self, key: &str, read: impl FnOnce(&Value<'a>) -> Option<T>) -> Result<T, Error> {
+    fn required<T>(&mut self, key: &str, read: impl Fn(&Value<'a>) -> Option<T>) -> Result<T, Error> {
         self.optional(key, read)?.ok_or_else(|| damaged(format_args!("a table has no `{key}`")))
     }
 
@@ -89,7 +83,8 @@ fn numbers<const N: usize>(value: &Value<'_>) -> Option<[u32; N]> {
 
 fn param(parts: &[Value<'_>]) -> Option<Param> {
     let [name, spelled, ty] = parts else { return None };
-    Some(Param { name: string(name)?, spelled: string(spelled)?, ty: ty.get_ref().as_str()?.parse().ok()? })
+    let ty = CType::parse(ty.get_ref().as_str()?, 4 * MAX_DEPTH)?;
+    Some(Param { name: string(name)?, spelled: string(spelled)?, ty })
 }
 
 pub(super) fn version(text: &str) -> Result<u32, Error> {
@@ -180,13 +175,11 @@ fn assumptions(table: &mut Table<'_>) -> Result<Assumptions, Error> {
             count => (items, Share::PerBlock(count)),
         })
     });
-    let mut overruns = [None; 3];
-    for (first, key) in overruns.iter_mut().zip(["overrun_x", "overrun_y", "overrun_z"]) {
-        *first = table.optional(key, overrun)?;
-    }
+    let [x, y, z] = ["overrun_x", "overrun_y", "overrun_z"].map(|key| table.optional(key, overrun));
+    let need = |[first, step @ ..]: [_; 4]| SmemNeed { first, step };
     Ok(Assumptions {
         work,
-        overruns,
+        overruns: [x?, y?, z?],
         reads: table.optional("reads", |words| reads(&string(words)?))?,
         striding_axes: table.optional("strides", |letters| axes(&string(letters)?))?.unwrap_or(0),
         block: table.optional("block", |value| word(value, &BLOCK_USES))?.unwrap_or_default(),
@@ -195,9 +188,7 @@ fn assumptions(table: &mut Table<'_>) -> Result<Assumptions, Error> {
         smem_per_thread: table.optional("smem_per_thread", number)?,
         by_blocks: table.optional("by_blocks", |letters| axes(&string(letters)?))?.unwrap_or(0),
         has_atomics: table.optional("atomics", boolean)?,
-        smem_need: table
-            .optional("needs_smem", numbers)?
-            .map(|[first, step @ ..]: [_; 4]| SmemNeed { first, step }),
+        smem_need: table.optional("needs_smem", numbers)?.map(need),
     })
 }
 

@@ -48,21 +48,15 @@ pub fn read_strings(path: &Path) -> io::Result<Vec<RustString>> {
     let tokens = tokens(&text::decode(&std::fs::read(path)?).replace('\r', ""));
     let (mut rest, mut strings, mut counts) = (&tokens[..], Vec::new(), HashMap::new());
     while let [first, after_first @ ..] = rest {
-        let (name, pieces, after) = match (constant(rest), first) {
-            (Some(found), _) => found,
-            (None, Token::Text(piece @ Piece::Text(text, _))) if !kernel_names(text).is_empty() => {
-                ("_", vec![piece.clone()], after_first)
+        let found = constant(rest).or_else(|| match first {
+            Token::Text(piece @ Piece::Text(text, _)) if !kernel_names(text).is_empty() => {
+                Some(("_", vec![piece.clone()], after_first))
             }
-            (None, Token::Word(word)) if word == "include_str" => match value(rest, MAX_DEPTH) {
-                Some((pieces, after)) => ("_", pieces, after),
-                None => ("_", Vec::new(), after_first),
-            },
-            _ => ("_", Vec::new(), after_first),
-        };
-        rest = after;
-        if pieces.is_empty() {
-            continue;
-        }
+            Token::Word(word) if word == "include_str" => value(rest, MAX_DEPTH).map(|it| ("_", it.0, it.1)),
+            _ => None,
+        });
+        rest = found.as_ref().map_or(after_first, |&(.., after)| after);
+        let Some((name, pieces, _)) = found.filter(|(_, pieces, _)| !pieces.is_empty()) else { continue };
         // A file is a source by its own name, so it must not renumber the text that comes after it.
         let name = if name == "_" && matches!(pieces[0], Piece::File(_)) { "_#file" } else { name };
         let count = counts.entry(name).or_insert(0_usize);
