@@ -15,7 +15,7 @@ pub use crate::model::error::unmet;
 pub use crate::model::plan::{plan, with_arms};
 pub use crate::model::setting::Scope;
 pub use crate::model::work::{extent, number};
-pub use crate::{Kernel, Listed, Plan, Work, load_function};
+pub use crate::{Kernel, Listed, Plan, Work, launch_config, load_function};
 pub use cudarc::driver::sys::CUdeviceptr;
 pub use cudarc::driver::{
     CudaContext, CudaFunction, CudaModule, CudaStream, DevicePtr, DevicePtrMut, DeviceRepr, LaunchConfig,
@@ -28,7 +28,6 @@ pub use launch_config_arch::check::{
     Suffix, Target, Usage, Warn, deny, refuse,
 };
 pub use std::option::Option::{None, Some};
-pub use std::result::Result::Ok;
 pub use std::sync::Arc;
 
 pub mod exact {
@@ -54,6 +53,10 @@ impl Config {
 }
 
 pub type Result<T> = std::result::Result<T, crate::Error>;
+
+pub fn debug(launcher: &str, kernel: &Kernel, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+    f.debug_tuple(launcher).field(kernel).finish()
+}
 
 /// The macro reads these two. Cargo rebuilds this crate when they change, and so every crate that uses it.
 pub const ENVIRONMENT: [Option<&str>; 2] =

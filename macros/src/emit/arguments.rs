@@ -3,12 +3,12 @@
 use crate::parse::{Kind, Param, last_segment, peeled_type};
 use crate::resolve::Typed;
 use proc_macro2::{Literal, TokenStream};
-use quote::{ToTokens, quote};
-use syn::Type;
+use quote::quote;
+use syn::{Path, Type};
 
 impl Param {
     /// What the caller passes.
-    pub fn declaration(&self, lc: &dyn ToTokens) -> TokenStream {
+    pub fn declaration(&self, lc: &Path) -> TokenStream {
         let name = &self.name;
         match &self.kind {
             Kind::Value(ty) => quote!(#name: #ty,),
@@ -23,7 +23,7 @@ impl Param {
     }
 
     /// What the kernel receives, as a `Source`. `typed` is this parameter in each kernel that a lock describes.
-    pub fn argument(&self, typed: &[&Typed], lc: &dyn ToTokens) -> TokenStream {
+    pub fn argument(&self, typed: &[&Typed], lc: &Path) -> TokenStream {
         let name = &self.name;
         let source = match &self.kind {
             Kind::Value(ty) if is_tensor_map(ty) || typed.iter().any(|typed| typed.is_tensor_map) => {
@@ -47,7 +47,7 @@ impl Param {
         }
     }
 
-    pub fn layout(&self, lc: &dyn ToTokens) -> TokenStream {
+    pub fn layout(&self, lc: &Path) -> TokenStream {
         match (self.known_layout(), self.value_type()) {
             (Some((size, align)), _) => {
                 let [size, align] = [size, align].map(Literal::usize_unsuffixed);

@@ -7,10 +7,10 @@ use launch_config_arch::check::{Key, Lint, Share, Target};
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::visit_mut::VisitMut;
-use syn::{Expr, ExprPath};
+use syn::{Expr, ExprPath, Path};
 
 /// An `OwnWork` for each axis that has something to check. A family has only what all its members share.
-pub fn own_work(setup: &Setup, params: &[Param], lc: &TokenStream) -> Vec<TokenStream> {
+pub fn own_work(setup: &Setup, params: &[Param], lc: &Path) -> Vec<TokenStream> {
     let of_family = |axis| {
         let mut each = setup.members().iter().map(|member| on_axis(setup, member, axis, params, lc));
         let first = each.next()??;
@@ -23,13 +23,7 @@ pub fn own_work(setup: &Setup, params: &[Param], lc: &TokenStream) -> Vec<TokenS
     all.filter(|_| is_trusted).collect()
 }
 
-fn on_axis(
-    setup: &Setup,
-    member: &Member,
-    axis: usize,
-    params: &[Param],
-    lc: &TokenStream,
-) -> Option<TokenStream> {
+fn on_axis(setup: &Setup, member: &Member, axis: usize, params: &[Param], lc: &Path) -> Option<TokenStream> {
     let (text, share) = member.work[axis].as_ref()?;
     let share = match *share {
         Share::PerThread(items) => quote!(#lc::Share::PerThread(#items)),

@@ -33,7 +33,7 @@ impl Checks {
     /// `is_new` is false for a check that another item has emitted already.
     pub fn add(&mut self, deferred: &Deferred<'_>, is_new: &mut dyn FnMut(&[At], &str) -> bool) {
         let (check, leaves) = (&deferred.check, deferred.check.leaves());
-        let (lc, outcome) = (plan::private(check.setup), outcome(check, Stage::Early));
+        let (lc, outcome) = (&check.setup.lc, outcome(check, Stage::Early));
         let denials = deferred.denials.iter().flat_map(|(_, places)| places).map(|&(_, at)| at);
         let is_new = is_new(&Vec::from_iter(denials), &outcome.to_string());
         let reports =

@@ -5,6 +5,7 @@ use crate::parse::{At, Diagnostic, Input};
 use crate::resolve::Reach;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
+use syn::Path;
 
 pub fn diagnostic(diagnostic: &Diagnostic) -> TokenStream {
     match diagnostic {
@@ -36,7 +37,7 @@ fn warning(at: At, lint: &str, message: &str) -> TokenStream {
 }
 
 /// A statement that warns if the constant that has checked or computed the site is no plan.
-pub fn unless_a_plan(site: &Site, lc: &TokenStream) -> Option<TokenStream> {
+pub fn unless_a_plan(site: &Site, lc: &Path) -> Option<TokenStream> {
     let (leaf, at) = site.maybe_plan.as_ref()?;
     let is_seen = site.position.visible.sees(leaf) && !leaf.may_be_static;
     let (constant, method, attrs) =

@@ -4,10 +4,10 @@ use super::exact::{Exact, Role};
 use crate::parse::{Param, elements, is_comparison, mentions, peeled, roots};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
-use syn::{BinOp, Expr};
+use syn::{BinOp, Expr, Path};
 
 /// An expression whose type is `Extent`. It may return an error.
-pub fn work(axes: &[Expr], params: &[Param], lc: &dyn ToTokens) -> TokenStream {
+pub fn work(axes: &[Expr], params: &[Param], lc: &Path) -> TokenStream {
     let elems = axes.iter().cloned().collect();
     let tuple = Expr::Tuple(syn::ExprTuple { attrs: Vec::new(), paren_token: Default::default(), elems });
     let amount = if let [axis] = axes { axis } else { &tuple };
@@ -16,7 +16,7 @@ pub fn work(axes: &[Expr], params: &[Param], lc: &dyn ToTokens) -> TokenStream {
 }
 
 /// An expression whose type is `Sizes`, from the expressions before `in`.
-pub fn sizes([block, smem]: [Option<&Expr>; 2], params: &[Param], lc: &dyn ToTokens) -> TokenStream {
+pub fn sizes([block, smem]: [Option<&Expr>; 2], params: &[Param], lc: &Path) -> TokenStream {
     let size = |expr: Option<&Expr>, convert: TokenStream, key| {
         let Some(expr) = expr else { return quote!(#lc::None) };
         let size = Exact::new(params, Role::Size).amount(expr, &convert);
@@ -29,7 +29,7 @@ pub fn sizes([block, smem]: [Option<&Expr>; 2], params: &[Param], lc: &dyn ToTok
 }
 
 /// Statements that return an error unless each condition holds.
-pub fn requires(conditions: &Expr, params: &[Param], lc: &dyn ToTokens) -> TokenStream {
+pub fn requires(conditions: &Expr, params: &[Param], lc: &Path) -> TokenStream {
     match (elements(conditions), peeled(conditions)) {
         (Some(conditions), _) => {
             conditions.into_iter().map(|condition| requires(condition, params, lc)).collect()
@@ -42,7 +42,7 @@ pub fn requires(conditions: &Expr, params: &[Param], lc: &dyn ToTokens) -> Token
 }
 
 /// The error shows both sides of a comparison, and each number among the parameters that it uses.
-fn guard(condition: &Expr, params: &[Param], lc: &dyn ToTokens) -> TokenStream {
+fn guard(condition: &Expr, params: &[Param], lc: &Path) -> TokenStream {
     let text = |expr: &Expr| expr.to_token_stream().to_string();
     let (mut exact, mut shown, mut covered) = (Exact::new(params, Role::Condition), Vec::new(), Vec::new());
     let (sides, test) = match condition {
@@ -72,7 +72,7 @@ fn guard(condition: &Expr, params: &[Param], lc: &dyn ToTokens) -> TokenStream {
 }
 
 /// Statements that declare the names which rewritten code uses, if it uses any.
-fn names(code: &TokenStream, subject: &str, is_condition: bool, lc: &dyn ToTokens) -> Option<TokenStream> {
+fn names(code: &TokenStream, subject: &str, is_condition: bool, lc: &Path) -> Option<TokenStream> {
     mentions(code.clone(), "__exact").then(|| {
         quote! {
             use #lc::exact::{self as __exact, Unchanged as _};

@@ -3,7 +3,7 @@
 use crate::body::Variant;
 use crate::resolve::{Entry, Setup, spec};
 use launch_config_arch::check::{Dims, Key, Planned, Report};
-use syn::Attribute;
+use proc_macro2::TokenStream;
 
 /// The block, the occupancy on each target, how it was worked out and what was assumed.
 pub fn report(setup: &Setup) -> String {
@@ -56,7 +56,7 @@ pub fn launches(setup: &Setup, sites: &[[Variant; 3]], shows_plan: bool) -> Stri
 }
 
 /// A doc attribute to follow the user's own.
-pub fn docs(heading: &str, text: &str) -> Attribute {
+pub fn docs(heading: &str, text: &str) -> TokenStream {
     let docs = format!("\n\n{heading}\n\n```text\n{text}\n```");
-    syn::parse_quote!(#[doc = #docs])
+    quote::quote!(#[doc = #docs])
 }

@@ -11,7 +11,13 @@ use launch_config_arch::check::{Key, Lint, pattern};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
-use syn::{Attribute, Expr, GenericParam, Type, Visibility};
+use syn::{Attribute, Expr, GenericParam, Path, Type, Visibility};
+
+/// One string, since each line of a doc comment is an attribute that costs `cargo check` time.
+const LAUNCH_DOCS: &str = "Launches the grid that covers the work. Empty work launches nothing. A kernel that was loaded as PTX first gets a dry run.
+
+# Safety
+The signature must be the kernel's, the kernel must stay within its buffers and not write to one that is not `mut`, and a raw pointer must be valid until the kernel is done.";
 
 pub struct Launcher<'a> {
     pub kernel: &'a Kernel,
@@ -32,8 +38,7 @@ pub struct Launcher<'a> {
 impl Launcher<'_> {
     pub fn emit(&self, attrs: &[Attribute], vis: &Visibility, mut checks: Checks) -> TokenStream {
         let (Kernel { launcher: ident, generics, params, .. }, setup) = (self.kernel, self.setup);
-        let (lc, name, symbol) =
-            (&plan::private(setup), ident.to_string(), self.kernel.ident.unraw().to_string());
+        let (lc, name, symbol) = (&setup.lc, ident.to_string(), self.kernel.ident.unraw().to_string());
         let (impl_generics, type_generics, where_clause) = generics.split_for_impl();
         let conditions = conditions(attrs);
         let deprecated =
@@ -45,10 +50,11 @@ impl Launcher<'_> {
         let marker_field =
             (!types.is_empty()).then(|| quote!(::core::marker::PhantomData<fn() -> (#(*const #types,)*)>));
         let marker = (!types.is_empty()).then(|| quote!(::core::marker::PhantomData));
+        let make = marker.as_ref().map_or(quote!(Self), |marker| quote!(|__kernel| Self(__kernel, #marker)));
         let (late_checks, plan) = (std::mem::take(&mut checks.statements), plan::plan(setup, &symbol, false));
         let checks = checks.under(&conditions);
         let layouts = params.iter().map(|param| param.layout(lc));
-        let names = params.iter().map(|param| param.name.unraw().to_string());
+        let names = Vec::from_iter(params.iter().map(|param| param.name.unraw().to_string())).join(" ");
         let scope = match (setup.allows(Lint::DryRun), setup.allows(Lint::UncoveredWork)) {
             (true, _) => quote!(Nothing),
             (false, true) => quote!(Partial),
@@ -68,7 +74,7 @@ impl Launcher<'_> {
 
                 /// Checks `function` and its device against the plan and the signature.
                 pub fn new(__function: #lc::CudaFunction) -> #lc::Result<Self> #is_listed {
-                    #lc::Ok(Self(#lc::bind(&Self::PLAN, __function, &[#(#layouts),*], &[#(#names),*], #lc::Scope::#scope)?, #marker))
+                    #lc::bind(Self::PLAN, __function, [#(#layouts),*], #names, #lc::Scope::#scope, #make)
                 }
 
                 /// The function, bound to its device.
@@ -86,7 +92,7 @@ impl Launcher<'_> {
             #shared
             impl #impl_generics ::core::fmt::Debug for #ident #type_generics #where_clause {
                 fn fmt(&self, __f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
-                    __f.debug_tuple(#name).field(&self.0).finish()
+                    #lc::debug(#name, &self.0, __f)
                 }
             }
 
@@ -96,12 +102,12 @@ impl Launcher<'_> {
     }
 
     /// The bound that keeps a type that is not listed from making a launcher.
-    fn is_listed(&self, lc: &TokenStream) -> Option<TokenStream> {
+    fn is_listed(&self, lc: &Path) -> Option<TokenStream> {
         self.listed.iter().any(|types| !types.is_empty()).then(|| quote!(where Self: #lc::Listed))
     }
 
     /// An `impl` of `Listed` for each listed type.
-    fn list(&self, lc: &TokenStream) -> Vec<TokenStream> {
+    fn list(&self, lc: &Path) -> Vec<TokenStream> {
         let (ident, generics) = (&self.kernel.launcher, &self.kernel.generics);
         let entry = |(index, types): (usize, &Vec<(String, Type)>)| {
             let mut types = types.iter().map(|(_, ty)| quote!(#ty));
@@ -121,7 +127,7 @@ impl Launcher<'_> {
         self.listed.iter().enumerate().filter(|(_, types)| !types.is_empty()).filter_map(entry).collect()
     }
 
-    fn loaders(&self, lc: &TokenStream) -> TokenStream {
+    fn loaders(&self, lc: &Path) -> TokenStream {
         let (is_listed, facts) = (self.is_listed(lc), self.setup.facts.as_ref());
         let mut loaders = TokenStream::new();
         if self.has_load {
@@ -130,7 +136,7 @@ impl Launcher<'_> {
             loaders.extend(quote! {
                 /// Finds the kernel in `module`, and checks it as `new` does.
                 pub fn load(__module: &#lc::Arc<#lc::CudaModule>) -> #lc::Result<Self> #is_listed {
-                    Self::new(#lc::load_function(__module, #name)?)
+                    #lc::load_function(__module, #name).and_then(Self::new)
                 }
             });
             loaders.extend(self.embedded.as_ref().map(|bytes| {
@@ -150,14 +156,14 @@ impl Launcher<'_> {
             loaders.extend(quote! {
                 /// Finds one kernel of the family in `module` by its symbol, and checks it as `new` does.
                 pub fn load_named(__module: &#lc::Arc<#lc::CudaModule>, __name: &str) -> #lc::Result<Self> {
-                    Self::new(#lc::family_member(__module, __name, #pattern, &[#(#symbols),*])?)
+                    #lc::family_member(__module, __name, #pattern, &[#(#symbols),*]).and_then(Self::new)
                 }
             });
         }
         loaders
     }
 
-    fn launchers(&self, lc: &TokenStream) -> TokenStream {
+    fn launchers(&self, lc: &Path) -> TokenStream {
         let params = &self.kernel.params;
         let requires = self.requires.map(|conditions| guards::requires(conditions, params, lc));
         let written_work = self.work.map(|axes| guards::work(axes, params, lc));
@@ -172,30 +178,26 @@ impl Launcher<'_> {
             (!generic_values.is_empty()).then(|| quote!(where #(#generic_values: #lc::DeviceRepr),*));
 
         let work_param = self.work.is_none().then(|| quote!(__work: impl #lc::Work,));
-        let work_value = written_work.clone().unwrap_or_else(|| quote!(#lc::extent(__work)));
+        let work_value = written_work.clone().unwrap_or_else(|| quote!(__work));
         let (sizes, own_work) =
             (guards::sizes(self.computed, params, lc), assumed::own_work(self.setup, params, lc));
+        let extras = match (self.computed, own_work.as_slice()) {
+            ([None, None], []) => quote!(#lc::None),
+            _ => quote!(#lc::Some((#sizes, &[#(#own_work),*]))),
+        };
         let needs_work = |case: &&Setup| case.entry(Key::Index).or(case.entry(Key::CoversWork)).is_some();
         let checked_work = match (&written_work, self.setup.cases().into_iter().find(needs_work)) {
             (Some(work), Some(_)) => quote!(#lc::Some(#work)),
             _ => quote!(#lc::None),
         };
         quote! {
-            /// Launches the grid that covers the work. Empty work launches nothing. A kernel that was
-            /// loaded as PTX first gets a dry run.
-            ///
-            /// # Safety
-            /// The signature must be the kernel's, the kernel must stay within its buffers and not write to
-            /// one that is not `mut`, and a raw pointer must be valid until the kernel is done.
+            #[doc = #LAUNCH_DOCS]
             pub unsafe fn launch(&self, __stream: &#lc::CudaStream, #work_param #declared) -> #lc::Result<()> #bounds {
                 #requires
-                unsafe { #lc::launch(&self.0, __stream, #work_value, #sizes, &[#(#own_work),*], #args) }
+                unsafe { #lc::launch(&self.0, __stream, #work_value, #extras, #args) }
             }
 
-            /// Checks a whole `LaunchConfig` against the plan and the device, and launches it.
-            ///
-            /// # Safety
-            /// As for `launch`.
+            #[doc = "Checks a whole `LaunchConfig` against the plan and the device, and launches it.\n\n# Safety\nAs for `launch`."]
             pub unsafe fn launch_with(&self, __stream: &#lc::CudaStream, __config: #lc::LaunchConfig, #declared) -> #lc::Result<()> #bounds {
                 #requires
                 unsafe { #lc::launch_with(&self.0, __stream, __config, #checked_work, #args) }

@@ -9,6 +9,7 @@ use launch_config_arch::check::types::{Fit, Given, Shape, Taken, best_fit};
 use launch_config_arch::check::{Level, Lint};
 use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::quote;
+use syn::Path;
 
 /// What to write before an argument, and after it within the same parentheses.
 pub struct Wrapper {
@@ -31,12 +32,12 @@ impl Wrapper {
     }
 
     /// A wrapper that checks nothing. It only gives `items` a place to stand.
-    pub fn beside(items: TokenStream, lc: &TokenStream) -> Wrapper {
+    pub fn beside(items: TokenStream, lc: &Path) -> Wrapper {
         Wrapper { function: quote!(#lc::beside), rest: quote!({ #items }) }
     }
 
     /// The check that needs no items, where it will do: see the runtime's `Plain`.
-    pub fn plain(open: &Open, lc: &TokenStream) -> Option<Wrapper> {
+    pub fn plain(open: &Open, lc: &Path) -> Option<Wrapper> {
         let (Level::Deny, &[taken @ (Taken::Value(shape) | Taken::Pointer(shape))]) =
             (open.level, &*open.taken)
         else {
@@ -49,7 +50,7 @@ impl Wrapper {
         Some(Wrapper { function: quote!(#lc::Plain::<#takes, #number>::argument), rest: quote!(0, 0) })
     }
 
-    pub fn typed(open: &Open, by_size: BySize, lc: &TokenStream) -> Wrapper {
+    pub fn typed(open: &Open, by_size: BySize, lc: &Path) -> Wrapper {
         let row =
             |given: fn(Shape) -> Given| row(&|shape| best_fit(given(shape), &open.taken) <= Fit::OtherSign);
         let (values, buffers) = (row(Given::Value), row(Given::Buffer));
@@ -72,7 +73,7 @@ impl Wrapper {
 }
 
 /// Warns through `#[must_use]`, which unlike a deprecation can depend on an inferred type.
-fn warning(open: &Open, marker: &TokenStream, lc: &TokenStream) -> TokenStream {
+fn warning(open: &Open, marker: &TokenStream, lc: &Path) -> TokenStream {
     let Expected { subject, instead, help } = &open.expected;
     let message = format!("{subject} has another type, but {instead}\n  = help: {help}");
     let message = with_how_to_allow(Lint::ArgType, message);
@@ -98,7 +99,7 @@ fn row(fits: &dyn Fn(Shape) -> bool) -> TokenStream {
 }
 
 /// Declares `__Parameter`, whose error has the kernel's C declaration.
-fn error(open: &Open, lc: &TokenStream) -> TokenStream {
+fn error(open: &Open, lc: &Path) -> TokenStream {
     let Expected { subject, instead, help } = &open.expected;
     let [instead, help] = [instead, help].map(|text| text.replace('{', "{{").replace('}', "}}"));
     let (message, allow) = (format!("{subject} is `{{Self}}`, but {instead}"), how_to_allow(Lint::ArgType));
@@ -114,7 +115,7 @@ fn error(open: &Open, lc: &TokenStream) -> TokenStream {
 }
 
 /// The item that has `cargo build` check the size of a type that is no number.
-fn size_check(open: &Open, lc: &TokenStream) -> TokenStream {
+fn size_check(open: &Open, lc: &Path) -> TokenStream {
     let (Expected { subject, instead, help }, takes) = (&open.expected, taken(open.taken[0]));
     let message = format!("{subject} is a type of another size, or a buffer of one, but {instead}");
     let help = with_how_to_allow(Lint::ArgType, format_args!("\n  = help: {help}"));

@@ -9,7 +9,7 @@ use quote::quote;
 
 impl Checks {
     pub fn add_param(&mut self, deferred: &DeferredParam, kernel: &Kernel, setup: &Setup, around: &Around) {
-        let lc = plan::private(setup);
+        let lc = &setup.lc;
         let refuse = |at, fault| {
             let call = types::call_at("__refuse", at, fault);
             quote!(use #lc::{self as __lc, refuse as __refuse}; #call)
@@ -17,16 +17,16 @@ impl Checks {
         let is_generic = |param: &Param| param.value_type().is_some_and(|ty| around.is_generic(ty));
         let (code, is_generic) = match deferred {
             DeferredParam::Size(index, param, expected) => {
-                let layout = param.layout(&lc);
+                let layout = param.layout(lc);
                 (refuse(param.at, quote!(__lc::size_fault(#index, #layout.0, #expected))), is_generic(param))
             }
             DeferredParam::Type(check) => {
                 let is_generic = around.is_generic(&check.ty);
-                (types::parameter(check, &setup.levels, is_generic, &lc), is_generic)
+                (types::parameter(check, &setup.levels, is_generic, lc), is_generic)
             }
             DeferredParam::Total => {
                 let (targets, layouts) =
-                    (plan::targets(&setup.targets), kernel.params.iter().map(|param| param.layout(&lc)));
+                    (plan::targets(&setup.targets), kernel.params.iter().map(|param| param.layout(lc)));
                 let fault = quote!(__lc::total_fault(&#targets, &[#(#layouts),*]));
                 (refuse(kernel.ident.span().into(), fault), kernel.params.iter().any(is_generic))
             }

@@ -6,12 +6,6 @@ use launch_config_arch::check::{Compiled, Key, Planned, Target};
 use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, quote};
 
-/// The path of the runtime's `__private` module.
-pub fn private(setup: &Setup) -> TokenStream {
-    let krate = &setup.krate;
-    quote!(#krate::__private)
-}
-
 /// `default_name` is the kernel's symbol where the attribute gives none.
 pub fn plan(setup: &Setup, default_name: &str, opts_in: bool) -> TokenStream {
     let name = match (setup.facts.as_ref().map(|facts| facts.symbols.as_slice()), &setup.name.leaf) {
@@ -20,7 +14,7 @@ pub fn plan(setup: &Setup, default_name: &str, opts_in: bool) -> TokenStream {
         (_, Some(name)) => numbers::leaf(name),
         (_, None) => default_name.to_token_stream(),
     };
-    let lc = private(setup);
+    let lc = &setup.lc;
     let oldest = of_case(setup.targeted_cases()[0], setup, &name, opts_in);
     if setup.arms.is_empty() {
         return quote!({ use #lc as __lc; #oldest });

@@ -9,7 +9,7 @@ use launch_config_arch::check::types::{Shape, Taken};
 use launch_config_arch::check::{Level, Levels, Lint, Weight};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
-use syn::Type;
+use syn::{Path, Type};
 
 fn shape(Shape { kind, lane, size }: Shape) -> TokenStream {
     let kind = variant(kind);
@@ -39,12 +39,12 @@ pub fn call_at(function: &str, at: At, args: TokenStream) -> TokenStream {
     quote!(#call;)
 }
 
-fn imports(lc: &TokenStream) -> TokenStream {
+fn imports(lc: &Path) -> TokenStream {
     quote!(use #lc::{self as __lc, AnyShape as _, refuse_fit as __refuse_fit, require_bytes as __require_bytes};)
 }
 
 /// The statements of a constant's block. A type that depends on a generic parameter can give no warning.
-pub fn parameter(check: &TypeCheck, levels: &Levels, is_generic: bool, lc: &TokenStream) -> TokenStream {
+pub fn parameter(check: &TypeCheck, levels: &Levels, is_generic: bool, lc: &Path) -> TokenStream {
     let (TypeCheck { message, help, .. }, both) = (check, both(&check.ty, check.is_buffer, check.taken));
     let mut code = imports(lc);
     let outcomes = [
@@ -84,7 +84,7 @@ pub fn record(
     unpaired: Unpaired,
     size: u64,
     levels: &Levels,
-    lc: &TokenStream,
+    lc: &Path,
 ) -> TokenStream {
     let mut code = imports(lc);
     for Pair { member, field, offset, typed } in pairs {

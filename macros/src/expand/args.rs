@@ -37,9 +37,9 @@ fn chain(tokens: TokenStream, facts: Option<Rc<Facts>>) -> TokenStream {
         let builder = tokens.into_iter().take_while(|token| token.to_string() != ",");
         return quote!({ #errors #(#builder)* });
     };
-    let (krate, open) = (call.options.crate_path(&mut found), call::check(&call, facts, &mut found));
+    let (lc, open) = (call.options.runtime(&mut found), call::check(&call, facts, &mut found));
     // Inside a constant of their own, the errors do not keep the compiler from checking the function's types.
-    let (lc, mut items) = (quote!(#krate::__private), shared.checks(&[], found, &[]).under(&[]));
+    let mut items = shared.checks(&[], found, &[]).under(&[]);
     items.extend(shared.take_outermost());
     items.extend(call.ident.iter().filter(|_| open.is_none()).map(|ident| completions(ident, &call)));
 

@@ -25,7 +25,7 @@ pub fn expand(constant: &Constant, Job { mut context, mut found, shared }: Job<'
     if !could_be_plan {
         found.error(At::of(ty), "the type of this constant must be `Plan`");
     }
-    let lc = plan::private(&setup);
+    let lc = &setup.lc;
     let ty = if could_be_plan { quote!(#ty) } else { quote!(#lc::Plan) };
     let docs = hover::docs("A launch plan:", &hover::report(&setup));
     let checks = shared.checks(&context.conditions, found, &deferred).under(&[]);

@@ -69,7 +69,7 @@ pub fn expand(function: Function<'_>, has_checked_items: bool, job: Job<'_>) -> 
     let checks = shared.checks(&context.conditions, found, &deferred).under(&[]);
     let mut first = TokenStream::from_iter([shared.take_outermost(), checks]);
 
-    let (mut edits, lc) = (Edits::default(), plan::private(&setup));
+    let (mut edits, lc) = (Edits::default(), &setup.lc);
     let plan = plan::plan(&setup, "", body.opt_ins > 0 && body.has_own_sites());
     if top.declared(PLAN).is_some() || context.around.has_plan {
         // The user has declared a `PLAN`, so none is generated.
@@ -101,7 +101,7 @@ pub fn expand(function: Function<'_>, has_checked_items: bool, job: Job<'_>) -> 
         let deferred = Vec::from_iter(setups.into_iter().flat_map(check));
         let warns = setup.levels.of(Lint::UncheckedSite, Weight::Usual) != Level::Allow;
         let needs_a_plan = verdict::geometry(site, &setup, &mut found) && warns;
-        put(&site.position, found, &deferred, diagnostics::unless_a_plan(site, &lc).filter(|_| needs_a_plan));
+        put(&site.position, found, &deferred, diagnostics::unless_a_plan(site, lc).filter(|_| needs_a_plan));
     }
     for builder in &builders {
         let (mut found, is_named) = (Diagnostics::default(), is_meant && setup.name.leaf.is_some());
@@ -112,7 +112,7 @@ pub fn expand(function: Function<'_>, has_checked_items: bool, job: Job<'_>) -> 
         // The compiler judges the arguments whose types are not written.
         for open in verdict::arguments(builder, &body, &setup, is_named, &mut found) {
             let by_size = by_size(&setup, function.block, &context);
-            edits.arguments.insert(builder.nodes[open.index], Wrapper::typed(&open, by_size, &lc));
+            edits.arguments.insert(builder.nodes[open.index], Wrapper::typed(&open, by_size, lc));
         }
         put(&builder.position, found, &[], None);
     }
@@ -135,7 +135,8 @@ pub fn expand(function: Function<'_>, has_checked_items: bool, job: Job<'_>) -> 
             body.sites.iter().filter(|site| site.origin == Origin::Written && site.is_live(Field::Block));
         let launches = Vec::from_iter(written.map(|site| site.unbranched(false)));
         let text = hover::launches(&setup, &launches, body.asks_the_plan());
-        function.attrs.push(hover::docs("Its launches are checked:", &text));
+        let docs = hover::docs("Its launches are checked:", &text);
+        function.attrs.push(syn::parse_quote!(#docs));
     }
     true
 }

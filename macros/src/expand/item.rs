@@ -100,8 +100,8 @@ fn enter(attrs: &mut Vec<Attribute>, context: &mut Context, shared: &mut Shared)
     if !context.is_direct && attrs.iter().any(is_conditional) {
         // Only the compiler knows whether a `cfg_attr` applies. So the member gets a copy of the outer attribute, and
         // is expanded again after the compiler has resolved the `cfg_attr`.
-        let (krate, outer) = (context.attr.crate_path(&mut found), &context.attr);
-        attrs.insert(0, parse_quote!(#[#krate::launch_config(#outer)]));
+        let (lc, outer) = (context.attr.runtime(&mut found), &context.attr);
+        attrs.insert(0, parse_quote!(#[#lc::launch_config(#outer)]));
         return None;
     }
     // The compiler never sees a member's attributes, and would call the user's import of them unused.

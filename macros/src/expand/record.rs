@@ -7,7 +7,6 @@ use crate::parse::At;
 use crate::resolve::{from, setup};
 use launch_config_arch::check::Lint;
 use proc_macro2::TokenStream;
-use quote::quote;
 use syn::{Expr, ItemStruct};
 
 /// Returns the items to put after the struct.
@@ -17,13 +16,13 @@ pub fn expand(item: &ItemStruct, from: &Expr, Job { context, mut found, shared }
         let name = own.key.name;
         found.error(own.span, format_args!("`{name}` is about a launch, and means nothing on a struct"));
     }
-    let (krate, levels) = (attr.crate_path(&mut found), setup::levels(attr, &mut found));
+    let (lc, levels) = (attr.runtime(&mut found), setup::levels(attr, &mut found));
     let layout = from::layout(from, attr, &item.ident, &mut found);
     let stale = |(weight, why)| found.weighed(&levels, Lint::StaleLock, weight, At::of(from), why);
     let layout = layout.and_then(|layout| layout.map_err(stale).ok());
     let comparison = layout.as_ref().and_then(|layout| {
         let (pairs, unpaired) = record::pairs(item, layout, &mut found)?;
-        Some(types::record(&item.ident, &pairs, unpaired, layout.size, &levels, &quote!(#krate::__private)))
+        Some(types::record(&item.ident, &pairs, unpaired, layout.size, &levels, &lc))
     });
     let mut checks = shared.checks(&context.conditions, found, &[]);
     checks.items.extend(comparison);

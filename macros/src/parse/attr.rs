@@ -12,7 +12,7 @@ use syn::ext::IdentExt;
 use syn::parse::discouraged::Speculative;
 use syn::parse::{ParseStream, Parser};
 use syn::punctuated::Punctuated;
-use syn::{Expr, Ident, Token, Type, token};
+use syn::{Expr, Ident, Path, Token, Type, token};
 
 const ONLY_THERE: &str = "goes on a kernel's signature only";
 
@@ -173,16 +173,14 @@ impl Attr {
         });
     }
 
-    /// The path of the runtime crate.
-    pub fn crate_path(&self, out: &mut Diagnostics) -> TokenStream {
-        match self.value("crate").map(peeled) {
-            Some(Expr::Path(path)) if path.qself.is_none() => {
-                return rebased(path.to_token_stream(), self.get("crate").map_or(0, |key| key.depth));
-            }
-            Some(other) => out.error(At::of(other), "`crate` takes a path, such as `::launch_config`"),
-            None => {}
-        }
-        quote!(::launch_config)
+    /// The path of the runtime's `__private` module. As a `Path`, it costs less in `quote!` than tokens do.
+    pub fn runtime(&self, out: &mut Diagnostics) -> Path {
+        let (own, depth) = (self.value("crate").map(peeled), self.get("crate").map_or(0, |key| key.depth));
+        let path = own.and_then(|own| {
+            let path = syn::parse2(rebased(quote!(#own::__private), depth));
+            path.map_err(|_| out.error(At::of(own), "`crate` takes a path, such as `::launch_config`")).ok()
+        });
+        path.unwrap_or_else(|| syn::parse_quote!(::launch_config::__private))
     }
 }
 

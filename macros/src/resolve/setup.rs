@@ -9,10 +9,10 @@ use super::values::Folder;
 use crate::parse::arms::Run;
 use crate::parse::{At, Attr, Diagnostics, Input, arms};
 use launch_config_arch::check::{Key, Level, Levels, Lint, Target, Usage};
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::Span;
 use std::ops::RangeInclusive;
 use std::rc::Rc;
-use syn::Ident;
+use syn::{Ident, Path};
 
 /// A file of this size adds some milliseconds to each attribute that names it.
 const LARGE_FILE_BYTES: u64 = 4 << 20;
@@ -26,8 +26,8 @@ pub struct Setup {
     /// With `match cc`, those of the oldest target.
     pub entries: Vec<Entry>,
     pub levels: Levels,
-    /// The path of the runtime crate.
-    pub krate: TokenStream,
+    /// The path of the runtime's `__private` module.
+    pub lc: Path,
     pub name: Name,
     pub facts: Option<Rc<Facts>>,
     /// With `match cc`: each run of capabilities that has an arm, with its own entries and its share of the targets.
@@ -38,7 +38,7 @@ impl Setup {
     /// `item` is the name of what the attribute is on.
     pub fn new(attr: &Attr, item: &Ident, folder: &Folder<'_>, out: &mut Diagnostics) -> Setup {
         let errors = out.errors();
-        let (krate, runs) = (attr.crate_path(out), arms::runs(attr, out));
+        let (lc, runs) = (attr.runtime(out), arms::runs(attr, out));
         let entries_of = |attr: &Attr, out: &mut _| {
             Vec::from_iter(attr.settings.iter().filter_map(|setting| folder.entry(setting, out)))
         };
@@ -79,7 +79,7 @@ impl Setup {
             targets_at: own_key.and_then(|key| key.value.as_ref()).map_or(item.span().into(), At::of),
             entries,
             levels,
-            krate,
+            lc,
             name,
             facts: facts.map(Rc::new),
             arms: Vec::new(),

@@ -14,23 +14,26 @@ use launch_config_arch::check::params::{Layout, count_fault, size_fault, total_f
 use launch_config_arch::check::{DEFAULT_SMEM, Key, PORTABLE_CLUSTER, Planned, volume};
 use std::sync::{Arc, Mutex, PoisonError};
 
-/// Binds a launcher, whose signature has these parameters.
+/// Binds a launcher, whose parameters have these layouts, and these names with spaces between them. It takes values
+/// and the launcher's constructor, since each `&[…]` and each `?` in generated code slows `cargo check` down.
 #[doc(hidden)]
-pub fn bind(
-    plan: &Plan,
+pub fn bind<L, const N: usize>(
+    plan: Plan,
     function: CudaFunction,
-    layouts: &[Layout],
-    names: &'static [&'static str],
+    layouts: [Layout; N],
+    names: &'static str,
     scope: Scope,
-) -> Result<Kernel, Error> {
-    let (plan, device) = &inspect(plan, &function)?;
+    launcher: fn(Kernel) -> L,
+) -> Result<L, Error> {
+    let (plan, device) = &inspect(&plan, &function)?;
     Judge::new(&function, device, &plan.planned, None).kind()?;
-    refuse(total_fault(&[device.target], layouts))?;
+    refuse(total_fault(&[device.target], &layouts))?;
     if let Some(sizes) = Known::of(&function).param_sizes(&function, layouts.len())? {
         refuse(count_fault(layouts.len(), sizes.len()))?;
         refuse((0..sizes.len()).find_map(|index| size_fault(index, layouts[index].0, sizes[index])))?;
     }
-    Ok(Kernel(Arc::new(Bound { names, scope, ..prepare(plan, function, *device)? })))
+    let names = names.split_whitespace().collect();
+    Ok(launcher(Kernel(Arc::new(Bound { names, scope, ..prepare(plan, function, *device)? }))))
 }
 
 impl Plan {
@@ -84,7 +87,7 @@ fn prepare(plan: &Plan, function: CudaFunction, device: Device) -> Result<Bound,
         if fault.is_some() { 0 } else { judge.resident(planned.block(), config.shared_mem_bytes)? };
     let tiling = planned.tiling(planned.block()).resident(resident, device.sms);
     let (kept, known) = (Kept { smem_limit, resident }, Known::of(&function));
-    let (names, scope) = (&[], Scope::Whole);
+    let (names, scope) = (Vec::new(), Scope::Whole);
     Ok(Bound { plan: *plan, function, device, mode, config, tiling, fault, kept, known, names, scope })
 }
 

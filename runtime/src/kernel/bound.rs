@@ -46,7 +46,7 @@ pub(crate) struct Bound {
     pub(crate) kept: Kept,
     pub(crate) known: Arc<Known>,
     /// These two are a launcher's: the names of its parameters, and what its attribute leaves of the dry run.
-    pub(crate) names: &'static [&'static str],
+    pub(crate) names: Vec<&'static str>,
     pub(crate) scope: Scope,
 }
 

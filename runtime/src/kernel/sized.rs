@@ -8,7 +8,7 @@ use launch_config_arch::check::number::{Number, is_marker};
 use launch_config_arch::check::{Extent, Fault, Key, volume};
 
 /// What the arguments have given. `None` stands for the plan's own.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Sizes {
     /// The threads on each axis.
     pub block: Option<Extent>,

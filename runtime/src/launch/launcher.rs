@@ -9,21 +9,23 @@ use crate::launch::args::{self, Arg};
 use crate::launch::dry_run;
 use crate::launch::own_work::OwnWork;
 use crate::model::setting::Scope;
-use crate::{Error, Kernel};
+use crate::{Error, Kernel, Work};
 use cudarc::driver::{CudaStream, DriverError, LaunchConfig};
 use launch_config_arch::check::{Extent, Key};
 
+/// `extras` is `None` for most launchers, which costs `cargo check` less than empty values do.
+///
 /// # Safety
 /// The arguments must be the kernel's and still be borrowed, and the kernel must stay within the memory that they give it.
 #[inline(always)]
 pub unsafe fn launch<const N: usize>(
     Kernel(bound): &Kernel,
     stream: &CudaStream,
-    work: Extent,
-    sizes: Sizes,
-    own_work: &[OwnWork],
+    work: impl Work,
+    extras: Option<(Sizes, &[OwnWork])>,
     args: [Arg; N],
 ) -> Result<(), Error> {
+    let (work, (sizes, own_work)) = (work.extent(), extras.unwrap_or_default());
     bound.device.require_context_of(stream)?;
     let Some(config) = bound.sized(work, sizes)? else { return Ok(()) };
     own_work.iter().try_for_each(|own| own.check(config, work.axes))?;
@@ -66,7 +68,7 @@ impl Bound {
             // SAFETY: an `Arg` has nothing to drop. It is copied for the reason that `Arg::place` gives.
             let args = unsafe { std::ptr::read(&args) };
             // SAFETY: the caller's promise.
-            unsafe { dry_run::check(&self.known, &self.function, config, &args, scope, Some(self.names)) }?;
+            unsafe { dry_run::check(&self.known, &self.function, config, &args, scope, Some(&self.names)) }?;
         }
         let (mut addresses, mut places) = ([0; N], [std::ptr::null_mut(); N]);
         for index in 0..N {
