@@ -72,9 +72,7 @@ pub fn run(query: &Query) -> Result<Answer, String> {
     let launch = Launch { shared_bytes: query.smem, is_partial: query.partial_grid, ..launch };
     let mut report = if query.all_threads {
         let bar = bar("running", volume(query.grid));
-        let report = kernel.report_all_threads(&launch, |blocks| bar.set_position(blocks));
-        bar.finish_and_clear();
-        report
+        kernel.report_all_threads(&launch, |blocks| bar.set_position(blocks))
     } else {
         kernel.report(&launch)
     };

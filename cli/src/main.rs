@@ -47,16 +47,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Compile the package's kernels, and write what the compiler says to launch-config.lock
-    Prepare {
-        /// Compile everything, write nothing, and fail if the lock would change
-        #[arg(long)]
-        check: bool,
-        /// Name each skipped string, with what the compiler printed
-        #[arg(long, short)]
-        verbose: bool,
-        #[command(flatten)]
-        manifest: package::Manifest,
-    },
+    Prepare(prepare::Query),
     /// Print a signature for each kernel of a prepared source, and its structs
     Declare {
         /// A `.cu` file that is in the lock
@@ -98,7 +89,7 @@ fn main() -> ExitCode {
     let cli = Cli::parse();
     let answer = match &cli.command {
         Command::Explain { keys, svg } => explain::run(keys, svg.as_deref()),
-        Command::Prepare { check, verbose, manifest } => prepare::run(manifest, *check, *verbose),
+        Command::Prepare(query) => prepare::run(query),
         Command::Declare { source, manifest } => declare::run(manifest, source),
         Command::Diff { old, new, markdown } => diff::run(old, new, *markdown),
         Command::Try(query) => dry_run::run(query),

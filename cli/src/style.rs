@@ -1,7 +1,7 @@
 //! Colours and tables.
 
 use clap::builder::styling::{AnsiColor, Style};
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use std::fmt::Display;
 
 pub const HEADING: Style = Style::new().bold();
@@ -17,12 +17,11 @@ pub fn warn(message: impl Display) {
     anstream::eprintln!("{}: {message}", paint(WARNING, "warning"));
 }
 
-/// It is drawn only on a terminal.
+/// It is drawn only on a terminal, and until it is dropped.
 pub fn bar(verb: &'static str, len: u64) -> ProgressBar {
     let style = ProgressStyle::with_template("{prefix} [{bar:30}] {pos}/{len} {wide_msg}");
-    ProgressBar::new(len)
-        .with_prefix(verb)
-        .with_style(style.unwrap_or(ProgressStyle::default_bar()).progress_chars("=> "))
+    let style = style.unwrap_or(ProgressStyle::default_bar()).progress_chars("=> ");
+    ProgressBar::new(len).with_prefix(verb).with_style(style).with_finish(ProgressFinish::AndClear)
 }
 
 /// A figure, or a dash where there is none.

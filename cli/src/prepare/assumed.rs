@@ -2,7 +2,6 @@
 
 use super::build::Built;
 use crate::spelled::bits;
-use launch_config_arch::Cc;
 use launch_config_arch::check::types::Kind;
 use launch_config_arch::check::{BlockUse, Overrun, Share, SmemNeed};
 use launch_config_kernel_info::internal::{Assumptions, CType, MAX_DEPTH, Param, Struct, kept};
@@ -10,10 +9,10 @@ use launch_config_ptx::assumptions::{Reading, Tile, Work};
 use launch_config_ptx::dry_run::SharedLimits;
 
 /// The facts about a kernel on one target, as a lock holds them.
-pub fn of(built: &Built, cc: Cc, params: &[Param], structs: &[Struct]) -> Assumptions {
+pub fn of(built: &Built, params: &[Param], structs: &[Struct]) -> Assumptions {
     let read = built.reading.as_ref().map(|reading| named(reading, params, structs)).unwrap_or_default();
     let (&SharedLimits { first_thread_bytes: first, step, is_enough, .. }, figures) =
-        (&built.shared, built.kernel.compiled(cc));
+        (&built.shared, built.kernel.compiled(built.cc));
     let overrun = |axis: usize| {
         // Thread 0 is in every block, and one past the launch bounds in none, so neither limits the block.
         let most =

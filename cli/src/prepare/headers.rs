@@ -33,7 +33,7 @@ pub fn included(unit: &Unit) -> Included {
         while next.is_none()
             && let Some(file) = to_read.pop()
         {
-            if let Some(text) = read_text(&file).filter(|_| seen.insert(resolved(&file))) {
+            if let Some(text) = read_text(&file).ok().filter(|_| seen.insert(resolved(&file))) {
                 next = Some((text, Some(file.with_file_name(""))));
                 included.headers.push(file);
             }
@@ -45,9 +45,7 @@ pub fn included(unit: &Unit) -> Included {
 /// The name in each `#include` and `__has_include`, with whether it is in quotes.
 fn names<'a>(text: &'a str, has_a_computed_name: &mut bool) -> Vec<(&'a str, bool)> {
     let mut names = Vec::new();
-    for directive in
-        text.trim_start_matches('\u{feff}').lines().filter_map(|line| line.trim_start().strip_prefix('#'))
-    {
+    for directive in text.lines().filter_map(|line| line.trim_start().strip_prefix('#')) {
         let own = directive.trim_start().strip_prefix("include").map(|rest| rest.trim_start_matches("_next"));
         for rest in own.into_iter().chain(directive.split("__has_include").skip(1)) {
             let rest = rest.trim_start_matches([' ', '\t', '(']);

@@ -1,7 +1,7 @@
 //! One run of a compiler.
 
-use super::flags;
 use super::unit::Unit;
+use super::{find, flags};
 use launch_config_arch::Cc;
 use launch_config_kernel_info::internal::cc_name;
 use std::path::{Path, PathBuf};
@@ -11,7 +11,7 @@ use std::process::Command;
 /// part of the type, so the build for types drops it.
 pub const PRELUDE_FOR_TYPES: &str = "#undef __grid_constant__\n#define __grid_constant__\n";
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Goal {
     Cubin(Cc),
     /// For this target, or else for the compiler's default.
@@ -20,11 +20,20 @@ pub enum Goal {
     Types(Cc),
 }
 
+impl Goal {
+    pub fn target(self) -> Option<Cc> {
+        match self {
+            Goal::Cubin(cc) | Goal::Types(cc) => Some(cc),
+            Goal::Ptx(cc) => cc,
+        }
+    }
+}
+
 pub struct Job<'a> {
     pub unit: &'a Unit,
     pub goal: Goal,
-    /// The targets of the lock that the result is for.
-    pub ccs: &'a [Cc],
+    /// Where the job can make a folder for its files.
+    pub scratch: &'a Path,
 }
 
 impl Job<'_> {
@@ -32,25 +41,25 @@ impl Job<'_> {
         matches!(self.goal, Goal::Types(_))
     }
 
-    /// Makes the compiler's messages point at the lines that the user has written. `name` is what it calls a text.
-    pub fn located(&self, failure: Failure, name: &str) -> Failure {
-        match (failure, &self.unit.text) {
-            (Failure::Code(printed), Some(text)) => Failure::Code(text.with_origins(&printed, name)),
-            (failure, _) => failure,
-        }
-    }
-
     /// The target, and the source's flags. Optimising a debug build loses its types, and a driver takes no options
     /// for ptxas.
     pub fn flags(&self, version: &str) -> Vec<String> {
-        let (arch, dropped): (_, &[_]) = match self.goal {
-            Goal::Cubin(cc) => (Some(arch("sm", cc, version)), &[]),
-            Goal::Ptx(cc) => (cc.map(|cc| arch("compute", cc, version)), &["-Xptxas", "--ptxas-options"]),
-            Goal::Types(cc) => {
-                (Some(arch("sm", cc, version)), &["-Xptxas", "--ptxas-options", "-dopt", "--dopt"])
-            }
+        let (prefix, dropped): (_, &[_]) = match self.goal {
+            Goal::Cubin(_) => ("sm", &[]),
+            Goal::Ptx(_) => ("compute", &["-Xptxas", "--ptxas-options"]),
+            Goal::Types(_) => ("sm", &["-Xptxas", "--ptxas-options", "-dopt", "--dopt"]),
         };
+        let arch = self.goal.target().map(|cc| arch(prefix, cc, version));
         arch.into_iter().chain(flags::without(&self.unit.options.flags, dropped, &[])).collect()
+    }
+
+    /// Runs ptxas as a driver would: with a target, and no other option.
+    pub fn assemble(&self, ptxas: &Program, ptx: &[u8], cc: Cc) -> Result<Vec<u8>, Failure> {
+        let folder = tempfile::tempdir_in(self.scratch)?;
+        std::fs::write(folder.path().join("shipped.ptx"), ptx.strip_suffix(b"\0").unwrap_or(ptx))?;
+        let args = [&arch("sm", cc, &ptxas.version), "shipped.ptx", "-o", "shipped.cubin"];
+        run(Command::new(&ptxas.path).current_dir(&folder).args(args), folder.path())?;
+        Ok(std::fs::read(folder.path().join("shipped.cubin"))?)
     }
 }
 
@@ -69,72 +78,50 @@ pub struct Output {
     pub headers: Vec<PathBuf>,
 }
 
-/// Each has what the compiler printed.
-pub enum Failure {
-    /// The compiler has found a mistake in the code.
-    Code(String),
-    /// Any other cause, such as a flag that the compiler does not know.
-    Other(String),
+pub struct Failure {
+    pub printed: String,
+    /// Whether the compiler has found a mistake in the code. A flag that it does not know is none.
+    pub is_in_the_code: bool,
 }
 
-impl From<std::io::Error> for Failure {
-    fn from(error: std::io::Error) -> Failure {
-        Failure::Other(error.to_string())
-    }
-}
-
-impl From<String> for Failure {
-    fn from(message: String) -> Failure {
-        Failure::Other(message)
+impl<E: std::fmt::Display> From<E> for Failure {
+    fn from(error: E) -> Failure {
+        Failure { printed: error.to_string(), is_in_the_code: false }
     }
 }
 
 /// Runs nvcc or ptxas, with its own temporary files in `scratch`.
 pub fn run(command: &mut Command, scratch: &Path) -> Result<(), Failure> {
     let output = command.envs(["TMPDIR", "TMP", "TEMP"].map(|name| (name, scratch))).output();
-    let output = output.map_err(|error| {
-        Failure::Other(format!("cannot run `{}`: {error}", command.get_program().display()))
-    })?;
+    let output =
+        output.map_err(|error| format!("cannot run `{}`: {error}", command.get_program().display()))?;
     let printed = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
-    let blames_the_setup =
-        ["nvcc fatal", "Unsupported .version", "is not defined for option", "higher than default SM"];
+    let setup = ["nvcc fatal", "Unsupported .version", "is not defined for option", "higher than default SM"];
+    let blames_the_code = printed.contains("error") && !setup.iter().any(|words| printed.contains(words));
     match output.status.code() {
         Some(0) => Ok(()),
-        Some(_)
-            if printed.contains("error") && !blames_the_setup.iter().any(|words| printed.contains(words)) =>
-        {
-            Err(Failure::Code(printed))
-        }
-        _ => Err(Failure::Other(printed)),
+        code => Err(Failure { printed, is_in_the_code: code.is_some() && blames_the_code }),
     }
 }
 
-/// nvcc or ptxas.
+/// nvcc, ptxas or NVRTC.
 pub struct Program {
     pub path: PathBuf,
     /// Such as "13.5.37".
     pub version: String,
+    /// The folders of the toolkit's own headers.
+    pub includes: Vec<PathBuf>,
 }
 
 impl Program {
     pub fn at(path: PathBuf) -> Result<Program, String> {
-        let output = Command::new(&path).arg("--version").output();
-        let printed = output.map_err(|error| format!("cannot run `{}`: {error}", path.display()))?.stdout;
-        match String::from_utf8_lossy(&printed)
-            .split(", V")
-            .nth(1)
-            .and_then(|rest| rest.split_whitespace().next())
-        {
-            Some(version) => Ok(Program { version: version.into(), path }),
-            None => Err(format!("`{}` does not tell its version as NVIDIA's compilers do", path.display())),
-        }
+        let (output, shown) = (Command::new(&path).arg("--version").output(), path.display());
+        let printed = output.map_err(|error| format!("cannot run `{shown}`: {error}"))?.stdout;
+        let printed = String::from_utf8_lossy(&printed);
+        let version = printed.split(", V").nth(1).and_then(|rest| rest.split_whitespace().next());
+        let version =
+            version.ok_or(format!("`{shown}` does not tell its version as NVIDIA's compilers do"))?;
+        let includes = ["include", "targets"].iter().filter_map(|dir| Some(find::root_of(&path)?.join(dir)));
+        Ok(Program { version: version.into(), includes: includes.collect(), path })
     }
-}
-
-/// Runs ptxas as a driver would: with a target, and no other option.
-pub fn assemble(ptxas: &Program, ptx: &[u8], cc: Cc, scratch: &Path) -> Result<Vec<u8>, Failure> {
-    std::fs::write(scratch.join("shipped.ptx"), ptx.strip_suffix(b"\0").unwrap_or(ptx))?;
-    let args = [&arch("sm", cc, &ptxas.version), "shipped.ptx", "-o", "shipped.cubin"];
-    run(Command::new(&ptxas.path).current_dir(scratch).args(args), scratch)?;
-    Ok(std::fs::read(scratch.join("shipped.cubin"))?)
 }

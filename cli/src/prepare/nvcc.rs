@@ -14,13 +14,13 @@ const HEADER_LIST_VALUES: [&str; 4] = ["-MF", "--dependency-output", "-MT", "--d
 const HEADER_LIST_FLAGS: [&str; 4] =
     ["-MD", "--generate-dependencies-with-compile", "-MMD", "--generate-nonsystem-dependencies-with-compile"];
 
-pub fn compile(nvcc: &Program, job: &Job<'_>, scratch: &Path) -> Result<Output, Failure> {
+pub fn compile(nvcc: &Program, job: &Job<'_>) -> Result<Output, Failure> {
     refuse_flags(job)?;
-    let text_name = format!("{TEXT_NAME}.cu");
+    let (folder, text_name) = (tempfile::tempdir_in(job.scratch)?, format!("{TEXT_NAME}.cu"));
+    let (unit, scratch, is_for_ptx) = (job.unit, folder.path(), matches!(job.goal, Goal::Ptx(_)));
     let [made, rule, prelude, text_file] =
-        ["out", "out.d", "prelude.h", &text_name].map(|name| scratch.join(name));
-    let (unit, is_for_ptx, mut command) =
-        (job.unit, matches!(job.goal, Goal::Ptx(_)), Command::new(&nvcc.path));
+        ["out", "out.d", "prelude.h", &text_name].map(|it| scratch.join(it));
+    let mut command = Command::new(&nvcc.path);
     command.args([if is_for_ptx { "-ptx" } else { "-cubin" }, "-o"]).arg(&made);
     command.args(flags::without(&job.flags(&nvcc.version), &HEADER_LIST_VALUES, &HEADER_LIST_FLAGS));
     if job.is_for_types() {
@@ -38,7 +38,8 @@ pub fn compile(nvcc: &Program, job: &Job<'_>, scratch: &Path) -> Result<Output, 
         None if unit.path.starts_with('-') => command.arg(format!("./{}", unit.path)),
         None => command.arg(&unit.path),
     };
-    job::run(&mut command, scratch).map_err(|failure| job.located(failure, &text_file.to_string_lossy()))?;
+    let located = |printed: &str| unit.located(printed, &text_file.to_string_lossy());
+    job::run(&mut command, scratch).map_err(|it| Failure { printed: located(&it.printed), ..it })?;
 
     let made = fs::read(made)?;
     if job.is_for_types() || unit.is_ptx() {
@@ -58,19 +59,17 @@ fn refuse_flags(job: &Job<'_>) -> Result<(), String> {
     let (flags, file) = (&job.unit.options.flags, job.unit.file().and_then(Path::to_str));
     // nvcc hands its arguments on through a shell of its own, which would act on these.
     let mut texts = flags.iter().map(String::as_str).chain(file);
-    if let Some(text) =
-        texts.find(|text| text.contains(['$', '`'])).or(file.filter(|path| path.contains('"')))
-    {
-        return Err(format!(
+    let unsafe_text = texts.find(|text| text.contains(['$', '`'])).or(file.filter(|path| path.contains('"')));
+    let output = flags.iter().find(|flag| OUTPUT_FLAGS.contains(&flag.split('=').next().unwrap_or_default()));
+    Err(match (unsafe_text, output) {
+        (Some(text), _) => format!(
             "nvcc would give `{text}` to a shell, so it cannot have a `$`, a backtick or a quote in it"
-        ));
-    }
-    match flags.iter().find(|flag| OUTPUT_FLAGS.contains(&flag.split('=').next().unwrap_or_default())) {
-        Some(flag) => {
-            Err(format!("`{flag}` chooses the output, as `prepare` itself must; leave it out of `flags`"))
+        ),
+        (_, Some(flag)) => {
+            format!("`{flag}` chooses the output, as `prepare` itself must; leave it out of `flags`")
         }
-        None => Ok(()),
-    }
+        (None, None) => return Ok(()),
+    })
 }
 
 /// Reads the Makefile rule that nvcc writes: the source on its first line, and then a header on each. With `-MP`,

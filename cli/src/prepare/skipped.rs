@@ -1,28 +1,17 @@
 //! What `prepare` says about the strings that it has left out of a lock.
 
-use super::progress::A_TEMPLATE;
+use super::compile::A_TEMPLATE;
 use super::strings;
 use crate::package::Package;
 use crate::style::and_more;
-use launch_config_kernel_info::internal::{Lock, Piece, RustString};
+use launch_config_kernel_info::internal::{Piece, RustString};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// The commonest reasons are enough to act on.
 const MAX_LINES: usize = 3;
 
-/// The paths of the skipped sources, by their reason.
-pub fn by_reason(lock: &Lock) -> BTreeMap<&str, Vec<&str>> {
-    let mut reasons = BTreeMap::<_, Vec<_>>::new();
-    for source in lock.sources() {
-        if let Some(skipped) = &source.skipped {
-            reasons.entry(&*skipped.why).or_default().push(&*source.path);
-        }
-    }
-    reasons
-}
-
-/// A few lines, however many sources there are.
-pub fn summary(package: &Package, reasons: &BTreeMap<&str, Vec<&str>>) -> String {
+/// A few lines, however many sources there are. `reasons` has their paths by the reason.
+pub fn summary(package: &Package, reasons: &BTreeMap<String, Vec<&str>>) -> String {
     let mut reasons = Vec::from_iter(reasons);
     reasons.sort_by_key(|(_, paths)| std::cmp::Reverse(paths.len()));
     let count = |reasons: &[(_, &Vec<_>)]| reasons.iter().map(|(_, paths)| paths.len()).sum::<usize>();
@@ -56,7 +45,7 @@ pub fn summary(package: &Package, reasons: &BTreeMap<&str, Vec<&str>>) -> String
             );
         }
     }
-    if reasons.iter().any(|(why, _)| **why == A_TEMPLATE) {
+    if reasons.iter().any(|(why, _)| *why == A_TEMPLATE) {
         text += "\n  = help: text in which nothing is filled in at run time can move into a `const`";
     }
     text + "\n  = help: `--verbose` names each, with what the compiler printed"

@@ -1,6 +1,6 @@
 //! The text of the strings in a package's Rust files.
 
-use super::unit::Unit;
+use super::unit::{Unit, read_text};
 use crate::package::Package;
 use launch_config_arch::check::similar;
 use launch_config_kernel_info::internal::{PACKAGE_DIR, Piece, RustString, split_source, strings_of};
@@ -78,9 +78,6 @@ pub fn included_path(package: &Package, file: &str, written: &str) -> Result<Str
     })
 }
 
-/// Without a byte order mark.
 pub fn read(package: &Package, path: &str) -> Result<String, String> {
-    let bytes =
-        std::fs::read(package.dir.join(path)).map_err(|error| format!("cannot read `{path}`: {error}"))?;
-    Ok(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').into())
+    read_text(&package.dir.join(path)).map_err(|error| format!("cannot read `{path}`: {error}"))
 }

@@ -2,21 +2,13 @@
 
 use super::assumed;
 use super::build::{Build, Built, portable};
+use super::job::Failure;
 use super::params::params;
 use super::unit::Unit;
 use crate::spelled::{self, Entries, entries, list, quoted};
 use launch_config_arch::Cc;
-use launch_config_arch::check::Compiled;
-use launch_config_kernel_info::Kernel;
-use launch_config_kernel_info::internal::{
-    CType, DebugInfo, END, HEADER, Param, Ptx, Skipped, VERSION, cc_name,
-};
+use launch_config_kernel_info::internal::{CType, DebugInfo, Param, Ptx, cc_name, kernel_names};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
-
-/// A whole lock, from the tables of its sources in the order of their paths.
-pub fn lock_text(sources: &[String]) -> String {
-    format!("{HEADER} Commit it, and do not edit it.\nversion = {VERSION}\n\n{}{END}\n", sources.concat())
-}
 
 /// What the compiler has made of one source.
 #[derive(Default)]
@@ -24,19 +16,18 @@ pub struct Made {
     /// In the order of the targets.
     pub builds: Vec<Build>,
     /// From the builds with debug information.
-    pub types: BTreeMap<Cc, DebugInfo>,
+    pub types: BTreeMap<Cc, Result<DebugInfo, Failure>>,
 }
 
 impl Made {
     /// Each kernel on each target, with the target to take its types from. That is the newest where its parameters have
     /// the same sizes, unless its own target has been built with debug information too.
-    pub fn kernels(&self) -> impl Iterator<Item = (Cc, &Built, Cc)> {
-        let all = || self.builds.iter().flat_map(|build| build.kernels.iter().map(|built| (build.cc, built)));
-        let newest =
-            HashMap::<_, _>::from_iter(all().map(|(cc, built)| ((built.kernel.name(), &built.sizes), cc)));
-        all().map(move |(cc, built)| match self.types.contains_key(&cc) {
-            true => (cc, built, cc),
-            false => (cc, built, newest[&(built.kernel.name(), &built.sizes)]),
+    pub fn kernels(&self) -> impl Iterator<Item = (&Built, Cc)> {
+        let all = || self.builds.iter().flat_map(|build| &build.kernels);
+        let newest = HashMap::<_, _>::from_iter(all().map(|it| ((it.kernel.name(), &it.sizes), it.cc)));
+        all().map(move |built| match self.types.contains_key(&built.cc) {
+            true => (built, built.cc),
+            false => (built, newest[&(built.kernel.name(), &built.sizes)]),
         })
     }
 
@@ -46,7 +37,7 @@ impl Made {
         unit: &Unit,
         compiler: &str,
         files: &BTreeMap<String, String>,
-        skipped: Option<&Skipped>,
+        skipped: Option<&str>,
     ) -> String {
         let has_one_ptx = matches!(unit.options.ptx, Ptx::For(_) | Ptx::ForTheDefault) || unit.is_ptx();
         let head = entries([
@@ -56,8 +47,8 @@ impl Made {
             ("cc", Some(list(unit.options.ccs.iter().map(Cc::to_string)))),
             ("ptx", self.builds.first().filter(|_| has_one_ptx).map(|it| quoted(&it.ptx_cc.to_string()))),
             ("settings", Some(quoted(&unit.options.hash()))),
-            ("skipped", skipped.map(|skipped| quoted(&skipped.why))),
-            ("kernels", skipped.map(|skipped| list(&skipped.kernels))),
+            ("skipped", skipped.map(quoted)),
+            ("kernels", skipped.map(|_| list(kernel_names(&unit.code())))),
             ("files", Some(rows(files.iter().map(|(path, hash)| list([path, hash]))))),
         ]);
         format!("[[source]]\n{}\n", lines(&head))
@@ -65,7 +56,8 @@ impl Made {
 
     /// The tables of its structs and kernels, and the kernels that have a parameter of which only the size is known.
     pub fn tables(&self) -> (String, BTreeSet<String>) {
-        let (mut text, structs) = (String::new(), self.types.values().flat_map(|types| &types.structs));
+        let (mut text, structs) =
+            (String::new(), self.types.values().flatten().flat_map(|types| &types.structs));
         for (name, record) in BTreeMap::from_iter(structs.map(|record| (&record.name, record))) {
             let fields =
                 rows(record.fields.iter().map(|(offset, field)| format!("[{offset}, {}", &row(field)[1..])));
@@ -73,23 +65,24 @@ impl Made {
             text += &format!("[[source.struct]]\nname = {name}\nsize = {size}\nfields = {fields}\n\n");
         }
         let types = HashMap::<_, _>::from_iter(self.types.iter().flat_map(|(&cc, types)| {
-            types.kernels.iter().map(move |(symbol, params)| ((portable(symbol), cc), params))
+            let kernels =
+                types.iter().flat_map(|types| types.kernels.iter().map(move |kernel| (types, kernel)));
+            kernels.map(move |(types, (symbol, params))| ((portable(symbol), cc), (params, types)))
         }));
         let (mut forms, mut untyped) = (BTreeMap::<_, Vec<_>>::new(), BTreeSet::new());
-        for (cc, built @ Built { kernel, sizes, .. }, typed_on) in self.kernels() {
-            let own_types = types.get(&(kernel.name().into(), typed_on));
-            let params = own_types
-                .and_then(|types| params(kernel, sizes, types, &|| self.instances(kernel, typed_on)));
+        for (built @ Built { kernel, sizes, .. }, typed_on) in self.kernels() {
+            let own = types.get(&(kernel.name().into(), typed_on));
+            let params = own.and_then(|(own, types)| params(kernel, sizes, own, types));
             let is_only_a_size = |param: &Param| matches!(param.ty, CType::Bytes(_));
             if params.as_ref().map_or(!sizes.is_empty(), |all| all.iter().any(is_only_a_size)) {
                 untyped.insert(kernel.short_name());
             }
-            let structs = self.types.get(&typed_on).map_or(&[][..], |types| &types.structs);
-            let assumptions = assumed::of(built, cc, params.as_deref().unwrap_or_default(), structs);
+            let structs = own.map_or(&[][..], |(_, types)| &types.structs);
+            let assumptions = assumed::of(built, params.as_deref().unwrap_or_default(), structs);
             let params = params.map_or(format!("sizes = {sizes:?}"), |all| {
                 format!("params = {}", rows(all.iter().map(row)))
             });
-            forms.entry((kernel.name(), params)).or_default().push((cc, kernel, assumptions));
+            forms.entry((kernel.name(), params)).or_default().push((built.cc, kernel, assumptions));
         }
         for ((symbol, params), on_targets) in forms {
             let names =
@@ -104,19 +97,6 @@ impl Made {
             text += "\n";
         }
         (text, untyped)
-    }
-
-    /// The parameters of each instance of the template that this kernel is one of.
-    fn instances(&self, kernel: &Kernel, cc: Cc) -> Vec<&[Param]> {
-        let template = |kernel: &Kernel| Some(kernel.short_name().split_once('<')?.0.to_owned());
-        let (Some(own), Some(types)) = (template(kernel), self.types.get(&cc)) else { return Vec::new() };
-        // A symbol holds the last part of its name in plain letters, which spares demangling most of them.
-        let last = own.rsplit([':', ' ']).next().unwrap_or_default();
-        let is_one = |symbol: &str| {
-            symbol.contains(last)
-                && template(&Kernel::new(symbol, Compiled::default())).as_ref() == Some(&own)
-        };
-        types.kernels.iter().filter_map(|(symbol, params)| is_one(symbol).then_some(&params[..])).collect()
     }
 }
 

@@ -1,6 +1,6 @@
 //! One source, ready to be compiled.
 
-use launch_config_kernel_info::internal::{Options, Ptx, split_source};
+use launch_config_kernel_info::internal::{Options, split_source};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
@@ -27,11 +27,6 @@ impl Unit {
         self.path.ends_with(".ptx")
     }
 
-    /// Whether its figures are those of PTX that ptxas has assembled with no options.
-    pub fn ships_as_ptx(&self) -> bool {
-        !matches!(self.options.ptx, Ptx::Unset | Ptx::No)
-    }
-
     /// `None` for a string.
     pub fn file(&self) -> Option<&Path> {
         split_source(&self.path).1.is_none().then(|| Path::new(&self.path))
@@ -40,7 +35,7 @@ impl Unit {
     /// Its text. That of a file which cannot be read is empty.
     pub fn code(&self) -> String {
         let own = self.text.as_ref().map(|text| text.code.clone());
-        own.or_else(|| read_text(self.file()?)).unwrap_or_default()
+        own.or_else(|| read_text(self.file()?).ok()).unwrap_or_default()
     }
 
     /// The folder in which its own `#include`s are looked for. A string has none.
@@ -52,10 +47,29 @@ impl Unit {
     pub fn may_be_skipped(&self) -> bool {
         self.is_included || self.file().is_none()
     }
+
+    /// Makes a compiler's messages point at the lines that the user has written. `name` is what the compiler calls
+    /// the text, and it prints a line as `name(12)` or `name:12`.
+    pub fn located(&self, printed: &str, name: &str) -> String {
+        let Some(Text { origins, .. }) = &self.text else { return printed.into() };
+        let mut parts = printed.split(name);
+        let mut mapped = parts.next().unwrap_or_default().to_owned();
+        for part in parts {
+            let (sign, rest) = part.split_at(usize::from(part.starts_with(['(', ':'])));
+            let (digits, rest) = rest.split_at(rest.bytes().take_while(u8::is_ascii_digit).count());
+            let line = digits.parse::<usize>().ok().and_then(|line| line.checked_sub(1));
+            mapped += &match line.and_then(|line| origins.get(line).or(origins.last())) {
+                Some((file, line)) => format!("{file}{sign}{line}{rest}"),
+                None => format!("{}{part}", origins.last().map_or(name, |(file, _)| file)),
+            };
+        }
+        mapped
+    }
 }
 
-pub fn read_text(file: &Path) -> Option<String> {
-    Some(String::from_utf8_lossy(&std::fs::read(file).ok()?).into_owned())
+/// Without a byte order mark.
+pub fn read_text(file: &Path) -> std::io::Result<String> {
+    Ok(String::from_utf8_lossy(&std::fs::read(file)?).trim_start_matches('\u{feff}').into())
 }
 
 /// Code that is put together from strings and files.
@@ -79,23 +93,5 @@ impl Text {
         if !self.code.is_empty() && !self.code.ends_with('\n') {
             self.code.push('\n');
         }
-    }
-
-    /// Makes a compiler's messages point at the lines that the user has written. `name` is what the compiler calls
-    /// the text, and it prints a line as `name(12)` or `name:12`.
-    pub fn with_origins(&self, printed: &str, name: &str) -> String {
-        let mut parts = printed.split(name);
-        let mut mapped = parts.next().unwrap_or_default().to_owned();
-        for part in parts {
-            let (sign, rest) = part.split_at(usize::from(part.starts_with(['(', ':'])));
-            let (digits, rest) = rest.split_at(rest.bytes().take_while(u8::is_ascii_digit).count());
-            let line = digits.parse::<usize>().ok().and_then(|line| line.checked_sub(1));
-            let origin = line.and_then(|line| self.origins.get(line).or(self.origins.last()));
-            mapped += &match origin {
-                Some((file, line)) => format!("{file}{sign}{line}{rest}"),
-                None => format!("{}{part}", self.origins.last().map_or(name, |(file, _)| file)),
-            };
-        }
-        mapped
     }
 }

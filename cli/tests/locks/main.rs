@@ -314,7 +314,8 @@ fn prepare_compiles_what_has_changed_and_check_says_how() {
         assert!(!folder.expect("prepare", 1, "identifier \"undeclared\" is undefined").contains("`-G`"));
         assert_eq!(folder.read("launch-config.lock"), first, "neither a check nor a failure writes");
 
-        folder.write("b.cu", KERNEL);
+        // What the failed run did compile is not compiled again.
+        folder.write("b.cu", &KERNEL.replace("fill", "mended"));
         folder.expect("prepare", 0, "1 of 2 sources compiled");
         assert!(folder.read("launch-config.lock").contains(r#"["n", "Count", "long64"]"#));
         folder.write("launch-config.lock", "<<<<<<< HEAD\n");
