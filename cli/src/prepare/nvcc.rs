@@ -1,8 +1,8 @@
 //! Runs nvcc.
 
-use super::flags;
 use super::job::{self, Failure, Goal, Job, Output, PRELUDE_FOR_TYPES, Program};
 use super::unit::TEXT_NAME;
+use super::{find, flags};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -49,9 +49,9 @@ pub fn compile(nvcc: &Program, job: &Job<'_>) -> Result<Output, Failure> {
     let mut headers = prerequisites(&String::from_utf8_lossy(&fs::read(rule)?));
     // A `#line` puts its name in the list too, whether or not there is such a file.
     headers.retain(|header| header.is_file() && !header.starts_with(scratch));
-    let mut kept = scratch.read_dir()?.flatten().map(|entry| entry.path());
-    let kept = kept.find(|path| path.extension().is_some_and(|kind| kind == "ptx")).unwrap_or_default();
-    let (cubin, ptx) = if is_for_ptx { (Vec::new(), made) } else { (made, fs::read(kept)?) };
+    let kept = find::files_in(scratch).into_iter().find(|path| path.extension() == Some("ptx".as_ref()));
+    let (cubin, ptx) =
+        if is_for_ptx { (Vec::new(), made) } else { (made, fs::read(kept.unwrap_or_default())?) };
     Ok(Output { cubin, ptx, headers })
 }
 

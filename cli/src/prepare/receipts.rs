@@ -5,7 +5,7 @@
 //! one hash of all that went into them. A source without a receipt is compiled.
 
 use super::compile::{Done, Task};
-use super::{flags, headers};
+use super::{find, flags, headers};
 use launch_config_kernel_info::internal::{hash, hash_file, stamp};
 use std::collections::BTreeSet;
 use std::fs;
@@ -52,10 +52,9 @@ fn inputs(Task { unit, tools, .. }: &Task<'_>, read: &BTreeSet<PathBuf>) -> Opti
         names.extend(header.ancestors().skip(1).take(MAX_NAME_PARTS).filter_map(below));
     }
     for folder in folders {
-        let entries = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.file_name());
-        let entries = BTreeSet::from_iter(entries);
+        let entries = find::files_in(&folder);
         let here =
-            names.iter().filter(|name| name.iter().next().is_some_and(|first| entries.contains(first)));
+            names.iter().filter(|name| name.iter().take(1).any(|it| entries.contains(&folder.join(it))));
         files.extend(here.map(|name| folder.join(name)).filter(|path| path.is_file()));
     }
     Some(files)

@@ -70,6 +70,7 @@ fn without_a_compiler_it_says_how_to_install_one() {
         assert!(
             code == 2
                 && printed.contains("pip install nvidia-cuda-nvcc")
+                && printed.contains("python3 -m venv")
                 && printed.contains("no GPU is needed"),
             "{printed}"
         );
