@@ -22,11 +22,8 @@ pub fn lines(package: &Package, old: Result<Lock, Error>, new: &Lock) -> String 
             continue;
         };
         lines.extend(earlier.change(&package.dir).map(|change| change + "\n"));
-        let compilers =
-            format!("the lock was made with {}, and this is {}\n", earlier.compiler, source.compiler);
-        lines.extend(
-            (earlier.compiler != source.compiler && !lines.contains(&compilers)).then_some(compilers),
-        );
+        let other = format!("the lock was made with {}, and this is {}\n", earlier.compiler, source.compiler);
+        lines.extend((earlier.compiler != source.compiler && !lines.contains(&other)).then_some(other));
         let is_new = |path: &&String| earlier.files.iter().all(|(known, _)| known != *path);
         let new_files = source.files.iter().map(|(path, _)| path).filter(is_new);
         lines.extend(new_files.map(|path| format!("`{}` now reads `{path}`\n", source.path)));

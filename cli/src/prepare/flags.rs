@@ -16,6 +16,9 @@ pub const VARIABLES: [&str; 6] = [
     "C_INCLUDE_PATH",
 ];
 
+/// The options whose value, a path, can follow them at once.
+const PATH_OPTIONS: [&str; 5] = ["-I", "-isystem", "-iquote", "-include", "@"];
+
 /// The flags without the options of these names. An option that takes a value has it after a `=`, or as the next flag.
 pub fn without(flags: &[String], with_a_value: &[&str], plain: &[&str]) -> Vec<String> {
     let (mut kept, mut flags) = (Vec::new(), flags.iter());
@@ -47,21 +50,16 @@ fn in_effect(unit: &Unit) -> Vec<String> {
 /// Each part of a flag that could be a path, in order: the folders of headers, and files such as a `--pre-include`.
 pub fn paths(unit: &Unit) -> Vec<PathBuf> {
     let mut paths = Vec::new();
-    for flag in in_effect(unit) {
-        for part in flag.split(',') {
-            let value = match ["-I", "-isystem", "-iquote", "-include", "@"]
-                .iter()
-                .find_map(|name| part.strip_prefix(name))
-            {
-                Some(value) => value.trim_start_matches(['=', ' ']),
-                None if part.starts_with("-D") => continue,
-                None if part.starts_with('-') => {
-                    part.split_once(['=', ' ']).map_or("", |(_, value)| value.trim_start_matches("-I"))
-                }
-                None => part,
-            };
-            paths.extend((!value.is_empty()).then(|| value.trim_matches('"').into()));
-        }
+    for part in in_effect(unit).iter().flat_map(|flag| flag.split(',')) {
+        let value = match PATH_OPTIONS.iter().find_map(|name| part.strip_prefix(name)) {
+            Some(value) => value.trim_start_matches(['=', ' ']),
+            None if part.starts_with("-D") => continue,
+            None if part.starts_with('-') => {
+                part.split_once(['=', ' ']).unwrap_or_default().1.trim_start_matches("-I")
+            }
+            None => part,
+        };
+        paths.extend((!value.is_empty()).then(|| value.trim_matches('"').into()));
     }
     paths
 }

@@ -23,23 +23,20 @@ pub fn included(unit: &Unit) -> Included {
         flags::paths(unit).into_iter().partition(|path| path.is_dir());
     folders.extend(unit.folder());
     let (mut included, mut seen) = (Included::default(), BTreeSet::from_iter(unit.file().map(resolved)));
-    let mut next = Some((unit.code(), unit.folder()));
-    while let Some((text, beside)) = next.take() {
+    let (mut text, mut beside) = (unit.code(), unit.folder());
+    loop {
         for (name, is_quoted) in names(&text, &mut included.has_a_computed_name) {
             let places = beside.iter().filter(|_| is_quoted).chain(&folders).map(|folder| folder.join(name));
             let absolute = Some(PathBuf::from(name)).filter(|name| name.is_absolute());
             to_read.extend(places.chain(absolute).find(|path| path.is_file()));
         }
-        while next.is_none()
-            && let Some(file) = to_read.pop()
-        {
-            if let Some(text) = read_text(&file).ok().filter(|_| seen.insert(resolved(&file))) {
-                next = Some((text, Some(file.with_file_name(""))));
-                included.headers.push(file);
-            }
-        }
+        let mut unseen = std::iter::from_fn(|| to_read.pop()).filter(|file| seen.insert(resolved(file)));
+        let Some(next) = unseen.find_map(|file| Some((read_text(&file).ok()?, file))) else {
+            return included;
+        };
+        (text, beside) = (next.0, Some(next.1.with_file_name("")));
+        included.headers.push(next.1);
     }
-    included
 }
 
 /// The name in each `#include` and `__has_include`, with whether it is in quotes.

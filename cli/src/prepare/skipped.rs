@@ -25,26 +25,19 @@ pub fn summary(package: &Package, reasons: &BTreeMap<String, Vec<&str>>) -> Stri
     }
 
     let files = package.files_of_kind("rs").unwrap_or_default();
-    let (constants, mut suggested) =
-        (strings::constants(package, &files).unwrap_or_default(), BTreeSet::new());
-    for (why, paths) in &reasons {
-        let Some((name, _)) =
-            why.split_once("identifier \"").and_then(|(_, rest)| rest.split_once("\" is undefined"))
-        else {
-            continue;
-        };
+    let constants = strings::constants(package, &files).unwrap_or_default();
+    let mut suggested = BTreeSet::new();
+    let suggestion = |(why, paths): &(&String, &Vec<&str>)| {
+        let (name, _) = why.split_once("identifier \"")?.1.split_once("\" is undefined")?;
         let defining = constants.iter().filter(|(_, string)| defines(string, name));
-        let defining =
-            defining.map(|(file, string)| (string.has_a_kernel(), format!("{file}::{}", string.name)));
-        if let Some((_, constant)) = defining.filter(|(_, path)| !paths.contains(&path.as_str())).min()
-            && suggested.len() < MAX_LINES
-            && suggested.insert(constant.clone())
-        {
-            text += &format!(
-                "\n  = help: `{name}` is defined in another string; if your program puts that first, add \"{constant}\" to `prelude`"
-            );
-        }
-    }
+        let defining = defining.map(|(file, it)| (it.has_a_kernel(), format!("{file}::{}", it.name)));
+        let (_, constant) = defining.filter(|(_, path)| !paths.contains(&path.as_str())).min()?;
+        let help = format!("if your program puts that first, add \"{constant}\" to `prelude`");
+        suggested
+            .insert(constant)
+            .then(|| format!("\n  = help: `{name}` is defined in another string; {help}"))
+    };
+    text.extend(reasons.iter().filter_map(suggestion).take(MAX_LINES));
     if reasons.iter().any(|(why, _)| *why == A_TEMPLATE) {
         text += "\n  = help: text in which nothing is filled in at run time can move into a `const`";
     }

@@ -5,7 +5,6 @@ use super::unit::{Text, Unit};
 use crate::package::Package;
 use launch_config_kernel_info::internal::{Piece, Ptx, RustString, TABLE};
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
 
 /// In the order of the lock.
 pub fn of(package: &Package) -> Result<Vec<Unit>, String> {
@@ -14,22 +13,17 @@ pub fn of(package: &Package) -> Result<Vec<Unit>, String> {
         Some(globs) => globs.iter().try_for_each(|glob| add_matches(package, glob, &mut files))?,
         None => files = package.files_of_kind("cu")?,
     }
-    let (rust_files, files): (BTreeSet<_>, BTreeSet<_>) =
-        files.into_iter().partition(|file| file.ends_with(".rs"));
-    let searched = if package.settings.has_a_prelude() {
-        &package.files_of_kind("rs")? | &rust_files
-    } else {
-        BTreeSet::new()
-    };
-    let mut reader =
-        Reader { package, constants: strings::constants(package, &searched)?, units: BTreeMap::new() };
-    files.into_iter().try_for_each(|file| reader.add_file(file, false))?;
+    let rust_files = BTreeSet::from_iter(files.iter().filter(|file| file.ends_with(".rs")).cloned());
+    let mut reader = Reader { package, constants: Vec::new(), units: BTreeMap::new() };
+    if package.settings.has_a_prelude() {
+        reader.constants = strings::constants(package, package.files_of_kind("rs")?.union(&rust_files))?;
+    }
+    files.difference(&rust_files).try_for_each(|file| reader.add_file(file.clone(), false))?;
     rust_files.iter().try_for_each(|file| reader.add_strings(file))?;
 
     let units = Vec::from_iter(reader.units.into_values());
-    if let Some(glob) =
-        package.settings.unused_glob(&Vec::from_iter(units.iter().map(|unit| unit.path.as_str())))
-    {
+    let paths = Vec::from_iter(units.iter().map(|unit| unit.path.as_str()));
+    if let Some(glob) = package.settings.unused_glob(&paths) {
         return Err(format!("`{glob}` has settings of its own, but is not among the `sources`"));
     } else if units.is_empty() && rust_files.is_empty() {
         return Err(format!(
@@ -106,13 +100,10 @@ impl Reader<'_> {
                 Piece::File(written) => strings::included_path(self.package, file, written).ok(),
                 Piece::Text(..) => None,
             });
-            let is_cuda =
-                |path: &String| Path::new(path).extension().is_some_and(|kind| kind == "cu" || kind == "cuh");
-            let has_a_kernel = |path: &String| {
-                strings::read(self.package, path).is_ok_and(|text| text.contains("__global__"))
-            };
-            let with_a_kernel = included.filter(is_cuda).find(has_a_kernel);
-            match (string.pieces.as_slice(), with_a_kernel) {
+            let has_a_kernel =
+                |path: &str| strings::read(self.package, path).is_ok_and(|it| it.contains("__global__"));
+            let mut cuda = included.filter(|path| path.ends_with(".cu") || path.ends_with(".cuh"));
+            match (string.pieces.as_slice(), cuda.find(|path| has_a_kernel(path))) {
                 ([Piece::File(_)], Some(path)) if !self.units.contains_key(&path) => {
                     self.add_file(path, true)?
                 }

@@ -4,7 +4,6 @@ use super::unit::{Unit, read_text};
 use crate::package::Package;
 use launch_config_arch::check::similar;
 use launch_config_kernel_info::internal::{PACKAGE_DIR, Piece, RustString, split_source, strings_of};
-use std::path::Path;
 use std::sync::Arc;
 
 pub fn of(package: &Package, file: &str) -> Result<Arc<Vec<RustString>>, String> {
@@ -74,7 +73,7 @@ pub fn included_path(package: &Package, file: &str, written: &str) -> Result<Str
             let own_package = file.ancestors().find(|dir| dir.join("Cargo.toml").is_file());
             own_package.unwrap_or(&package.dir).join(rest.trim_start_matches(['/', '\\']))
         }
-        None => file.with_file_name("").join(Path::new(written)),
+        None => file.with_file_name("").join(written),
     })
 }
 
