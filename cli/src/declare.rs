@@ -6,11 +6,10 @@ mod structs;
 
 use crate::answer::Answer;
 use crate::package::{Manifest, Package};
-use crate::summary::unreadable;
 use keys::Keys;
 use launch_config_arch::check::Target;
 use launch_config_arch::check::types::Kind;
-use launch_config_kernel_info::internal::{CType, Param, Struct};
+use launch_config_kernel_info::internal::{CType, Param};
 use launch_config_kernel_info::{Kernel, KernelFile};
 use names::{Names, attribute};
 use serde_json::json;
@@ -21,31 +20,26 @@ use std::path::Path;
 const MAX_WIDTH: usize = 100;
 
 pub fn run(manifest: &Manifest, path: &Path) -> Result<Answer, String> {
-    let (package, lock, indexes) = crate::locked::find(manifest, path)?;
-    let (mut items, mut names) =
-        (vec!["use launch_config::launch_config; // Only once in a module.\n".to_owned()], Names::default());
-    for source in indexes.into_iter().map(|index| &lock.sources()[index]) {
-        let file = KernelFile::of_lock(&lock, &[source], None)
-            .map_err(|error| unreadable(&package.lock_path(), error))?;
-        let structs = file.images()[0].structs();
-
-        let forms = forms_by_symbol(&file)?;
+    let (package, files) = crate::locked::find(manifest, path)?;
+    let mut items = vec!["use launch_config::launch_config; // Only once in a module.\n".to_owned()];
+    let mut names = Names::default();
+    for file in &files {
+        let (image, forms) = (&file.images()[0], forms_by_symbol(file)?);
         let mut kernels_named = HashMap::new();
         for name in forms.values().flat_map(|forms| spellings(forms[0].kernel)) {
             *kernels_named.entry(name).or_default() += 1;
         }
         // cudarc has a type for a tensor map.
-        let is_own = |record: &&Struct| !CType::Struct(record.name.clone(), record.size).is_tensor_map();
-        let records =
-            BTreeMap::from_iter(structs.iter().filter(is_own).map(|record| (record.name.as_str(), record)));
+        let own =
+            image.structs().iter().filter(|it| !CType::Struct(it.name.clone(), it.size).is_tensor_map());
+        let records = BTreeMap::from_iter(own.map(|record| (record.name.as_str(), record)));
         let structs = records.keys().map(|&name| (name, names.of_struct(name))).collect();
-        let from = format!("from = {:?}", source.path);
-        let mut printer = Printer { package: &package, from, names, structs, kernels_named };
-        items.extend(records.values().map(|record| {
-            structs::declaration(record, &records, &printer.from, &|ty| printer.named(ty, false))
-        }));
-        items.extend(forms.into_values().flatten().map(|form| printer.signature(form, source.ccs.len())));
-        names = printer.names;
+        let from = format!("from = {:?}", image.source().unwrap_or_default());
+        let printer = Printer { package: &package, from, structs, kernels_named };
+        let named = |ty: &CType| printer.named(ty, false);
+        items.extend(records.values().map(|it| structs::declaration(it, &records, &printer.from, &named)));
+        let forms = forms.into_values().flatten();
+        items.extend(forms.map(|form| printer.signature(form, file.images().len(), &mut names)));
     }
     let text = items.join("\n");
     Ok(Answer { json: json!({ "code": text }), text, passes: true })
@@ -54,7 +48,6 @@ pub fn run(manifest: &Manifest, path: &Path) -> Result<Answer, String> {
 struct Printer<'a> {
     package: &'a Package,
     from: String,
-    names: Names,
     /// The Rust name of each struct.
     structs: BTreeMap<&'a str, String>,
     /// How many of the source's kernels each name would find.
@@ -69,8 +62,8 @@ struct Form<'a> {
 
 impl Printer<'_> {
     /// `all_targets` is the number of the source's targets.
-    fn signature(&mut self, Form { kernel, targets }: Form<'_>, all_targets: usize) -> String {
-        let (function, mut keys) = (self.names.of_kernel(&kernel.short_name()), vec![self.from.clone()]);
+    fn signature(&self, Form { kernel, targets }: Form<'_>, all_targets: usize, names: &mut Names) -> String {
+        let (function, mut keys) = (names.of_kernel(&kernel.short_name()), vec![self.from.clone()]);
         let unique = spellings(kernel).take(2).find(|name| self.kernels_named[name] == 1);
         let name = unique.unwrap_or(kernel.name().into());
         keys.extend((name != function.trim_start_matches("r#")).then(|| format!("name = {name:?}")));
@@ -84,10 +77,9 @@ impl Printer<'_> {
             Keys::of(targets, kernel.assumptions(), &|items| names::respelled(items, &renamed));
         keys.extend(written);
         if kernel.has_unknown_symbol() {
-            comments.push(
-                "The kernel's symbol depends on the folder of the build, so `load` cannot find it.".into(),
-            );
-            comments.push("Move it out of its anonymous namespace, and do not make it `static`.".into());
+            let why = "The kernel's symbol depends on the folder of the build, so `load` cannot find it.";
+            let cure = "Move it out of its anonymous namespace, and do not make it `static`.";
+            comments.extend([why.into(), cure.into()]);
         }
 
         let declared = |(name, param): (&String, &Param)| {
@@ -110,11 +102,9 @@ impl Printer<'_> {
         }
         let path = ty.small_float()?;
         let (krate, feature) = if path.starts_with("half") { ("half", "f16") } else { ("float8", "f8") };
-        let usable =
-            || self.package.dependencies.iter().filter(|each| each.rename.is_none() && !each.optional);
-        let dependency = |name| usable().find(|each| each.name == name);
-        let can_pass =
-            || dependency("cudarc").is_some_and(|cudarc| cudarc.features.iter().any(|each| each == feature));
+        let usable = self.package.dependencies.iter().filter(|it| it.rename.is_none() && !it.optional);
+        let dependency = |name| usable.clone().find(|it| it.name == name);
+        let can_pass = || dependency("cudarc").is_some_and(|it| it.features.contains(&feature.into()));
         (dependency(krate).is_some() && (!is_passed || can_pass())).then(|| path.into())
     }
 }
@@ -127,10 +117,7 @@ fn forms_by_symbol(file: &KernelFile) -> Result<BTreeMap<&str, Vec<Form<'_>>>, S
         let target = Target::parse(&cc.to_string()).map_err(|problem| problem.to_string())?;
         for kernel in image.kernels().map_err(|error| error.to_string())? {
             let (forms, target) = (forms.entry(kernel.name()).or_default(), target.with(kernel.compiled(cc)));
-            let has_its_params = |form: &&mut Form<'_>| {
-                (form.kernel.params(), form.kernel.param_sizes()) == (kernel.params(), kernel.param_sizes())
-            };
-            match forms.iter_mut().find(has_its_params) {
+            match forms.iter_mut().find(|form| params(form.kernel) == params(kernel)) {
                 Some(form) => form.targets.push(target),
                 None => forms.push(Form { kernel, targets: vec![target] }),
             }
@@ -149,7 +136,6 @@ fn spellings(kernel: &Kernel) -> impl Iterator<Item = String> {
 fn params(kernel: &Kernel) -> Vec<Param> {
     // PTX gives only sizes.
     let by_size = |&size: &u32| Param::unnamed("", CType::number(Kind::Unsigned, size));
-    kernel
-        .params()
-        .map_or_else(|| kernel.param_sizes().unwrap_or_default().iter().map(by_size).collect(), Vec::from)
+    let by_sizes = || kernel.param_sizes().unwrap_or_default().iter().map(by_size).collect();
+    kernel.params().map_or_else(by_sizes, Vec::from)
 }

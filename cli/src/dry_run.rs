@@ -55,18 +55,16 @@ pub fn run(query: &Query) -> Result<Answer, String> {
         }
     }
     let unreadable = |error: Error| unreadable(&query.source, error);
-    let (ptx, params, structs) =
-        match query.source.extension().is_some_and(|kind| kind.eq_ignore_ascii_case("ptx")) {
-            true => {
-                (std::fs::read(&query.source).map_err(|error| unreadable(error.into()))?, None, Vec::new())
-            }
-            false => query.compiled()?,
-        };
-    let (module, file) =
-        (parse_ptx(&ptx).map_err(unreadable)?, KernelFile::from_bytes(ptx).map_err(unreadable)?);
+    let (ptx, locked) = if query.source.extension().is_some_and(|kind| kind.eq_ignore_ascii_case("ptx")) {
+        (std::fs::read(&query.source).map_err(|error| unreadable(error.into()))?, None)
+    } else {
+        query.compiled()?
+    };
+    let module = parse_ptx(&ptx).map_err(unreadable)?;
+    let file = KernelFile::from_bytes(ptx).map_err(unreadable)?;
     let name = file.find(&query.kernel, file.images()[0].cc()).map_err(|error| error.to_string())?.name();
     let kernel = Kernel::new(&module, name).map_err(|error| format!("cannot run `{name}`: {error}"))?;
-    let params = params.unwrap_or_else(|| params::in_ptx(&module, name));
+    let (params, structs) = locked.unwrap_or_else(|| (params::in_ptx(&module, name), Vec::new()));
     let args = &Arguments::new(&query.arguments, &params, &structs)?;
     let launch = Launch::new(query.grid, query.block, args);
     let launch = Launch { shared_bytes: query.smem, is_partial: query.partial_grid, ..launch };
@@ -86,28 +84,27 @@ pub fn run(query: &Query) -> Result<Answer, String> {
     Ok(Answer { text: text(&report), json: json(&report), passes: report.fault.is_none() })
 }
 
-/// PTX, with the parameters and the structs that the lock has.
-type Compiled = (Vec<u8>, Option<Vec<Param>>, Vec<Struct>);
+/// A kernel's parameters, and the structs that they may hold.
+type Types = (Vec<Param>, Vec<Struct>);
 
 impl Query {
-    /// Compiles the source that has the kernel, for its newest target.
-    fn compiled(&self) -> Result<Compiled, String> {
-        let (package, lock, indexes) = crate::locked::find(&self.manifest, &self.source)?;
-        let read = |index: usize| {
-            let (source, file) =
-                (&lock.sources()[index], KernelFile::of_lock(&lock, &[&lock.sources()[index]], None)?);
-            let cc = file.targets(&self.kernel)?.pop().unwrap_or(source.ccs[0]);
-            let params = file.find(&self.kernel, cc)?.params().map(Vec::from);
-            Ok::<_, Error>((&source.path, cc, params, lock.structs(source)?))
-        };
-        let (mut found, mut others): (Vec<_>, Vec<_>) =
-            indexes.into_iter().map(read).partition(Result::is_ok);
-        if let [Ok((first, ..)), Ok((second, ..)), ..] = &found[..] {
-            return Err(format!("both `{first}` and `{second}` have that kernel; name one of them"));
+    /// The PTX of the source that has the kernel, for its newest target, and the types if the lock has them.
+    fn compiled(&self) -> Result<(Vec<u8>, Option<Types>), String> {
+        let (package, files) = crate::locked::find(&self.manifest, &self.source)?;
+        let path = |file: &KernelFile| file.images()[0].source().unwrap_or_default().to_owned();
+        let mut having = files.iter().filter(|file| file.targets(&self.kernel).is_ok());
+        let file = having.next().unwrap_or(&files[0]);
+        if let Some(other) = having.next().map(path) {
+            return Err(format!("both `{}` and `{other}` have that kernel; name one of them", path(file)));
         }
-        found.append(&mut others);
-        let (path, cc, params, structs) = found.swap_remove(0).map_err(|error| error.to_string())?;
-        Ok((prepare::ptx_of(&package, path, cc)?, params, structs))
+        let cc = file
+            .targets(&self.kernel)
+            .map_err(|error| error.to_string())?
+            .pop()
+            .unwrap_or(file.images()[0].cc());
+        let params = file.find(&self.kernel, cc).map_err(|error| error.to_string())?.params();
+        let types = params.map(|params| (params.into(), file.images()[0].structs().into()));
+        Ok((prepare::ptx_of(&package, &path(file), cc)?, types))
     }
 }
 
