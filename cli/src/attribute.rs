@@ -40,41 +40,39 @@ impl Attribute {
             let is_free = |fix: &Fix| matches!(fix.key, Key::Block | Key::BlockRange | Key::MinOccupancy);
             let Fix { key, value, min_occupancy, .. } = fixes.into_iter().flatten().find(is_free)?;
             attribute.set(key, value);
-            min_occupancy.into_iter().for_each(|percent| attribute.set(Key::MinOccupancy, [percent, 1, 1]));
+            min_occupancy.map(|percent| attribute.set(Key::MinOccupancy, [percent, 1, 1]));
         }
         None
     }
 
-    fn set(&mut self, key: Key, value: [u32; 3]) {
-        let axes = if key.is_range() {
-            2
-        } else {
-            value.iter().rposition(|&size| size != 1).map_or(1, |last| last + 1)
-        };
+    /// Returns the key as it is written. Axes of 1 at the end are left out.
+    pub fn set(&mut self, key: Key, value: [u32; 3]) -> String {
+        let last = if key.is_range() { 1 } else { value.iter().rposition(|&size| size != 1).unwrap_or(0) };
+        let numbers = Vec::from_iter(value[..=last].iter().map(|&size| Number::from(size)));
         self.entries.retain(|(other, _)| *other != key);
-        self.entries.push((key, value[..axes].iter().map(|&size| size.into()).collect()));
+        self.entries.push((key, numbers.clone()));
+        written(key, &numbers)
+    }
+
+    /// As the user can paste it.
+    pub fn text(&self) -> String {
+        // The work is an argument of `launch`.
+        let is_implied = |key: Key| key == Key::Work || (key == Key::Sms && self.implies_sms);
+        let entries = self.entries.iter().filter(|(key, _)| !is_implied(*key)).map(|it| written(it.0, &it.1));
+        let levels = self.levels.iter().map(|(lint, level)| format!("{}({})", level.name(), lint.name()));
+        let keys = Vec::from_iter(self.strings.iter().cloned().chain(entries).chain(levels));
+        format!("#[launch_config({})]", keys.join(", "))
     }
 }
 
-impl std::fmt::Display for Attribute {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        // The work is an argument of `launch`.
-        let is_implied = |key: Key| key == Key::Work || (key == Key::Sms && self.implies_sms);
-        let written = self.entries.iter().filter(|(key, _)| !is_implied(*key));
-        let entries = written.map(|(key, numbers)| match (key.form(), key.name(), numbers.as_slice()) {
-            (Form::Flag, name, _) => name.into(),
-            (Form::IndexType, name, &[max]) => {
-                format!("{name} = {}", if max == i32::MAX.into() { "i32" } else { "u32" })
-            }
-            (Form::Percent, name, &[thousandths]) => format!("{name} = {}", Percent(thousandths as u32)),
-            (Form::Range, name, [start, end]) => format!("{name} = {start}..={end}"),
-            (_, name, [number]) => format!("{name} = {number}"),
-            (_, name, axes) => {
-                format!("{name} = ({})", Vec::from_iter(axes.iter().map(Number::to_string)).join(", "))
-            }
-        });
-        let levels = self.levels.iter().map(|(lint, level)| format!("{}({})", level.name(), lint.name()));
-        let keys = Vec::from_iter(self.strings.iter().cloned().chain(entries).chain(levels));
-        write!(f, "#[launch_config({})]", keys.join(", "))
-    }
+fn written(key: Key, numbers: &[Number]) -> String {
+    let value = match (key.form(), numbers) {
+        (Form::Flag, _) => return key.name().into(),
+        (Form::IndexType, &[max]) => if max == i32::MAX.into() { "i32" } else { "u32" }.into(),
+        (Form::Percent, &[thousandths]) => Percent(thousandths as u32).to_string(),
+        (Form::Range, [start, end]) => format!("{start}..={end}"),
+        (_, [number]) => number.to_string(),
+        (_, axes) => format!("({})", Vec::from_iter(axes.iter().map(Number::to_string)).join(", ")),
+    };
+    format!("{} = {value}", key.name())
 }

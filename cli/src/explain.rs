@@ -22,7 +22,7 @@ pub fn run(keys: &Keys, svg: Option<&Path>) -> Result<Answer, String> {
             plot(plan, svg, &mut answer)?;
         }
         judge(review, &mut answer);
-        let mended = attribute.mended().map(|attribute| attribute.to_string());
+        let mended = attribute.mended().map(|attribute| attribute.text());
         if let Some(mended) = &mended {
             let heading = if answer.passes { "to paste" } else { "to paste, with the fix" };
             answer.text += &format!("{}\n{mended}\n", paint(HEADING, heading));

@@ -4,8 +4,7 @@
 use crate::advice::shared_limits;
 use crate::attribute::Attribute;
 use crate::spelled::{bits, letters};
-use launch_config_arch::check::number::Number;
-use launch_config_arch::check::{BlockUse, Compiled, Dims, Key, Level, Lint, Share, Target, WARP, volume};
+use launch_config_arch::check::{BlockUse, Compiled, Key, Level, Lint, Share, Target, WARP, volume};
 use launch_config_kernel_info::internal::Assumptions;
 
 pub struct Keys {
@@ -26,7 +25,8 @@ impl Keys {
         let mut keys = Keys { written: Vec::new(), comments: Vec::new(), attribute };
         keys.add_needs(&kernel, assumptions);
         let block = keys.add_block(&kernel, assumptions);
-        keys.add_work(assumptions, block, in_rust);
+        let items = assumptions.work.each_ref().map(|work| Some(in_rust(without_margin(&work.as_ref()?.0))));
+        keys.add_work(assumptions, block, items);
         keys.add_shares(assumptions, block);
         // What the lints say depends on the values that are still to be written.
         if !keys.written.iter().any(|key| key.ends_with(" = _")) {
@@ -35,13 +35,8 @@ impl Keys {
         keys
     }
 
-    fn add(&mut self, key: Key, numbers: &[u32], value: impl std::fmt::Display) {
-        self.written.push(format!("{}{value}", key.name()));
-        self.attribute.entries.push((key, numbers.iter().copied().map(Number::from).collect()));
-    }
-
-    fn add_dims(&mut self, key: Key, dims: [u32; 3]) {
-        self.add(key, &dims, format_args!(" = {}", Dims(dims)));
+    fn add(&mut self, key: Key, value: [u32; 3]) {
+        self.written.push(self.attribute.set(key, value));
     }
 
     fn ask(&mut self, key: Key, comment: &str) {
@@ -52,12 +47,12 @@ impl Keys {
     /// What the kernel cannot run without.
     fn add_needs(&mut self, kernel: &Compiled, assumptions: &Assumptions) {
         if let Some(bytes) = assumptions.smem_per_thread {
-            self.add(Key::SmemPerThread, &[bytes], format_args!(" = {bytes}"));
+            self.add(Key::SmemPerThread, [bytes, 1, 1]);
         } else if kernel.has_extern_smem {
             self.ask(Key::Smem, "The kernel uses `extern __shared__` memory. Write its bytes as `smem`.");
         }
         if kernel.syncs_grid {
-            self.add(Key::Cooperative, &[1], "");
+            self.add(Key::Cooperative, [1; 3]);
         }
         if kernel.needs_cluster && kernel.required_cluster.is_none() {
             self.ask(Key::Cluster, "The kernel runs in clusters. Write their size as `cluster`.");
@@ -83,30 +78,23 @@ impl Keys {
                     _ => "may be right for some blocks only",
                 };
                 self.ask(Key::Block, &format!("The kernel {why}."));
-                self.comments
-                    .extend((threads > 1).then(|| format!("It reads `threadIdx` on {}.", axes(threads))));
-                self.comments.extend(
-                    kernel.max_threads.map(|most| format!("Its launch bounds allow {most} threads.")),
-                );
-                self.comments.extend(shared_limits(kernel));
+                let reads = (threads > 1).then(|| format!("It reads `threadIdx` on {}.", axes(threads)));
+                let bounds =
+                    kernel.max_threads.map(|most| format!("Its launch bounds allow {most} threads."));
+                self.comments.extend(reads.into_iter().chain(bounds).chain(shared_limits(kernel)));
                 return None;
             }
         };
         if block != chosen || kernel.needs_cluster || goes_by_blocks(assumptions) {
-            self.add_dims(Key::Block, block);
+            self.add(Key::Block, block);
         }
         Some(block)
     }
 
-    fn add_work(
-        &mut self,
-        assumptions: &Assumptions,
-        block: Option<[u32; 3]>,
-        in_rust: &dyn Fn(&str) -> String,
-    ) {
-        let (work, [threads, blocks, ..]) = (&assumptions.work, assumptions.reads.unwrap_or([1, 0, 0, 0]));
-        let known = bits(|axis| work[axis].is_some());
-        let items = work.each_ref().map(|work| Some(in_rust(without_margin(&work.as_ref()?.0))));
+    /// `items` has the work on each axis, where that is known.
+    fn add_work(&mut self, assumptions: &Assumptions, block: Option<[u32; 3]>, items: [Option<String>; 3]) {
+        let [threads, blocks, ..] = assumptions.reads.unwrap_or([1, 0, 0, 0]);
+        let known = bits(|axis| items[axis].is_some());
         // One block does all the work of a kernel that cannot tell its blocks apart.
         let is_one_block = blocks == 0 && (threads == 0 || assumptions.has_atomics == Some(false));
         let unknown = (blocks | u8::from(!is_one_block)) & !known;
@@ -114,16 +102,14 @@ impl Keys {
             let wide = block.map_or(threads, |block| bits(|axis| block[axis] > 1));
             self.written.push(format!("work = {}", tuple(known | wide, &items, "1")));
             if known != 0 && assumptions.striding_axes & known == known {
-                self.add(Key::GridStride, &[1], "");
+                self.add(Key::GridStride, [1; 3]);
             }
             return;
         }
         let advice = "Write it as `work`, or give it to `launch`.";
         self.comments.push(format!("The work on {} is not known. {advice}", axes(unknown)));
-        let said = items.iter().zip(letters(0b111));
-        self.comments.extend(
-            said.filter_map(|(items, axis)| Some(format!("The work on {axis} is `{}`.", items.as_ref()?))),
-        );
+        let said = items.into_iter().zip(letters(0b111));
+        self.comments.extend(said.filter_map(|(it, axis)| Some(format!("The work on {axis} is `{}`.", it?))));
         if let by_blocks @ 1.. = unknown & assumptions.by_blocks {
             let advice = "so write the items of a block as `per_block`";
             self.comments.push(format!("Its index on {} goes by `blockIdx`, {advice}.", axes(by_blocks)));
@@ -137,7 +123,7 @@ impl Keys {
             let per_thread =
                 shares.map(|share| if let Some(Share::PerThread(items)) = share { items } else { 1 });
             return if per_thread != [1; 3] {
-                self.add_dims(Key::PerThread, per_thread)
+                self.add(Key::PerThread, per_thread)
             };
         }
         let [_, blocks, ..] = assumptions.reads.unwrap_or_default();
@@ -147,7 +133,7 @@ impl Keys {
             None => (blocks >> axis & 1 == 0).then_some(1),
         };
         match [0, 1, 2].map(tile) {
-            [Some(x), Some(y), Some(z)] => self.add_dims(Key::PerBlock, [x, y, z]),
+            [Some(x), Some(y), Some(z)] => self.add(Key::PerBlock, [x, y, z]),
             tiles => {
                 let known = tuple(blocks, &tiles.map(|tile| Some(tile?.to_string())), "_");
                 let comment = format!("Write the items of a block as `per_block`. They are {known}.");

@@ -1,6 +1,6 @@
 //! Rust names for what C++ has named, and an attribute as rustfmt lays it out.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 const KEYWORDS: &str = "abstract as async await become box break const continue do dyn else enum extern false final fn for gen \
     if impl in let loop macro match mod move mut override priv pub ref return static struct trait true try type typeof unsafe \
@@ -11,17 +11,8 @@ const PATH_WORDS: [&str; 3] = ["crate", "self", "super"];
 const PRELUDE: &str = "Self Box Clone Copy Default Drop Eq Err From Into None Ok Option Ord Result Send Sized Some String Sync Vec";
 
 /// The names of types that have been given out. A launcher is a type too.
-pub struct Names {
-    taken: HashSet<String>,
-    /// For each name that was asked for, the last number that it was given out with.
-    numbers: HashMap<String, usize>,
-}
-
-impl Default for Names {
-    fn default() -> Names {
-        Names { taken: PRELUDE.split(' ').map(String::from).collect(), numbers: HashMap::new() }
-    }
-}
+#[derive(Default)]
+pub struct Names(HashSet<String>);
 
 impl Names {
     pub fn of_struct(&mut self, name: &str) -> String {
@@ -35,27 +26,23 @@ impl Names {
     }
 
     fn unique(&mut self, name: &str) -> String {
-        let base = words(name, "kernel");
-        let number = self.numbers.entry(base.clone()).or_default();
-        loop {
-            *number += 1;
-            let name = if *number == 1 { base.clone() } else { format!("{base}_{number}") };
-            if self.taken.insert(camel_case(&name)) {
-                return name;
-            }
-        }
+        let mut take = |ty: String| !PRELUDE.split(' ').any(|it| it == ty) && self.0.insert(ty);
+        numbered(words(name, "kernel"), |name| take(camel_case(name)))
     }
+}
+
+/// The first of `base`, `base_2`, `base_3` and so on that can be taken.
+fn numbered(base: String, mut take: impl FnMut(&str) -> bool) -> String {
+    let others = (2..).map(|number| format!("{base}_{number}"));
+    [base.clone()].into_iter().chain(others).find(|name| take(name)).unwrap_or_default()
 }
 
 /// Names in snake case for parameters or fields, no two alike. One without a name gets `prefix` and its place.
 pub fn of_members<'a>(names: impl Iterator<Item = &'a str>, prefix: &str) -> Vec<String> {
     let mut taken = HashSet::new();
     let name = |(index, name): (usize, &str)| {
-        let base =
-            if name.is_empty() { format!("{prefix}{}", index + 1) } else { snake_case(&words(name, prefix)) };
-        let mut candidates =
-            (1..).map(|number| if number == 1 { base.clone() } else { format!("{base}_{number}") });
-        escaped(candidates.find(|name| taken.insert(name.clone())).unwrap_or_default())
+        let name = if name.is_empty() { &(index + 1).to_string() } else { name };
+        escaped(numbered(snake_case(&words(name, prefix)), |name| taken.insert(name.to_owned())))
     };
     names.enumerate().map(name).collect()
 }
@@ -65,11 +52,8 @@ pub fn respelled(arithmetic: &str, param: &dyn Fn(&str) -> Option<String>) -> St
     let (mut text, is_in_name) = (String::new(), |c: char| c.is_alphanumeric() || c == '_' || c == '$');
     for piece in arithmetic.split_inclusive(|c| !is_in_name(c)) {
         let (word, sign) = piece.split_at(piece.trim_end_matches(|c| !is_in_name(c)).len());
-        let name = if text.ends_with('.') {
-            of_members([word].into_iter(), "field").pop()
-        } else {
-            param(word).filter(|_| !word.is_empty())
-        };
+        let field = text.ends_with('.').then(|| escaped(snake_case(&words(word, "field"))));
+        let name = field.or_else(|| param(word).filter(|_| !word.is_empty()));
         text.extend([name.as_deref().unwrap_or(word), sign]);
     }
     text
@@ -77,24 +61,23 @@ pub fn respelled(arithmetic: &str, param: &dyn Fn(&str) -> Option<String>) -> St
 
 /// Its letters and digits with `_` between the runs, behind `prefix` if it would not start with a letter.
 fn words(name: &str, prefix: &str) -> String {
-    let words =
-        Vec::from_iter(name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()))
-            .join("_");
+    let words = name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    let words = Vec::from_iter(words).join("_");
     if words.starts_with(char::is_alphabetic) { words } else { format!("{prefix}{words}") }
 }
 
 fn snake_case(name: &str) -> String {
-    let pairs = [' '].into_iter().chain(name.chars()).zip(name.chars());
-    let letters = pairs.flat_map(|(before, letter)| {
-        [(before.is_lowercase() && letter.is_uppercase()).then_some('_'), Some(letter)]
-    });
-    String::from_iter(letters.flatten()).to_lowercase()
+    let mut text = String::new();
+    for letter in name.chars() {
+        text.extend((letter.is_uppercase() && text.ends_with(char::is_lowercase)).then_some('_'));
+        text.push(letter);
+    }
+    text.to_lowercase()
 }
 
 fn camel_case(name: &str) -> String {
-    name.split('_')
-        .map(|word| word[..word.len().min(1)].to_uppercase() + &word[word.len().min(1)..])
-        .collect()
+    let words = name.split('_').filter_map(|word| word.split_at_checked(1));
+    words.map(|(first, rest)| first.to_uppercase() + rest).collect()
 }
 
 fn escaped(name: String) -> String {

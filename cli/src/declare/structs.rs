@@ -15,9 +15,8 @@ pub fn declaration(
     named: &dyn Fn(&CType) -> Option<String>,
 ) -> String {
     let name = named(&CType::Struct(record.name.clone(), record.size)).unwrap_or_default();
-    let keys = Vec::from_iter(
-        [from.into()].into_iter().chain((name != record.name).then(|| format!("name = {:?}", record.name))),
-    );
+    let mut keys = vec![from.into()];
+    keys.extend((name != record.name).then(|| format!("name = {:?}", record.name)));
     let (own_alignment, mut lines, mut end) = (struct_alignment(record, all, 0), Vec::new(), 0_u64);
     // C++ can align a member more strictly than its Rust type is aligned, and the gap then has to be written.
     let pad_to = |offset: u64, alignment: u64, end: u64, lines: &mut Vec<String>| {
