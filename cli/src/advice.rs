@@ -6,7 +6,7 @@ use launch_config_arch::check::{
     volume,
 };
 use launch_config_arch::{Occupancy, Resource};
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 /// The 1-D blocks of whole warps with the highest occupancy on the worst target, and that occupancy. Blocks that
 /// `better_block` would call slow are left out where a larger one is as good.
@@ -31,82 +31,69 @@ pub fn caveat(plan: &Planned<'_>) -> &'static str {
     }
 }
 
-/// The most that a kernel can use while an SM holds so many of its blocks.
+/// The most that a kernel can use at this occupancy, in percent.
+#[derive(serde::Serialize)]
 struct Budget {
-    blocks: u32,
+    occupancy: f64,
     regs: Option<u32>,
     dynamic_smem: Option<u32>,
 }
 
-pub struct Advice {
-    occupancy: Occupancy,
-    /// Each of its figures holds while the other resource stays as it is.
-    headroom: Option<Budget>,
-    /// It has a figure for each resource that must shrink.
-    next_step: Option<Budget>,
-    block_warps: u32,
+impl Budget {
+    fn figures(&self, between: &str) -> String {
+        let regs = self.regs.map(|most| format!("{most} registers"));
+        Vec::from_iter(regs.into_iter().chain(self.dynamic_smem.map(|most| format!("{most} dynamic bytes"))))
+            .join(between)
+    }
 }
 
-impl Advice {
-    pub fn new(plan: &Planned<'_>, target: &Target) -> Advice {
-        let threads = volume(plan.block()).min(u32::MAX.into()) as u32;
-        let (arch, kernel, block_warps) =
-            (&target.arch, target.resources(plan.spec(), plan.dynamic_smem()), threads.div_ceil(WARP));
-        let occupancy = arch.occupancy(kernel, threads);
-        let (blocks, warps) = (occupancy.blocks(), occupancy.warps());
-        let headroom = Budget {
-            blocks,
-            regs: arch.regs_budget(kernel, threads, warps),
-            dynamic_smem: arch.smem_budget(kernel, threads, warps),
+/// The launch on one target, in text and in JSON.
+pub fn on_target(plan: &Planned<'_>, target: &Target) -> (String, Value) {
+    let threads = volume(plan.block()).min(u32::MAX.into()) as u32;
+    let (arch, kernel) = (&target.arch, target.resources(plan.spec(), plan.dynamic_smem()));
+    let occupancy = plan.occupancy_on(target, volume(plan.block()), plan.dynamic_smem());
+    let (warps, more) = (occupancy.warps(), occupancy.warps().saturating_add(threads.div_ceil(WARP)));
+    // Each of its figures holds while the other resource stays as it is.
+    let (regs, dynamic_smem) =
+        (arch.regs_budget(kernel, threads, warps), arch.smem_budget(kernel, threads, warps));
+    let headroom = (warps > 0).then_some(Budget { occupancy: occupancy.percent(), regs, dynamic_smem });
+    // It has a figure for each resource that must shrink.
+    let percent = f64::from(more) * 100.0 / f64::from(occupancy.max_warps());
+    let mut step = Budget { occupancy: percent, regs: None, dynamic_smem: None };
+    let can_shrink = occupancy.limited_by().all(|resource| {
+        let (figure, most) = match resource {
+            Resource::Registers => (&mut step.regs, arch.regs_budget(kernel.dynamic_smem(0), threads, more)),
+            Resource::SharedMemory => {
+                (&mut step.dynamic_smem, arch.smem_budget(kernel.regs(0), threads, more))
+            }
+            _ => return false,
         };
+        *figure = most;
+        most.is_some()
+    });
 
-        let more_warps = warps.saturating_add(block_warps);
-        let mut next_step = Some(Budget { blocks: blocks + 1, regs: None, dynamic_smem: None });
-        for resource in occupancy.limited_by() {
-            next_step = next_step.and_then(|step| match resource {
-                Resource::Registers => Some(Budget {
-                    regs: Some(arch.regs_budget(kernel.dynamic_smem(0), threads, more_warps)?),
-                    ..step
-                }),
-                Resource::SharedMemory => Some(Budget {
-                    dynamic_smem: Some(arch.smem_budget(kernel.regs(0), threads, more_warps)?),
-                    ..step
-                }),
-                _ => None,
-            });
-        }
-        Advice { occupancy, headroom: (blocks > 0).then_some(headroom), next_step, block_warps }
-    }
-
-    fn percent(&self, budget: &Budget) -> f64 {
-        f64::from(budget.blocks * self.block_warps * 100) / f64::from(self.occupancy.max_warps())
-    }
-
-    pub fn text(&self) -> String {
-        let figures = |budget: &Budget, word: &str| {
-            let both = [(budget.regs, "registers"), (budget.dynamic_smem, "dynamic bytes")];
-            Vec::from_iter(both.iter().filter_map(|(most, unit)| Some(format!("{} {unit}", (*most)?))))
-                .join(word)
-        };
-        let headroom = |budget| format!("  headroom: occupancy holds up to {}\n", figures(budget, " or "));
-        let headroom = self.headroom.as_ref().map(headroom);
-        let next_step = match &self.next_step {
-            Some(step) => format!(
-                "{}% needs at most {}",
-                Percent((self.percent(step) * 10.0).round() as u32 * 100),
-                figures(step, " and ")
-            ),
-            None if self.occupancy.warps() == self.occupancy.max_warps() => "none, the SM is full".into(),
-            None => "fewer registers or dynamic bytes would add no block of this size".into(),
-        };
-        format!("{}  next step: {next_step}\n", headroom.unwrap_or_default())
-    }
-
-    /// `headroom` and `next_step`.
-    pub fn json(&self) -> [Value; 2] {
-        let json = |budget: &Budget| json!({ "occupancy": self.percent(budget), "regs": budget.regs, "dynamic_smem": budget.dynamic_smem });
-        [&self.headroom, &self.next_step].map(|budget| budget.as_ref().map(json).into())
-    }
+    let next_step = if can_shrink {
+        format!("{}% needs at most {}", Percent((percent * 10.0).round() as u32 * 100), step.figures(" and "))
+    } else if warps == occupancy.max_warps() {
+        "none, the SM is full".into()
+    } else {
+        "fewer registers or dynamic bytes would add no block of this size".into()
+    };
+    let holds =
+        headroom.as_ref().map(|it| format!("  headroom: occupancy holds up to {}\n", it.figures(" or ")));
+    let name = |resource: Resource| resource.to_string().replace(' ', "_");
+    let json = json!({
+        "cc": target.cc.to_string(),
+        "occupancy": occupancy.percent(),
+        "blocks": occupancy.blocks(),
+        "warps": warps,
+        "max_warps": occupancy.max_warps(),
+        "limits": Map::from_iter(occupancy.ranking().map(|resource| (name(resource), occupancy.limit(resource).into()))),
+        "limited_by": Vec::from_iter(occupancy.limited_by().map(name)),
+        "headroom": headroom,
+        "next_step": can_shrink.then_some(step),
+    });
+    (format!("{}  next step: {next_step}\n", holds.unwrap_or_default()), json)
 }
 
 /// A sentence for each limit that a kernel's shared arrays put on its launch.

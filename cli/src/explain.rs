@@ -1,14 +1,13 @@
 //! `explain`: one launch, judged as the attribute would, with all that can be said about it.
 
-use crate::advice::{Advice, best_blocks, caveat, shared_limits};
+use crate::advice::{best_blocks, caveat, on_target, shared_limits};
 use crate::answer::Answer;
 use crate::attribute::Attribute;
 use crate::curves::curves;
 use crate::keys::Keys;
 use crate::style::{ERROR, HEADING, WARNING, paint};
-use launch_config_arch::Resource;
-use launch_config_arch::check::{Compiled, Dims, Extent, Key, Planned, Report, Review, Target, volume};
-use serde_json::{Map, Value, json};
+use launch_config_arch::check::{Compiled, Dims, Extent, Key, Planned, Report, Review};
+use serde_json::json;
 use std::path::Path;
 
 pub fn run(keys: &Keys, svg: Option<&Path>) -> Result<Answer, String> {
@@ -33,7 +32,6 @@ pub fn run(keys: &Keys, svg: Option<&Path>) -> Result<Answer, String> {
 }
 
 fn analyse(plan: &Planned<'_>, attribute: &Attribute, answer: &mut Answer) {
-    let advice = Vec::from_iter(plan.targets().iter().map(|target| Advice::new(plan, target)));
     let work =
         attribute.numbers(Key::Work).filter(|_| plan.spec().knows_all() && plan.occupancy().blocks() > 0);
     let grid = work.and_then(|work| plan.own_tiling().grid(Extent::new(work)).ok());
@@ -49,9 +47,10 @@ fn analyse(plan: &Planned<'_>, attribute: &Attribute, answer: &mut Answer) {
         let heading = paint(HEADING, "best blocks:");
         *text += &format!("\n{heading} {blocks}, at {}%{}\n", occupancy.printed(), caveat(plan));
     }
-    for (target, advice) in plan.targets().iter().zip(&advice) {
+    let (advice, targets): (Vec<_>, Vec<_>) = plan.targets().iter().map(|it| on_target(plan, it)).unzip();
+    for (target, advice) in plan.targets().iter().zip(advice) {
         let heading = paint(HEADING, format_args!("with this block on cc {}", target.cc));
-        *text += &format!("{heading}\n{}", advice.text());
+        *text += &format!("{heading}\n{advice}");
     }
     *text += "\n";
     answer.json = json!({
@@ -60,25 +59,8 @@ fn analyse(plan: &Planned<'_>, attribute: &Attribute, answer: &mut Answer) {
         "grid": grid,
         "occupancy": plan.occupancy().percent(),
         "best_blocks": best.as_ref().map(|(blocks, occupancy)| json!({ "threads": blocks, "occupancy": occupancy.percent() })),
-        "targets": Vec::from_iter(plan.targets().iter().zip(&advice).map(|(target, advice)| target_json(plan, target, advice))),
+        "targets": targets,
     });
-}
-
-fn target_json(plan: &Planned<'_>, target: &Target, advice: &Advice) -> Value {
-    let occupancy = plan.occupancy_on(target, volume(plan.block()), plan.dynamic_smem());
-    let name = |resource: Resource| resource.to_string().replace(' ', "_");
-    let [headroom, next_step] = advice.json();
-    json!({
-        "cc": target.cc.to_string(),
-        "occupancy": occupancy.percent(),
-        "blocks": occupancy.blocks(),
-        "warps": occupancy.warps(),
-        "max_warps": occupancy.max_warps(),
-        "limits": Map::from_iter(occupancy.ranking().map(|resource| (name(resource), occupancy.limit(resource).into()))),
-        "limited_by": Vec::from_iter(occupancy.limited_by().map(name)),
-        "headroom": headroom,
-        "next_step": next_step,
-    })
 }
 
 fn plot(plan: &Planned<'_>, svg: Option<&Path>, answer: &mut Answer) -> Result<(), String> {
