@@ -66,22 +66,22 @@ pub fn compare<'a>(old: &'a [Summary<'a>], new: &'a [Summary<'a>]) -> Vec<Change
     changes
 }
 
-/// `None` stands for a figure that the file does not tell, which is compared with nothing.
-fn figures(row: &Summary<'_>) -> [(&'static str, Option<String>); 14] {
-    let (kernel, compiled) = (row.kernel, row.compiled());
+/// Each figure in its parts, of which most have one. A figure that the file does not tell has none.
+fn figures(row: &Summary<'_>) -> Vec<(&'static str, Vec<String>)> {
+    let (kernel, compiled) = (row.kernel, row.kernel.compiled(row.image.cc()));
     let number = |number: Option<u32>| number.map(|number| number.to_string());
     let yes_or_no = |flag: bool| String::from(if flag { "yes" } else { "no" });
     let types = |params: &[Param]| Vec::from_iter(params.iter().map(|param| plain(&param.ty))).join(", ");
     let in_lock = |flag| row.image.source().map(|_| yes_or_no(flag));
-    [
+    let single = [
         ("regs", number(kernel.regs())),
         ("smem", number(Some(kernel.static_smem()))),
         ("barriers", number(kernel.barriers())),
         ("stack", number(kernel.stack_bytes())),
         ("spills", kernel.spills().map(yes_or_no)),
-        ("occupancy", row.best().map(|(_, occupancy)| format!("{}%", occupancy.printed()))),
+        ("occupancy", row.best.map(|(_, occupancy)| format!("{}%", occupancy.printed()))),
         // A log tells neither parameters nor launch bounds.
-        ("largest_block", kernel.param_sizes().and_then(|_| number(row.largest_block()))),
+        ("largest_block", kernel.param_sizes().and_then(|_| number(row.largest_block))),
         ("required_block", kernel.param_sizes().map(|_| cell(kernel.required_block().map(Dims)))),
         ("cluster", kernel.param_sizes().map(|_| cell(kernel.required_cluster().map(Dims)))),
         ("extern_smem", in_lock(compiled.has_extern_smem)),
@@ -89,7 +89,9 @@ fn figures(row: &Summary<'_>) -> [(&'static str, Option<String>); 14] {
         ("param_sizes", kernel.param_sizes().map(|sizes| format!("{sizes:?}"))),
         ("signature", kernel.signature()),
         ("param_types", kernel.params().map(types)),
-    ]
+    ];
+    let many = [("structs", struct_parts(row)), ("assumptions", row.assumed())];
+    single.into_iter().map(|(name, figure)| (name, Vec::from_iter(figure))).chain(many).collect()
 }
 
 /// A type as a lock of any version spells it.
@@ -120,35 +122,24 @@ fn struct_parts(row: &Summary<'_>) -> Vec<String> {
     parts
 }
 
-/// The figures that have many parts, each with only the parts that differ.
-fn parts_that_differ(old: &Summary<'_>, new: &Summary<'_>) -> Vec<(&'static str, String, String)> {
+fn changed<'a>(old: &Summary<'_>, new: &'a Summary<'a>) -> Option<Change<'a>> {
     let only_in = |own: &[String], other: &[String]| {
         let parts = Vec::from_iter(own.iter().filter(|part| !other.contains(part)).cloned());
         if parts.is_empty() { "-".into() } else { parts.join("; ") }
     };
-    let both =
-        [("structs", struct_parts(old), struct_parts(new)), ("assumptions", old.assumed(), new.assumed())];
-    let known = both.into_iter().filter(|(_, old, new)| !old.is_empty() && !new.is_empty());
-    let parts = known.map(|(name, old, new)| (name, only_in(&old, &new), only_in(&new, &old)));
-    parts.filter(|(_, old, new)| old != new).collect()
-}
-
-fn changed<'a>(old: &Summary<'_>, new: &'a Summary<'a>) -> Option<Change<'a>> {
     let pairs = figures(old).into_iter().zip(figures(new));
-    let pairs = pairs
-        .filter_map(|((name, old), (_, new))| Some((name, old?, new?)).filter(|(_, old, new)| old != new));
-    let (mut figures, percent) =
-        (Vec::from_iter(pairs), |row: &Summary<'_>| row.best().map(|(_, occupancy)| occupancy.percent()));
+    let known = pairs.filter(|((_, old), (_, new))| !old.is_empty() && !new.is_empty());
+    let parts = known.map(|((name, old), (_, new))| (name, only_in(&old, &new), only_in(&new, &old)));
+    let mut figures = Vec::from_iter(parts.filter(|(_, old, new)| old != new));
     let names = BTreeSet::from_iter(figures.iter().map(|(name, ..)| *name));
     // Of the three figures about the parameters, the first that has changed says enough.
     let about_params = ["signature", "param_types", "param_sizes"];
     let first = about_params.into_iter().find(|name| names.contains(name));
     figures.retain(|(name, ..)| !about_params.contains(name) || Some(*name) == first);
-    figures.extend(parts_that_differ(old, new));
-    let is_smaller = new.largest_block() < old.largest_block();
+    let percent = |row: &Summary<'_>| row.best.map(|(_, occupancy)| occupancy.percent());
     let regressions = [
         (names.contains("occupancy") && percent(new) < percent(old), "lost occupancy"),
-        (names.contains("largest_block") && is_smaller, "fits a smaller block"),
+        (names.contains("largest_block") && new.largest_block < old.largest_block, "fits a smaller block"),
         (names.contains("spills") && new.kernel.spills() == Some(true), "began to spill"),
     ];
     let regressions = regressions.into_iter().filter_map(|(holds, words)| holds.then_some(words)).collect();
@@ -157,14 +148,10 @@ fn changed<'a>(old: &Summary<'_>, new: &'a Summary<'a>) -> Option<Change<'a>> {
 
 impl Change<'_> {
     fn details(&self, show: fn(&str) -> String) -> String {
-        let figure = |(name, old, new): &(&str, String, String)| {
-            format!("{} {} → {}", name.replace('_', " "), show(old), show(new))
-        };
-        if self.figures.is_empty() {
-            self.status.into()
-        } else {
-            Vec::from_iter(self.figures.iter().map(figure)).join(", ")
-        }
+        let figures =
+            self.figures.iter().map(|(name, old, new)| (name.replace('_', " "), show(old), show(new)));
+        let figures = Vec::from_iter(figures.map(|(name, old, new)| format!("{name} {old} → {new}")));
+        if figures.is_empty() { self.status.into() } else { figures.join(", ") }
     }
 
     pub fn line(&self) -> String {
@@ -177,10 +164,9 @@ impl Change<'_> {
     }
 
     pub fn json(&self) -> Value {
-        let figures =
-            self.figures.iter().map(|(name, old, new)| (name.to_string(), json!({ "old": old, "new": new })));
+        let figures = self.figures.iter().map(|(name, old, new)| (*name, json!({ "old": old, "new": new })));
         let (kernel, target, figures) =
-            (&self.row.name, self.row.image.to_string(), serde_json::Map::from_iter(figures));
+            (&self.row.name, self.row.image.to_string(), Value::from_iter(figures));
         json!({ "kernel": kernel, "source": self.row.image.source(), "target": target, "status": self.status, "figures": figures, "regressions": self.regressions })
     }
 }

@@ -3,14 +3,13 @@
 use crate::answer::Answer;
 use crate::style::{ERROR, cell, paint, table};
 use crate::summary::{Summary, open, printable, unreadable};
-use clap::Args;
 use launch_config_arch::check::number::parse_percent;
 use launch_config_arch::check::{Dims, Percent, Target};
 use launch_config_kernel_info::{Error, KernelFile};
 use serde_json::{Value, json};
 use std::path::PathBuf;
 
-#[derive(Args)]
+#[derive(clap::Args)]
 pub struct Query {
     /// The file, or `-` for standard input
     file: PathBuf,
@@ -73,11 +72,9 @@ impl Query {
 
 /// A gate that could judge nothing must not pass.
 fn under(minimum: u32, rows: &[Summary<'_>]) -> Result<Vec<String>, String> {
-    let judged = Vec::from_iter(rows.iter().filter_map(|row| Some((row, row.best()?.1))));
+    let judged = Vec::from_iter(rows.iter().filter_map(|row| Some((row, row.best?.1))));
     if judged.is_empty() {
-        return Err(
-            "--min-occupancy needs final register counts for a known target; the file has none".into()
-        );
+        return Err("--min-occupancy needs final register counts for a known GPU; the file has none".into());
     }
     let low = judged.into_iter().filter(|(_, occupancy)| !occupancy.reaches(minimum));
     let words = |(row, occupancy): (&Summary<'_>, launch_config_arch::Occupancy)| {
@@ -102,9 +99,9 @@ fn cells(row: &Summary<'_>, with_signature: bool) -> [String; 11] {
         cell(kernel.required_cluster().map(Dims)),
         match kernel.required_block() {
             Some(block) => format!("{} (required)", Dims(block)),
-            None => cell(row.best().map(|(block, _)| Dims(block))),
+            None => cell(row.best.map(|(block, _)| Dims(block))),
         },
-        cell(row.best().map(|(_, occupancy)| format!("{}%", occupancy.printed()))),
+        cell(row.best.map(|(_, occupancy)| format!("{}%", occupancy.printed()))),
         printable(&format!("{name}{}{assumed}", row.place)),
     ]
 }
@@ -112,8 +109,7 @@ fn cells(row: &Summary<'_>, with_signature: bool) -> [String; 11] {
 fn json(row: &Summary<'_>) -> Value {
     let kernel = row.kernel;
     // The lock's strings, numbers and lists are JSON too.
-    let assumptions =
-        row.assumptions().into_iter().map(|(key, value)| (key.into(), value.parse().unwrap_or(Value::Null)));
+    let assumptions = row.assumptions().into_iter().map(|(key, value)| (key, value.parse::<Value>().ok()));
     json!({
         "name": row.name,
         "symbol": kernel.name(),
@@ -132,8 +128,8 @@ fn json(row: &Summary<'_>) -> Value {
         "stack_bytes": kernel.stack_bytes(),
         "spills": kernel.spills(),
         "param_sizes": kernel.param_sizes(),
-        "assumptions": serde_json::Map::from_iter(assumptions),
-        "block": row.best().map(|(block, _)| block),
-        "occupancy": row.best().map(|(_, occupancy)| occupancy.percent()),
+        "assumptions": Value::from_iter(assumptions),
+        "block": row.best.map(|(block, _)| block),
+        "occupancy": row.best.map(|(_, occupancy)| occupancy.percent()),
     })
 }
