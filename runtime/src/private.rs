@@ -21,7 +21,7 @@ pub use cudarc::driver::{
     CudaContext, CudaFunction, CudaModule, CudaStream, DevicePtr, DevicePtrMut, DeviceRepr, LaunchConfig,
 };
 pub use launch_config_arch::check::number::{Axes, INVALID, OPAQUE, Op, UNKNOWN, apply, integer, percent};
-pub use launch_config_arch::check::params::{layout_of, size_fault, total_fault};
+pub use launch_config_arch::check::params::{layout_of, total_fault};
 pub use launch_config_arch::check::types::{Kind, *};
 pub use launch_config_arch::check::{
     Attribute, BlockUse, Compiled, Key, Level, Levels, Lint, Outcome, Overrun, Place, Share, SmemNeed, Spec,

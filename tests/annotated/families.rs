@@ -71,7 +71,7 @@ mod any_source {
     use launch_config::{Plan, launch_config};
 
     unsafe fn saxpy(a: f32, x: &[f32], y: &mut [f32], n: i32);
-    unsafe fn exact(out: &mut [f32], unused: u32); //~ error `u32` parameter 2 is 4 bytes, but the kernel takes 2
+    unsafe fn exact(out: &mut [f32], unused: u32); //~ error `u32` parameter 2 is `u32`, but the kernel takes 2 bytes
     unsafe fn stages(y: &mut [f32]); //~ error `stages` gives it 0 bytes
     unsafe fn syncs(y: &mut [f32]); //~ error `syncs` not cooperative
     #[launch_config(name = "relu_f*")]

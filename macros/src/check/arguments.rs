@@ -1,7 +1,7 @@
 //! Compares the arguments of a chain or of `args!` with the kernel's parameters. In a family, an argument need fit
 //! only one member.
 
-use super::types::{self, taken};
+use super::types;
 use crate::parse::{Argument, At, Diagnostics, Part};
 use crate::resolve::{Member, Typed};
 use launch_config_arch::check::types::{Fit, Taken, best_fit, sizes};
@@ -38,32 +38,27 @@ pub struct Expected {
     pub help: String,
 }
 
-fn count(member: &Member) -> usize {
-    member.param_sizes.as_ref().map_or(0, Vec::len)
-}
-
 impl List<'_> {
     /// The index of the member's parameter that the first argument is for.
     fn start(&self, member: &Member) -> usize {
-        if self.part == Part::Last { count(member) - self.args.len() } else { 0 }
+        if self.part == Part::Last { member.params().len() - self.args.len() } else { 0 }
     }
 
+    /// The member's parameters that the arguments are for. It must have enough.
     fn typed<'m>(&self, member: &'m Member) -> &'m [Typed] {
-        let (start, params) = (self.start(member), member.params.as_deref().unwrap_or_default());
-        params.get(start..start + self.args.len()).unwrap_or_default()
+        &member.params()[self.start(member)..][..self.args.len()]
     }
 
     /// Returns the arguments that are left to the compiler. There must be at least one member.
     pub fn check(&self, members: &[Member], levels: &Levels, out: &mut Diagnostics) -> Vec<Open> {
         let (given, weight) = (self.args.len(), if self.is_sure { Weight::Usual } else { Weight::Hint });
-        let has_room =
-            |member: &&Member| count(member) == given || (self.part != Part::All && count(member) > given);
-        let fitting = Vec::from_iter(members.iter().filter(has_room));
+        let has_room = |count| count == given || (self.part != Part::All && count > given);
+        let fitting = Vec::from_iter(members.iter().filter(|member| has_room(member.params().len())));
         if fitting.is_empty() {
             let mut message = self.wrong_count(members);
             let may_be_enough = self.is_chain
                 && self.args.iter().any(|arg| arg.known.is_none())
-                && members.iter().any(|member| count(member) > given);
+                && members.iter().any(|member| member.params().len() > given);
             if may_be_enough {
                 message += "\n  = note: that is right only if an argument of your own type pushes several";
             }
@@ -77,7 +72,7 @@ impl List<'_> {
         let (level, mut open) = (levels.of(Lint::ArgType, weight), Vec::new());
         for (index, arg) in self.args.iter().enumerate().filter(|_| level != Level::Allow) {
             let mut all = Vec::new();
-            for taken in fitting.iter().filter_map(|member| taken(member, self.start(member) + index)) {
+            for taken in fitting.iter().map(|member| self.typed(member)[index].taken) {
                 all.extend((!all.contains(&taken)).then_some(taken));
             }
             let expected = || self.expected(fitting[0], index, all.len() > 1);
@@ -102,16 +97,15 @@ impl List<'_> {
         let (first, start) = (self.typed(members[0]), self.start(members[0]) + 1);
         for (index, arg) in self.args.iter().enumerate() {
             let (Some(label), number) = (&arg.label, start + index) else { continue };
-            let has_it = |typed: &Typed| types::is_named(label, typed);
-            match first.get(index).filter(|typed| !typed.name.is_empty()) {
-                _ if members.iter().any(|member| self.typed(member).get(index).is_some_and(has_it)) => {}
-                Some(Typed { declared, .. }) => {
+            match &first[index] {
+                _ if members.iter().any(|member| types::is_named(label, &self.typed(member)[index])) => {}
+                Typed { name, declared, .. } if !name.is_empty() => {
                     let message = format!(
                         "argument {number} is labelled `{label}`, but the kernel takes `{declared}` there"
                     );
                     out.lint(levels, Lint::ArgOrder, label.span(), message + &types::their_order(first));
                 }
-                None => {
+                _ => {
                     let message =
                         "the kernel's name for this parameter is not known, so the label is not checked";
                     out.lint(levels, Lint::UncheckedArgs, label.span(), message)
@@ -132,14 +126,14 @@ impl List<'_> {
     fn wrong_count(&self, members: &[Member]) -> String {
         let given = self.args.len();
         let nearest =
-            members.iter().min_by_key(|member| count(member).abs_diff(given)).unwrap_or(&members[0]);
+            members.iter().min_by_key(|member| member.params().len().abs_diff(given)).unwrap_or(&members[0]);
         let whose = match members {
             [_] => "the kernel".into(),
             _ => format!("no kernel of the family takes as many: `{}`", nearest.name),
         };
         let (least, plural) =
             (if self.part == Part::All { "" } else { "at least " }, if given == 1 { "" } else { "s" });
-        let (taken, all) = (count(nearest), types::all_of(nearest));
+        let (taken, all) = (nearest.params().len(), types::all_of(nearest));
         format!("the launch has {least}{given} argument{plural}, but {whose} takes {taken}{all}")
     }
 
@@ -148,18 +142,17 @@ impl List<'_> {
             true => format!("it fits no kernel of the family: `{}`", member.name),
             false => "the kernel".into(),
         };
-        let place = self.start(member) + index;
-        let bytes = taken(member, place).map_or(0, Taken::bytes);
-        let (takes, help) = match self.typed(member).get(index) {
+        let (number, typed) = (self.start(member) + index + 1, &self.typed(member)[index]);
+        let borrow = if typed.is_writable { "&mut " } else { "&" };
+        let help = match &typed.element {
             // A signature writes a buffer as a slice, but a builder takes no slice.
-            Some(Typed { declared, element: Some(element), is_writable, .. }) => {
-                let borrow = if *is_writable { "&mut " } else { "&" };
-                (format!("`{declared}`"), format!("a buffer such as `{borrow}CudaSlice<{element}>`"))
-            }
-            Some(typed) => (format!("`{}`", typed.declared), format!("a value of type `{}`", typed.rust)),
-            None => (format!("{bytes} bytes"), "a type of that size".into()),
+            Some(element) => format!("pass a buffer such as `{borrow}CudaSlice<{element}>`"),
+            None => format!("pass {}", typed.advice("a value of type ")),
         };
-        let subject = format!("argument {}", place + 1);
-        Expected { subject, instead: format!("{whose} takes {takes}"), help: format!("pass {help}") }
+        Expected {
+            subject: format!("argument {number}"),
+            instead: format!("{whose} takes {}", typed.shown()),
+            help,
+        }
     }
 }

@@ -27,7 +27,7 @@ pub fn check(call: &Call, known: Option<Rc<Facts>>, out: &mut Diagnostics) -> Op
     let members = facts.trusted();
     if members.is_empty() {
         return Some(Vec::new());
-    } else if members.iter().any(|member| member.param_sizes.is_none()) {
+    } else if members.iter().any(|member| member.params.is_none()) {
         let message = "this file does not have the kernel's parameters, so the arguments are not checked";
         out.lint(&levels, Lint::UncheckedArgs, call.kernel_at, message);
         return Some(Vec::new());

@@ -80,11 +80,11 @@ fn gap<'a>(
     if matches!(share, Share::PerThread(_)) != matches!(own_share, Share::PerThread(_)) && !is_known() {
         return None;
     }
-    let names = Vec::from_iter(member.params.as_ref()?.iter().map(|param| param.name.clone()));
+    let names = Vec::from_iter(member.params().iter().map(|param| param.name.clone()));
     let needed = Amount::of(&syn::parse_str(items).ok()?, &names)?;
     let (given, expr) = match written {
         // The kernel may count in vectors where the caller counts their lanes.
-        None if member.params.iter().flatten().any(points_to_vectors) => return None,
+        None if member.params().iter().any(points_to_vectors) => return None,
         None => (needed.clone(), None),
         Some(Written { params, .. }) if params.len() != names.len() => return None,
         Some(Written { axes, params }) => {

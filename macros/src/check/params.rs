@@ -5,13 +5,11 @@ use super::types::{self, Mismatch, TypeCheck};
 use crate::parse::shape::spelled;
 use crate::parse::{At, Diagnostics, Kernel, Param, peeled_type};
 use crate::resolve::{Around, Member, Setup};
-use launch_config_arch::check::{Fault, params};
+use launch_config_arch::check::params;
 use syn::Type;
 
 /// A check that the compiler must finish, since only it knows a type that is not a number.
 pub enum DeferredParam {
-    /// The parameter with this index must have this many bytes.
-    Size(usize, Box<Param>, usize),
     Type(Box<TypeCheck>),
     /// All parameters together must fit.
     Total,
@@ -26,8 +24,8 @@ pub fn check(
 ) -> Vec<DeferredParam> {
     let (members, name_at) = (setup.members(), At::from(kernel.ident.span()));
     // In a family, a generic type stands for another type in each member. It is then left to `bind`.
-    let varies =
-        |index| members.iter().any(|member| types::taken(member, index) != types::taken(&members[0], index));
+    let taken = |member: &Member, index: usize| member.params().get(index).map(|typed| typed.taken);
+    let varies = |index| members.iter().any(|member| taken(member, index) != taken(&members[0], index));
     // `found` has each mistake once, with the first kernel that has it and the number of kernels that do.
     let (mut found, mut deferred) = (Vec::<(&Member, Mismatch, usize)>::new(), Vec::new());
     for member in members {
@@ -47,7 +45,7 @@ pub fn check(
                 check.message +=
                     &format!("\n  = note: this is `{}`, one of {} kernels", member.name, members.len());
             }
-            let key = (index, spelled(&params[index].ty), types::taken(member, index));
+            let key = (index, spelled(&params[index].ty), taken(member, index));
             if deferred.iter().all(|(other, _)| *other != key) {
                 deferred.push((key, check));
             }
@@ -67,7 +65,7 @@ pub fn check(
             .into_iter()
             .for_each(|fault| out.error(name_at, fault)),
         // The kernel has compiled, so parameters of its own sizes are within the limit.
-        None if members.iter().any(|member| member.param_sizes.is_some()) => {}
+        None if members.iter().any(|member| member.params.is_some()) => {}
         None => deferred.push(DeferredParam::Total),
     }
     deferred
@@ -82,30 +80,18 @@ fn against(
     setup: &Setup,
 ) -> (Vec<Mismatch>, Vec<(usize, DeferredParam)>) {
     let (mut mismatches, mut deferred) = (Vec::new(), Vec::new());
-    let error = |index, at, fault: Fault| Mismatch {
-        index,
-        at,
-        lint: None,
-        message: fault.to_string(),
-        help: "".into(),
-    };
-    let Some(sizes) = &member.param_sizes else { return (mismatches, deferred) };
-    if let Some(fault) = params::count_fault(params.len(), sizes.len()) {
-        return (vec![Mismatch { help: types::all_of(member), ..error(None, name_at, fault) }], deferred);
+    let Some(all) = &member.params else { return (mismatches, deferred) };
+    if let Some(fault) = params::count_fault(params.len(), all.len()) {
+        let (message, help) = (fault.to_string(), types::all_of(member));
+        return (vec![Mismatch { index: None, at: name_at, lint: None, message, help }], deferred);
     }
-    let all = member.params.as_deref().unwrap_or_default();
     let misplaced = types::order(params, all, &setup.levels, &mut mismatches);
     for (index, param) in params.iter().enumerate().filter(|(index, _)| !misplaced.contains(index)) {
-        let (typed, size) = (all.get(index), sizes[index] as usize);
-        mismatches.extend(typed.and_then(|typed| types::mutability(index, param, typed)));
-        match (typed.map(|typed| types::compare(index, param, typed)), param.known_layout()) {
+        mismatches.extend(types::mutability(index, param, &all[index]));
+        match types::compare(index, param, &all[index]) {
             _ if skips(index) => {}
-            (Some(Ok(mismatch)), _) => mismatches.extend(mismatch),
-            (Some(Err(check)), _) => deferred.push((index, DeferredParam::Type(check))),
-            (None, Some((own, _))) => mismatches.extend(
-                params::size_fault(index, own, size).map(|fault| error(Some(index), param.at, fault)),
-            ),
-            (None, None) => deferred.push((index, DeferredParam::Size(index, param.clone().into(), size))),
+            Ok(mismatch) => mismatches.extend(mismatch),
+            Err(check) => deferred.push((index, DeferredParam::Type(check))),
         }
     }
     (mismatches, deferred)

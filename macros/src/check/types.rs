@@ -3,7 +3,7 @@
 use crate::parse::shape::spelled;
 use crate::parse::{At, Diagnostics, Kind, Param, letters, shape};
 use crate::resolve::{Member, Typed};
-use launch_config_arch::check::types::{Fit, Given, Shape, Taken, fit, sizes};
+use launch_config_arch::check::types::{Fit, Given, Taken, fit, sizes};
 use launch_config_arch::check::{Level, Levels, Lint, Weight};
 use syn::ext::IdentExt;
 use syn::{Ident, Type};
@@ -40,21 +40,13 @@ pub struct TypeCheck {
     pub help: String,
 }
 
-/// What a kernel takes as its parameter of this index, as far as the file tells.
-pub fn taken(member: &Member, index: usize) -> Option<Taken> {
-    match &member.params {
-        Some(params) => Some(params.get(index)?.taken),
-        None => Some(Taken::Value(Shape::other(*member.param_sizes.as_ref()?.get(index)? as usize))),
-    }
-}
-
 fn both_sides(index: usize, param: &Param, typed: &Typed) -> String {
-    format!("parameter {} is `{}`, but the kernel takes `{}`", index + 1, spelled(&param.ty), typed.declared)
+    format!("parameter {} is `{}`, but the kernel takes {}", index + 1, spelled(&param.ty), typed.shown())
 }
 
 /// An `Err` is a check that is left to the compiler.
 pub fn compare(index: usize, param: &Param, typed: &Typed) -> Result<Option<Mismatch>, Box<TypeCheck>> {
-    let words = || (both_sides(index, param, typed), format!("\n  = help: write `{}`", typed.rust));
+    let words = || (both_sides(index, param, typed), format!("\n  = help: write {}", typed.advice("")));
     let classify = |ty: &Type, is_buffer| {
         shape::of(ty).ok_or_else(|| {
             let (message, help) = words();
@@ -126,10 +118,9 @@ pub fn their_order(typed: &[Typed]) -> String {
     format!("\n  = help: the kernel's order is `{}`", Vec::from_iter(names).join(", "))
 }
 
-/// The note with all of a kernel's parameters, where they are known.
+/// The note with all of a kernel's parameters.
 pub fn all_of(member: &Member) -> String {
-    let Some(params) = &member.params else { return String::new() };
-    let declared = Vec::from_iter(params.iter().map(|param| &*param.declared));
+    let declared = Vec::from_iter(member.params().iter().map(|param| &*param.declared));
     format!("\n  = note: it takes `({})`", declared.join(", "))
 }
 

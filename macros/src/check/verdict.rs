@@ -99,7 +99,7 @@ pub fn unchecked_args(why: Unchecked, at: At, builder: Option<&str>, setup: &Set
         [name] => format!("{name:?}"),
         names => format!("{names:?}"),
     };
-    let operands = first.params.iter().flatten().map(|param| {
+    let operands = first.params().iter().map(|param| {
         // C++ allows names such as `in` and `type`, which are Rust's keywords.
         let is_a_name = param.name != "gen" && syn::parse_str::<syn::Ident>(&param.name).is_ok();
         let name = if is_a_name { param.name.clone() } else { format!("{}_arg", param.name) };

@@ -22,7 +22,7 @@ impl Param {
         }
     }
 
-    /// What the kernel receives, as a `Source`. `typed` is this parameter in each kernel that a lock describes.
+    /// What the kernel receives, as a `Source`. `typed` is this parameter in each kernel of the family.
     pub fn argument(&self, typed: &[&Typed], lc: &Path) -> TokenStream {
         let name = &self.name;
         let source = match &self.kind {

@@ -168,8 +168,8 @@ impl Launcher<'_> {
         let requires = self.requires.map(|conditions| guards::requires(conditions, params, lc));
         let written_work = self.work.map(|axes| guards::work(axes, params, lc));
         let declared = TokenStream::from_iter(params.iter().map(|param| param.declaration(lc)));
-        let kernels = self.setup.members().iter().filter_map(|member| member.params.as_ref());
-        let typed = |index| Vec::from_iter(kernels.clone().filter_map(|params| params.get(index)));
+        let members = self.setup.members();
+        let typed = |index| Vec::from_iter(members.iter().filter_map(|member| member.params().get(index)));
         let args = params.iter().enumerate().map(|(index, param)| param.argument(&typed(index), lc));
         let args = quote!([#(#args),*]);
         let values = params.iter().filter_map(Param::value_type);

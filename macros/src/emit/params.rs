@@ -16,10 +16,6 @@ impl Checks {
         };
         let is_generic = |param: &Param| param.value_type().is_some_and(|ty| around.is_generic(ty));
         let (code, is_generic) = match deferred {
-            DeferredParam::Size(index, param, expected) => {
-                let layout = param.layout(lc);
-                (refuse(param.at, quote!(__lc::size_fault(#index, #layout.0, #expected))), is_generic(param))
-            }
             DeferredParam::Type(check) => {
                 let is_generic = around.is_generic(&check.ty);
                 (types::parameter(check, &setup.levels, is_generic, lc), is_generic)

@@ -95,7 +95,7 @@ pub fn record(
         code.extend(call_at("__require_bytes", At::of(member), args));
         let message = format!("field `{own}` is `{}`, but the kernel has `{declared}`", spelled(&field.ty));
         let (both, help) =
-            (both(&field.ty, false, typed.taken), format!("\n  = help: write `{}`", typed.rust));
+            (both(&field.ty, false, typed.taken), format!("\n  = help: write {}", typed.advice("")));
         let by_kind =
             (levels.of(Lint::ArgType, Weight::Usual) == Level::Deny).then(|| quote!(__lc::Fit::OtherKind));
         let args = quote!(#both, &[__lc::Fit::OtherSize, #by_kind], #message, #help);

@@ -42,8 +42,7 @@ pub struct Member {
     pub has_unknown_symbol: bool,
     /// The targets that have this kernel.
     pub targets: Vec<Target>,
-    pub param_sizes: Option<Vec<u32>>,
-    /// Only a lock has types.
+    /// `None` for a log.
     pub params: Option<Vec<Typed>>,
     /// For each axis, the items that the kernel's own test covers, over the C++ names of its parameters.
     pub work: [Option<(String, Share)>; 3],
@@ -51,7 +50,7 @@ pub struct Member {
     pub strides: [Option<bool>; 3],
 }
 
-/// A parameter of a kernel, or a field of its struct.
+/// A parameter of a kernel, or a field of its struct. Only a lock knows more of one than its size.
 #[derive(Clone, PartialEq)]
 pub struct Typed {
     pub name: String,
@@ -62,14 +61,32 @@ pub struct Typed {
     pub is_writable: bool,
     /// Whether it is a pointer that the PTX is known to store through.
     pub is_stored: bool,
-    /// A Rust type that fits.
-    pub rust: String,
+    /// A Rust type that fits. `None` where only the size is known.
+    pub rust: Option<String>,
     /// For a pointer, the Rust type of its buffer's elements.
     pub element: Option<String>,
     /// For a pointer, the bytes that its address must be a multiple of, where the lock is sure: 16 for `float4*`.
     pub pointee_align: Option<u32>,
     /// Whether it is a `CUtensorMap`, by value.
     pub is_tensor_map: bool,
+}
+
+impl Member {
+    pub fn params(&self) -> &[Typed] {
+        self.params.as_deref().unwrap_or_default()
+    }
+}
+
+impl Typed {
+    /// What to use for it, as in "a value of type `f32`". `lead` goes before the name of a type.
+    pub fn advice(&self, lead: &str) -> String {
+        self.rust.as_ref().map_or("a type of that size".into(), |rust| format!("{lead}`{rust}`"))
+    }
+
+    /// What the kernel takes, for a message.
+    pub fn shown(&self) -> String {
+        if self.rust.is_some() { format!("`{}`", self.declared) } else { self.declared.clone() }
+    }
 }
 
 /// A struct in a lock.

@@ -39,7 +39,7 @@ pub fn find(file: &KernelFile, name: &str, ccs: &[Cc]) -> Result<Found, Error> {
         }
         found => (found?, false),
     };
-    // Where a lock gives a kernel other parameters on another target, each form is a member of its own.
+    // Where a kernel has other parameters on another target, each form is a member of its own.
     let (mut by_name, mut structs) = (BTreeMap::<_, Vec<Member>>::new(), BTreeSet::new());
     for (target, kernel) in found {
         for param in kernel.params().unwrap_or_default() {
@@ -50,10 +50,7 @@ pub fn find(file: &KernelFile, name: &str, ccs: &[Cc]) -> Result<Found, Error> {
         let (forms, new) =
             (by_name.entry(if is_family { kernel.name() } else { "" }).or_default(), member(kernel, target));
         match forms.iter_mut().find(|form| form.params == new.params) {
-            Some(form) => {
-                form.param_sizes = form.param_sizes.take().or(new.param_sizes);
-                form.targets.push(target);
-            }
+            Some(form) => form.targets.push(target),
             None => forms.push(new),
         }
     }
@@ -63,6 +60,12 @@ pub fn find(file: &KernelFile, name: &str, ccs: &[Cc]) -> Result<Found, Error> {
 }
 
 fn member(kernel: &Kernel, target: Target) -> Member {
+    let is_stored = |param: &Param| kernel.assumptions().stores.contains(&param.name);
+    let of_type = |param| Typed { is_stored: is_stored(param), ..typed(param, false) };
+    let of_size = |&bytes: &u32| {
+        let param = Param::unnamed(format!("{bytes} bytes"), CType::Bytes(bytes.into()));
+        Typed { rust: None, ..typed(&param, false) }
+    };
     Member {
         symbol: kernel.name().into(),
         name: kernel.short_name(),
@@ -71,22 +74,11 @@ fn member(kernel: &Kernel, target: Target) -> Member {
         strides: kernel.assumptions().strides(),
         has_unknown_symbol: kernel.has_unknown_symbol(),
         targets: vec![target],
-        param_sizes: param_sizes(kernel),
-        params: kernel.params().map(|params| {
-            let is_stored = |param: &Param| kernel.assumptions().stores.contains(&param.name);
-            params.iter().map(|param| Typed { is_stored: is_stored(param), ..typed(param, false) }).collect()
-        }),
+        params: match kernel.params() {
+            Some(params) => Some(params.iter().map(of_type).collect()),
+            None => kernel.param_sizes().map(|sizes| sizes.iter().map(of_size).collect()),
+        },
     }
-}
-
-fn param_sizes(kernel: &Kernel) -> Option<Vec<u32>> {
-    let mut sizes = Vec::from(kernel.param_sizes()?);
-    for (size, param) in sizes.iter_mut().zip(kernel.params().unwrap_or_default()) {
-        if let CType::Long(_, bytes) = abi::on_the_target(&param.ty) {
-            *size = bytes;
-        }
-    }
-    Some(sizes)
 }
 
 pub fn typed(param: &Param, is_field: bool) -> Typed {
@@ -104,7 +96,7 @@ pub fn typed(param: &Param, is_field: bool) -> Typed {
         taken,
         is_writable: ty.is_writable(),
         is_stored: false,
-        rust,
+        rust: Some(rust),
         element: ty.rust_element(&named),
         pointee_align: Some(ty.pointee_alignment()).filter(|&align| align > 1),
         is_tensor_map: ty.is_tensor_map(),
