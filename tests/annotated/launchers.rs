@@ -45,6 +45,9 @@ mod kernels {
     unsafe fn shared_borrow_is_written(y: &[f32], n: i32); //~ error `&[f32]` allow(arg_mut)
     #[launch_config(name = "copy", work = n)]
     unsafe fn shared_borrow_is_only_read(x: &[f32], y: &mut [f32], n: i32); //~ warning `&[f32]` it may write there
+    #[launch_config(name = ["copy", "product"])]
+    unsafe fn a_later_member_writes<T>(x: &[f32], other: T, n: i32); //~ error `&[f32]` this is `product`
+    //~^ warning `&[f32]` this is `copy`
 
     #[launch_config(name = "fixed128", block = _)] //~ error `_` as in `block = 128`
     unsafe fn block_left_open(y: &mut [f32], n: i32);

@@ -1,100 +1,145 @@
 //! Checks a signature's parameters against each kernel's own, and against the limit on their size.
 
 use super::notes;
-use super::types::{self, Mismatch, TypeCheck};
-use crate::parse::shape::spelled;
-use crate::parse::{At, Diagnostics, Kernel, Param, peeled_type};
-use crate::resolve::{Around, Member, Setup};
-use launch_config_arch::check::params;
+use super::types::{self, TypeCheck};
+use crate::parse::shape::{self, spelled};
+use crate::parse::{At, Diagnostics, Kernel, Kind, Param, peeled_type};
+use crate::resolve::{Around, Member, Setup, Typed};
+use launch_config_arch::check::types::{Fit, Given, Taken, fit, sizes};
+use launch_config_arch::check::{Level, Lint, Weight, params};
 use syn::Type;
 
-/// A check that the compiler must finish, since only it knows a type that is not a number.
-pub enum DeferredParam {
-    Type(Box<TypeCheck>),
-    /// All parameters together must fit.
-    Total,
+/// What is wrong with one parameter, for one kernel.
+struct Mismatch {
+    at: At,
+    /// `None` for what is always an error.
+    lint: Option<Lint>,
+    weight: Weight,
+    message: String,
+    /// The lines that follow any note about a family.
+    help: String,
 }
 
+/// Returns the comparisons that are left to the compiler.
 pub fn check(
     kernel: &Kernel,
     setup: &Setup,
     listed: &[Vec<(String, Type)>],
     around: &Around,
     out: &mut Diagnostics,
-) -> Vec<DeferredParam> {
-    let (members, name_at) = (setup.members(), At::from(kernel.ident.span()));
-    // In a family, a generic type stands for another type in each member. It is then left to `bind`.
-    let taken = |member: &Member, index: usize| member.params().get(index).map(|typed| typed.taken);
-    let varies = |index| members.iter().any(|member| taken(member, index) != taken(&members[0], index));
-    // `found` has each mistake once, with the first kernel that has it and the number of kernels that do.
-    let (mut found, mut deferred) = (Vec::<(&Member, Mismatch, usize)>::new(), Vec::new());
-    for member in members {
-        let types = listed.get(member.asked).map_or(&[][..], Vec::as_slice);
-        let params = Vec::from_iter(kernel.params.iter().map(|param| param.with(types)));
-        let skips = |index: usize| around.is_generic(&params[index].ty) && varies(index);
-        let (mismatches, open) = against(&params, member, name_at, &skips, setup);
-        for mismatch in mismatches {
-            let is_alike = |other: &Mismatch| (other.index, other.lint) == (mismatch.index, mismatch.lint);
-            match found.iter_mut().find(|(_, other, _)| is_alike(other)) {
-                Some((_, _, count)) => *count += 1,
-                None => found.push((member, mismatch, 1)),
-            }
-        }
-        for (index, mut check) in open {
-            if let (DeferredParam::Type(check), [_, _, ..]) = (&mut check, members) {
-                check.message +=
-                    &format!("\n  = note: this is `{}`, one of {} kernels", member.name, members.len());
-            }
-            let key = (index, spelled(&params[index].ty), taken(member, index));
-            if deferred.iter().all(|(other, _)| *other != key) {
-                deferred.push((key, check));
-            }
-        }
-    }
-    let has_wrong_count = found.iter().any(|(_, mismatch, _)| mismatch.index.is_none());
-    found.retain(|(_, mismatch, _)| !has_wrong_count || mismatch.index.is_none());
-    for (member, mismatch, count) in found {
-        mismatch.report(&notes::member(member, count, members.len()), &setup.levels, out);
-    }
-    if has_wrong_count {
+) -> Vec<TypeCheck> {
+    let members = setup.members();
+    let count = |member: &Member| params::count_fault(kernel.params.len(), member.params.as_ref()?.len());
+    let miscounted = Vec::from_iter(members.iter().filter_map(|member| Some((member, count(member)?))));
+    if let Some((member, fault)) = miscounted.first() {
+        let note = notes::member(member, miscounted.len(), members.len());
+        out.error(kernel.ident.span(), format_args!("{fault}{note}{}", types::all_of(member)));
         return Vec::new();
     }
-    let mut deferred = Vec::from_iter(deferred.into_iter().map(|(_, check)| check));
-    match kernel.params.iter().map(Param::known_layout).collect::<Option<Vec<_>>>() {
-        Some(layouts) => params::total_fault(&setup.targets, &layouts)
-            .into_iter()
-            .for_each(|fault| out.error(name_at, fault)),
-        // The kernel has compiled, so parameters of its own sizes are within the limit.
-        None if members.iter().any(|member| member.params.is_some()) => {}
-        None => deferred.push(DeferredParam::Total),
-    }
-    deferred
-}
-
-/// What is wrong with the parameters for one kernel, and what only the compiler can tell, by the parameter's index.
-fn against(
-    params: &[Param],
-    member: &Member,
-    name_at: At,
-    skips: &dyn Fn(usize) -> bool,
-    setup: &Setup,
-) -> (Vec<Mismatch>, Vec<(usize, DeferredParam)>) {
-    let (mut mismatches, mut deferred) = (Vec::new(), Vec::new());
-    let Some(all) = &member.params else { return (mismatches, deferred) };
-    if let Some(fault) = params::count_fault(params.len(), all.len()) {
-        let (message, help) = (fault.to_string(), types::all_of(member));
-        return (vec![Mismatch { index: None, at: name_at, lint: None, message, help }], deferred);
-    }
-    let misplaced = types::order(params, all, &setup.levels, &mut mismatches);
-    for (index, param) in params.iter().enumerate().filter(|(index, _)| !misplaced.contains(index)) {
-        mismatches.extend(types::mutability(index, param, &all[index]));
-        match types::compare(index, param, &all[index]) {
-            _ if skips(index) => {}
-            Ok(mismatch) => mismatches.extend(mismatch),
-            Err(check) => deferred.push((index, DeferredParam::Type(check))),
+    let taken = |member: &Member, index: usize| member.params().get(index).map(|typed| typed.taken);
+    let (mut found, mut deferred) = (Vec::new(), Vec::new());
+    for member in members {
+        let (types, all) = (listed.get(member.asked).map_or(&[][..], Vec::as_slice), member.params());
+        let params = Vec::from_iter(kernel.params.iter().map(|param| param.with(types)));
+        let homes = types::homes(&Vec::from_iter(params.iter().map(|param| Some(&param.name))), all);
+        let swap = types::first_swap(&homes);
+        found.extend(swap.map(|(index, home)| (index, member, order(&params[index], all, index, home))));
+        // An error about the order covers each parameter that has moved.
+        let is_refused = swap.is_some() && setup.levels.of(Lint::ArgOrder, Weight::Usual) == Level::Deny;
+        for index in (0..all.len()).filter(|&index| !is_refused || homes[index].is_none()) {
+            let (param, typed) = (&params[index], &all[index]);
+            found.extend(mutability(index, param, typed).map(|mismatch| (index, member, mismatch)));
+            // In a family, a generic type may stand for another type in each member. It is then left to `bind`.
+            let varies = members.iter().any(|other| taken(other, index) != Some(typed.taken));
+            match compare(index, param, typed) {
+                _ if varies && around.is_generic(&param.ty) => {}
+                Ok(mismatch) => found.extend(mismatch.map(|mismatch| (index, member, mismatch))),
+                Err(check) => deferred.push(((index, spelled(&param.ty), typed.taken), member, check)),
+            }
         }
     }
-    (mismatches, deferred)
+    // Each mistake is reported once, for the first kernel that has it.
+    while !found.is_empty() {
+        let (index, member, Mismatch { at, lint, weight, message, help }) = found.remove(0);
+        let alike = found.extract_if(.., |(at, _, own)| (*at, own.lint, own.weight) == (index, lint, weight));
+        let message = message + &notes::member(member, alike.count() + 1, members.len()) + &help;
+        match lint {
+            Some(lint) => out.weighed(&setup.levels, lint, weight, at, message),
+            None => out.error(at, message),
+        }
+    }
+    let mut checks = Vec::new();
+    while !deferred.is_empty() {
+        let (key, member, mut check) = deferred.remove(0);
+        deferred.retain(|other| other.0 != key);
+        if members.len() > 1 {
+            check.message +=
+                &format!("\n  = note: this is `{}`, one of {} kernels", member.name, members.len());
+        }
+        checks.push(*check);
+    }
+    checks
+}
+
+/// Checks the size of all parameters together. Returns whether that is left to the compiler.
+pub fn total(kernel: &Kernel, setup: &Setup, out: &mut Diagnostics) -> bool {
+    let Some(layouts) = kernel.params.iter().map(Param::known_layout).collect::<Option<Vec<_>>>() else {
+        // The kernel has compiled, so parameters of its own sizes are within the limit.
+        return setup.members().iter().all(|member| member.params.is_none());
+    };
+    if let Some(fault) = params::total_fault(&setup.targets, &layouts) {
+        out.error(kernel.ident.span(), fault);
+    }
+    false
+}
+
+fn both_sides(index: usize, param: &Param, typed: &Typed) -> String {
+    format!("parameter {} is `{}`, but the kernel takes {}", index + 1, spelled(&param.ty), typed.shown())
+}
+
+/// An `Err` is a check that is left to the compiler.
+fn compare(index: usize, param: &Param, typed: &Typed) -> Result<Option<Mismatch>, Box<TypeCheck>> {
+    let (at, taken) = (param.at, typed.taken);
+    let (message, help) =
+        (both_sides(index, param, typed), format!("\n  = help: write {}", typed.advice("")));
+    let (ty, is_buffer, misfits): (_, _, &[Fit]) = match (&param.kind, taken) {
+        (Kind::Value(ty), _) => (Some(ty), false, &[Fit::OtherSize, Fit::OtherKind, Fit::OtherSign]),
+        // A buffer is always one pointer, and the sign of its elements does not count.
+        (Kind::Buffer { element, .. }, Taken::Pointer(_)) => (Some(element), true, &[Fit::OtherKind]),
+        // Where the kernel takes no pointer, a buffer's elements make no difference.
+        _ => (None, false, &[]),
+    };
+    let given = match ty.map(|ty| shape::of(ty).ok_or_else(|| ty.clone())) {
+        Some(Err(ty)) => {
+            return Err(Box::new(TypeCheck { ty, is_buffer, taken, misfits, at, message, help }));
+        }
+        Some(Ok(element)) if is_buffer => Given::Buffer(element),
+        Some(Ok(value)) => Given::Value(value),
+        None => Given::RawPointer,
+    };
+    let (fit, message) = (fit(given, taken), message + sizes(given, taken).as_str());
+    let (lint, weight) = (types::lint_of(fit), Weight::Usual);
+    Ok((fit != Fit::Yes).then_some(Mismatch { at, lint, weight, message, help }))
+}
+
+fn mutability(index: usize, param: &Param, typed: &Typed) -> Option<Mismatch> {
+    let Kind::Buffer { element, is_mut: false, .. } = &param.kind else { return None };
+    let (verb, other_way) = match typed.is_stored {
+        true => ("writes", ""),
+        false => ("may write", ", or make the kernel's pointer `const`"),
+    };
+    let note = format!("\n  = note: it {verb} there, and streams are ordered for a write only by `&mut`");
+    let message = both_sides(index, param, typed) + &note;
+    let help = format!("\n  = help: write `&mut [{}]`{other_way}", spelled(element));
+    let (at, lint, weight) = (param.at, Some(Lint::ArgMut), Weight::wrong_if(typed.is_stored));
+    (typed.is_writable || typed.is_stored).then_some(Mismatch { at, lint, weight, message, help })
+}
+
+/// The parameter at `index` has the name that the kernel gives the one at `home`.
+fn order(Param { name, ty, .. }: &Param, all: &[Typed], index: usize, home: usize) -> Mismatch {
+    let message = types::swapped("parameter", 1, &format!("{name}: {}", spelled(ty)), all, index, home);
+    let (at, help) = (name.span().into(), types::their_order(all));
+    Mismatch { at, lint: Some(Lint::ArgOrder), weight: Weight::Usual, message, help }
 }
 
 /// For each entry of a list in `name`, the type that it gives each generic parameter.

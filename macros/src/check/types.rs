@@ -1,89 +1,32 @@
-//! Compares one parameter of a signature with the kernel's own, by type and by name.
+//! What signatures, argument lists and structs share when they are compared with a kernel, by type and by name.
 
-use crate::parse::shape::spelled;
-use crate::parse::{At, Diagnostics, Kind, Param, letters, shape};
+use crate::parse::{At, letters};
 use crate::resolve::{Member, Typed};
-use launch_config_arch::check::types::{Fit, Given, Taken, fit, sizes};
-use launch_config_arch::check::{Level, Levels, Lint, Weight};
+use launch_config_arch::check::Lint;
+use launch_config_arch::check::types::{Fit, Taken};
 use syn::ext::IdentExt;
 use syn::{Ident, Type};
 
-pub struct Mismatch {
-    /// `None` if the mistake is in the count of the parameters.
-    pub index: Option<usize>,
-    pub at: At,
-    /// `None` for what is always an error.
-    pub lint: Option<(Lint, Weight)>,
-    pub message: String,
-    /// The lines that follow any note about a family.
-    pub help: String,
-}
-
-impl Mismatch {
-    /// `note` says which member of a family has it.
-    pub fn report(self, note: &str, levels: &Levels, out: &mut Diagnostics) {
-        match (self.lint, self.message + note + &self.help) {
-            (Some((lint, weight)), message) => out.weighed(levels, lint, weight, self.at, message),
-            (None, message) => out.error(self.at, message),
-        }
-    }
-}
-
-/// A comparison of a type that only the compiler can classify.
+/// A comparison for the compiler to make, since only it can classify the type.
 pub struct TypeCheck {
     /// The type of a value, or of a buffer's elements.
     pub ty: Type,
     pub is_buffer: bool,
     pub taken: Taken,
+    /// The outcomes to report.
+    pub misfits: &'static [Fit],
     pub at: At,
     pub message: String,
     pub help: String,
 }
 
-fn both_sides(index: usize, param: &Param, typed: &Typed) -> String {
-    format!("parameter {} is `{}`, but the kernel takes {}", index + 1, spelled(&param.ty), typed.shown())
-}
-
-/// An `Err` is a check that is left to the compiler.
-pub fn compare(index: usize, param: &Param, typed: &Typed) -> Result<Option<Mismatch>, Box<TypeCheck>> {
-    let words = || (both_sides(index, param, typed), format!("\n  = help: write {}", typed.advice("")));
-    let classify = |ty: &Type, is_buffer| {
-        shape::of(ty).ok_or_else(|| {
-            let (message, help) = words();
-            Box::new(TypeCheck { ty: ty.clone(), is_buffer, taken: typed.taken, at: param.at, message, help })
-        })
-    };
-    let given = match (&param.kind, typed.taken) {
-        (Kind::Value(ty), _) => Given::Value(classify(ty, false)?),
-        (Kind::Buffer { element, .. }, Taken::Pointer(_)) => Given::Buffer(classify(element, true)?),
-        // Where the kernel takes no pointer, a buffer's elements make no difference.
-        _ => Given::RawPointer,
-    };
-    let lint = match fit(given, typed.taken) {
-        Fit::Yes => return Ok(None),
-        Fit::OtherSign => Some((Lint::ArgSign, Weight::Usual)),
-        Fit::OtherKind => Some((Lint::ArgType, Weight::Usual)),
-        Fit::OtherSize => None,
-    };
-    let (mut message, help) = words();
-    message += sizes(given, typed.taken).as_str();
-    Ok(Some(Mismatch { index: Some(index), at: param.at, lint, message, help }))
-}
-
-pub fn mutability(index: usize, param: &Param, typed: &Typed) -> Option<Mismatch> {
-    let Kind::Buffer { element, is_mut: false, .. } = &param.kind else { return None };
-    let (verb, other_way) = match typed.is_stored {
-        true => ("writes", ""),
-        false => ("may write", ", or make the kernel's pointer `const`"),
-    };
-    let note = format!("\n  = note: it {verb} there, and streams are ordered for a write only by `&mut`");
-    (typed.is_writable || typed.is_stored).then(|| Mismatch {
-        index: Some(index),
-        at: param.at,
-        lint: Some((Lint::ArgMut, Weight::wrong_if(typed.is_stored))),
-        message: both_sides(index, param, typed) + &note,
-        help: format!("\n  = help: write `&mut [{}]`{other_way}", spelled(element)),
-    })
+/// `None` for a size, which is always an error.
+pub fn lint_of(misfit: Fit) -> Option<Lint> {
+    match misfit {
+        Fit::OtherSign => Some(Lint::ArgSign),
+        Fit::OtherKind => Some(Lint::ArgType),
+        Fit::Yes | Fit::OtherSize => None,
+    }
 }
 
 /// Whether a Rust name is the kernel's own, apart from case and underscores.
@@ -122,20 +65,4 @@ pub fn their_order(typed: &[Typed]) -> String {
 pub fn all_of(member: &Member) -> String {
     let declared = Vec::from_iter(member.params().iter().map(|param| &*param.declared));
     format!("\n  = note: it takes `({})`", declared.join(", "))
-}
-
-/// Finds parameters that bear the kernel's own names in each other's places. Returns those that an error covers.
-pub fn order(params: &[Param], typed: &[Typed], levels: &Levels, found: &mut Vec<Mismatch>) -> Vec<usize> {
-    let homes = homes(&Vec::from_iter(params.iter().map(|param| Some(&param.name))), typed);
-    let Some((index, home)) = first_swap(&homes) else { return Vec::new() };
-    let Param { name, ty, .. } = &params[index];
-    found.push(Mismatch {
-        index: Some(index),
-        at: name.span().into(),
-        lint: Some((Lint::ArgOrder, Weight::Usual)),
-        message: swapped("parameter", 1, &format!("{name}: {}", spelled(ty)), typed, index, home),
-        help: their_order(typed),
-    });
-    let is_an_error = levels.of(Lint::ArgOrder, Weight::Usual) == Level::Deny;
-    (0..params.len()).filter(|&index| is_an_error && homes[index].is_some()).collect()
 }

@@ -30,6 +30,14 @@ impl Checks {
         quote!(#items #statements)
     }
 
+    /// Adds the statements of a constant's block. Only an inline `const` can name a generic parameter.
+    pub fn evaluate(&mut self, code: TokenStream, is_generic: bool) {
+        match is_generic {
+            true => self.statements.extend(quote!(const { #code };)),
+            false => self.items.extend(quote!(const _: () = { #code };)),
+        }
+    }
+
     /// `is_new` is false for a check that another item has emitted already.
     pub fn add(&mut self, deferred: &Deferred<'_>, is_new: &mut dyn FnMut(&[At], &str) -> bool) {
         let (check, leaves) = (&deferred.check, deferred.check.leaves());

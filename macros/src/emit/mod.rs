@@ -12,6 +12,5 @@ pub mod hover;
 pub mod launcher;
 mod numbers;
 pub mod operand;
-pub mod params;
 pub mod plan;
 pub mod types;

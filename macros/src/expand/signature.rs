@@ -3,7 +3,8 @@
 use super::shared::Job;
 use crate::check::{coverage, launch, params};
 use crate::emit::launcher::Launcher;
-use crate::parse::{Kernel, name_list};
+use crate::emit::types;
+use crate::parse::{Kernel, Param, name_list};
 use crate::resolve::work::Work;
 use crate::resolve::{Around, Folder, Setup};
 use launch_config_arch::check::{Key, Usage};
@@ -42,9 +43,17 @@ pub fn expand(item: &ForeignItemFn, Job { context, mut found, shared }: Job<'_>)
         coverage::keys(&setup, written.as_ref(), usage, &mut found);
     }
     let listed = params::listed_types(&kernel, &setup, &mut found);
-    let deferred_params = params::check(&kernel, &setup, &listed, &around, &mut found);
+    let comparisons = params::check(&kernel, &setup, &listed, &around, &mut found);
+    let needs_total = params::total(&kernel, &setup, &mut found);
     let mut checks = shared.checks(&context.conditions, found, &deferred);
-    deferred_params.iter().for_each(|deferred| checks.add_param(deferred, &kernel, &setup, &around));
+    for check in &comparisons {
+        let is_generic = around.is_generic(&check.ty);
+        checks.evaluate(types::comparison(check, &setup.levels, is_generic, &setup.lc), is_generic);
+    }
+    if needs_total {
+        let is_generic = kernel.params.iter().filter_map(Param::value_type).any(|ty| around.is_generic(ty));
+        checks.evaluate(types::total(&kernel, &setup), is_generic);
+    }
 
     let has_load = match &setup.facts {
         Some(facts) => !facts.is_family || facts.is_stale || !listed.is_empty(),
