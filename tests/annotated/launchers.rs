@@ -19,6 +19,8 @@ mod kernels {
     unsafe fn a_shift_loses_the_tail(y: &mut [f32], n: i32);
     #[launch_config(name = "fill4", work = (n + 3) >> 2)]
     unsafe fn a_shift_that_rounds_up(y: &mut [f32], n: i32);
+    #[launch_config(name = "keywords", work = n / 2)] //~ error `n / 2` allow(uncovered_work)
+    unsafe fn the_kernels_bound_is_named_like_a_keyword(x: &[f32], y: &mut [f32], n: i32);
     #[launch_config(name = ["fill", "fill4"], work = n, per_thread = 4)] //~ error `4` this is `fill`, the only one of the 2
     unsafe fn one_member_is_uncovered(y: &mut [f32], n: i32);
 

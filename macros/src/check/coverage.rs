@@ -4,22 +4,17 @@
 use super::amount::Amount;
 use super::notes;
 use crate::body::Variant;
-use crate::parse::{At, Diagnostics, Param};
+use crate::parse::{At, Diagnostics};
+use crate::resolve::work::Work;
 use crate::resolve::{Entry, Member, Setup, Typed, spec};
 use launch_config_arch::Axis;
 use launch_config_arch::check::types::Taken;
 use launch_config_arch::check::{BlockUse, Gap, Key, Lint, Planned, Share, Usage, Weight};
-use syn::Expr;
-use syn::ext::IdentExt;
-
-/// The `work` of a signature, and the parameters that it is written in.
-pub struct Written<'a> {
-    pub axes: &'a [Expr],
-    pub params: &'a [Param],
-}
+use quote::format_ident;
+use syn::parse_quote;
 
 /// Without `written`, the work that run time gives is taken to be the kernel's.
-pub fn keys(setup: &Setup, written: Option<&Written<'_>>, usage: Usage, out: &mut Diagnostics) {
+pub fn keys(setup: &Setup, written: Option<&Work>, usage: Usage, out: &mut Diagnostics) {
     let (members, weight) = (setup.members(), Weight::wrong_if(setup.usage(usage).is_strict()));
     for case in setup.targeted_cases() {
         let planned = Planned::new(&case.targets, spec(&case.entries));
@@ -58,7 +53,7 @@ fn gap<'a>(
     setup: &Setup,
     planned: &Planned<'_>,
     member: &'a Member,
-    written: Option<&Written<'_>>,
+    written: Option<&Work>,
     axis: Axis,
 ) -> Option<(At, Gap<'a>)> {
     let (index, (items, share)) = (axis as usize, work(member, axis)?);
@@ -80,20 +75,17 @@ fn gap<'a>(
     if matches!(share, Share::PerThread(_)) != matches!(own_share, Share::PerThread(_)) && !is_known() {
         return None;
     }
-    let names = Vec::from_iter(member.params().iter().map(|param| param.name.clone()));
-    let needed = Amount::of(&syn::parse_str(items).ok()?, &names)?;
-    let (given, expr) = match written {
+    let places = || (0..member.params().len()).map(|place| format_ident!("p{place}")).collect();
+    let names: Vec<_> = written.map_or_else(places, |work| work.names.clone());
+    let needed = Amount::of(&member.in_rust(items, &names)?, &names)?;
+    let expr = written.and_then(|work| work.axes.get(index));
+    let given = match written {
+        Some(_) => Amount::of(expr.unwrap_or(&parse_quote!(1)), &names)?,
         // The kernel may count in vectors where the caller counts their lanes.
         None if member.params().iter().any(points_to_vectors) => return None,
-        None => (needed.clone(), None),
-        Some(Written { params, .. }) if params.len() != names.len() => return None,
-        Some(Written { axes, params }) => {
-            let names = Vec::from_iter(params.iter().map(|param| param.name.unraw().to_string()));
-            let expr = axes.get(index);
-            (expr.map_or(Some(Amount::from(1)), |expr| Amount::of(expr, &names))?, expr)
-        }
+        None => needed.clone(),
     };
-    let covers = |own_tile, tile| given.over(own_tile)?.covers(&needed.over(tile)?);
+    let covers = |own_tile, tile| given.covers(own_tile, &needed, tile);
     if covers(tile(own_share), tile(*share))? {
         return None;
     }

@@ -1,18 +1,18 @@
 //! What a lock knows of a kernel's own work, as data that `launch` compares with each grid.
 
 use super::guards;
-use crate::parse::Param;
+use super::numbers::as_code;
+use crate::parse::{Param, roots};
 use crate::resolve::{Member, Setup};
-use launch_config_arch::check::{Key, Lint, Share, Target};
+use launch_config_arch::check::{Key, Lint, Target};
 use proc_macro2::TokenStream;
 use quote::quote;
-use syn::visit_mut::VisitMut;
-use syn::{Expr, ExprPath, Path};
+use syn::Path;
 
 /// An `OwnWork` for each axis that has something to check. A family has only what all its members share.
 pub fn own_work(setup: &Setup, params: &[Param], lc: &Path) -> Vec<TokenStream> {
     let of_family = |axis| {
-        let mut each = setup.members().iter().map(|member| on_axis(setup, member, axis, params, lc));
+        let mut each = setup.members().iter().map(|member| on_axis(setup, member, axis, params));
         let first = each.next()??;
         each.all(|other| other.is_some_and(|other| other.to_string() == first.to_string())).then_some(first)
     };
@@ -23,13 +23,12 @@ pub fn own_work(setup: &Setup, params: &[Param], lc: &Path) -> Vec<TokenStream> 
     all.filter(|_| is_trusted).collect()
 }
 
-fn on_axis(setup: &Setup, member: &Member, axis: usize, params: &[Param], lc: &Path) -> Option<TokenStream> {
-    let (text, share) = member.work[axis].as_ref()?;
-    let share = match *share {
-        Share::PerThread(items) => quote!(#lc::Share::PerThread(#items)),
-        Share::PerBlock(items) => quote!(#lc::Share::PerBlock(#items)),
-    };
-    let items = in_rust(text, member, params).map(|items| guards::work(&[items], params, lc));
+fn on_axis(setup: &Setup, member: &Member, axis: usize, params: &[Param]) -> Option<TokenStream> {
+    let ((text, share), lc) = (member.work[axis].as_ref()?, &setup.lc);
+    let (share, names) = (as_code(share), Vec::from_iter(params.iter().map(|param| param.name.clone())));
+    let is_number = |name: &String| params.iter().any(|param| param.name == name && param.is_number());
+    let items = member.in_rust(text, &names).filter(|items| roots(quote!(#items)).iter().all(is_number));
+    let (items, share) = (items.map(|items| guards::work(&[items], params, lc)), quote!(#lc::Share::#share));
     if axis > 0 {
         // A kernel that may loop can cover its work with any grid.
         let items =
@@ -44,28 +43,4 @@ fn on_axis(setup: &Setup, member: &Member, axis: usize, params: &[Param], lc: &P
         None => quote!(#lc::None),
     };
     Some(quote!(#lc::OwnWork::Index { limit: #limit, share: #share, loop_end: #loop_end }))
-}
-
-/// The lock's expression, with the signature's names. `None` unless each name in it is a number among `params`.
-fn in_rust(text: &str, member: &Member, params: &[Param]) -> Option<Expr> {
-    let names =
-        member.params.as_ref().filter(|typed| typed.len() == params.len())?.iter().map(|typed| &typed.name);
-    let (mut expr, mut rename) =
-        (syn::parse_str(text).ok()?, Rename { names: names.zip(params).collect(), is_whole: true });
-    rename.visit_expr_mut(&mut expr);
-    rename.is_whole.then_some(expr)
-}
-
-struct Rename<'a> {
-    names: Vec<(&'a String, &'a Param)>,
-    is_whole: bool,
-}
-
-impl VisitMut for Rename<'_> {
-    fn visit_expr_path_mut(&mut self, expr: &mut ExprPath) {
-        match self.names.iter().find(|(name, param)| expr.path.is_ident(name) && param.is_number()) {
-            Some((_, param)) => expr.path = param.name.clone().into(),
-            None => self.is_whole = false,
-        }
-    }
 }

@@ -47,9 +47,9 @@ impl VisitMut for Edits {
             call.tokens = tokens;
         }
         if let Some(plan) = &self.plan {
-            let replacement =
+            let mut replacement =
                 |name: &Ident, is_prefix: bool| (name == PLAN && !is_prefix).then(|| plan.clone());
-            call.tokens = with_named_argument(replace_roots(call.tokens.clone(), &replacement), plan);
+            call.tokens = with_named_argument(replace_roots(call.tokens.clone(), &mut replacement), plan);
         }
     }
 

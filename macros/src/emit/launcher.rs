@@ -5,13 +5,13 @@
 
 use super::deferred::Checks;
 use super::{assumed, guards, hover, plan};
-use crate::parse::{Kernel, Param, conditions};
+use crate::parse::{Kernel, Param, conditions, substituted};
 use crate::resolve::{Around, Setup};
 use launch_config_arch::check::{Key, Lint, pattern};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
-use syn::{Attribute, Expr, GenericParam, Path, Type, Visibility};
+use syn::{Attribute, Expr, Path, Type, Visibility};
 
 /// One string, since each line of a doc comment is an attribute that costs `cargo check` time.
 const LAUNCH_DOCS: &str = "Launches the grid that covers the work. Empty work launches nothing. A kernel that was loaded as PTX first gets a dry run.
@@ -110,21 +110,14 @@ impl Launcher<'_> {
     fn list(&self, lc: &Path) -> Vec<TokenStream> {
         let (ident, generics) = (&self.kernel.launcher, &self.kernel.generics);
         let entry = |(index, types): (usize, &Vec<(String, Type)>)| {
-            let mut types = types.iter().map(|(_, ty)| quote!(#ty));
-            let arguments = generics.params.iter().map(|param| match param {
-                GenericParam::Const(param) => Some(param.ident.to_token_stream()),
-                _ => types.next(),
-            });
-            let (arguments, constants) = (arguments.collect::<Option<Vec<_>>>()?, generics.const_params());
+            let arguments = substituted(generics.split_for_impl().1.to_token_stream(), types);
             let symbol = self.setup.facts.as_ref().and_then(|facts| facts.symbols.get(index));
             let name =
                 symbol.map_or(self.setup.name.list[index].1.to_token_stream(), |symbol| quote!(#symbol));
-            let launcher = quote!(#ident<#(#arguments),*>);
-            Some(
-                quote!(impl<#(#constants),*> #lc::Listed for #launcher { const NAME: &'static str = #name; }),
-            )
+            let constants = generics.const_params();
+            quote!(impl<#(#constants),*> #lc::Listed for #ident #arguments { const NAME: &'static str = #name; })
         };
-        self.listed.iter().enumerate().filter(|(_, types)| !types.is_empty()).filter_map(entry).collect()
+        self.listed.iter().enumerate().filter(|(_, types)| !types.is_empty()).map(entry).collect()
     }
 
     fn loaders(&self, lc: &Path) -> TokenStream {

@@ -38,9 +38,7 @@ pub fn expand(item: &ForeignItemFn, Job { context, mut found, shared }: Job<'_>)
     let deferred = launch::attribute(&setup, usage, &mut found);
     // Where one expression may be a whole tuple, its axes are not known.
     if work.as_ref().is_none_or(|work| work.entry.as_ref().is_some_and(|entry| !entry.is_whole())) {
-        let written =
-            work.as_ref().map(|work| coverage::Written { axes: &work.axes, params: &kernel.params });
-        coverage::keys(&setup, written.as_ref(), usage, &mut found);
+        coverage::keys(&setup, work.as_ref(), usage, &mut found);
     }
     let listed = params::listed_types(&kernel, &setup, &mut found);
     let comparisons = params::check(&kernel, &setup, &listed, &around, &mut found);

@@ -27,4 +27,4 @@ pub use peel::{elements, ident, last_segment, literal, peeled, peeled_type};
 pub use signature::{Kernel, Kind, Param};
 pub use step::{IntType, Step, is_comparison, step};
 pub use tokens::{conditions, idents, is_cfg, is_in_capitals, last_name, letters, mentions};
-pub use tokens::{rebased, regrouped, replace_roots, roots, variables};
+pub use tokens::{rebased, regrouped, replace_roots, roots, substituted, variables};

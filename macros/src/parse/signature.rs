@@ -3,7 +3,7 @@
 use super::diagnostics::{At, Diagnostics};
 use super::peel::{last_segment, peeled_type, type_argument};
 use super::shape;
-use super::tokens::replace_roots;
+use super::tokens::substituted;
 use launch_config_arch::check::params::{Layout, POINTER};
 use launch_config_arch::check::types::Kind::{Bool, Float, Signed, Unsigned};
 use proc_macro2::Span;
@@ -107,13 +107,9 @@ fn kind(ty: &Type) -> Result<Kind, &'static str> {
 impl Param {
     /// The same with types in place of the generic parameters of these names.
     pub fn with(&self, types: &[(String, Type)]) -> Param {
-        let given =
-            |name: &Ident, _| types.iter().find(|(generic, _)| name == generic).map(|(_, ty)| quote!(#ty));
-        let ty = syn::parse2(replace_roots(self.ty.to_token_stream(), &given)).ok();
-        match ty.filter(|_| !types.is_empty()).and_then(|ty| Some((kind(&ty).ok()?, ty))) {
-            Some((kind, ty)) => Param { kind, ty, ..self.clone() },
-            None => self.clone(),
-        }
+        let ty = syn::parse2(substituted(self.ty.to_token_stream(), types)).ok();
+        let param = |ty| Some(Param { kind: kind(&ty).ok()?, ty, ..self.clone() });
+        ty.and_then(param).unwrap_or_else(|| self.clone())
     }
 
     pub fn value_type(&self) -> Option<&Type> {

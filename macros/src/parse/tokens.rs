@@ -9,7 +9,7 @@ pub fn rebased(tokens: TokenStream, depth: usize) -> TokenStream {
     if depth == 0 {
         return tokens;
     }
-    replace_roots(tokens, &|ident, is_prefix| {
+    replace_roots(tokens, &mut |ident, is_prefix| {
         let steps = depth + usize::from(ident == "super");
         let parents = std::iter::repeat_n(Ident::new("super", ident.span()), steps);
         (is_prefix && (ident == "self" || ident == "super")).then(|| quote!(#(#parents)::*))
@@ -18,42 +18,42 @@ pub fn rebased(tokens: TokenStream, depth: usize) -> TokenStream {
 
 /// The names that are looked up in the scope: those that follow neither `::` nor `.`.
 pub fn roots(tokens: TokenStream) -> Vec<String> {
-    let (mut roots, mut before) = (Vec::new(), Before::default());
-    for token in tokens {
-        match &token {
-            TokenTree::Group(group) => roots.extend(self::roots(group.stream())),
-            TokenTree::Ident(ident) if before.allows_root() => roots.push(ident.to_string()),
-            _ => {}
-        }
-        before.push(&token);
-    }
+    let mut roots = Vec::new();
+    replace_roots(tokens, &mut |name, _| {
+        roots.push(name.to_string());
+        None
+    });
     roots
 }
 
 /// The roots that are not the start of a longer path.
 pub fn variables(tokens: TokenStream) -> Vec<String> {
-    roots(replace_roots(tokens, &|_, is_prefix| is_prefix.then(TokenStream::new)))
+    roots(replace_roots(tokens, &mut |_, is_prefix| is_prefix.then(TokenStream::new)))
 }
 
 /// `replacement` is given each root, and whether a `::` follows it.
 pub fn replace_roots(
     tokens: TokenStream,
-    replacement: &dyn Fn(&Ident, bool) -> Option<TokenStream>,
+    replacement: &mut dyn FnMut(&Ident, bool) -> Option<TokenStream>,
 ) -> TokenStream {
-    let (mut result, mut before) = (TokenStream::new(), Before::default());
-    let mut tokens = tokens.into_iter().peekable();
+    // `before` has the last two tokens, where they are punctuation.
+    let (mut result, mut before, mut tokens) = (TokenStream::new(), [' '; 2], tokens.into_iter().peekable());
     while let Some(token) = tokens.next() {
         let is_prefix = matches!(tokens.peek(), Some(TokenTree::Punct(next)) if next.as_char() == ':' && next.spacing() == proc_macro2::Spacing::Joint);
+        let is_root = before == ['.', '.'] || !matches!(before, [':', ':'] | [_, '.']);
+        before = [before[1], if let TokenTree::Punct(mark) = &token { mark.as_char() } else { ' ' }];
         result.extend(match &token {
             TokenTree::Group(group) => regrouped(group, replace_roots(group.stream(), replacement)),
-            TokenTree::Ident(ident) if before.allows_root() => {
-                replacement(ident, is_prefix).unwrap_or_else(|| ident.to_token_stream())
-            }
-            _ => token.to_token_stream(),
+            TokenTree::Ident(name) if is_root => replacement(name, is_prefix).unwrap_or_else(|| token.into()),
+            _ => token.into(),
         });
-        before.push(&token);
     }
     result
+}
+
+/// The tokens with each root that is among `pairs` replaced.
+pub fn substituted(tokens: TokenStream, pairs: &[(String, impl ToTokens)]) -> TokenStream {
+    replace_roots(tokens, &mut |name, _| Some(pairs.iter().find(|(own, _)| name == own)?.1.to_token_stream()))
 }
 
 /// Other tokens between the same delimiters.
@@ -61,24 +61,6 @@ pub fn regrouped(group: &Group, tokens: TokenStream) -> TokenStream {
     let mut new = Group::new(group.delimiter(), tokens);
     new.set_span(group.span());
     new.into_token_stream()
-}
-
-/// The two tokens before this one, where they are punctuation.
-#[derive(Default)]
-struct Before([Option<char>; 2]);
-
-impl Before {
-    fn push(&mut self, token: &TokenTree) {
-        self.0 = [self.0[1], if let TokenTree::Punct(punct) = token { Some(punct.as_char()) } else { None }];
-    }
-
-    fn allows_root(&self) -> bool {
-        match self.0 {
-            [Some('.'), Some('.')] => true,
-            [Some(':'), Some(':')] | [_, Some('.')] => false,
-            _ => true,
-        }
-    }
 }
 
 /// Whether `name` is among the tokens, at any depth.

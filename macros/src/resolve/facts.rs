@@ -3,10 +3,11 @@
 // Without the feature nothing fills these in.
 #![cfg_attr(not(feature = "lock"), allow(dead_code))]
 
-use crate::parse::At;
+use crate::parse::{At, substituted};
 use launch_config_arch::check::types::Taken;
 use launch_config_arch::check::{Lint, Share, Target, Weight};
 use std::path::PathBuf;
+use syn::{Expr, Ident};
 
 #[derive(Default)]
 pub struct Facts {
@@ -74,6 +75,14 @@ pub struct Typed {
 impl Member {
     pub fn params(&self) -> &[Typed] {
         self.params.as_deref().unwrap_or_default()
+    }
+
+    /// An amount from `work`, with `names` for the kernel's parameters, whose own may be keywords in Rust.
+    pub fn in_rust(&self, amount: &str, names: &[Ident]) -> Option<Expr> {
+        let pairs = Vec::from_iter(self.params().iter().map(|typed| typed.name.clone()).zip(names));
+        syn::parse2(substituted(amount.parse().ok()?, &pairs))
+            .ok()
+            .filter(|_| names.len() == self.params().len())
     }
 }
 

@@ -98,7 +98,7 @@ impl Around {
             _ => Reach::Late,
         };
         let tokens = match &self.self_type {
-            Some(ty) => replace_roots(tokens, &|ident, is_prefix| {
+            Some(ty) => replace_roots(tokens, &mut |ident, is_prefix| {
                 (ident == "Self").then(|| if is_prefix { quote!(<#ty>) } else { quote!(#ty) })
             }),
             None => tokens,

@@ -7,11 +7,13 @@ use super::values::{Folder, fold};
 use crate::parse::{At, Diagnostics, Param, Step, elements, is_in_capitals, peeled, step};
 use launch_config_arch::check::Key;
 use quote::quote;
-use syn::{Expr, Lit};
+use syn::{Expr, Ident, Lit};
 
 pub struct Work {
     /// Its axes; or one expression, which may then be a tuple.
     pub axes: Vec<Expr>,
+    /// The names of the parameters that it is written in.
+    pub names: Vec<Ident>,
     /// What can be checked at compile time. `None` where even the number of axes is not known.
     pub entry: Option<Entry>,
 }
@@ -39,7 +41,7 @@ impl Work {
         };
         // Another count of axes is an error of the entry.
         axes.resize(axes.len().clamp(1, 3), Expr::Verbatim(quote!(1)));
-        Work { axes, entry }
+        Work { axes, names: params.iter().map(|param| param.name.clone()).collect(), entry }
     }
 }
 
