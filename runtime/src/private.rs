@@ -5,7 +5,6 @@
 pub use crate::generated::load::{embedded_module, family_member};
 pub use crate::generated::operand::*;
 pub use crate::generated::probe::*;
-pub use crate::generated::types::*;
 pub use crate::kernel::bind::bind;
 pub use crate::kernel::sized::Sizes;
 pub use crate::launch::args::{pointer, read, read_or_null, tensor_map, value, write, write_or_null};
@@ -22,7 +21,7 @@ pub use cudarc::driver::{
 };
 pub use launch_config_arch::check::number::{Axes, INVALID, OPAQUE, Op, UNKNOWN, apply, integer, percent};
 pub use launch_config_arch::check::params::{layout_of, total_fault};
-pub use launch_config_arch::check::types::{Kind, *};
+pub use launch_config_arch::check::types::*;
 pub use launch_config_arch::check::{
     Attribute, BlockUse, Compiled, Key, Level, Levels, Lint, Outcome, Overrun, Place, Share, SmemNeed, Spec,
     Suffix, Target, Usage, Warn, deny, refuse,

@@ -2,7 +2,6 @@
 
 use crate::body::Site;
 use crate::parse::{At, Diagnostic, Input};
-use crate::resolve::Reach;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::Path;
@@ -39,11 +38,10 @@ fn warning(at: At, lint: &str, message: &str) -> TokenStream {
 /// A statement that warns if the constant that has checked or computed the site is no plan.
 pub fn unless_a_plan(site: &Site, lc: &Path) -> Option<TokenStream> {
     let (leaf, at) = site.maybe_plan.as_ref()?;
-    let is_seen = site.position.visible.sees(leaf) && !leaf.may_be_static;
     let (constant, method, attrs) =
         (&leaf.tokens, Ident::new("unchecked_site", at.end), &site.position.attrs);
-    let is_nameable = leaf.members.is_empty() && !matches!(leaf.reach, Reach::OnlyProbed { .. });
-    (is_seen && is_nameable).then(|| quote!(#(#attrs)* let _ = || #lc::Checker(&#constant).#method();))
+    let is_nameable = site.position.visible.sees(leaf) && !leaf.may_be_static && leaf.members.is_empty();
+    is_nameable.then(|| quote!(#(#attrs)* let _ = || #lc::probe(&#constant).#method();))
 }
 
 /// An item that makes Cargo check the crate again when an input changes. It adds nothing to the binary.

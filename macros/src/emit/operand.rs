@@ -51,22 +51,24 @@ impl Wrapper {
     }
 
     pub fn typed(open: &Open, by_size: BySize, lc: &Path) -> Wrapper {
-        let row =
-            |given: fn(Shape) -> Given| row(&|shape| best_fit(given(shape), &open.taken) <= Fit::OtherSign);
-        let (values, buffers) = (row(Given::Value), row(Given::Buffer));
-        // `judges` are the types `P`, `S` and `Reach` of the runtime's `argument`.
-        let marker = |judges| quote!(::core::marker::PhantomData::<((#values, #buffers), #judges, _)>);
+        let wrong = if open.level == Level::Deny { "__Parameter" } else { "arg_type" };
+        let row = |given: fn(Shape) -> Given| {
+            let fits = |shape| best_fit(given(shape), &open.taken) <= Fit::OtherSign;
+            Vec::from_iter(columns().map(|shape| if fits(shape) { "()" } else { wrong })).join(",")
+        };
+        // One call of the compiler's lexer costs less than building each token.
+        let rows = format!("(({}), ({}))", row(Given::Value), row(Given::Buffer));
+        let rows: TokenStream = rows.parse().unwrap_or_default();
+        // `judges` are the types `S` and `Reach` of the runtime's `argument`.
+        let marker = |judges| quote!(::core::marker::PhantomData::<(#rows, #judges, _)>);
         let reach = if let BySize::Any = by_size { quote!(#lc::Any) } else { quote!(#lc::Concrete) };
         let (items, marker) = match (open.level, open.taken.len()) {
             (Level::Deny, 1) => {
                 let (error, size_check) = (error(open, lc), size_check(open, lc));
-                (quote!(#error #size_check), marker(quote!(__Parameter, __Parameter, #reach)))
+                (quote!(#error #size_check), marker(quote!(__Parameter, #reach)))
             }
-            (Level::Deny, _) => (error(open, lc), marker(quote!(__Parameter, (), #reach))),
-            _ => {
-                let marker = marker(quote!(arg_type, (), #lc::Concrete));
-                (warning(open, &marker, lc), quote!(__marker))
-            }
+            (Level::Deny, _) => (error(open, lc), marker(quote!((), #reach))),
+            _ => (warning(open, &marker(quote!((), #lc::Concrete)), lc), quote!(__marker)),
         };
         Wrapper { function: quote!(#lc::argument), rest: quote!(0, 0, { #items #marker }) }
     }
@@ -89,13 +91,6 @@ fn warning(open: &Open, marker: &TokenStream, lc: &Path) -> TokenStream {
             #warn
         }
     }
-}
-
-/// A row for the runtime's `Entry`.
-fn row(fits: &dyn Fn(Shape) -> bool) -> TokenStream {
-    let entries = Vec::from_iter(columns().map(|(name, shape)| if fits(shape) { name } else { "()" }));
-    // One call of the compiler's lexer costs less than building each token.
-    format!("({})", entries.join(",")).parse().unwrap_or_default()
 }
 
 /// Declares `__Parameter`, whose error has the kernel's C declaration.

@@ -36,7 +36,7 @@ pub fn call_at(function: &str, at: At, args: TokenStream) -> TokenStream {
 /// The statements of a constant's block. A type that depends on a generic parameter can give no warning.
 pub fn comparison(check: &TypeCheck, levels: &Levels, is_generic: bool, lc: &Path) -> TokenStream {
     let TypeCheck { ty, message, help, .. } = check;
-    let own = shape::of(ty).map_or_else(|| quote!(<__lc::Written<#ty>>::SHAPE), shape);
+    let own = shape::of(ty).map_or_else(|| quote!(<__lc::Probe<#ty>>::SHAPE), shape);
     let (given, takes) = (if check.is_buffer { quote!(Buffer) } else { quote!(Value) }, taken(check.taken));
     let both = quote!(__lc::Given::#given(#own), #takes);
     let report = |&misfit: &Fit| {

@@ -19,6 +19,6 @@ pub fn named(name: &str) -> Option<Shape> {
 
 /// The types that stand for all of Rust's numbers where the sign does not count, in the order of the runtime's
 /// `Entry`. `u8` is apart from `i8`, since a buffer of bytes fits any pointer.
-pub fn columns() -> impl Iterator<Item = (&'static str, Shape)> {
-    PRIMITIVES[..9].iter().map(|&(name, kind, bytes)| (name, Shape::number(kind, bytes)))
+pub fn columns() -> impl Iterator<Item = Shape> {
+    PRIMITIVES[..9].iter().map(|&(_, kind, bytes)| Shape::number(kind, bytes))
 }

@@ -4,4 +4,3 @@ pub(crate) mod exact;
 pub(crate) mod load;
 pub(crate) mod operand;
 pub(crate) mod probe;
-pub(crate) mod types;

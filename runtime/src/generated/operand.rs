@@ -8,7 +8,7 @@
 
 #![allow(missing_docs)]
 
-use crate::generated::types::Numbers;
+use crate::generated::probe::Numbers;
 use cudarc::driver::{
     CudaSlice, CudaView, CudaViewMut, DeviceRepr, UnifiedSlice, UnifiedView, UnifiedViewMut,
 };
@@ -20,19 +20,18 @@ type No = u8;
 
 /// Returns `value`, and compiles only if the kernel can take it.
 ///
-/// `Takes` lists the numbers and the buffers that fit, as [`Entry`] reads them. `P` is a type of the generated
-/// code that has the words for a mistake. `S` judges any other type by its size.
+/// `Takes` says which numbers and buffers fit, as [`Entry`] reads it. `S` judges any other type by its size.
 #[inline(always)]
-pub fn argument<'a, A, IsKnown, IsOne, How, Takes, P, S, V, Reach>(
+pub fn argument<'a, A, IsKnown, IsOne, How, Takes, S, Reach, V>(
     value: A,
     _: IsKnown,
     _: IsOne,
-    _: PhantomData<(Takes, P, S, Reach, V)>,
+    _: PhantomData<(Takes, S, Reach, V)>,
 ) -> A
 where
-    // Rust 1.88 does not take both of these in one bound.
-    A: Judged<'a, IsKnown, Name: Verdict<Takes, P, Is: Passes>>,
-    A: Judged<'a, IsKnown, Name: Verdict<Takes, P, Is = V>> + Pushed<IsOne, How, Reach>,
+    A: Judged<'a, IsKnown, Name: Entry<Takes, Verdict = V>> + Pushed<IsOne, How, Reach>,
+    // With `V` in this bound, the compiler would blame the whole call and not the argument.
+    <A::Name as Entry<Takes>>::Verdict: Tolerates<A::Name>,
     S: BySize<Seen<A, IsKnown, IsOne, How, Reach>>,
 {
     const { S::CHECK };
@@ -45,8 +44,8 @@ pub fn beside<A>(value: A, _: ()) -> A {
     value
 }
 
-/// Never called. For a wrong argument its type is `P`, whose `#[must_use]` has the warning.
-pub fn warning<Takes, P, V: Passes>(_: PhantomData<(Takes, P, (), Concrete, V)>) -> V::Warning {
+/// Never called. It has the type of the argument's verdict, whose `#[must_use]` has the warning.
+pub fn warning<Takes, V>(_: PhantomData<(Takes, (), Concrete, V)>) -> V {
     unreachable!()
 }
 
@@ -63,33 +62,11 @@ impl<'a, A: Numeric<'a>> Judged<'a, Yes> for A {
     type Name = A::Name;
 }
 
-pub trait Verdict<Takes, P> {
-    /// `()` or a [`Wrong`].
-    type Is;
-}
-
-impl<T: Entry<Takes>, Takes, P> Verdict<Takes, P> for T {
-    type Is = <T::Answer as Answer>::Verdict<Wrong<P, T>>;
-}
-
-/// An argument of type `T`, which the parameter `P` does not take.
-#[derive(Debug)]
-pub struct Wrong<P, T>(PhantomData<(P, T)>);
-
-/// The generated code implements it with a bound that nothing meets for an error, and with none for a warning.
+/// A verdict on an argument of type `T`: `()` if it fits, or else a type of the generated code that has the words for
+/// the mistake. That type implements this with a bound that nothing meets for an error, and with none for a warning.
 pub trait Tolerates<T> {}
 
-pub trait Passes {
-    type Warning;
-}
-
-impl Passes for () {
-    type Warning = ();
-}
-
-impl<P: Tolerates<T>, T> Passes for Wrong<P, T> {
-    type Warning = P;
-}
+impl<T> Tolerates<T> for () {}
 
 /// A number or a buffer of numbers, or a reference to one.
 pub trait Numeric<'a> {
@@ -105,40 +82,25 @@ impl<'a, T: Numeric<'a>> Numeric<'a> for &mut T {
     type Name = T::Name;
 }
 
-/// Picks a type's own entry from two rows, one for numbers and one for buffers. An entry is a number type where that
-/// type fits, and `()` where it does not.
+/// Picks a type's own verdict from two rows, one for numbers and one for buffers.
 pub trait Entry<Rows> {
-    type Answer: Answer;
+    type Verdict;
 }
 
 impl<Rows> Entry<Rows> for () {
-    type Answer = u8;
+    type Verdict = ();
 }
 
 impl<T: Entry<(Buffers, ())>, Values, Buffers> Entry<(Values, Buffers)> for &[T] {
-    type Answer = T::Answer;
-}
-
-pub trait Answer {
-    type Verdict<W>;
-}
-
-impl Answer for () {
-    type Verdict<W> = W;
+    type Verdict = T::Verdict;
 }
 
 macro_rules! columns {
     ($($column:ident: $($type:ty)*;)*) => {$($(
         impl<U8, I8, I16, I32, I64, I128, F32, F64, Bool, Buffers>
             Entry<((U8, I8, I16, I32, I64, I128, F32, F64, Bool), Buffers)> for $type
-        where
-            $column: Answer,
         {
-            type Answer = $column;
-        }
-
-        impl Answer for $type {
-            type Verdict<W> = ();
+            type Verdict = $column;
         }
 
         impl Numeric<'_> for $type {
