@@ -4,8 +4,8 @@ use fastrand::Rng;
 use launch_config_arch::Arch;
 use launch_config_arch::check::number::UNKNOWN;
 use launch_config_arch::check::{
-    Attribute, Entry, Extent, Fault, Key, Level, Levels, Lint, Planned, Review, Spec, Target, Usage, Verdict,
-    volume,
+    Attribute, Entry, Extent, Fault, Key, Level, Levels, Lint, Place, Planned, Review, Spec, Target, Usage,
+    Verdict, volume,
 };
 
 const GRID_LIMITS: [u128; 3] = [(1 << 31) - 1, 65535, 65535];
@@ -190,4 +190,21 @@ fn a_case_fails_exactly_when_the_model_has_no_room_for_it() {
         });
     }
     assert!((200..3800).contains(&failed), "{failed}");
+}
+
+#[test]
+fn under_a_branch_a_site_is_an_error_if_each_target_has_some_fault() {
+    // A block has 64 KiB on cc 7.5, and 99 KiB on cc 8.6.
+    let targets = [Target::named("7.5"), Target::named("8.6")];
+    for (allowed, is_error) in [(80_000, false), (60_000, true)] {
+        let entries: [Entry; 4] = [
+            (Key::SmemRange, &[0, allowed]),
+            (Key::BlockDim, &[256]),
+            (Key::SharedMemBytes, &[70_000]),
+            (Key::GridDim, &[UNKNOWN]),
+        ];
+        let attribute = Attribute::new(&targets, &entries, Levels::new(&[], Level::Deny), Usage::default());
+        let verdict = Attribute { place: Place::Branch, ..attribute }.review().verdict();
+        assert_eq!(verdict.findings()[0].is_error(), is_error);
+    }
 }

@@ -2,7 +2,7 @@
 
 use crate::lints::level::Level;
 use crate::lints::{Lint, Weakness};
-use crate::plan::Key;
+use crate::plan::{Case, Key};
 use crate::rules::Fault::*;
 use crate::rules::values::Mistake;
 use crate::rules::{Details, Fault, Rule};
@@ -59,6 +59,15 @@ impl Finding {
             Cause::Fault(_, SharedOverrun { .. } | SmemTooSmall { .. })
                 | Cause::Weakness(Weakness::AssumedBlock(_) | Weakness::UncoveredWork(_))
         )
+    }
+
+    /// What the same check finds in another case.
+    pub(crate) const fn again(&self, case: &Case<'_>) -> Option<Cause> {
+        Some(match (self.cause, self.lint) {
+            (Cause::Fault(rule, _), _) => Cause::Fault(rule, some!(rule.apply(case)).0),
+            (Cause::Weakness(_), Some(lint)) => Cause::Weakness(some!(lint.find(case)).0),
+            (mistake, _) => mistake,
+        })
     }
 
     /// Whether both come from the same check, whatever their numbers.

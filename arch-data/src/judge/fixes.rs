@@ -153,12 +153,7 @@ impl Search<'_> {
 
     /// A quick test for searches: only the check that made the finding runs again.
     const fn is_gone(&self, key: Key, value: [u32; 3]) -> bool {
-        let changed = self.review.with(key, value);
-        match (self.finding.rule(), self.finding.lint) {
-            (Some(rule), _) => rule.apply(&changed.case).is_none(),
-            (None, Some(lint)) => changed.lint(lint).is_none(),
-            (None, None) => false,
-        }
+        self.finding.again(&self.case.with(key, value)).is_none()
     }
 
     /// The change as a fix, if it removes the finding and brings no error that was not there.

@@ -89,8 +89,15 @@ impl Review<'_> {
             (Place::Branch | Place::Arm, _, Fault::EmptyBlock { .. } | Fault::EmptyGrid { .. })
             | (Place::Tested | Place::Guarded | Place::Bounded, ..) => Some(Lint::UncheckedSite),
             // Under a branch, only what is over a limit on every target stays an error.
-            _ if details.targets.is_all(self.case.planned.targets) => None,
-            _ => Some(Lint::UncheckedSite),
+            _ => {
+                let mut lint = None;
+                each!(target in self.case.planned.targets => {
+                    if rule.apply(&self.case.on(target)).is_none() {
+                        lint = Some(Lint::UncheckedSite);
+                    }
+                });
+                lint
+            }
         };
         self.finding(Cause::Fault(rule, fault), details, lint)
     }

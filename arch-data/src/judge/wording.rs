@@ -4,10 +4,10 @@
 use super::finding::{Cause, Finding};
 use super::fixes::Fix;
 use super::review::Review;
-use crate::lints::Lint;
 use crate::lints::unchecked_site::{PLAN_CHECK, add_how_to_check};
+use crate::lints::{Lint, Weakness};
 use crate::plan::{BlockUse, Form, Key, Place};
-use crate::rules::{Details, Remedy};
+use crate::rules::Remedy;
 use crate::util::{Dims, Message, Percent, Text};
 
 impl Review<'_> {
@@ -70,19 +70,22 @@ impl Review<'_> {
 
     /// Names the failing targets that the first line has not named.
     const fn name_other_targets(&self, finding: &Finding, text: &mut Text) {
-        let (targets, Details { cc: named, targets: failing, .. }) =
-            (self.case.planned.targets, finding.details);
-        let mut separator = match named {
-            Some(_) => "; likewise on cc ",
-            None if failing.is_all(targets) => return,
-            None => " on cc ",
-        };
-        each!((index, target) in targets => {
-            if failing.has(index) && !matches!(named, Some(cc) if cc.is(target.cc)) {
-                say!(text, separator, target.cc);
+        let (named, mut names, mut is_everywhere) = (finding.details.cc, Text::new(), true);
+        let mut separator = if named.is_some() { "; likewise on cc " } else { " on cc " };
+        each!(target in self.case.planned.targets => {
+            let fails = match (finding.cause, finding.again(&self.case.on(target))) {
+                (Cause::Fault(_, fault), Some(Cause::Fault(_, own))) => fault.is_like(&own),
+                // This lint compares two blocks on their worst targets, so one target alone tells nothing.
+                (Cause::Weakness(Weakness::BetterBlock(_)), _) => return,
+                (_, own) => own.is_some(),
+            };
+            is_everywhere &= fails;
+            if fails && !matches!(named, Some(cc) if cc.is(target.cc)) {
+                say!(&mut names, separator, target.cc);
                 separator = ", ";
             }
         });
+        say!(text, if named.is_some() || !is_everywhere { names.as_str() } else { "" });
     }
 
     const fn offer(&self, text: &mut Text, finding: &Finding, fix: &Fix, is_alternative: bool) {

@@ -74,14 +74,3 @@ macro_rules! lints {
         }
     };
 }
-
-/// The `TargetSet` of the targets that pass a test.
-macro_rules! targets_where {
-    ($case:expr, |$target:ident| $test:expr) => {{
-        let mut targets = TargetSet::NONE;
-        each!((index, $target) in $case.planned.targets => {
-            targets = if $test { targets.with(index) } else { targets };
-        });
-        targets
-    }};
-}

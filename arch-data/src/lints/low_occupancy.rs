@@ -34,15 +34,11 @@ pub const fn find(case: &Case<'_>) -> Option<(Found, Details)> {
     if !is_low(case, &occupancy) || !case.spec().knows(Key::MinOccupancy) {
         return None;
     }
-    let threads = some!(case.judged_threads());
-    let bytes = some!(case.smem_for(threads));
-    let targets =
-        targets_where!(case, |target| is_low(case, &case.planned.occupancy_on(target, threads, bytes)));
     // A real kernel may need its block, so its occupancy is an error only if the user has asked for that.
     let is_real = case.usage.has_from || worst.compiled.is_some();
     let weight = if is_real && !case.spec().has(Key::MinOccupancy) { Weight::Mild } else { Weight::Usual };
     let key = key_that_limits(case, &occupancy);
-    let mut details = Details { targets, weight, ..Details::at(key) }.on(worst.cc).remedy(Remedy::BestBlock);
+    let mut details = Details::at(key).weight(weight).on(worst.cc).remedy(Remedy::BestBlock);
     if occupancy.is_limited_by(Resource::Registers) {
         details = details.remedy(Remedy::FewerRegs);
     }

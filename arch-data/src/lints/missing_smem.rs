@@ -19,9 +19,12 @@ pub const fn find(case: &Case<'_>) -> Option<(Found, Details)> {
     };
     // With `smem = 0`, the user says that these launches never touch the array.
     let is_wrong = case.usage.is_launcher && case.usage.has_from && !case.spec().has(key);
-    let targets = targets_where!(case, |target| matches!(target.compiled, Some(own) if own.has_extern_smem));
-    let details = Details { targets, ..Details::at(key).weight(Weight::wrong_if(is_wrong)) };
-    if bytes == 0 && !targets.is_empty() { Some((Found { is_site: case.is_site() }, details)) } else { None }
+    each!(target in case.planned.targets => {
+        if let (0, Some(Compiled { has_extern_smem: true, .. })) = (bytes, &target.compiled) {
+            return Some((Found { is_site: case.is_site() }, Details::at(key).weight(Weight::wrong_if(is_wrong))));
+        }
+    });
+    None
 }
 
 pub const fn describe(Found { is_site }: Found, message: &mut Message) {

@@ -13,13 +13,12 @@ pub struct Found {
 pub const fn find(case: &Case<'_>) -> Option<(Found, Details)> {
     let is_launcher = case.usage.is_launcher;
     let is_plain = if is_launcher { !case.spec().has(Key::Cooperative) } else { case.usage.launches_plainly };
-    let targets = targets_where!(case, |target| matches!(target.compiled, Some(own) if own.syncs_grid));
-    let details = Details { targets, weight: Weight::wrong_if(case.usage.is_strict()), ..Details::NONE };
-    if is_plain && !case.is_site() && !targets.is_empty() {
-        Some((Found { is_launcher }, details))
-    } else {
-        None
-    }
+    each!(target in case.planned.targets => {
+        if is_plain && !case.is_site() && matches!(target.compiled, Some(Compiled { syncs_grid: true, .. })) {
+            return Some((Found { is_launcher }, Details::NONE.weight(Weight::wrong_if(case.usage.is_strict()))));
+        }
+    });
+    None
 }
 
 pub const fn describe(Found { is_launcher }: Found, message: &mut Message) {

@@ -1,5 +1,5 @@
 //! What nearly every lint is written with.
 
-pub use crate::plan::{Case, Compiled, Field, Key, TargetSet};
+pub use crate::plan::{Case, Compiled, Field, Key};
 pub use crate::rules::{Details, Remedy, Weight};
 pub use crate::util::{Count, Message, volume};

@@ -13,13 +13,12 @@ pub struct Found {
 }
 
 pub const fn find(case: &Case<'_>) -> Option<(Found, Details)> {
-    let targets = targets_where!(case, |target| matches!(target.compiled, Some(own) if own.spills));
-    if case.is_site() || targets.is_empty() {
-        return None;
-    }
-    let first = &case.planned.targets[targets.first()];
-    let found = Found { cc: first.cc, stack_bytes: some!(&first.compiled).stack_bytes };
-    Some((found, Details { targets, ..Details::NONE.on(first.cc) }))
+    each!(target in case.planned.targets => {
+        if let Some(Compiled { spills: true, stack_bytes, .. }) = target.compiled && !case.is_site() {
+            return Some((Found { cc: target.cc, stack_bytes }, Details::NONE.on(target.cc)));
+        }
+    });
+    None
 }
 
 pub const fn describe(Found { cc, stack_bytes }: Found, message: &mut Message) {

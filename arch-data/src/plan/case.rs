@@ -78,6 +78,11 @@ impl<'a> Case<'a> {
         Case { planned: Planned::new(self.planned.targets, spec), place: Place::Straight, ..*self }
     }
 
+    /// The same case, with the same block, on one of its targets.
+    pub(crate) const fn on(&self, target: &'a Target) -> Self {
+        Case { planned: Planned { targets: core::slice::from_ref(target), ..self.planned }, ..*self }
+    }
+
     /// The written `work`, which may need more than the 32 bits of a `Spec`.
     pub(crate) const fn work(&self) -> Option<Extent> {
         each!(&(key, numbers) in self.entries => {

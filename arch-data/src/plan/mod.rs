@@ -21,4 +21,4 @@ pub use key::{Form, Key};
 pub use planned::{Planned, SAFE_THREADS};
 pub use site::{Field, Place};
 pub use spec::{Entry, Spec};
-pub use target::{Target, TargetSet};
+pub use target::Target;

@@ -121,34 +121,3 @@ const fn smaller(a: Option<u32>, b: Option<u32>) -> Option<u32> {
         _ => first!(a, b),
     }
 }
-
-/// Some of a plan's targets, by their places in its list.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct TargetSet(u64);
-
-impl TargetSet {
-    pub(crate) const NONE: TargetSet = TargetSet(0);
-    pub(crate) const ALL: TargetSet = TargetSet(u64::MAX);
-    /// No list is longer: each capability is in it at most once with each suffix.
-    pub(crate) const CAPACITY: usize = 63;
-
-    pub(crate) const fn with(self, index: usize) -> TargetSet {
-        TargetSet(self.0 | 1 << min!(index, TargetSet::CAPACITY))
-    }
-
-    pub(crate) const fn is_empty(self) -> bool {
-        self.0 == 0
-    }
-
-    pub(crate) const fn first(self) -> usize {
-        self.0.trailing_zeros() as usize
-    }
-
-    pub(crate) const fn has(self, index: usize) -> bool {
-        self.with(index).0 == self.0
-    }
-
-    pub(crate) const fn is_all(self, targets: &[Target]) -> bool {
-        self.0.trailing_ones() as usize >= targets.len()
-    }
-}

@@ -1,8 +1,8 @@
 //! The GPUs that a user has asked for: by `cc`, else by `gpu`, else by the environment. The attribute and
 //! the command both resolve their targets here.
 
-use super::target::{Target, TargetSet};
-use crate::model::{Cc, Gpu};
+use super::target::Target;
+use crate::model::{Arch, Cc, Gpu};
 use crate::util::number::Number;
 use core::fmt::Display;
 
@@ -33,9 +33,12 @@ pub enum Problem {
     Variable,
 }
 
+/// A capability can stand in a list with no suffix, with `a` and with `f`.
+const CAPACITY: usize = 3 * Arch::all().len();
+
 #[derive(Clone, Copy, Debug)]
 pub struct Resolved {
-    ccs: [Cc; TargetSet::CAPACITY],
+    ccs: [Cc; CAPACITY],
     len: usize,
     /// The SMs of the product that `gpu` names.
     pub sms: Option<u32>,
@@ -46,7 +49,7 @@ type Report<'a> = &'a mut dyn FnMut(Problem, &dyn Display);
 impl Wanted<'_> {
     /// Calls `report` for each error, and goes on.
     pub fn resolve(&self, report: Report<'_>) -> Resolved {
-        let mut resolved = Resolved { ccs: [Cc::new(0, 0); TargetSet::CAPACITY], len: 0, sms: None };
+        let mut resolved = Resolved { ccs: [Cc::new(0, 0); CAPACITY], len: 0, sms: None };
         for (index, list) in self.cc.iter().enumerate() {
             resolved.add_list(list, &mut |error| report(Problem::CcItem(index), error));
         }
@@ -109,12 +112,3 @@ impl Resolved {
         }
     }
 }
-
-// A capability can stand in the list with no suffix, with `a` and with `f`, from 9.0 on.
-const _: () = {
-    let mut spellings = 0;
-    each!(arch in crate::model::arch::Arch::all() => {
-        spellings += if arch.cc().major() >= 9 { 3 } else { 1 };
-    });
-    assert!(spellings <= TargetSet::CAPACITY);
-};

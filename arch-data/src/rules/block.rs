@@ -1,47 +1,45 @@
 //! Whether a block can launch: its shape, its registers, and what the kernel and the attribute allow.
 
 use super::fault::Fault::{self, *};
-use super::hit::Hit;
 use crate::model::{Axis, MAX_BLOCK, MAX_THREADS, WARP, block_regs};
 use crate::plan::{Case, Key, Overrun, Planned, Spec, Target};
 use crate::util::{same_dims, volume};
 
 /// The rule: the block of an attribute or a site must launch, as far as it is known.
-pub const fn fits(case: &Case<'_>) -> Option<Hit> {
+pub const fn fits(case: &Case<'_>) -> Option<Fault> {
     let planned = &case.planned;
     match (case.largest_block(), case.is_site()) {
         (Some(block), true) => as_planned(planned, block),
         (Some(block), false) => on_targets(planned, block),
-        (None, true) => Hit::everywhere(axis_fault(planned.spec.lower_bound(Key::BlockDim))),
-        (None, false) => Hit::everywhere(axis_fault(planned.spec.lower_bound(Key::Block))),
+        (None, true) => axis_fault(planned.spec.lower_bound(Key::BlockDim)),
+        (None, false) => axis_fault(planned.spec.lower_bound(Key::Block)),
     }
 }
 
 /// Whether the block can launch on every target. No written `block` is compared with it.
 #[inline(always)]
-pub const fn on_targets(planned: &Planned<'_>, block: [u32; 3]) -> Option<Hit> {
+pub const fn on_targets(planned: &Planned<'_>, block: [u32; 3]) -> Option<Fault> {
     let block = planned.running_block(block);
     let threads = volume(block);
-    let shape_fault = match threads > MAX_THREADS as u64 {
-        true => Some(TooManyThreads { threads, limit: MAX_THREADS }),
-        false => axis_fault(block),
-    };
+    if threads > MAX_THREADS as u64 {
+        return Some(TooManyThreads { threads, limit: MAX_THREADS });
+    }
     first!(
-        Hit::everywhere(shape_fault),
-        on_each_target!(planned.targets, |target| kernel_fault(target, &planned.spec, block)),
+        axis_fault(block),
+        worst_fault!(planned.targets, |target| kernel_fault(target, &planned.spec, block))
     )
 }
 
 /// Whether the block can launch, and is one that the attribute allows.
 #[inline(always)]
-pub const fn as_planned(planned: &Planned<'_>, block: [u32; 3]) -> Option<Hit> {
+pub const fn as_planned(planned: &Planned<'_>, block: [u32; 3]) -> Option<Fault> {
     let block = planned.running_block(block);
     let mismatch = match planned.spec.dims(Key::Block) {
         Some(written) if same_dims(block, planned.running_block(written)) => None,
         Some(planned) => Some(BlockMismatch { block, planned }),
         None => range_fault(&planned.spec, volume(block) as i128),
     };
-    first!(on_targets(planned, block), Hit::everywhere(mismatch))
+    first!(on_targets(planned, block), mismatch)
 }
 
 #[inline]

@@ -1,13 +1,12 @@
 //! Whether a compiled kernel stays within the `regs` and `static_smem` that were written for it.
 
 use super::fault::Fault::{self, *};
-use super::hit::Hit;
 use crate::plan::{Case, Compiled, Key, Target};
 
 /// The rule for `regs` and for `static_smem`.
-pub const fn holds(case: &Case<'_>, key: Key) -> Option<Hit> {
+pub const fn holds(case: &Case<'_>, key: Key) -> Option<Fault> {
     let budget = some!(case.spec().get(key));
-    on_each_target!(case.planned.targets, |target| fault(target, key, budget))
+    worst_fault!(case.planned.targets, |target| fault(target, key, budget))
 }
 
 pub const fn fault(target: &Target, key: Key, budget: u32) -> Option<Fault> {

@@ -1,7 +1,7 @@
 //! What the judge needs to know about a fault or a lint, beyond its words.
 
 use crate::model::{Axis, Cc};
-use crate::plan::{Key, TargetSet};
+use crate::plan::Key;
 
 /// A kind of change that may remove a finding. The judge works out its numbers, and offers it only if it works.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,8 +56,6 @@ impl Weight {
 pub struct Details {
     /// What the user should change.
     pub key: Key,
-    /// The targets that it holds for. Empty where targets play no part.
-    pub targets: TargetSet,
     /// How far past its limit it is. Of several failing targets, the worst is shown.
     pub overshoot: u64,
     /// The axis to blame, where it is only one.
@@ -73,7 +71,6 @@ pub struct Details {
 impl Details {
     pub const NONE: Details = Details {
         key: Key::Targets,
-        targets: TargetSet::NONE,
         overshoot: 0,
         axis: None,
         cc: None,

@@ -26,6 +26,11 @@ macro_rules! faults {
                 match *self { $(Fault::$name { $($field),* } => say!(text, $($words),+)),* }
             }
 
+            /// Whether both are the same variant, whatever their numbers.
+            pub(crate) const fn is_like(&self, other: &Fault) -> bool {
+                matches!((self, other), $((Fault::$name { .. }, Fault::$name { .. }))|*)
+            }
+
             pub(crate) const fn details(&self) -> Details {
                 match *self { $(Fault::$name { $($field),* } => Details::NONE $(.$detail($value))*),* }
             }
@@ -396,6 +401,13 @@ faults! {
         /// The target or device.
         cc: Cc,
     } => ("the parameters take ", bytes, " bytes, over the limit of ", limit, " on cc ", cc);
+}
+
+impl Fault {
+    #[cold]
+    pub(crate) const fn worse(self, other: Fault) -> Fault {
+        if other.details().overshoot > self.details().overshoot { other } else { self }
+    }
 }
 
 pieces! {

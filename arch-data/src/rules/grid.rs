@@ -1,16 +1,14 @@
 //! Whether a grid can launch, and whether work gives one that can. `tiling.rs` computes the grid.
 
 use super::fault::Fault::{self, *};
-use super::hit::Hit;
 use super::tiling::Tiling;
-use super::{block, memory};
 use crate::model::{Axis, MAX_GRID};
 use crate::plan::{Case, Extent, Key};
 use crate::util::{number, volume};
 
 /// The rule: a site's grid, or the grid for an attribute's `work`, must launch.
-pub const fn fits(case: &Case<'_>) -> Option<Hit> {
-    Hit::everywhere(if case.is_site() { site_fault(case) } else { work_fault(case) })
+pub const fn fits(case: &Case<'_>) -> Option<Fault> {
+    if case.is_site() { site_fault(case) } else { work_fault(case) }
 }
 
 const fn site_fault(case: &Case<'_>) -> Option<Fault> {
@@ -42,8 +40,7 @@ const fn work_fault(case: &Case<'_>) -> Option<Fault> {
 /// The grid for the attribute's `work`, if that is constant and the block can launch.
 pub const fn for_constant_work(case: &Case<'_>) -> Option<Result<[u32; 3], Fault>> {
     let (planned, work) = (&case.planned, some!(case.work()));
-    let can_launch = block::on_targets(planned, planned.block).is_none()
-        && memory::on_targets(planned, planned.dynamic_smem()).is_none();
+    let can_launch = planned.fault(planned.block, planned.dynamic_smem()).is_none();
     if can_launch && planned.spec.knows_all() { Some(planned.own_tiling().grid(work)) } else { None }
 }
 

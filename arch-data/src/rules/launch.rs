@@ -1,7 +1,7 @@
 //! The rules as run time applies them: to known values, and up to the first fault.
 
 use super::fault::Fault;
-use super::{block, budget, cluster, memory};
+use super::{block, budget, memory};
 use crate::model::{Cc, MAX_THREADS};
 use crate::plan::{Compiled, Extent, Key, Planned, Target};
 use crate::util::{same_dims, volume};
@@ -10,30 +10,22 @@ impl Planned<'_> {
     /// Checks a whole launch but for its grid: what `Plan::check` and a constant site are held to.
     #[inline(always)]
     pub const fn check(&self, block: [u32; 3], dynamic_smem: u32) -> Result<(), Fault> {
-        let hit = first!(
+        let fault = first!(
             block::as_planned(self, block),
             memory::as_planned(self, volume(block), dynamic_smem),
             memory::shortfall(self, block, dynamic_smem as u64)
         );
-        if let Some(hit) = hit { Err(hit.fault) } else { Ok(()) }
+        if let Some(fault) = fault { Err(fault) } else { Ok(()) }
     }
 
     /// Why this block, with this much dynamic shared memory, cannot run. No written key is compared.
     pub const fn fault(&self, block: [u32; 3], dynamic_smem: u64) -> Option<Fault> {
-        Some(some!(first!(block::on_targets(self, block), memory::on_targets(self, dynamic_smem))).fault)
+        first!(block::on_targets(self, block), memory::on_targets(self, dynamic_smem))
     }
 
     /// The largest 1-D block that fits, with no dynamic shared memory.
     pub const fn largest_threads(&self) -> Option<u32> {
         largest!(threads from 1, to MAX_THREADS, where self.fault([threads, 1, 1], 0).is_none())
-    }
-
-    pub const fn cluster_fault(&self) -> Option<Fault> {
-        Some(some!(cluster::on_targets(self)).fault)
-    }
-
-    pub const fn missing_cluster(&self) -> Option<Fault> {
-        Some(some!(cluster::missing(self)).fault)
     }
 
     /// Takes one block out of a written range.

@@ -2,7 +2,6 @@
 
 use super::details::Details;
 use super::fault::Fault;
-use super::hit::Hit;
 use super::{block, budget, cluster, dependent, grid, memory};
 use crate::plan::{Case, Key};
 use Rule::*;
@@ -27,7 +26,7 @@ impl Rule {
         &[RegsBudget, StaticSmemBudget, StaticSmem, Block, Smem, SmemNeed, Cluster, Dependent, Grid];
 
     pub const fn apply(self, case: &Case<'_>) -> Option<(Fault, Details)> {
-        let (Hit { fault, targets }, key) = match self {
+        let (fault, key) = match self {
             Block => (some!(block::fits(case)), case.block_key()),
             Smem => (some!(memory::fits(case)), case.smem_key()),
             SmemNeed => (some!(memory::is_enough(case)), case.dynamic_smem_key()),
@@ -41,6 +40,6 @@ impl Rule {
             Cluster => (some!(cluster::fits(case)), Key::Cluster),
             Dependent => (some!(dependent::waits(case)), Key::Dependent),
         };
-        Some((fault, Details { key, targets, ..fault.details() }))
+        Some((fault, Details { key, ..fault.details() }))
     }
 }

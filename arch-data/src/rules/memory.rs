@@ -1,22 +1,21 @@
 //! Whether a block's shared memory fits the GPU, and what the attribute allows.
 
 use super::block;
-use super::fault::Fault::*;
-use super::hit::Hit;
+use super::fault::Fault::{self, *};
 use crate::model::MAX_THREADS;
 use crate::plan::{Case, Key, Planned};
 use crate::util::volume;
 
 /// The rule: the kernel's own shared memory must be what ptxas accepts.
-pub const fn static_fits(planned: &Planned<'_>) -> Option<Hit> {
-    on_each_target!(planned.targets, |target| {
+pub const fn static_fits(planned: &Planned<'_>) -> Option<Fault> {
+    worst_fault!(planned.targets, |target| {
         let (bytes, limit) = (target.static_smem(&planned.spec), target.max_static_smem());
         if bytes > limit { Some(StaticSharedMemory { bytes, limit, cc: target.cc }) } else { None }
     })
 }
 
 /// The rule: both kinds of shared memory together must fit a block.
-pub const fn fits(case: &Case<'_>) -> Option<Hit> {
+pub const fn fits(case: &Case<'_>) -> Option<Fault> {
     let (planned, spec) = (&case.planned, case.spec());
     if !spec.knows_smem() || static_fits(planned).is_some() {
         return None;
@@ -40,7 +39,7 @@ pub const fn fits(case: &Case<'_>) -> Option<Hit> {
 
 /// The rule: a block must get the dynamic bytes that its threads write to. Where none are written as a key,
 /// `missing_smem` speaks, since `launch_with` may still give them.
-pub const fn is_enough(case: &Case<'_>) -> Option<Hit> {
+pub const fn is_enough(case: &Case<'_>) -> Option<Fault> {
     let (planned, spec) = (&case.planned, case.spec());
     let is_written = spec.smem_bounds().is_some() || spec.has(Key::SmemPerThread);
     let (block, bytes) = match case.largest_block() {
@@ -58,8 +57,8 @@ pub const fn is_enough(case: &Case<'_>) -> Option<Hit> {
 }
 
 #[inline(always)]
-pub const fn shortfall(planned: &Planned<'_>, block: [u32; 3], bytes: u64) -> Option<Hit> {
-    on_each_target!(planned.targets, |target| match target.smem_need() {
+pub const fn shortfall(planned: &Planned<'_>, block: [u32; 3], bytes: u64) -> Option<Fault> {
+    worst_fault!(planned.targets, |target| match target.smem_need() {
         Some(need) if need.bytes(block) > bytes => {
             Some(SmemTooSmall { threads: volume(block), bytes, needed: need.bytes(block) })
         }
@@ -69,8 +68,8 @@ pub const fn shortfall(planned: &Planned<'_>, block: [u32; 3], bytes: u64) -> Op
 
 /// Whether these bytes fit a block on every target. No written `smem` is compared with them.
 #[inline(always)]
-pub const fn on_targets(planned: &Planned<'_>, dynamic_bytes: u64) -> Option<Hit> {
-    on_each_target!(planned.targets, |target| {
+pub const fn on_targets(planned: &Planned<'_>, dynamic_bytes: u64) -> Option<Fault> {
+    worst_fault!(planned.targets, |target| {
         let (static_bytes, limit) = (target.static_smem(&planned.spec), target.arch.smem_per_block_optin);
         if dynamic_bytes.saturating_add(static_bytes as u64) > limit as u64 {
             Some(SharedMemory { static_bytes, dynamic_bytes, limit, cc: target.cc })
@@ -82,9 +81,9 @@ pub const fn on_targets(planned: &Planned<'_>, dynamic_bytes: u64) -> Option<Hit
 
 /// Whether these bytes fit, and are no more than a written `smem`.
 #[inline(always)]
-pub const fn as_planned(planned: &Planned<'_>, threads: u64, bytes: u32) -> Option<Hit> {
+pub const fn as_planned(planned: &Planned<'_>, threads: u64, bytes: u32) -> Option<Fault> {
     let (bytes, max) = (bytes as u64, planned.spec.dynamic_smem(threads).1);
     let is_over = planned.spec.smem_bounds().is_some() && bytes > max;
     let fault = if is_over { Some(SmemOutOfRange { bytes, min: 0, max }) } else { None };
-    first!(on_targets(planned, bytes), Hit::everywhere(fault))
+    first!(on_targets(planned, bytes), fault)
 }
