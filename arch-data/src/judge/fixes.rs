@@ -3,9 +3,9 @@
 use super::finding::{Finding, Verdict};
 use super::review::Review;
 use crate::lints::Lint;
-use crate::model::{MAX_BLOCK, MAX_REGS, MAX_THREADS, Occupancy, WARP};
+use crate::model::{MAX_BLOCK, MAX_REGS, Occupancy, WARP};
 use crate::plan::{BlockUse, Case, Key};
-use crate::rules::{Remedy, Rule, memory};
+use crate::rules::{Remedy, Rule};
 use crate::util::{axes_of, volume};
 
 /// A new value for one key.
@@ -23,23 +23,16 @@ pub struct Fix {
 impl Review<'_> {
     /// The fixes that hold on every target, the likeliest first.
     pub const fn fixes(&self, finding: &Finding) -> [Option<Fix>; 4] {
-        let mut fixes = [None; 4];
-        if self.case.spec().knows_kernel() && self.case.spec().knows(Key::MinOccupancy) {
-            let before = self.verdict();
-            each!((index, &remedy) in &finding.details.remedies => {
-                if let Some(remedy) = remedy {
-                    fixes[index] = Search { review: self, case: &self.case, finding, before: &before, remedy }.fix();
-                }
-            });
-        }
+        let (case, before, mut fixes) = (&self.case, &self.verdict(), [None; 4]);
+        let ([first, second, third], accept) = (finding.details.remedies, finding.details.accept);
         // A block of exactly one warp is nearly always deliberate, so the fix that keeps it comes first.
-        let mut index = fixes.len() - 1;
-        while index > 0 && self.case.is_one_warp() {
-            if matches!(fixes[index], Some(Fix { remedy: Remedy::Accept(_), .. })) {
-                fixes.swap(index - 1, index);
+        let remedies =
+            if case.is_one_warp() { [accept, first, second, third] } else { [first, second, third, accept] };
+        each!((index, &remedy) in &remedies => {
+            if let Some(remedy) = remedy && case.spec().knows_kernel() && case.spec().knows(Key::MinOccupancy) {
+                fixes[index] = Search { review: self, case, finding, before, remedy }.fix();
             }
-            index -= 1;
-        }
+        });
         fixes
     }
 }
@@ -51,15 +44,6 @@ impl Case<'_> {
         !key.is_range()
             && !self.planned.block_use().is_any()
             && matches!(self.spec().dims(key), Some(block) if volume(block) == WARP as u64)
-    }
-
-    /// The largest 1-D block that fits.
-    pub(crate) const fn largest_threads(&self) -> Option<u32> {
-        largest!(threads from 1, to MAX_THREADS, where {
-            let smem = if self.is_site() { 0 } else { self.spec().dynamic_smem(threads as u64).1 };
-            self.planned.fault([threads, 1, 1], 0).is_none()
-                && (!self.spec().has(Key::SmemPerThread) || memory::on_targets(&self.planned, smem).is_none())
-        })
     }
 }
 
@@ -74,24 +58,24 @@ struct Search<'a> {
 
 impl Search<'_> {
     const fn fix(&self) -> Option<Fix> {
-        let case = self.case;
+        let (case, key) = (self.case, self.finding.details.key);
         match self.remedy {
             Remedy::BestBlock | Remedy::SmallerBlock => self.best_block(),
-            Remedy::SmallerBlockForSmem if case.spec().has(Key::SmemPerThread) && !case.is_site() => {
-                self.best_block()
-            }
-            Remedy::WholeWarps => first!(self.whole_warps(), self.best_block()),
-            Remedy::KernelsBlock(block) | Remedy::PlansBlock(block) if !self.finding.key.is_range() => {
-                self.tried(case.block_key(), block)
-            }
-            Remedy::FewerRegs => self.fewer_regs(),
-            Remedy::Lower => self.lowered(self.finding.key),
-            Remedy::LessSmem if case.spec().has(Key::Carveout) => {
-                first!(self.tried(Key::Carveout, [100, 1, 1]), self.lowered(case.smem_key()))
-            }
-            Remedy::LessSmem => self.lowered(case.smem_key()),
-            Remedy::MoreSmem(needed) => self.raised(self.finding.key, needed),
-            Remedy::Set(key, value) => self.tried(key, value),
+            Remedy::WholeWarps => match some!(case.block()) {
+                [threads, 1, 1] => {
+                    first!(self.tried(key, [threads.next_multiple_of(WARP), 1, 1]), self.best_block())
+                }
+                _ => self.best_block(),
+            },
+            Remedy::FewerRegs => match some!(self.largest(Key::Regs, [MAX_REGS, 1, 1], 0)) {
+                // ptxas raises a lower `__maxnreg__` to 24, so the kernel would not follow.
+                [..24, _, _] => None,
+                regs => self.tried(Key::Regs, regs),
+            },
+            Remedy::Lower => self.lowered(key),
+            Remedy::LessSmem => first!(self.tried(Key::Carveout, [100, 1, 1]), self.lowered(case.smem_key())),
+            Remedy::MoreSmem(needed) => self.raised(key, needed),
+            Remedy::Set(value) if !key.is_range() => self.tried(key, value),
             Remedy::Add(Key::GridStride, _) if case.planned.axis_without_a_loop().is_some() => None,
             // A flag changes how a launcher computes its grid, which is of no use to a site.
             Remedy::Add(key, _) if !case.is_site() => self.tried(key, [1; 3]),
@@ -107,34 +91,27 @@ impl Search<'_> {
         }
         // For a fault, the range is shortened. For a lint, it is widened to include a better block.
         let [least, most, _] = some!(case.spec().dims(key));
-        let (least, most) = match self.finding.rule() {
-            Some(_) => (least, some!(case.largest_threads())),
-            None => {
-                (min!(least, some!(case.best_power_of_two())), max!(most, some!(case.best_power_of_two())))
-            }
+        let range = match (self.finding.rule(), case.best_power_of_two(), case.planned.largest_threads()) {
+            (Some(_), _, Some(largest)) => [min!(least, largest), largest, 1],
+            (None, Some(best), _) => [min!(least, best), max!(most, best), 1],
+            _ => return None,
         };
-        self.tried(key, [min!(least, most), most, 1])
-    }
-
-    const fn whole_warps(&self) -> Option<Fix> {
-        let [threads, 1, 1] = some!(self.case.block()) else { return None };
-        self.tried(self.case.block_key(), [threads.next_multiple_of(WARP), 1, 1])
-    }
-
-    const fn fewer_regs(&self) -> Option<Fix> {
-        let regs = largest!(regs from 1, to MAX_REGS, where self.is_gone(Key::Regs, [regs, 1, 1]));
-        // ptxas raises a lower `__maxnreg__` to 24, so the kernel would not follow.
-        if some!(regs) < 24 { None } else { self.tried(Key::Regs, [some!(regs), 1, 1]) }
+        self.tried(key, range)
     }
 
     /// The largest amount of shared memory with which the finding is gone.
     const fn lowered(&self, key: Key) -> Option<Fix> {
-        let present = some!(self.case.spec().dims(key));
         // The end of a range decides whether it can launch, and its start decides its occupancy.
         let axis = (key.is_range() && self.finding.rule().is_some()) as usize;
-        let bytes =
-            largest!(bytes from 0, to present[axis], where self.is_gone(key, replaced(present, axis, bytes)));
-        self.tried(key, replaced(present, axis, some!(bytes)))
+        self.tried(key, some!(self.largest(key, some!(self.case.spec().dims(key)), axis)))
+    }
+
+    /// `value`, lowered on one axis until the finding is gone. To be quick, only the check that made it runs again.
+    const fn largest(&self, key: Key, value: [u32; 3], axis: usize) -> Option<[u32; 3]> {
+        let size = largest!(size from 0, to value[axis], where {
+            self.finding.again(&self.case.with(key, replaced(value, axis, size))).is_none()
+        });
+        Some(replaced(value, axis, some!(size)))
     }
 
     /// The smallest amount of shared memory that gives the largest block `needed` bytes.
@@ -149,11 +126,6 @@ impl Search<'_> {
         };
         value[axis] = min!(value[axis] as u64 + more, u32::MAX as u64) as u32;
         self.tried(key, value)
-    }
-
-    /// A quick test for searches: only the check that made the finding runs again.
-    const fn is_gone(&self, key: Key, value: [u32; 3]) -> bool {
-        self.finding.again(&self.case.with(key, value)).is_none()
     }
 
     /// The change as a fix, if it removes the finding and brings no error that was not there.
@@ -200,7 +172,7 @@ impl Search<'_> {
     /// Whether the kernel's own code speaks against changing to this block.
     const fn may_break_the_kernel(&self, block: [u32; 3]) -> bool {
         match self.case.planned.block_use() {
-            _ if matches!(self.remedy, Remedy::KernelsBlock(_) | Remedy::PlansBlock(_)) => false,
+            _ if matches!(self.remedy, Remedy::Set(_)) => false,
             // A block that cannot launch has to change, whatever the kernel was written for.
             BlockUse::Fixed => self.finding.rule().is_none(),
             BlockUse::PowerOfTwo => !self.case.block_key().is_range() && !block[0].is_power_of_two(),
@@ -227,10 +199,10 @@ const fn whole_percent(thousandths: u32) -> u32 {
     thousandths / 1000 * 1000
 }
 
-/// `value` with `bytes` on one axis. The start of a range comes down with its end.
-const fn replaced(mut value: [u32; 3], axis: usize, bytes: u32) -> [u32; 3] {
-    value[axis] = bytes;
-    value[0] = min!(value[0], bytes);
+/// `value` with `size` on one axis. The start of a range comes down with its end.
+const fn replaced(mut value: [u32; 3], axis: usize, size: u32) -> [u32; 3] {
+    value[axis] = size;
+    value[0] = min!(value[0], size);
     value
 }
 

@@ -8,48 +8,34 @@ use crate::lints::unchecked_site::{PLAN_CHECK, add_how_to_check};
 use crate::lints::{Lint, Weakness};
 use crate::plan::{BlockUse, Form, Key, Place};
 use crate::rules::Remedy;
-use crate::util::{Dims, Message, Percent, Text};
+use crate::util::{Dims, Message, Percent, Text, same_dims};
 
 impl Review<'_> {
     pub const fn message(&self, finding: &Finding) -> Message {
         let mut message = Message::EMPTY;
-        if let (Place::Bounded, Some(lint)) = (self.case.place, finding.lint) {
-            return self.message_about_bounds(finding, lint);
+        // The user has not written the bounds of a value, so no other numbers are offered in their place.
+        let is_bound = matches!(self.case.place, Place::Bounded);
+        if is_bound {
+            say!(message.line(), "by its bounds, `", finding.key.name(), "` can go so far that ");
         }
         self.add_cause(finding, &mut message);
-        if finding.is_doubt() {
-            say!(message.note(), "the value may never be launched there, so it is left to run time");
-        }
         let mut is_alternative = false;
         each!(fix in &self.fixes(finding) => {
-            if let Some(fix) = fix {
+            if let (Some(fix), false) = (fix, is_bound) {
                 self.offer(message.help(), finding, fix, is_alternative);
                 is_alternative = true;
             }
         });
-        if finding.is_doubt() {
+        if finding.is_doubt() && is_bound {
+            finding.add_how_to_check(&mut message, "bound it with `min` or `clamp`, or ");
+        } else if finding.is_doubt() {
+            say!(message.note(), "the value may never be launched there, so it is left to run time");
             finding.add_how_to_check(&mut message, "to check it there, ");
         }
         // The offer of a `min_occupancy` already says how to allow the lint.
-        let mut offers_allow = false;
-        each!(remedy in &finding.details.remedies => {
-            offers_allow |= matches!(remedy, Some(Remedy::Accept(_)));
-        });
-        if let (Some(lint), false) = (finding.lint, offers_allow) {
+        if let (Some(lint), None) = (finding.lint, finding.details.accept) {
             lint.add_how_to_allow(&mut message);
         }
-        message
-    }
-
-    /// For numbers that the user has not written, so that no other numbers are offered in their place.
-    const fn message_about_bounds(&self, finding: &Finding, lint: Lint) -> Message {
-        let mut message = Message::EMPTY;
-        say!(message.line(), "by its bounds, `", finding.key.name(), "` can go so far that ");
-        self.add_cause(finding, &mut message);
-        if finding.is_doubt() {
-            finding.add_how_to_check(&mut message, "bound it with `min` or `clamp`, or ");
-        }
-        lint.add_how_to_allow(&mut message);
         message
     }
 
@@ -90,12 +76,10 @@ impl Review<'_> {
 
     const fn offer(&self, text: &mut Text, finding: &Finding, fix: &Fix, is_alternative: bool) {
         if let (Remedy::Accept(_), Some(lint)) = (fix.remedy, finding.lint) {
-            let reason = if self.case.is_one_warp() {
-                "the kernel is written for one warp"
-            } else if let BlockUse::Fixed = self.case.planned.block_use() {
-                "the kernel is written for this block"
-            } else {
-                "this is deliberate"
+            let reason = match self.case.planned.block_use() {
+                _ if self.case.is_one_warp() => "the kernel is written for one warp",
+                BlockUse::Fixed => "the kernel is written for this block",
+                _ => "this is deliberate",
             };
             say!(text, "if ", reason, ", set `min_occupancy = ", Percent(fix.value[0]));
             return say!(text, "` or `allow(", lint.name(), ")`");
@@ -113,9 +97,8 @@ impl Review<'_> {
             _ => {}
         }
         as_typed(text, fix.key, fix.value);
-        if matches!(fix.key, Key::BlockDim)
-            && self.case.spec().has(Key::Block)
-            && !matches!(fix.remedy, Remedy::PlansBlock(_))
+        if let (Key::BlockDim, Some(written)) = (fix.key, self.case.spec().dims(Key::Block))
+            && !same_dims(written, fix.value)
         {
             say!(text, " with ");
             as_typed(text, Key::Block, fix.value);
@@ -143,14 +126,14 @@ impl Review<'_> {
         let block_use = self.case.planned.block_use();
         if fix.key.is(self.case.block_key())
             && (!block_use.is_any() || self.case.spec().has(Key::PerBlock))
-            && !matches!(fix.remedy, Remedy::KernelsBlock(_) | Remedy::PlansBlock(_))
+            && !matches!(fix.remedy, Remedy::Set(_))
         {
             say!(text, ", if the kernel allows that block");
         }
         if is_block
             && !matches!(block_use, BlockUse::PowerOfTwo)
-            && matches!(fix.remedy, Remedy::SmallerBlock | Remedy::SmallerBlockForSmem)
-            && let Some(threads) = self.case.largest_threads()
+            && matches!(fix.remedy, Remedy::SmallerBlock)
+            && let Some(threads) = self.case.planned.largest_threads()
         {
             say!(text, "; the largest block that fits is ", threads);
         }

@@ -24,8 +24,8 @@ pub const fn find(case: &Case<'_>) -> Option<(Found, Details)> {
     }
     let ((worst, own), details) = (some!(case.worst()), Details::at(key).remedy(Remedy::BestBlock));
     if let Some(best) = much_better(case, &own) {
-        let accept = Remedy::Accept(own.thousandths());
-        return Some((Found::Occupancy { cc: worst.cc, own, best }, details.remedy(accept)));
+        let accept = Some(Remedy::Accept(own.thousandths()));
+        return Some((Found::Occupancy { cc: worst.cc, own, best }, Details { accept, ..details }));
     }
     let threads = some!(case.judged_threads());
     let is_slow = matches!(case.planned.block_use(), BlockUse::AnyWithOneItem)

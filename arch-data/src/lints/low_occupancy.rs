@@ -45,8 +45,8 @@ pub const fn find(case: &Case<'_>) -> Option<(Found, Details)> {
     if occupancy.is_limited_by(Resource::SharedMemory) {
         details = details.remedy(Remedy::LessSmem);
     }
-    let found = Found { cc: worst.cc, occupancy, minimum: minimum(case) };
-    Some((found, details.remedy(Remedy::Accept(occupancy.thousandths()))))
+    details.accept = Some(Remedy::Accept(occupancy.thousandths()));
+    Some((Found { cc: worst.cc, occupancy, minimum: minimum(case) }, details))
 }
 
 const fn minimum(case: &Case<'_>) -> u32 {

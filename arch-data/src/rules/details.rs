@@ -10,14 +10,8 @@ pub enum Remedy {
     BestBlock,
     /// The same, with a word on the largest block that fits.
     SmallerBlock,
-    /// `SmallerBlock`, but only where the shared memory grows with the block.
-    SmallerBlockForSmem,
     /// The block rounded up to whole warps.
     WholeWarps,
-    /// The block that the kernel requires.
-    KernelsBlock([u32; 3]),
-    /// The block that the attribute has.
-    PlansBlock([u32; 3]),
     /// Compiling the kernel with fewer registers.
     FewerRegs,
     /// The largest value of the blamed key that passes.
@@ -26,7 +20,8 @@ pub enum Remedy {
     LessSmem,
     /// A value of the blamed key that gives the block this many dynamic bytes.
     MoreSmem(u64),
-    Set(Key, [u32; 3]),
+    /// The value that the kernel or the attribute asks of the blamed key.
+    Set([u32; 3]),
     /// A flag, with the words that lead up to it.
     Add(Key, &'static str),
     /// A `min_occupancy` that the launch reaches, in thousandths of a percent.
@@ -63,7 +58,9 @@ pub struct Details {
     /// The target that its words name.
     pub cc: Option<Cc>,
     /// The likeliest first.
-    pub remedies: [Option<Remedy>; 4],
+    pub remedies: [Option<Remedy>; 3],
+    /// `Remedy::Accept`, which goes before or after the others.
+    pub accept: Option<Remedy>,
     /// A fault is always an error, so only a lint sets this.
     pub weight: Weight,
 }
@@ -74,7 +71,8 @@ impl Details {
         overshoot: 0,
         axis: None,
         cc: None,
-        remedies: [None; 4],
+        remedies: [None; 3],
+        accept: None,
         weight: Weight::Usual,
     };
 

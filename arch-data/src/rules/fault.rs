@@ -192,7 +192,7 @@ faults! {
         /// The block that the kernel requires.
         required: [u32; 3],
     } => ("the block is ", Dims(block), ", but the kernel requires ", Dims(required))
-        .remedy(KernelsBlock(required));
+        .remedy(Set(required));
 
     /// A thread of the block writes outside one of the kernel's static shared arrays, whatever the arguments are.
     SharedOverrun {
@@ -216,7 +216,7 @@ faults! {
         /// The plan's block.
         planned: [u32; 3],
     } => ("the block is ", Dims(block), ", but the plan has `block = ", Dims(planned), "`")
-        .remedy(PlansBlock(planned));
+        .remedy(Set(planned));
 
     /// The block is outside the range given as `block`.
     BlockOutOfRange {
@@ -282,7 +282,7 @@ faults! {
         dynamic_bytes.saturating_add(static_bytes as u64), " bytes of shared memory are over the ", limit,
         " that a block on cc ", cc, " can have",
         if cc.sm() == 107 && dynamic_bytes.saturating_add(static_bytes as u64) <= 327 * 1024 { OVERSIZED } else { "" }
-    ).over_by(dynamic_bytes.saturating_add(static_bytes as u64) - limit as u64).on(cc).remedy(SmallerBlockForSmem).remedy(Lower);
+    ).over_by(dynamic_bytes.saturating_add(static_bytes as u64) - limit as u64).on(cc).remedy(SmallerBlock).remedy(Lower);
 
     /// The block writes past its dynamic shared memory, whatever the arguments are.
     SmemTooSmall {
@@ -330,7 +330,7 @@ faults! {
         /// The cluster that the kernel requires.
         required: [u32; 3],
     } => ("the cluster is ", Dims(cluster), ", but the kernel requires ", Dims(required))
-        .remedy(Set(Key::Cluster, required));
+        .remedy(Set(required));
 
     /// The cluster has more blocks than the kernel's `__launch_bounds__` allow.
     ClusterBounds {
@@ -339,7 +339,7 @@ faults! {
         /// The most blocks that the kernel takes.
         limit: u32,
     } => ("a cluster of ", blocks, " blocks is over the kernel's `__launch_bounds__` of ", limit)
-        .remedy(Set(Key::Cluster, [limit, 1, 1]));
+        .remedy(Set([limit, 1, 1]));
 
     /// The kernel was compiled to run in clusters of a size that the launch gives, and the launch gives none.
     NeedsCluster {} => ("the kernel must be launched in clusters, but the launch has no `cluster`");
@@ -360,7 +360,7 @@ faults! {
         /// The target or device.
         cc: Cc,
     } => ("the kernel uses ", used, " registers a thread on cc ", cc, ", over `regs = ", budget, "`")
-        .over_by((used - budget) as u64).on(cc).remedy(Set(Key::Regs, [used, 1, 1]));
+        .over_by((used - budget) as u64).on(cc).remedy(Set([used, 1, 1]));
 
     /// The kernel uses more static shared memory than `static_smem` says.
     StaticSmemOverBudget {
@@ -372,7 +372,7 @@ faults! {
         cc: Cc,
     } => (
         "the kernel uses ", used, " bytes of static shared memory on cc ", cc, ", over `static_smem = ", budget, "`"
-    ).over_by((used - budget) as u64).on(cc).remedy(Set(Key::StaticSmem, [used, 1, 1]));
+    ).over_by((used - budget) as u64).on(cc).remedy(Set([used, 1, 1]));
 
     /// The signature has another number of parameters than the kernel.
     ParamCount {

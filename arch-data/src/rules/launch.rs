@@ -23,9 +23,13 @@ impl Planned<'_> {
         first!(block::on_targets(self, block), memory::on_targets(self, dynamic_smem))
     }
 
-    /// The largest 1-D block that fits, with no dynamic shared memory.
+    /// The largest 1-D block that fits. Dynamic shared memory counts only if it grows with the block.
     pub const fn largest_threads(&self) -> Option<u32> {
-        largest!(threads from 1, to MAX_THREADS, where self.fault([threads, 1, 1], 0).is_none())
+        let grows = self.spec.has(Key::SmemPerThread) && !self.spec.has(Key::BlockDim);
+        largest!(threads from 1, to MAX_THREADS, where {
+            let bytes = if grows { self.spec.dynamic_smem(threads as u64).1 } else { 0 };
+            self.fault([threads, 1, 1], bytes).is_none()
+        })
     }
 
     /// Takes one block out of a written range.
