@@ -8,7 +8,6 @@ pub use crate::judge::deferred::{Attribute, Outcome, deny, refuse};
 pub use crate::judge::finding::{Cause, Finding, Verdict};
 pub use crate::judge::fixes::Fix;
 pub use crate::judge::levels::Levels;
-pub use crate::judge::report::Report;
 pub use crate::judge::review::Review;
 pub use crate::judge::run_time::explain_at_run_time;
 pub use crate::lints::level::Level;

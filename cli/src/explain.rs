@@ -6,7 +6,7 @@ use crate::attribute::Attribute;
 use crate::curves::curves;
 use crate::keys::Keys;
 use crate::style::{ERROR, HEADING, WARNING, paint};
-use launch_config_arch::check::{Compiled, Dims, Extent, Key, Planned, Report, Review};
+use launch_config_arch::check::{Compiled, Dims, Extent, Key, Planned, Review};
 use serde_json::json;
 use std::path::Path;
 
@@ -38,7 +38,7 @@ fn analyse(plan: &Planned<'_>, attribute: &Attribute, answer: &mut Answer) {
     let best = best_blocks(plan);
 
     let text = &mut answer.text;
-    *text += &format!("{}\n", Report(plan));
+    *text += &format!("{plan}\n");
     *text += &grid.map_or(String::new(), |grid| format!("grid {}\n", Dims(grid)));
     let kernel = plan.targets().iter().filter_map(|target| target.compiled).reduce(Compiled::and);
     text.extend(kernel.iter().flat_map(shared_limits).map(|limit| limit + "\n"));

@@ -53,7 +53,7 @@ fn only_kernel(file: &KernelFile) -> Result<String, String> {
 impl Keys {
     pub fn attribute(&self) -> Result<Attribute, String> {
         let variable = |name| std::env::var_os(name).unwrap_or_default().to_string_lossy().into_owned();
-        let (mut entries, mut first_error) = (self.numbers.0.clone(), None);
+        let (mut entries, mut ccs, mut first_error) = (self.numbers.0.clone(), Vec::new(), None);
         let sms = entries.iter().find(|(key, _)| *key == Key::Sms).map(|(_, numbers)| numbers[0]);
         let wanted = Wanted {
             cc: &Vec::from_iter(self.cc.iter().map(String::as_str)),
@@ -62,9 +62,10 @@ impl Keys {
             needs_sms: entries.iter().any(|(key, _)| key.needs_sms()),
             variable: &if self.from.is_some() { String::new() } else { variable(CC_VARIABLE) },
         };
-        let resolved = wanted.resolve(&mut |_, error| _ = first_error.get_or_insert(error.to_string()));
+        let gpu_sms =
+            wanted.resolve(&mut ccs, &mut |_, error| _ = first_error.get_or_insert(error.to_string()));
         first_error.map_or(Ok(()), Err)?;
-        let implied_sms = resolved.sms.filter(|_| sms.is_none());
+        let implied_sms = gpu_sms.filter(|_| sms.is_none());
         entries.extend(implied_sms.map(|sms| (Key::Sms, vec![sms.into()])));
         let mut name = self.name.clone();
         let targets = match &self.from {
@@ -74,20 +75,20 @@ impl Keys {
                     Some(name) => name,
                     None => name.insert(only_kernel(&file)?),
                 };
-                let found = file.find_for(name, resolved.ccs()).map_err(|error| error.to_string())?;
+                let found = file.find_for(name, &ccs).map_err(|error| error.to_string())?;
                 found.into_iter().map(|(target, _)| target).collect()
             }
-            None if resolved.ccs().is_empty() => {
+            None if ccs.is_empty() => {
                 return Err("no GPU to check against; give --cc 8.6 or --gpu \"RTX 4090\"".into());
             }
-            None => resolved.ccs().iter().copied().map(Target::new).collect(),
+            None => ccs.iter().copied().map(Target::new).collect(),
         };
         Ok(Attribute {
             targets,
             entries,
             levels: self.levels()?,
             cap: Level::parse_cap(&variable(Level::VARIABLE))?,
-            strings: self.strings(resolved.ccs(), name),
+            strings: self.strings(&ccs, name),
             implies_sms: implied_sms.is_some(),
         })
     }

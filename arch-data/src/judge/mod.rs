@@ -5,7 +5,7 @@ pub mod finding;
 pub mod fixes;
 pub mod levels;
 mod notes;
-pub mod report;
+mod report;
 pub mod review;
 pub mod run_time;
 mod wording;

@@ -1,25 +1,22 @@
 //! A plan in words: its occupancy on each target, how that came about, and what was assumed.
 
-use crate::model::{Arch, MAX_THREADS, Resource, Resources, WARP, allocated_regs, block_regs};
+use crate::model::{MAX_THREADS, Resource, Resources, WARP, allocated_regs, block_regs};
 use crate::plan::{Key, Planned, SAFE_THREADS, Target};
 use crate::util::{Count, Dims, volume};
 use core::fmt;
 
 /// What hovers, `Plan`'s `Display` and the command show.
-#[derive(Clone, Copy, Debug)]
-pub struct Report<'a>(pub &'a Planned<'a>);
-
-impl fmt::Display for Report<'_> {
+impl fmt::Display for Planned<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.block(f)?;
-        self.0.targets.iter().try_for_each(|target| self.target(f, target))?;
-        self.assumptions(f)
+        self.write_block(f)?;
+        self.targets.iter().try_for_each(|target| self.write_target(f, target))?;
+        self.write_assumptions(f)
     }
 }
 
-impl Report<'_> {
-    fn block(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Planned { spec, block, targets } = self.0;
+impl Planned<'_> {
+    fn write_block(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Planned { spec, block, targets } = self;
         write!(f, "block {}", Dims(*block))?;
         match spec.dims(Key::BlockRange) {
             _ if spec.has(Key::Block) => {}
@@ -31,30 +28,28 @@ impl Report<'_> {
         write!(f, ", {}{most} bytes of dynamic shared memory", if least < most { "up to " } else { "" })
     }
 
-    fn target(&self, f: &mut fmt::Formatter<'_>, target: &Target) -> fmt::Result {
-        let (threads, smem) = (volume(self.0.block), self.0.dynamic_smem());
-        let occupancy = self.0.occupancy_on(target, threads, smem);
+    fn write_target(&self, f: &mut fmt::Formatter<'_>, target: &Target) -> fmt::Result {
+        let occupancy = self.occupancy_on(target, volume(self.block), self.dynamic_smem());
         write!(f, "\ncc {}: occupancy {occupancy}, limited by", target.cc)?;
         for (index, resource) in occupancy.limited_by().enumerate() {
             write!(f, "{} {resource}", if index > 0 { " and" } else { "" })?;
         }
-        let kernel = target.resources(&self.0.spec, smem);
         for resource in occupancy.ranking() {
             if let Some(blocks) = occupancy.limit(resource) {
                 let unit = if blocks == 1 { "block: " } else { "blocks:" };
                 write!(f, "\n  {resource:<13} {blocks:>3} {unit} ")?;
-                arithmetic(f, &target.arch, kernel, threads.min(u32::MAX as u64) as u32, resource)?;
+                self.write_arithmetic(f, target, resource)?;
             }
         }
         Ok(())
     }
 
-    fn assumptions(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Planned { spec, targets, .. } = self.0;
+    fn write_assumptions(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Planned { spec, targets, .. } = self;
         let compiled = targets.iter().all(|target| target.compiled.is_some());
         if targets.iter().any(Target::is_unlinked) {
             f.write_str("\nassumed: the kernel calls nothing; its file is not linked yet, so these figures are not final")?;
-        } else if !self.0.knows_regs() {
+        } else if !self.knows_regs() {
             let why = if compiled { "PTX has no register count" } else { "`regs` is not given" };
             write!(f, "\nassumed: registers set no limit; {why}, so they are not checked until bound")?;
             if !spec.has(Key::Block) && !spec.has(Key::BlockRange) {
@@ -66,50 +61,51 @@ impl Report<'_> {
         }
         Ok(())
     }
-}
 
-/// How one resource's limit on blocks comes about.
-fn arithmetic(
-    f: &mut fmt::Formatter<'_>,
-    arch: &Arch,
-    kernel: Resources,
-    threads: u32,
-    resource: Resource,
-) -> fmt::Result {
-    let Resources { regs, static_smem, dynamic_smem, barriers, .. } = kernel;
-    let (warps, bytes) = (threads.div_ceil(WARP), kernel.smem_bytes());
-    match resource {
-        Resource::Warps if threads == 0 || threads > MAX_THREADS => {
-            write!(f, "a block has 1 to {MAX_THREADS} threads")
-        }
-        Resource::Warps => write!(f, "{} warps / {warps} a block", arch.warps_per_sm()),
-        Resource::Registers => {
-            write!(f, "{regs} a thread")?;
-            if allocated_regs(regs) != regs as u64 {
-                write!(f, ", allocated as {}", allocated_regs(regs))?;
+    /// How one resource's limit on blocks comes about.
+    fn write_arithmetic(
+        &self,
+        f: &mut fmt::Formatter<'_>,
+        target: &Target,
+        resource: Resource,
+    ) -> fmt::Result {
+        let (arch, kernel) = (&target.arch, target.resources(&self.spec, self.dynamic_smem()));
+        let threads = volume(self.block).min(u32::MAX.into()) as u32;
+        let Resources { regs, static_smem, dynamic_smem, barriers, .. } = kernel;
+        let (warps, bytes) = (threads.div_ceil(WARP), kernel.smem_bytes());
+        match resource {
+            Resource::Warps if threads == 0 || threads > MAX_THREADS => {
+                write!(f, "a block has 1 to {MAX_THREADS} threads")
             }
-            if !arch.block_fits_regs(regs, warps) {
-                let needed = block_regs(regs, warps);
-                return write!(f, "; a block needs {needed} and can have {}", arch.regs_per_block);
+            Resource::Warps => write!(f, "{} warps / {warps} a block", arch.warps_per_sm()),
+            Resource::Registers => {
+                write!(f, "{regs} a thread")?;
+                if allocated_regs(regs) != regs as u64 {
+                    write!(f, ", allocated as {}", allocated_regs(regs))?;
+                }
+                if !arch.block_fits_regs(regs, warps) {
+                    let needed = block_regs(regs, warps);
+                    return write!(f, "; a block needs {needed} and can have {}", arch.regs_per_block);
+                }
+                let fit = Count(arch.warps_per_partition(regs) as u64, "warp");
+                write!(f, "; {fit} in each of {} sub-partitions / {warps} a block", arch.sub_partitions)
             }
-            let fit = Count(arch.warps_per_partition(regs) as u64, "warp");
-            write!(f, "; {fit} in each of {} sub-partitions / {warps} a block", arch.sub_partitions)
-        }
-        Resource::SharedMemory if bytes > arch.smem_per_block_optin as u64 => {
-            write!(f, "a block needs {bytes} bytes and can have {}", arch.smem_per_block_optin)
-        }
-        Resource::SharedMemory => {
-            let (allocated, reserved) = (arch.allocated_smem(&kernel), arch.smem_reserved_per_block);
-            write!(f, "{} bytes / {allocated} a block (", arch.smem_capacity(&kernel))?;
-            write!(f, "{static_smem} static + {dynamic_smem} dynamic + {reserved} reserved")?;
-            if allocated != bytes + reserved as u64 {
-                write!(f, ", in units of {}", arch.smem_unit)?;
+            Resource::SharedMemory if bytes > arch.smem_per_block_optin as u64 => {
+                write!(f, "a block needs {bytes} bytes and can have {}", arch.smem_per_block_optin)
             }
-            f.write_str(")")
-        }
-        Resource::Blocks => f.write_str("fixed by the hardware"),
-        Resource::Barriers => {
-            write!(f, "{} barriers / {barriers} a block", arch.barriers_per_sm.unwrap_or(0))
+            Resource::SharedMemory => {
+                let (allocated, reserved) = (arch.allocated_smem(&kernel), arch.smem_reserved_per_block);
+                write!(f, "{} bytes / {allocated} a block (", arch.smem_capacity(&kernel))?;
+                write!(f, "{static_smem} static + {dynamic_smem} dynamic + {reserved} reserved")?;
+                if allocated != bytes + reserved as u64 {
+                    write!(f, ", in units of {}", arch.smem_unit)?;
+                }
+                f.write_str(")")
+            }
+            Resource::Blocks => f.write_str("fixed by the hardware"),
+            Resource::Barriers => {
+                write!(f, "{} barriers / {barriers} a block", arch.barriers_per_sm.unwrap_or(0))
+            }
         }
     }
 }

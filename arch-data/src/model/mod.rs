@@ -15,6 +15,7 @@ mod search;
 pub use arch::Arch;
 pub use cc::{Cc, Suffix};
 pub use gpu::Gpu;
+pub use gpu_name::UnknownGpu;
 pub use limits::{
     Axis, DEFAULT_SMEM, MAX_BARRIERS, MAX_BLOCK, MAX_GRID, MAX_REGS, MAX_THREADS, PORTABLE_CLUSTER, WARP,
 };

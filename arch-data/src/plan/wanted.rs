@@ -2,7 +2,7 @@
 //! the command both resolve their targets here.
 
 use super::target::Target;
-use crate::model::{Arch, Cc, Gpu};
+use crate::model::{Cc, Gpu, UnknownGpu};
 use crate::util::number::Number;
 use core::fmt::Display;
 
@@ -33,82 +33,53 @@ pub enum Problem {
     Variable,
 }
 
-/// A capability can stand in a list with no suffix, with `a` and with `f`.
-const CAPACITY: usize = 3 * Arch::all().len();
-
-#[derive(Clone, Copy, Debug)]
-pub struct Resolved {
-    ccs: [Cc; CAPACITY],
-    len: usize,
-    /// The SMs of the product that `gpu` names.
-    pub sms: Option<u32>,
-}
-
 type Report<'a> = &'a mut dyn FnMut(Problem, &dyn Display);
 
 impl Wanted<'_> {
-    /// Calls `report` for each error, and goes on.
-    pub fn resolve(&self, report: Report<'_>) -> Resolved {
-        let mut resolved = Resolved { ccs: [Cc::new(0, 0); CAPACITY], len: 0, sms: None };
+    /// Adds the capabilities to `ccs`, each once and in the order in which they were written, and gives the SMs of the
+    /// product that `gpu` names. Calls `report` for each error, and goes on.
+    pub fn resolve(&self, ccs: &mut (impl Extend<Cc> + AsRef<[Cc]>), report: Report<'_>) -> Option<u32> {
         for (index, list) in self.cc.iter().enumerate() {
-            resolved.add_list(list, &mut |error| report(Problem::CcItem(index), error));
+            add_list(list, ccs, &mut |error| report(Problem::CcItem(index), error));
         }
-        match self.gpu.map(Gpu::find) {
-            Some(Ok(gpu)) => {
-                self.add_gpu(gpu.name(), gpu.arch().cc(), Some(gpu.sms()), &mut resolved, report)
-            }
-            // A name such as "H100" fits products that differ only in their SMs.
-            Some(Err(unknown)) => match unknown.shared_cc().filter(|_| !self.needs_sms || self.sms.is_some())
-            {
-                Some(cc) => self.add_gpu(self.gpu.unwrap_or_default(), cc, None, &mut resolved, report),
-                None => report(Problem::Gpu, &unknown),
-            },
-            None if self.cc.is_empty() && !self.variable.is_empty() => {
-                resolved.add_list(self.variable, &mut |error| {
-                    report(Problem::Variable, &format_args!("in `{CC_VARIABLE}`: {error}"))
-                });
-            }
-            None => {}
+        if self.cc.is_empty() && self.gpu.is_none() && !self.variable.is_empty() {
+            add_list(self.variable, ccs, &mut |error| {
+                report(Problem::Variable, &format_args!("in `{CC_VARIABLE}`: {error}"))
+            });
         }
-        resolved
-    }
-
-    fn add_gpu(&self, name: &str, cc: Cc, sms: Option<u32>, resolved: &mut Resolved, report: Report<'_>) {
-        if resolved.len > 0 && resolved.ccs().iter().all(|other| other.sm() != cc.sm()) {
+        let (name, cc, sms) =
+            self.product(self.gpu?).map_err(|unknown| report(Problem::Gpu, &unknown)).ok()?;
+        if self.cc.is_empty() {
+            ccs.extend([cc]);
+        }
+        if !ccs.as_ref().is_empty() && ccs.as_ref().iter().all(|other| other.sm() != cc.sm()) {
             report(Problem::Cc, &format_args!("`cc` contradicts `gpu`: the {name} is cc {cc}"));
         } else if let Some(sms) = sms.filter(|&sms| self.sms.is_some_and(|written| written != sms.into())) {
             report(Problem::Sms, &format_args!("`sms` contradicts `gpu`: the {name} has {sms} SMs"));
         }
-        resolved.sms = sms;
-        if self.cc.is_empty() {
-            resolved.add(cc);
+        sms
+    }
+
+    /// The name, the capability and the SMs of a product.
+    fn product<'a>(&self, name: &'a str) -> Result<(&'a str, Cc, Option<u32>), UnknownGpu<'a>> {
+        match Gpu::find(name) {
+            Ok(gpu) => Ok((gpu.name(), gpu.arch().cc(), Some(gpu.sms()))),
+            Err(unknown) if self.needs_sms && self.sms.is_none() => Err(unknown),
+            // A name such as "H100" fits products that differ only in their SMs.
+            Err(unknown) => Ok((name, unknown.shared_cc().ok_or(unknown)?, None)),
         }
     }
 }
 
-impl Resolved {
-    /// In the order in which they were written, each once.
-    pub fn ccs(&self) -> &[Cc] {
-        &self.ccs[..self.len]
+fn add_list(list: &str, ccs: &mut (impl Extend<Cc> + AsRef<[Cc]>), report: &mut dyn FnMut(&dyn Display)) {
+    if Target::parse_list(list).next().is_none() {
+        report(&"the list of compute capabilities is empty");
     }
-
-    fn add(&mut self, cc: Cc) {
-        if !self.ccs().contains(&cc) {
-            self.ccs[self.len] = cc;
-            self.len += 1;
-        }
-    }
-
-    fn add_list(&mut self, list: &str, report: &mut dyn FnMut(&dyn Display)) {
-        let mut targets = Target::parse_list(list).peekable();
-        if targets.peek().is_none() {
-            report(&"the list of compute capabilities is empty");
-        }
-        for target in targets {
-            match target {
-                Ok(target) => self.add(target.cc),
-                Err(unknown) => report(&unknown),
-            }
+    for target in Target::parse_list(list) {
+        match target {
+            Ok(target) if ccs.as_ref().contains(&target.cc) => {}
+            Ok(target) => ccs.extend([target.cc]),
+            Err(unknown) => report(&unknown),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::body::Variant;
 use crate::resolve::{Entry, Setup, spec};
-use launch_config_arch::check::{Dims, Key, Planned, Report};
+use launch_config_arch::check::{Dims, Key, Planned};
 use proc_macro2::TokenStream;
 
 /// The block, the occupancy on each target, how it was worked out and what was assumed.
@@ -19,7 +19,7 @@ fn of_entries(setup: &Setup, entries: &[Entry]) -> String {
     }
     let spec = spec(entries);
     if spec.knows_kernel() {
-        return Report(&Planned::new(&setup.targets, spec)).to_string();
+        return Planned::new(&setup.targets, spec).to_string();
     }
     let block = spec.dims(Key::Block).map(|block| format!("block {}, ", Dims(block)));
     let targets = Vec::from_iter(setup.targets.iter().map(|target| target.cc.to_string()));

@@ -37,7 +37,8 @@ pub fn resolve(attr: &Attr, entries: &mut Vec<Entry>, out: &mut Diagnostics) -> 
         needs_sms: entries.iter().any(|entry| entry.key.needs_sms()),
         variable: &variable.to_string_lossy(),
     };
-    let resolved = wanted.resolve(&mut |problem, message| {
+    let mut ccs = Vec::new();
+    let gpu_sms = wanted.resolve(&mut ccs, &mut |problem, message| {
         let at = match problem {
             Problem::CcItem(index) => lists[index].1,
             Problem::Cc => at("cc"),
@@ -47,10 +48,10 @@ pub fn resolve(attr: &Attr, entries: &mut Vec<Entry>, out: &mut Diagnostics) -> 
         };
         out.error(at, message);
     });
-    if let (None, Some(sms)) = (sms, resolved.sms) {
+    if let (None, Some(sms)) = (sms, gpu_sms) {
         entries.push(Entry::known(Key::Sms, at("gpu"), sms.into()));
     }
-    resolved.ccs().iter().copied().map(Target::new).collect()
+    ccs.into_iter().map(Target::new).collect()
 }
 
 /// Adds each item of `cc` as a string.

@@ -8,7 +8,7 @@ use crate::module::known::Known;
 use crate::{Error, Plan, Waves, Work};
 use cudarc::driver::{CudaFunction, LaunchConfig};
 use launch_config_arch::Occupancy;
-use launch_config_arch::check::{Extent, Fault, Planned, Report, Tiling};
+use launch_config_arch::check::{Extent, Fault, Planned, Tiling};
 use std::fmt;
 use std::sync::Arc;
 
@@ -132,7 +132,7 @@ impl Bound {
 
 impl fmt::Display for Kernel {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        Report(&self.0.planned()).fmt(f)
+        self.0.planned().fmt(f)
     }
 }
 

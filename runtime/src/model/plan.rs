@@ -2,7 +2,7 @@
 
 use crate::{Error, Work};
 use cudarc::driver::LaunchConfig;
-use launch_config_arch::check::{Extent, Planned, Report, Spec, Target};
+use launch_config_arch::check::{Extent, Planned, Spec, Target};
 use launch_config_arch::{Cc, Occupancy};
 use std::fmt;
 
@@ -163,6 +163,6 @@ impl Plan {
 
 impl fmt::Display for Plan {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        Report(&self.planned).fmt(f)
+        self.planned.fmt(f)
     }
 }
