@@ -62,7 +62,9 @@ const fn key_that_limits(case: &Case<'_>, occupancy: &Occupancy) -> Key {
     let block_would_do = matches!(case.best_occupancy(), Some(best) if !is_low(case, &best));
     let key = match occupancy.ranking()[0] {
         _ if block_would_do => case.block_key(),
-        Resource::SharedMemory if case.is_site() && matches!(case.smem_for(0), Some(0)) => case.block_key(),
+        Resource::SharedMemory if case.is_site() && matches!(case.smem_for(0), Some((0, _))) => {
+            case.block_key()
+        }
         Resource::SharedMemory => case.smem_key(),
         Resource::Registers if !case.is_site() => Key::Regs,
         Resource::Barriers if !case.is_site() => Key::Barriers,

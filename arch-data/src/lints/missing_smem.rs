@@ -10,17 +10,14 @@ pub struct Found {
 }
 
 pub const fn find(case: &Case<'_>) -> Option<(Found, Details)> {
-    let (bytes, key) = match case.is_site() {
-        true => (some!(case.smem_for(0)), Key::SharedMemBytes),
-        false if case.usage.launches_the_plan() && case.spec().knows_smem() => {
-            (case.spec().dynamic_smem(1).1, Key::Smem)
-        }
-        false => return None,
-    };
+    let key = if case.is_site() { Key::SharedMemBytes } else { Key::Smem };
+    if !(case.is_site() || case.usage.launches_the_plan()) || some!(case.smem_for(1)).1 > 0 {
+        return None;
+    }
     // With `smem = 0`, the user says that these launches never touch the array.
     let is_wrong = case.usage.is_launcher && case.usage.has_from && !case.spec().has(key);
     each!(target in case.planned.targets => {
-        if let (0, Some(Compiled { has_extern_smem: true, .. })) = (bytes, &target.compiled) {
+        if let Some(Compiled { has_extern_smem: true, .. }) = target.compiled {
             return Some((Found { is_site: case.is_site() }, Details::at(key).weight(Weight::wrong_if(is_wrong))));
         }
     });

@@ -12,8 +12,8 @@ pub struct Found {
 
 pub const fn find(case: &Case<'_>) -> Option<(Found, Details)> {
     let dynamic = match case.is_site() {
-        true => some!(case.smem_for(0)),
-        false if case.usage.configures => case.spec().dynamic_smem(volume(case.planned.block_bounds().1)).1,
+        true => some!(case.smem_for(0)).1,
+        false if case.usage.configures => case.planned.most_smem(),
         false => 0,
     };
     if dynamic == 0 || case.usage.opts_in || !case.spec().knows_smem() {

@@ -16,9 +16,15 @@ pub enum Found {
 }
 
 pub const fn find(case: &Case<'_>) -> Option<(Found, Details)> {
-    let ((threads, blocks), open) = (case.planned.unread_axes(), case.usage.run_time_axes);
+    // Only what holds on every target counts.
+    let (mut threads, mut blocks, mut ignores_grid) = (u8::MAX, u8::MAX, true);
+    each!(target in case.planned.targets => {
+        let own = some!(&target.compiled);
+        (threads, blocks) = (threads & own.unread_threads, blocks & own.unread_blocks);
+        ignores_grid &= own.ignores_grid;
+    });
     let block = case.spec().lower_bound(if case.is_site() { Key::BlockDim } else { Key::Block });
-    let grid = case.spec().lower_bound(Key::GridDim);
+    let (grid, open) = (case.spec().lower_bound(Key::GridDim), case.usage.run_time_axes);
     let is_required = case.planned.targets[0].required_block().is_some();
     each!(&axis in &[Axis::Y, Axis::Z] => {
         if !is_required && let Some(found) = spread(Field::Block, axis, block, threads, open.0) {
@@ -32,7 +38,12 @@ pub const fn find(case: &Case<'_>) -> Option<(Found, Details)> {
             return Some((Found::Work(axis), Details::at(Key::Work).axis(axis)));
         }
     });
-    several_blocks(case)
+    let weight = Weight::wrong_if(case.usage.is_strict());
+    match grid::for_constant_work(case) {
+        _ if !ignores_grid || !case.spec().has(Key::Work) => None,
+        Some(Ok([1, 1, 1]) | Err(_)) => None,
+        _ => Some((Found::SeveralBlocks, Details::at(Key::Work).weight(weight))),
+    }
 }
 
 /// `unread` and `open` have a bit for each axis that the kernel never reads, and that run time computes.
@@ -41,19 +52,6 @@ const fn spread(field: Field, axis: Axis, sizes: [u32; 3], unread: u8, open: u8)
         (size @ 2.., bit) if unread & bit != 0 => Some(Found::Spread(field, axis, Some(size))),
         (_, bit) if unread & open & bit != 0 => Some(Found::Spread(field, axis, None)),
         _ => None,
-    }
-}
-
-const fn several_blocks(case: &Case<'_>) -> Option<(Found, Details)> {
-    each!(target in case.planned.targets => {
-        if !some!(target.compiled).ignores_grid || !case.spec().has(Key::Work) {
-            return None;
-        }
-    });
-    let weight = Weight::wrong_if(case.usage.is_strict());
-    match grid::for_constant_work(case) {
-        Some(Ok([1, 1, 1]) | Err(_)) => None,
-        _ => Some((Found::SeveralBlocks, Details::at(Key::Work).weight(weight))),
     }
 }
 

@@ -115,19 +115,14 @@ impl<'a> Case<'a> {
 
     /// The key that asks for the most shared memory.
     pub(crate) const fn smem_key(&self) -> Key {
-        match self.spec().dynamic_smem(volume(self.planned.block_bounds().1)).1 {
-            0 if !self.is_site() => Key::StaticSmem,
-            _ => self.dynamic_smem_key(),
-        }
+        if self.is_site() || self.planned.most_smem() > 0 { self.dynamic_smem_key() } else { Key::StaticSmem }
     }
 
     pub(crate) const fn dynamic_smem_key(&self) -> Key {
-        let spec = self.spec();
-        let flat = or!(spec.smem_bounds(), (0, 0)).1 as u64;
-        let dynamic = spec.dynamic_smem(volume(self.planned.block_bounds().1)).1;
-        match spec.has(Key::SmemRange) {
+        let flat = self.spec().dynamic_smem(0).1;
+        match self.spec().has(Key::SmemRange) {
             _ if self.is_site() => Key::SharedMemBytes,
-            _ if dynamic - flat > flat => Key::SmemPerThread,
+            _ if self.planned.most_smem() - flat > flat => Key::SmemPerThread,
             true => Key::SmemRange,
             false => Key::Smem,
         }
@@ -150,11 +145,12 @@ impl<'a> Case<'a> {
         }
     }
 
-    /// The dynamic bytes that occupancy is judged with. A range is judged by its best member, the smallest.
-    pub(crate) const fn smem_for(&self, threads: u64) -> Option<u64> {
-        match self.is_site() {
-            true => Some(some!(self.spec().get(Key::SharedMemBytes)) as u64),
-            false => Some(self.spec().dynamic_smem(threads).0),
+    /// The fewest and the most dynamic bytes for a block of `threads`, if they are known.
+    pub(crate) const fn smem_for(&self, threads: u64) -> Option<(u64, u64)> {
+        match self.spec().get(Key::SharedMemBytes) {
+            Some(bytes) => Some((bytes as u64, bytes as u64)),
+            None if self.is_site() || !self.spec().knows_smem() => None,
+            None => Some(self.spec().dynamic_smem(threads)),
         }
     }
 
@@ -169,13 +165,14 @@ impl<'a> Case<'a> {
         }
     }
 
-    /// The occupancy on the worst target, if all that it depends on is known.
+    /// The occupancy on the worst target, if all that it depends on is known. A range is judged by its best member,
+    /// which for `smem` is the smallest.
     pub(crate) const fn worst(&self) -> Option<(&'a Target, Occupancy)> {
         if !self.spec().knows_kernel() {
             return None;
         }
         let threads = some!(self.judged_threads());
-        Some(self.planned.worst(threads, some!(self.smem_for(threads))))
+        Some(self.planned.worst(threads, some!(self.smem_for(threads)).0))
     }
 
     /// The best power of two to change the block to. Among equals, the nearest to the present block; but the nearest
@@ -191,7 +188,7 @@ impl<'a> Case<'a> {
             search.between(least, most);
             per_thread = 0;
         }
-        let search = self.planned.search_with(search, or!(self.smem_for(0), 0), per_thread);
+        let search = self.planned.search_with(search, or!(self.smem_for(0), (0, 0)).0, per_thread);
         search.best(match self.planned.block_use() {
             BlockUse::AnyWithOneItem => USUAL_THREADS,
             _ => min!(present, u32::MAX as u64) as u32,
@@ -201,6 +198,6 @@ impl<'a> Case<'a> {
     /// The occupancy of `best_power_of_two`.
     pub(crate) const fn best_occupancy(&self) -> Option<Occupancy> {
         let threads = some!(self.best_power_of_two()) as u64;
-        Some(self.planned.worst(threads, some!(self.smem_for(threads))).1)
+        Some(self.planned.worst(threads, some!(self.smem_for(threads)).0).1)
     }
 }

@@ -21,14 +21,4 @@ impl Extent {
         };
         Extent { sizes, axes }
     }
-
-    /// As `u32`s. A negative size becomes 0 and a huge one `u32::MAX`, neither of which any block can have.
-    #[inline]
-    pub(crate) const fn saturated(&self) -> [u32; 3] {
-        let mut dims = [1; 3];
-        each!((index, &size) in &self.sizes => {
-            dims[index] = min!(max!(size, 0), u32::MAX as i128) as u32;
-        });
-        dims
-    }
 }

@@ -75,6 +75,11 @@ impl<'a> Planned<'a> {
         }
     }
 
+    /// The most dynamic shared bytes that any block of the plan may have.
+    pub const fn most_smem(&self) -> u64 {
+        self.spec.dynamic_smem(volume(self.block_bounds().1)).1
+    }
+
     /// The written cluster, or else the one that the kernel was compiled for.
     #[inline]
     pub const fn cluster(&self) -> Option<[u32; 3]> {
@@ -94,16 +99,6 @@ impl<'a> Planned<'a> {
             shared = Some(or!(shared, block_use).and(block_use));
         });
         or!(shared, BlockUse::Unknown)
-    }
-
-    /// `Compiled::unread_threads` and `Compiled::unread_blocks`, as far as they hold on every target.
-    pub const fn unread_axes(&self) -> (u8, u8) {
-        let mut unread = (u8::MAX, u8::MAX);
-        each!(target in self.targets => {
-            let Some(compiled) = &target.compiled else { return (0, 0) };
-            unread = (unread.0 & compiled.unread_threads, unread.1 & compiled.unread_blocks);
-        });
-        unread
     }
 
     /// The first of `Compiled::axes_without_a_loop` that holds on every target.

@@ -9,13 +9,11 @@ use crate::util::{same_dims, volume};
 impl Planned<'_> {
     /// Checks a whole launch but for its grid: what `Plan::check` and a constant site are held to.
     #[inline(always)]
-    pub const fn check(&self, block: [u32; 3], dynamic_smem: u32) -> Result<(), Fault> {
-        let fault = first!(
-            block::as_planned(self, block),
-            memory::as_planned(self, volume(block), dynamic_smem),
-            memory::shortfall(self, block, dynamic_smem as u64)
-        );
-        if let Some(fault) = fault { Err(fault) } else { Ok(()) }
+    pub fn check(&self, block: [u32; 3], dynamic_smem: u32) -> Result<(), Fault> {
+        let fault = block::as_planned(self, block)
+            .or_else(|| memory::as_planned(self, volume(block), dynamic_smem.into()))
+            .or_else(|| memory::shortfall(self, block, dynamic_smem.into()));
+        fault.map_or(Ok(()), Err)
     }
 
     /// Why this block, with this much dynamic shared memory, cannot run. No written key is compared.
@@ -33,8 +31,8 @@ impl Planned<'_> {
     }
 
     /// Takes one block out of a written range.
-    pub const fn with_block(mut self, block: Extent) -> Result<Self, Fault> {
-        let dims = ok!(self.block_of(block));
+    pub fn with_block(mut self, block: Extent) -> Result<Self, Fault> {
+        let dims = self.block_of(block)?;
         if let (true, Some(fault)) = (self.spec.has(Key::BlockRange), self.fault(dims, 0)) {
             return Err(fault);
         }
@@ -45,8 +43,9 @@ impl Planned<'_> {
 
     /// The block, if it is in the written range; without a range, if it is the plan's own.
     #[inline]
-    pub const fn block_of(&self, block: Extent) -> Result<[u32; 3], Fault> {
-        let (dims, [x, y, z]) = (block.saturated(), block.sizes);
+    pub fn block_of(&self, block: Extent) -> Result<[u32; 3], Fault> {
+        // A negative size becomes 0 and a huge one `u32::MAX`, neither of which any block can have.
+        let (dims, [x, y, z]) = (block.sizes.map(|size| size.clamp(0, u32::MAX.into()) as u32), block.sizes);
         match block::range_fault(&self.spec, x.saturating_mul(y).saturating_mul(z)) {
             Some(fault) => Err(fault),
             None if self.spec.has(Key::BlockRange) || same_dims(dims, self.block) => Ok(dims),
@@ -55,22 +54,21 @@ impl Planned<'_> {
     }
 
     /// Takes one size out of a written range.
-    pub const fn with_smem(mut self, bytes: u64) -> Result<Self, Fault> {
-        self.spec.set(Key::Smem, ok!(self.smem_of(bytes)));
+    pub fn with_smem(mut self, bytes: u64) -> Result<Self, Fault> {
+        self.spec.set(Key::Smem, self.smem_of(bytes)?);
         Ok(self)
     }
 
     /// The bytes, if they are in the written range; without a range, if they are the plan's own.
     #[inline]
-    pub const fn smem_of(&self, bytes: u64) -> Result<u32, Fault> {
-        let (min, max) = match self.spec.dims(Key::SmemRange) {
-            Some([least, most, _]) => (least, most),
-            None => or!(self.spec.smem_bounds(), (0, 0)),
-        };
-        if bytes < min as u64 || bytes > max as u64 {
-            return Err(Fault::SmemOutOfRange { bytes, min: min as u64, max: max as u64 });
+    pub fn smem_of(&self, bytes: u64) -> Result<u32, Fault> {
+        let range = self.spec.dims(Key::SmemRange).map(|[least, most, _]| (least.into(), most.into()));
+        let (min, max) = range.unwrap_or_else(|| self.spec.dynamic_smem(0));
+        if (min..=max).contains(&bytes) {
+            Ok(bytes as u32)
+        } else {
+            Err(Fault::SmemOutOfRange { bytes, min, max })
         }
-        Ok(bytes as u32)
     }
 
     /// What the kernel's file said for this capability.

@@ -16,25 +16,18 @@ pub const fn static_fits(planned: &Planned<'_>) -> Option<Fault> {
 
 /// The rule: both kinds of shared memory together must fit a block.
 pub const fn fits(case: &Case<'_>) -> Option<Fault> {
-    let (planned, spec) = (&case.planned, case.spec());
-    if !spec.knows_smem() || static_fits(planned).is_some() {
+    if !case.spec().knows_smem() || static_fits(&case.planned).is_some() {
         return None;
     }
-    match case.is_site() {
+    let threads = match case.largest_block() {
+        // The bytes for each thread of a block that is too large are a fault of that block.
+        Some(block) if case.is_site() || block::axis_fault(block).is_none() => volume(block),
         // An unknown block may be the largest there is, which is allowed the most bytes.
-        true => as_planned(
-            planned,
-            volume(or!(case.block(), [MAX_THREADS, 1, 1])),
-            some!(spec.get(Key::SharedMemBytes)),
-        ),
-        false if spec.has(Key::SmemPerThread) => {
-            // The bytes for each thread of a block that is too large are a fault of that block.
-            let block = some!(case.largest_block());
-            let threads = if block::axis_fault(block).is_some() { 0 } else { volume(block) };
-            on_targets(planned, spec.dynamic_smem(threads).1)
-        }
-        false => on_targets(planned, spec.dynamic_smem(0).1),
-    }
+        None if case.is_site() => MAX_THREADS as u64,
+        None if case.spec().has(Key::SmemPerThread) => return None,
+        _ => 0,
+    };
+    as_planned(&case.planned, threads, some!(case.smem_for(threads)).1)
 }
 
 /// The rule: a block must get the dynamic bytes that its threads write to. Where none are written as a key,
@@ -42,18 +35,14 @@ pub const fn fits(case: &Case<'_>) -> Option<Fault> {
 pub const fn is_enough(case: &Case<'_>) -> Option<Fault> {
     let (planned, spec) = (&case.planned, case.spec());
     let is_written = spec.smem_bounds().is_some() || spec.has(Key::SmemPerThread);
-    let (block, bytes) = match case.largest_block() {
-        block if case.is_site() => (or!(block, spec.lower_bound(Key::BlockDim)), some!(case.smem_for(0))),
-        Some(block) if is_written && spec.knows_smem() && case.usage.launches_the_plan() => {
-            (block, spec.dynamic_smem(volume(block)).1)
-        }
-        _ => return None,
+    let block = match case.is_site() {
+        true => or!(case.block(), spec.lower_bound(Key::BlockDim)),
+        false if is_written && case.usage.launches_the_plan() => some!(case.largest_block()),
+        false => return None,
     };
+    let fault = some!(shortfall(planned, block, some!(case.smem_for(volume(block))).1));
     // A block that cannot launch has a fault of its own.
-    if block::on_targets(planned, block).is_some() {
-        return None;
-    }
-    shortfall(planned, block, bytes)
+    if block::on_targets(planned, block).is_some() { None } else { Some(fault) }
 }
 
 #[inline(always)]
@@ -71,18 +60,15 @@ pub const fn shortfall(planned: &Planned<'_>, block: [u32; 3], bytes: u64) -> Op
 pub const fn on_targets(planned: &Planned<'_>, dynamic_bytes: u64) -> Option<Fault> {
     worst_fault!(planned.targets, |target| {
         let (static_bytes, limit) = (target.static_smem(&planned.spec), target.arch.smem_per_block_optin);
-        if dynamic_bytes.saturating_add(static_bytes as u64) > limit as u64 {
-            Some(SharedMemory { static_bytes, dynamic_bytes, limit, cc: target.cc })
-        } else {
-            None
-        }
+        let is_over = dynamic_bytes.saturating_add(static_bytes as u64) > limit as u64;
+        if is_over { Some(SharedMemory { static_bytes, dynamic_bytes, limit, cc: target.cc }) } else { None }
     })
 }
 
 /// Whether these bytes fit, and are no more than a written `smem`.
 #[inline(always)]
-pub const fn as_planned(planned: &Planned<'_>, threads: u64, bytes: u32) -> Option<Fault> {
-    let (bytes, max) = (bytes as u64, planned.spec.dynamic_smem(threads).1);
+pub const fn as_planned(planned: &Planned<'_>, threads: u64, bytes: u64) -> Option<Fault> {
+    let max = planned.spec.dynamic_smem(threads).1;
     let is_over = planned.spec.smem_bounds().is_some() && bytes > max;
     let fault = if is_over { Some(SmemOutOfRange { bytes, min: 0, max }) } else { None };
     first!(on_targets(planned, bytes), fault)
