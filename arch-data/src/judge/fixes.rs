@@ -27,7 +27,7 @@ impl Review<'_> {
         let ([first, second, third], accept) = (finding.details.remedies, finding.details.accept);
         // A block of exactly one warp is nearly always deliberate, so the fix that keeps it comes first.
         let remedies =
-            if case.is_one_warp() { [accept, first, second, third] } else { [first, second, third, accept] };
+            if self.is_one_warp() { [accept, first, second, third] } else { [first, second, third, accept] };
         each!((index, &remedy) in &remedies => {
             if let Some(remedy) = remedy && case.spec().knows_kernel() && case.spec().knows(Key::MinOccupancy) {
                 fixes[index] = Search { review: self, case, finding, before, remedy }.fix();
@@ -35,15 +35,12 @@ impl Review<'_> {
         });
         fixes
     }
-}
 
-impl Case<'_> {
     /// Whether the block is written, is exactly one warp, and may be all that the kernel is right for.
     pub(crate) const fn is_one_warp(&self) -> bool {
-        let key = self.block_key();
-        !key.is_range()
-            && !self.planned.block_use().is_any()
-            && matches!(self.spec().dims(key), Some(block) if volume(block) == WARP as u64)
+        let (key, is_any) = (self.case.block_key(), self.case.planned.block_use().is_any());
+        let has_one = matches!(self.case.spec().dims(key), Some(block) if volume(block) == WARP as u64);
+        has_one && !key.is_range() && !is_any
     }
 }
 
@@ -61,12 +58,7 @@ impl Search<'_> {
         let (case, key) = (self.case, self.finding.details.key);
         match self.remedy {
             Remedy::BestBlock | Remedy::SmallerBlock => self.best_block(),
-            Remedy::WholeWarps => match some!(case.block()) {
-                [threads, 1, 1] => {
-                    first!(self.tried(key, [threads.next_multiple_of(WARP), 1, 1]), self.best_block())
-                }
-                _ => self.best_block(),
-            },
+            Remedy::WholeWarps => first!(self.whole_warps(key), self.best_block()),
             Remedy::FewerRegs => match some!(self.largest(Key::Regs, [MAX_REGS, 1, 1], 0)) {
                 // ptxas raises a lower `__maxnreg__` to 24, so the kernel would not follow.
                 [..24, _, _] => None,
@@ -82,6 +74,11 @@ impl Search<'_> {
             Remedy::Accept(thousandths) => self.tried(Key::MinOccupancy, [whole_percent(thousandths), 1, 1]),
             _ => None,
         }
+    }
+
+    const fn whole_warps(&self, key: Key) -> Option<Fix> {
+        let [threads, 1, 1] = some!(self.case.block()) else { return None };
+        self.tried(key, [threads.next_multiple_of(WARP), 1, 1])
     }
 
     const fn best_block(&self) -> Option<Fix> {
@@ -116,14 +113,10 @@ impl Search<'_> {
 
     /// The smallest amount of shared memory that gives the largest block `needed` bytes.
     const fn raised(&self, key: Key, needed: u64) -> Option<Fix> {
-        let (mut value, threads) =
-            (some!(self.case.spec().dims(key)), volume(some!(self.case.largest_block())));
-        let (axis, given) = (key.is_range() as usize, self.case.spec().dynamic_smem(threads).1);
-        let more = match key {
-            Key::SharedMemBytes => needed - value[0] as u64,
-            Key::SmemPerThread => (needed - given).div_ceil(threads),
-            _ => needed - given,
-        };
+        let (mut value, axis) = (some!(self.case.spec().dims(key)), key.is_range() as usize);
+        let threads = volume(some!(self.case.largest_block()));
+        let missing = needed - some!(self.case.smem_for(threads)).1;
+        let more = if key.is(Key::SmemPerThread) { missing.div_ceil(threads) } else { missing };
         value[axis] = min!(value[axis] as u64 + more, u32::MAX as u64) as u32;
         self.tried(key, value)
     }
@@ -159,14 +152,8 @@ impl Search<'_> {
         });
         // A fix for a site can also change the attribute's `block`. A site's verdict leaves out the attribute's
         // faults, so they are checked here.
-        let planned = changed.case.without_the_site().planned;
-        if changed.case.is_site()
-            && planned.spec.has(Key::Block)
-            && planned.fault(planned.block, planned.dynamic_smem()).is_some()
-        {
-            return None;
-        }
-        Some(fix)
+        let changes_both = key.is(Key::BlockDim) && self.case.spec().has(Key::Block);
+        if changes_both && changed.is_site_of_a_faulty_attribute() { None } else { Some(fix) }
     }
 
     /// Whether the kernel's own code speaks against changing to this block.

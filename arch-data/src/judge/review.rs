@@ -21,8 +21,7 @@ pub struct Review<'a> {
 impl Review<'_> {
     /// Every independent fault; or, where there is none, every lint that fires.
     pub const fn verdict(&self) -> Verdict {
-        let mut verdict = Verdict::EMPTY;
-        self.add_faults(&mut verdict);
+        let mut verdict = self.faults();
         if verdict.is_empty() {
             each!(&lint in Lint::ALL => {
                 // One key gets one error, which is all that const evaluation can give it.
@@ -39,7 +38,8 @@ impl Review<'_> {
         verdict
     }
 
-    const fn add_faults(&self, verdict: &mut Verdict) {
+    const fn faults(&self) -> Verdict {
+        let mut verdict = Verdict::EMPTY;
         each!(&(key, numbers) in self.case.entries => {
             if key.is_field() == self.case.is_site() {
                 verdict.add(self.mistake(key, numbers));
@@ -48,16 +48,13 @@ impl Review<'_> {
         each!(&rule in Rule::ALL => {
             verdict.add(self.fault(rule));
         });
+        verdict
     }
 
     /// Whether this is a site whose attribute has a fault. That fault is reported at the attribute, and the site's
     /// lints wait until it is mended.
-    const fn is_site_of_a_faulty_attribute(&self) -> bool {
-        let mut verdict = Verdict::EMPTY;
-        if self.case.is_site() {
-            Review { case: self.case.without_the_site(), ..*self }.add_faults(&mut verdict);
-        }
-        !verdict.is_empty()
+    pub(crate) const fn is_site_of_a_faulty_attribute(&self) -> bool {
+        self.case.is_site() && !Review { case: self.case.without_the_site(), ..*self }.faults().is_empty()
     }
 
     const fn mistake(&self, key: Key, numbers: &[Number]) -> Option<Finding> {
@@ -103,9 +100,6 @@ impl Review<'_> {
     }
 
     pub(crate) const fn lint(&self, lint: Lint) -> Option<Finding> {
-        if !self.applies(lint) {
-            return None;
-        }
         let (what, details) = some!(lint.find(&self.case));
         // `low_occupancy` covers this launch, whether it is reported or allowed. `better_block` is added only if the
         // user has set its level, and `low_occupancy` is silent.
@@ -133,20 +127,15 @@ impl Review<'_> {
 
     /// `None` if its lint is allowed.
     const fn finding(&self, cause: Cause, details: Details, lint: Option<Lint>) -> Option<Finding> {
-        let level = match (lint, cause, self.case.place) {
-            (None, ..) => Level::Deny,
-            (Some(lint), ..) if !self.applies(lint) => return None,
-            (Some(lint), Cause::Weakness(_), Place::Straight | Place::AfterGuard) => {
-                self.levels.of(lint, details.weight)
-            }
-            (Some(lint), ..) => self.levels.of(lint, Weight::Mild),
+        let level = match (lint, self.case.place) {
+            (None, _) => Level::Deny,
+            (Some(lint), _) if !self.applies(lint) => return None,
+            (Some(lint), Place::Straight | Place::AfterGuard) => self.levels.of(lint, details.weight),
+            (Some(lint), _) => self.levels.of(lint, Weight::Mild),
         };
         // What the user has not written cannot be underlined.
-        let (key, axis) = if self.case.spec().has(details.key) {
-            (details.key, details.axis)
-        } else {
-            (Key::Targets, None)
-        };
+        let key = if self.case.spec().has(details.key) { details.key } else { Key::Targets };
+        let axis = if key.is(Key::Targets) { None } else { details.axis };
         Some(Finding { cause, key, lint, level, details: Details { axis, ..details } })
     }
 

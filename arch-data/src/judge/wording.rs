@@ -77,7 +77,7 @@ impl Review<'_> {
     const fn offer(&self, text: &mut Text, finding: &Finding, fix: &Fix, is_alternative: bool) {
         if let (Remedy::Accept(_), Some(lint)) = (fix.remedy, finding.lint) {
             let reason = match self.case.planned.block_use() {
-                _ if self.case.is_one_warp() => "the kernel is written for one warp",
+                _ if self.is_one_warp() => "the kernel is written for one warp",
                 BlockUse::Fixed => "the kernel is written for this block",
                 _ => "this is deliberate",
             };

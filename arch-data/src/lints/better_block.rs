@@ -15,11 +15,8 @@ pub enum Found {
 }
 
 pub const fn find(case: &Case<'_>) -> Option<(Found, Details)> {
-    let key = case.block_key();
-    if case.spec().has(Key::MinOccupancy)
-        || !case.spec().has(key)
-        || matches!(case.planned.block_use(), BlockUse::Fixed)
-    {
+    let (key, block_use) = (case.block_key(), case.planned.block_use());
+    if case.spec().has(Key::MinOccupancy) || !case.spec().has(key) || matches!(block_use, BlockUse::Fixed) {
         return None;
     }
     let ((worst, own), details) = (some!(case.worst()), Details::at(key).remedy(Remedy::BestBlock));
@@ -28,7 +25,7 @@ pub const fn find(case: &Case<'_>) -> Option<(Found, Details)> {
         return Some((Found::Occupancy { cc: worst.cc, own, best }, Details { accept, ..details }));
     }
     let threads = some!(case.judged_threads());
-    let is_slow = matches!(case.planned.block_use(), BlockUse::AnyWithOneItem)
+    let is_slow = matches!(block_use, BlockUse::AnyWithOneItem)
         && threads < FEWEST_FAST_THREADS
         && some!(case.best_power_of_two()) as u64 >= FEWEST_FAST_THREADS;
     if is_slow { Some((Found::FewThreads(threads), details)) } else { None }

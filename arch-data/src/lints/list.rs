@@ -2,11 +2,8 @@
 
 macro_rules! lints {
     ($($lint:ident $name:ident $level:ident $summary:literal $(in $module:ident)?;)*) => {
-        use crate::plan::case::Case;
-        use crate::plan::Key;
-        use crate::rules::details::Details;
-        use crate::util::message::Message;
         use level::Level;
+        use prelude::{Case, Details, Key, Message};
 
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub enum Lint {
@@ -31,7 +28,6 @@ macro_rules! lints {
                     $($(Lint::$lint => $module::KEYS,)?)*
                     Lint::UncheckedSite => unchecked_site::KEYS,
                     Lint::UncheckedGrid => &[Key::GridDim],
-                    #[allow(unreachable_patterns)]
                     _ => &[],
                 }
             }

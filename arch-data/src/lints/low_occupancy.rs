@@ -31,13 +31,14 @@ pub struct Found {
 
 pub const fn find(case: &Case<'_>) -> Option<(Found, Details)> {
     let (worst, occupancy) = some!(case.worst());
-    if !is_low(case, &occupancy) || !case.spec().knows(Key::MinOccupancy) {
+    let minimum = or!(case.spec().get(Key::MinOccupancy), DEFAULT_MINIMUM);
+    if occupancy.reaches(minimum) || !case.spec().knows(Key::MinOccupancy) {
         return None;
     }
     // A real kernel may need its block, so its occupancy is an error only if the user has asked for that.
     let is_real = case.usage.has_from || worst.compiled.is_some();
     let weight = if is_real && !case.spec().has(Key::MinOccupancy) { Weight::Mild } else { Weight::Usual };
-    let key = key_that_limits(case, &occupancy);
+    let key = key_that_limits(case, &occupancy, minimum);
     let mut details = Details::at(key).weight(weight).on(worst.cc).remedy(Remedy::BestBlock);
     if occupancy.is_limited_by(Resource::Registers) {
         details = details.remedy(Remedy::FewerRegs);
@@ -46,26 +47,15 @@ pub const fn find(case: &Case<'_>) -> Option<(Found, Details)> {
         details = details.remedy(Remedy::LessSmem);
     }
     details.accept = Some(Remedy::Accept(occupancy.thousandths()));
-    Some((Found { cc: worst.cc, occupancy, minimum: minimum(case) }, details))
-}
-
-const fn minimum(case: &Case<'_>) -> u32 {
-    or!(case.spec().get(Key::MinOccupancy), DEFAULT_MINIMUM)
-}
-
-const fn is_low(case: &Case<'_>, occupancy: &Occupancy) -> bool {
-    !occupancy.reaches(minimum(case))
+    Some((Found { cc: worst.cc, occupancy, minimum }, details))
 }
 
 /// The block if another one would do, or else the key of the scarcest resource.
-const fn key_that_limits(case: &Case<'_>, occupancy: &Occupancy) -> Key {
-    let block_would_do = matches!(case.best_occupancy(), Some(best) if !is_low(case, &best));
+const fn key_that_limits(case: &Case<'_>, occupancy: &Occupancy, minimum: u32) -> Key {
+    let block_would_do = matches!(case.best_occupancy(), Some(best) if best.reaches(minimum));
     let key = match occupancy.ranking()[0] {
         _ if block_would_do => case.block_key(),
-        Resource::SharedMemory if case.is_site() && matches!(case.smem_for(0), Some((0, _))) => {
-            case.block_key()
-        }
-        Resource::SharedMemory => case.smem_key(),
+        Resource::SharedMemory if !matches!(case.spec().get(Key::SharedMemBytes), Some(0)) => case.smem_key(),
         Resource::Registers if !case.is_site() => Key::Regs,
         Resource::Barriers if !case.is_site() => Key::Barriers,
         _ => case.block_key(),
@@ -93,12 +83,4 @@ pub const fn add_limits(occupancy: &Occupancy, message: &mut Message) {
             say!(text, if occupancy.is_limited_by(resource) { " (the limit)" } else { "" });
         }
     });
-}
-
-impl Occupancy {
-    /// A figure that was printed, and so rounded, passes when it is typed back.
-    #[doc(hidden)]
-    pub const fn reaches(&self, thousandths: u32) -> bool {
-        max!(self.thousandths(), self.printed().0) >= thousandths
-    }
 }

@@ -4,10 +4,8 @@ use super::prelude::*;
 
 pub const KEYS: &[Key] = &[Key::SharedMemBytes, Key::Smem];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Found {
-    is_site: bool,
-}
+/// Whether the launch is a site.
+pub type Found = bool;
 
 pub const fn find(case: &Case<'_>) -> Option<(Found, Details)> {
     let key = if case.is_site() { Key::SharedMemBytes } else { Key::Smem };
@@ -18,13 +16,13 @@ pub const fn find(case: &Case<'_>) -> Option<(Found, Details)> {
     let is_wrong = case.usage.is_launcher && case.usage.has_from && !case.spec().has(key);
     each!(target in case.planned.targets => {
         if let Some(Compiled { has_extern_smem: true, .. }) = target.compiled {
-            return Some((Found { is_site: case.is_site() }, Details::at(key).weight(Weight::wrong_if(is_wrong))));
+            return Some((case.is_site(), Details::at(key).weight(Weight::wrong_if(is_wrong))));
         }
     });
     None
 }
 
-pub const fn describe(Found { is_site }: Found, message: &mut Message) {
+pub const fn describe(is_site: Found, message: &mut Message) {
     say!(message.line(), "the kernel uses `extern __shared__` memory, but the launch gives it 0 bytes");
     match is_site {
         true => say!(message.help(), "set `shared_mem_bytes` to the size of that array"),

@@ -5,23 +5,21 @@ use super::prelude::*;
 /// None: no constant can change this lint, so the macro always reports it itself.
 pub const KEYS: &[Key] = &[];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Found {
-    is_launcher: bool,
-}
+/// Whether the launch is a launcher's.
+pub type Found = bool;
 
 pub const fn find(case: &Case<'_>) -> Option<(Found, Details)> {
     let is_launcher = case.usage.is_launcher;
     let is_plain = if is_launcher { !case.spec().has(Key::Cooperative) } else { case.usage.launches_plainly };
     each!(target in case.planned.targets => {
         if is_plain && !case.is_site() && matches!(target.compiled, Some(Compiled { syncs_grid: true, .. })) {
-            return Some((Found { is_launcher }, Details::NONE.weight(Weight::wrong_if(case.usage.is_strict()))));
+            return Some((is_launcher, Details::NONE.weight(Weight::wrong_if(case.usage.is_strict()))));
         }
     });
     None
 }
 
-pub const fn describe(Found { is_launcher }: Found, message: &mut Message) {
+pub const fn describe(is_launcher: Found, message: &mut Message) {
     say!(message.line(), "the kernel synchronises its grid, but the launch is not cooperative");
     match is_launcher {
         true => say!(message.help(), "add `cooperative`"),

@@ -5,10 +5,8 @@ use crate::model::DEFAULT_SMEM;
 
 pub const KEYS: &[Key] = &[Key::SharedMemBytes, Key::Smem, Key::SmemRange, Key::SmemPerThread];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Found {
-    bytes: u64,
-}
+/// The static and the dynamic bytes together.
+pub type Found = u64;
 
 pub const fn find(case: &Case<'_>) -> Option<(Found, Details)> {
     let dynamic = match case.is_site() {
@@ -23,11 +21,11 @@ pub const fn find(case: &Case<'_>) -> Option<(Found, Details)> {
     each!(target in case.planned.targets => {
         bytes = max!(bytes, dynamic + target.static_smem(case.spec()) as u64);
     });
-    if bytes > DEFAULT_SMEM as u64 { Some((Found { bytes }, Details::at(case.smem_key()))) } else { None }
+    if bytes > DEFAULT_SMEM as u64 { Some((bytes, Details::at(case.smem_key()))) } else { None }
 }
 
 #[rustfmt::skip] // A message reads best on one line.
-pub const fn describe(Found { bytes }: Found, message: &mut Message) {
+pub const fn describe(bytes: Found, message: &mut Message) {
     say!(message.line(), bytes, " bytes of shared memory are over the ", DEFAULT_SMEM, " that a kernel has until it opts in");
     say!(message.help(), "set the function's `CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES`, or have `PLAN.bind(function)?` set it; the attribute puts `PLAN` in scope");
 }

@@ -11,8 +11,8 @@ use core::fmt;
 /// None: no constant can change this lint, so the macro always reports it itself.
 pub const KEYS: &[Key] = &[];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Found(Axis);
+/// The axis on which the kernel has no loop.
+pub type Found = Axis;
 
 pub const fn find(case: &Case<'_>) -> Option<(Found, Details)> {
     if !case.spec().has(Key::GridStride) || !case.usage.launches_the_plan() {
@@ -20,10 +20,10 @@ pub const fn find(case: &Case<'_>) -> Option<(Found, Details)> {
     }
     let axis = some!(case.planned.axis_without_a_loop());
     let weight = Weight::wrong_if(case.usage.is_strict());
-    Some((Found(axis), Details::at(Key::GridStride).weight(weight)))
+    Some((axis, Details::at(Key::GridStride).weight(weight)))
 }
 
-pub const fn describe(Found(axis): Found, message: &mut Message) {
+pub const fn describe(axis: Found, message: &mut Message) {
     say!(message.line(), "`grid_stride` cuts the grid short, but ");
     say!(message.line(), "the kernel does not loop over its work on ", axis);
     say!(message.note(), "it never reads `gridDim.", axis, "`");

@@ -103,9 +103,11 @@ impl Occupancy {
         let occupancy = *self;
         Resource::ALL.into_iter().filter(move |&resource| occupancy.is_limited_by(resource))
     }
+}
 
+#[doc(hidden)]
+impl Occupancy {
     /// Every resource, the scarcest first, and those without a limit last.
-    #[doc(hidden)]
     pub const fn ranking(&self) -> [Resource; 5] {
         let mut ranking = Resource::ALL;
         each!((index, &limit) in &self.limits => {
@@ -119,15 +121,18 @@ impl Occupancy {
     }
 
     /// The occupancy in thousandths of a percent, rounded down.
-    #[doc(hidden)]
     pub const fn thousandths(&self) -> u32 {
         (self.warps() as u64 * 100_000 / max!(self.max_warps, 1) as u64) as u32
     }
 
     /// The percentage as messages show it: to the nearest tenth.
-    #[doc(hidden)]
     pub const fn printed(&self) -> Percent {
         Percent((self.thousandths() + 50) / 100 * 100)
+    }
+
+    /// A figure that was printed, and so rounded, passes when it is typed back.
+    pub const fn reaches(&self, thousandths: u32) -> bool {
+        max!(self.thousandths(), self.printed().0) >= thousandths
     }
 }
 
