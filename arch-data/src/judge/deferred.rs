@@ -84,7 +84,7 @@ pub const fn deny(outcome: &Outcome<'_>, key: u8, axis: Option<usize>) {
 #[track_caller]
 pub const fn refuse(fault: Option<Fault>) {
     if let Some(fault) = fault {
-        let mut text = Text::new();
+        let mut text = Text::EMPTY;
         fault.describe(&mut text);
         panic!("{}", text.as_str());
     }

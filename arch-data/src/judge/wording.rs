@@ -56,7 +56,7 @@ impl Review<'_> {
 
     /// Names the failing targets that the first line has not named.
     const fn name_other_targets(&self, finding: &Finding, text: &mut Text) {
-        let (named, mut names, mut is_everywhere) = (finding.details.cc, Text::new(), true);
+        let (named, mut names, mut is_everywhere) = (finding.details.cc, Text::EMPTY, true);
         let mut separator = if named.is_some() { "; likewise on cc " } else { " on cc " };
         each!(target in self.case.planned.targets => {
             let fails = match (finding.cause, finding.again(&self.case.on(target))) {

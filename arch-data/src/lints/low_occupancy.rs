@@ -79,7 +79,7 @@ pub const fn add_limits(occupancy: &Occupancy, message: &mut Message) {
     say!(text, "blocks that fit an SM: ");
     each!((place, &resource) in &occupancy.ranking() => {
         if let Some(blocks) = occupancy.limit(resource) {
-            say!(text, if place > 0 { ", " } else { "" }, resource.name(), " ", blocks);
+            say!(text, if place > 0 { ", " } else { "" }, resource, " ", blocks);
             say!(text, if occupancy.is_limited_by(resource) { " (the limit)" } else { "" });
         }
     });

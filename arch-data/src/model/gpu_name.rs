@@ -20,11 +20,8 @@ impl Gpu {
         let wanted = Name::parse(name);
         let mut variants = variants(&wanted);
         let first = variants.next().ok_or(UnknownGpu(name))?;
-        if variants.all(|other| (other.arch, other.sms) == (first.arch, first.sms)) {
-            Ok(first)
-        } else {
-            Err(UnknownGpu(name))
-        }
+        let are_alike = variants.all(|other| (other.arch, other.sms) == (first.arch, first.sms));
+        are_alike.then_some(first).ok_or(UnknownGpu(name))
     }
 }
 
@@ -54,26 +51,15 @@ struct Name {
 
 /// Words that may be left out, but must be right if given.
 const BRANDS: [&str; 4] = ["rtx", "gtx", "quadro", "jetson"];
-const FILLER: [&str; 12] = [
-    "nvidia",
-    "geforce",
-    "tesla",
-    "gpu",
-    "nvgpu",
-    "generation",
-    "edition",
-    "founders",
-    "blackwell",
-    "server",
-    "workstation",
-    "gb",
-];
+/// Words that say nothing about the model.
+const FILLER: &str =
+    "nvidia geforce tesla gpu nvgpu generation edition founders blackwell server workstation gb";
 /// nvidia-smi calls the H100 SXM "H100 80GB HBM3".
 const FORMS: [(&str, &str); 4] = [("sxm", "sxm"), ("hbm", "sxm"), ("pcie", "pcie"), ("nvl", "nvl")];
 
 impl Name {
     fn parse(text: &str) -> Name {
-        let mut name = Name { model: Text::new(), brands: 0, memory_gb: None, form: None };
+        let mut name = Name { model: Text::EMPTY, brands: 0, memory_gb: None, form: None };
         let mut words = words(text).peekable();
         while let Some(word) = words.next() {
             let is = |other: &str| word.eq_ignore_ascii_case(other);
@@ -87,7 +73,7 @@ impl Name {
                 words.next_if(|next| next.eq_ignore_ascii_case("e"));
             } else if let (true, Ok(gb)) = (before_gb, word.parse()) {
                 name.memory_gb = Some(gb);
-            } else if name.model.as_str().is_empty() && is("gb") || !FILLER.into_iter().any(is) {
+            } else if name.model.as_str().is_empty() && is("gb") || !FILLER.split(' ').any(is) {
                 word.chars().for_each(|c| _ = name.model.write_char(c.to_ascii_lowercase()));
             }
         }

@@ -4,7 +4,6 @@ use super::arch::Arch;
 use super::limits::{MAX_REGS, MAX_THREADS, REG_UNIT, WARP};
 use super::resources::Resources;
 use crate::util::Percent;
-use core::fmt;
 
 /// Something that an SM can run out of.
 ///
@@ -27,20 +26,8 @@ pub enum Resource {
 }
 
 impl Resource {
-    pub(crate) const ALL: [Resource; 5] = {
-        use Resource::*;
-        [Warps, Registers, SharedMemory, Blocks, Barriers]
-    };
-
-    pub(crate) const fn name(self) -> &'static str {
-        ["warps", "registers", "shared memory", "block slots", "barriers"][self as usize]
-    }
-}
-
-impl fmt::Display for Resource {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.name())
-    }
+    pub(crate) const ALL: [Resource; 5] =
+        [Self::Warps, Self::Registers, Self::SharedMemory, Self::Blocks, Self::Barriers];
 }
 
 const NO_LIMIT: u32 = u32::MAX;
@@ -137,12 +124,13 @@ impl Occupancy {
 }
 
 pieces! {
+    Resource => |text, resource| say!(text, ["warps", "registers", "shared memory", "block slots", "barriers"][resource as usize]);
     Occupancy => |text, occupancy| {
         say!(text, occupancy.printed(), "% (", occupancy.warps(), " of ", occupancy.max_warps(), " warps)")
     };
 }
 
-display_through_say!(Occupancy);
+display_through_say!(Occupancy, Resource);
 
 impl Arch {
     /// The occupancy of `kernel` in blocks of `threads`.
@@ -158,28 +146,23 @@ impl Arch {
     /// ```
     pub const fn occupancy(&self, kernel: Resources, threads: u32) -> Occupancy {
         let block_warps = threads.div_ceil(WARP);
-        let (by_warps, by_regs) = if threads == 0 || threads > MAX_THREADS {
-            (0, NO_LIMIT)
-        } else {
-            (self.warps_per_sm() / block_warps, self.blocks_by_regs(kernel.regs, block_warps))
+        let is_possible = threads > 0 && threads <= MAX_THREADS;
+        let by_warps = if is_possible { self.warps_per_sm() / block_warps } else { 0 };
+        let by_regs = match kernel.regs {
+            regs if regs == 0 || !is_possible => NO_LIMIT,
+            regs if !self.block_fits_regs(regs, block_warps) => 0,
+            regs => self.warps_per_partition(regs) * self.sub_partitions / block_warps,
         };
         let by_smem = self.blocks_by_smem(&kernel);
-        let by_barriers = self.blocks_by_barriers(kernel.barriers);
+        let by_barriers = match self.barriers_per_sm {
+            Some(available) => or!(available.checked_div(kernel.barriers), NO_LIMIT),
+            None => NO_LIMIT,
+        };
         Occupancy {
             limits: [by_warps, by_regs, by_smem, self.blocks_per_sm, by_barriers],
             blocks: min!(min!(min!(by_warps, by_regs), min!(by_smem, by_barriers)), self.blocks_per_sm),
             block_warps,
             max_warps: self.warps_per_sm(),
-        }
-    }
-
-    const fn blocks_by_regs(&self, regs: u32, block_warps: u32) -> u32 {
-        if regs == 0 {
-            NO_LIMIT
-        } else if self.block_fits_regs(regs, block_warps) {
-            self.warps_per_partition(regs) * self.sub_partitions / block_warps
-        } else {
-            0
         }
     }
 
@@ -216,13 +199,6 @@ impl Arch {
             });
         }
         self.smem_per_sm
-    }
-
-    const fn blocks_by_barriers(&self, barriers: u32) -> u32 {
-        match self.barriers_per_sm {
-            Some(available) if barriers > 0 => available / barriers,
-            _ => NO_LIMIT,
-        }
     }
 }
 

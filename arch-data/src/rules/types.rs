@@ -1,6 +1,7 @@
 //! Whether a Rust type is what a kernel takes. Signatures, builder chains and the fields of structs all use this.
 
 use crate::util::Text;
+use Kind::*;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -33,7 +34,7 @@ impl Shape {
     }
 
     pub const fn other(size: usize) -> Shape {
-        Shape::number(Kind::Other, size)
+        Shape::number(Other, size)
     }
 
     pub const fn times(self, count: usize) -> Shape {
@@ -51,11 +52,11 @@ impl Shape {
 
     /// Whether it is one number of a type that Rust has too.
     pub const fn is_number(&self) -> bool {
-        self.size == self.lane && (self.is_integer() || matches!(self.kind, Kind::Float | Kind::Bool))
+        self.size == self.lane && (self.is_integer() || matches!(self.kind, Float | Bool))
     }
 
     const fn is_integer(&self) -> bool {
-        matches!(self.kind, Kind::Signed | Kind::Unsigned | Kind::EitherSign)
+        matches!(self.kind, Signed | Unsigned | EitherSign)
     }
 }
 
@@ -103,10 +104,10 @@ pub const fn fit(given: Given, taken: Taken) -> Fit {
     let is_right = match (given, taken) {
         _ if given.bytes() != taken.bytes() => return Fit::OtherSize,
         (Given::Value(given), Taken::Value(taken)) => return numbers(given, taken),
-        (_, Taken::Value(taken)) => matches!(taken.kind, Kind::Other),
+        (_, Taken::Value(taken)) => matches!(taken.kind, Other),
         // A 64-bit integer is how an address or a null is passed.
         (Given::Value(given), _) => {
-            matches!(given.kind, Kind::Other) || (given.is_integer() && given.lane == POINTER_BYTES)
+            matches!(given.kind, Other) || (given.is_integer() && given.lane == POINTER_BYTES)
         }
         (Given::Buffer(element), Taken::Pointer(pointee)) => holds(element, pointee),
         (Given::RawPointer, _) => true,
@@ -115,54 +116,35 @@ pub const fn fit(given: Given, taken: Taken) -> Fit {
 }
 
 /// The best fit to any of the members of a family.
-pub const fn best_fit(given: Given, members: &[Taken]) -> Fit {
-    let mut best = Fit::OtherSize;
-    each!(&taken in members => {
-        if (fit(given, taken) as u8) < best as u8 {
-            best = fit(given, taken);
-        }
-    });
-    best
+pub fn best_fit(given: Given, members: &[Taken]) -> Fit {
+    members.iter().map(|&taken| fit(given, taken)).min().unwrap_or(Fit::OtherSize)
 }
 
 const fn numbers(given: Shape, taken: Shape) -> Fit {
     match (given.kind, taken.kind) {
-        (Kind::Other, _) | (_, Kind::Other) => Fit::Yes,
+        (Other, _) | (_, Other) => Fit::Yes,
         _ if given.lane != taken.lane => Fit::OtherKind,
         (a, b) if a as u8 == b as u8 => Fit::Yes,
-        (Kind::Signed, Kind::Unsigned) | (Kind::Unsigned, Kind::Signed) => Fit::OtherSign,
+        (Signed, Unsigned) | (Unsigned, Signed) => Fit::OtherSign,
         // Rust has no small floats of its own, so people pass their bits.
-        (_, Kind::EitherSign | Kind::F16 | Kind::Bf16 | Kind::F8E4M3 | Kind::F8E5M2)
-            if given.is_integer() =>
-        {
-            Fit::Yes
-        }
+        (_, EitherSign | F16 | Bf16 | F8E4M3 | F8E5M2) if given.is_integer() => Fit::Yes,
         _ => Fit::OtherKind,
     }
 }
 
 const fn holds(element: Shape, pointee: Shape) -> bool {
     let is_untyped = pointee.size == 0 || (pointee.size == 1 && pointee.is_integer());
+    let one_tiles_the_other =
+        element.size.is_multiple_of(pointee.size) || pointee.size.is_multiple_of(element.size);
+    let is_whole_numbers = !matches!(pointee.kind, Other) && element.size.is_multiple_of(pointee.lane);
     match (element.kind, pointee.kind) {
         _ if is_untyped => true,
-        (Kind::Unsigned, _) if element.lane == 1 => true,
+        (Unsigned, _) if element.lane == 1 => true,
         // Three floats do not tile a `float4`.
-        _ if element.is_aggregate()
-            && pointee.size > pointee.lane
-            && !element.size.is_multiple_of(pointee.size)
-            && !pointee.size.is_multiple_of(element.size) =>
-        {
-            false
-        }
+        _ if element.is_aggregate() && pointee.size > pointee.lane && !one_tiles_the_other => false,
         // A struct may be several of the kernel's numbers, as a point is three floats.
-        (Kind::Other, _)
-            if element.is_aggregate()
-                && !matches!(pointee.kind, Kind::Other)
-                && element.size.is_multiple_of(pointee.lane) =>
-        {
-            true
-        }
-        (Kind::Other, _) | (_, Kind::Other) => element.size == pointee.size || element.size == pointee.lane,
+        (Other, _) if element.is_aggregate() && is_whole_numbers => true,
+        (Other, _) | (_, Other) => element.size == pointee.size || element.size == pointee.lane,
         _ => matches!(numbers(element, pointee), Fit::Yes | Fit::OtherSign),
     }
 }
@@ -170,7 +152,7 @@ const fn holds(element: Shape, pointee: Shape) -> bool {
 /// The note with both sizes. It is empty where they are the same.
 #[rustfmt::skip] // A message reads best on one line.
 pub const fn sizes(given: Given, taken: Taken) -> Text {
-    let mut note = Text::new();
+    let mut note = Text::EMPTY;
     match (given, taken) {
         _ if given.bytes() != taken.bytes() =>
             say!(&mut note, "\n  = note: this is ", given.bytes(), " bytes, and the kernel takes ", taken.bytes()),
@@ -186,7 +168,7 @@ pub const fn sizes(given: Given, taken: Taken) -> Text {
 pub const fn refuse_fit(given: Given, taken: Taken, refused: &[Fit], message: &str, help: &str) {
     each!(&outcome in refused => {
         if fit(given, taken) as u8 == outcome as u8 {
-            let mut text = Text::new();
+            let mut text = Text::EMPTY;
             say!(&mut text, message, sizes(given, taken).as_str(), help);
             refuse_with(text.as_str());
         }
@@ -202,7 +184,7 @@ pub const fn refuse_with(message: &str) {
 #[track_caller]
 pub const fn require_bytes(rust: usize, kernel: usize, before: &str, after: &str) {
     if rust != kernel {
-        let mut text = Text::new();
+        let mut text = Text::EMPTY;
         say!(&mut text, before, rust, after);
         panic!("{}", text.as_str());
     }

@@ -112,7 +112,7 @@ macro_rules! display_through_say {
     ($($type:ty),*) => {
         $(impl core::fmt::Display for $type {
             fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
-                let mut text = $crate::util::text::Text::new();
+                let mut text = $crate::util::text::Text::EMPTY;
                 say!(&mut text, *self);
                 f.pad(text.as_str())
             }

@@ -16,7 +16,7 @@ pub struct Message {
 }
 
 impl Message {
-    pub const EMPTY: Message = Message { headline: Text::new(), notes: Text::new(), helps: Text::new() };
+    pub const EMPTY: Message = Message { headline: Text::EMPTY, notes: Text::EMPTY, helps: Text::EMPTY };
 
     /// The headline, to add to.
     pub const fn line(&mut self) -> &mut Text {

@@ -97,7 +97,7 @@ pub const fn from_unsigned(number: u128) -> Number {
 
 #[diagnostic::on_unimplemented(message = "expected an integer, found `{Self}`", label = "not an integer")]
 pub trait Primitive: Copy {
-    const IS_INTEGER: bool;
+    const IS_INTEGER: bool = true;
 }
 
 impl Primitive for f32 {
@@ -119,9 +119,7 @@ pub struct Axes<T>(pub T);
 
 macro_rules! integers {
     ($($int:ty)*) => {$(
-        impl Primitive for $int {
-            const IS_INTEGER: bool = true;
-        }
+        impl Primitive for $int {}
         axes!($int, 1, x => x);
         axes!(($int, $int), 2, (x, y) => x y);
         axes!(($int, $int, $int), 3, (x, y, z) => x y z);
@@ -156,7 +154,7 @@ pub const fn percent(value: f64) -> Number {
 /// A percentage as it was typed. `1.0` is taken for a fraction, as `0.5` is; `1` is not.
 #[allow(clippy::result_large_err)] // Called once for an attribute, and there is no `Box` here.
 pub fn parse_percent(typed: &str) -> Result<Number, impl core::fmt::Display + use<>> {
-    let mut text = Text::new();
+    let mut text = Text::EMPTY;
     match typed.parse() {
         Ok(1.0) if typed.contains('.') => say_fraction(&mut text, 1000),
         Ok(value) => return Ok(percent(value)),

@@ -7,17 +7,14 @@ use core::fmt;
 const CAPACITY: usize = 2048;
 
 /// A string in a fixed buffer.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct Text {
     bytes: [u8; CAPACITY],
     len: usize,
 }
 
 impl Text {
-    #[allow(clippy::new_without_default)]
-    pub const fn new() -> Text {
-        Text { bytes: [0; CAPACITY], len: 0 }
-    }
+    pub const EMPTY: Text = Text { bytes: [0; CAPACITY], len: 0 };
 
     pub const fn as_str(&self) -> &str {
         match core::str::from_utf8(self.bytes.split_at(self.len).0) {
@@ -53,12 +50,6 @@ impl fmt::Write for Text {
 impl fmt::Display for Text {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(self.as_str())
-    }
-}
-
-impl fmt::Debug for Text {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Debug::fmt(self.as_str(), f)
     }
 }
 
