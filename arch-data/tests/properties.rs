@@ -19,7 +19,7 @@ fn magnitude(rng: &mut Rng, bits: u32) -> u64 {
 #[test]
 fn a_grid_covers_the_work_with_less_than_a_block_to_spare() {
     let mut rng = Rng::with_seed(1);
-    let targets = [Target::named("8.6")];
+    let targets = [Target::parse("8.6").unwrap()];
     let (mut covered, mut refused) = (0, 0);
     for _ in 0..30_000 {
         let block = [rng.i128(1..=16), rng.i128(1..=8), rng.i128(1..=8)];
@@ -48,7 +48,7 @@ fn a_grid_covers_the_work_with_less_than_a_block_to_spare() {
 #[test]
 fn a_striding_grid_is_resident_whole_clusters_and_never_more_than_the_work_needs() {
     let mut rng = Rng::with_seed(2);
-    let targets = [Target::named("9.0")];
+    let targets = [Target::parse("9.0").unwrap()];
     for _ in 0..10_000 {
         let (sms, cluster) = ([rng.i128(1..200)], [rng.i128(1..=4), rng.i128(1..=2)]);
         let work = [64, 20].map(|bits| magnitude(&mut rng, bits) as i128);
@@ -195,7 +195,7 @@ fn a_case_fails_exactly_when_the_model_has_no_room_for_it() {
 #[test]
 fn under_a_branch_a_site_is_an_error_if_each_target_has_some_fault() {
     // A block has 64 KiB on cc 7.5, and 99 KiB on cc 8.6.
-    let targets = [Target::named("7.5"), Target::named("8.6")];
+    let targets = [Target::parse("7.5").unwrap(), Target::parse("8.6").unwrap()];
     for (allowed, is_error) in [(80_000, false), (60_000, true)] {
         let entries: [Entry; 4] = [
             (Key::SmemRange, &[0, allowed]),

@@ -137,11 +137,6 @@ impl Cc {
             Suffix::Family => self.major >= 10,
         }
     }
-
-    /// The items of a list in CMake's style (`80;86-real`) or PyTorch's (`8.0 8.6+PTX`).
-    pub fn split_list(list: &str) -> impl Iterator<Item = &str> {
-        list.split(|c: char| c == ';' || c == ',' || c.is_whitespace()).filter(|item| !item.is_empty())
-    }
 }
 
 impl Suffix {

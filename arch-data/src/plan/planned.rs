@@ -6,7 +6,7 @@ use super::compiled::Compiled;
 use super::key::Key;
 use super::spec::Spec;
 use super::target::Target;
-use crate::model::{Axis, BlockSearch, MAX_THREADS, Occupancy, USUAL_THREADS, WARP};
+use crate::model::{Axis, BlockSearch, Cc, MAX_THREADS, Occupancy, USUAL_THREADS, WARP};
 use crate::util::volume;
 
 /// Any kernel can take this block: 8 warps of 255 registers fit every GPU but the small Jetsons.
@@ -23,7 +23,7 @@ impl<'a> Planned<'a> {
     /// Never fails: where no block fits, the rules say why.
     pub const fn new(targets: &'a [Target], spec: Spec) -> Self {
         // The list is empty only after the macro has reported an error, so any target will do here.
-        const STAND_IN: &[Target] = &[Target::named("8.0")];
+        const STAND_IN: &[Target] = &[Target::new(Cc::new(8, 0))];
         let targets = if targets.is_empty() { STAND_IN } else { targets };
         let mut planned = Planned { targets, spec, block: [1; 3] };
         planned.block =
@@ -103,7 +103,7 @@ impl<'a> Planned<'a> {
 
     /// The first of `Compiled::axes_without_a_loop` that holds on every target.
     pub(crate) const fn axis_without_a_loop(&self) -> Option<Axis> {
-        let mut axes = if self.targets.is_empty() { 0 } else { u8::MAX };
+        let mut axes = u8::MAX;
         each!(target in self.targets => {
             axes &= some!(&target.compiled).axes_without_a_loop;
         });
@@ -173,16 +173,12 @@ impl<'a> Planned<'a> {
 
     /// Scores the blocks of `search` on every target, with the plan's largest shared memory.
     pub const fn search(&self, search: BlockSearch) -> BlockSearch {
-        self.search_with(search, self.spec.dynamic_smem(0).1, or!(self.spec.get(Key::SmemPerThread), 0))
+        self.search_with(search, (self.spec.dynamic_smem(0).1, or!(self.spec.get(Key::SmemPerThread), 0)))
     }
 
-    /// The same with other shared memory.
-    pub(crate) const fn search_with(
-        &self,
-        mut search: BlockSearch,
-        smem: u64,
-        per_thread: u32,
-    ) -> BlockSearch {
+    /// The same with other shared memory: bytes for the block, and more for each thread.
+    pub(crate) const fn search_with(&self, mut search: BlockSearch, smem: (u64, u32)) -> BlockSearch {
+        let (smem, per_thread) = smem;
         if let BlockUse::PowerOfTwo = self.block_use() {
             search.keep_powers_of_two();
         }

@@ -4,7 +4,7 @@ use super::assumed::{Overrun, SmemNeed};
 use super::compiled::Compiled;
 use super::key::Key;
 use super::spec::Spec;
-use crate::model::{Arch, Axis, Cc, DEFAULT_SMEM, MAX_THREADS, Resources, Suffix};
+use crate::model::{Arch, Axis, Cc, MAX_THREADS, Resources, Suffix};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Target {
@@ -14,11 +14,6 @@ pub struct Target {
 }
 
 impl Target {
-    /// For a spelling that `Arch::find` accepts.
-    pub const fn named(cc: &str) -> Target {
-        Target::new(or!(Cc::parse(cc), Cc::new(0, 0)))
-    }
-
     pub const fn new(cc: Cc) -> Target {
         Target { cc, arch: *Arch::at_or_before(cc), compiled: None }
     }
@@ -42,10 +37,7 @@ impl Target {
     /// rules see the budget and not the kernel's own count.
     #[inline]
     pub const fn regs(&self, spec: &Spec) -> Option<u32> {
-        match &self.compiled {
-            Some(compiled) => smaller(compiled.regs, spec.get(Key::Regs)),
-            None => spec.get(Key::Regs),
-        }
+        smaller(if let Some(own) = &self.compiled { own.regs } else { None }, spec.get(Key::Regs))
     }
 
     #[inline]
@@ -58,10 +50,10 @@ impl Target {
 
     #[inline]
     pub const fn max_threads(&self, spec: &Spec) -> Option<u32> {
-        match &self.compiled {
-            Some(compiled) => smaller(compiled.max_threads, spec.get(Key::MaxThreads)),
-            None => spec.get(Key::MaxThreads),
-        }
+        smaller(
+            if let Some(own) = &self.compiled { own.max_threads } else { None },
+            spec.get(Key::MaxThreads),
+        )
     }
 
     pub const fn required_block(&self) -> Option<[u32; 3]> {
@@ -91,25 +83,13 @@ impl Target {
     }
 
     pub const fn resources(&self, spec: &Spec, dynamic_smem: u64) -> Resources {
-        let barriers = match &self.compiled {
-            Some(compiled) => compiled.barriers,
-            None => None,
-        };
+        let barriers = if let Some(own) = &self.compiled { own.barriers } else { None };
         Resources {
             regs: or!(self.regs(spec), 0),
             static_smem: self.static_smem(spec),
             dynamic_smem: min!(dynamic_smem, u32::MAX as u64) as u32,
             barriers: or!(first!(barriers, spec.get(Key::Barriers)), 1),
             carveout: spec.get(Key::Carveout),
-        }
-    }
-
-    /// The static shared memory that ptxas allows.
-    pub const fn max_static_smem(&self) -> u32 {
-        // Code that exists has passed ptxas, whatever suffix it was compiled with.
-        match (self.cc.suffix(), &self.compiled) {
-            (Suffix::Specific, _) | (_, Some(_)) => self.arch.smem_per_block_optin,
-            _ => DEFAULT_SMEM,
         }
     }
 }

@@ -6,16 +6,15 @@ use core::fmt;
 
 impl Target {
     pub fn parse(cc: &str) -> Result<Target, UnknownCc<'_>> {
-        Arch::find(cc).map(|_| Target::named(cc)).ok_or(UnknownCc(cc))
+        Arch::find(cc).and(Cc::parse(cc)).map(Target::new).ok_or(UnknownCc(cc))
     }
 
-    /// The items of a list in CMake's or PyTorch's style.
+    /// The items of a list in CMake's style (`80;86-real`) or PyTorch's (`8.0 8.6+PTX`).
     pub fn parse_list(list: &str) -> impl Iterator<Item = Result<Target, UnknownCc<'_>>> {
+        let items = list.split([';', ',']).flat_map(str::split_whitespace);
         // A product's name has spaces too. It is kept whole, so that its error can say to write `gpu`.
-        let is_product =
-            Cc::split_list(list).any(|item| Cc::parse(item).is_none()) && Gpu::find(list).is_ok();
-        let items = Cc::split_list(if is_product { "" } else { list });
-        items.chain(is_product.then_some(list)).map(Target::parse)
+        let is_product = items.clone().any(|item| Cc::parse(item).is_none()) && Gpu::find(list).is_ok();
+        items.filter(move |_| !is_product).chain(is_product.then_some(list)).map(Target::parse)
     }
 }
 

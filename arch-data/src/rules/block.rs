@@ -58,11 +58,8 @@ pub const fn axis_fault(block: [u32; 3]) -> Option<Fault> {
 #[inline]
 pub const fn range_fault(spec: &Spec, threads: i128) -> Option<Fault> {
     let [min, max, _] = some!(spec.dims(Key::BlockRange));
-    if threads < min as i128 || threads > max as i128 {
-        Some(BlockOutOfRange { threads, min, max })
-    } else {
-        None
-    }
+    let is_inside = threads >= min as i128 && threads <= max as i128;
+    if is_inside { None } else { Some(BlockOutOfRange { threads, min, max }) }
 }
 
 /// What the kernel itself rules out, for a block of at most 1024 threads.

@@ -69,14 +69,12 @@ impl Tiling {
                 return Err(PartialCluster { axis: Axis::ALL[index], size: grid[index], cluster });
             }
         });
-        let items = match work {
-            Some(work) => Some(ok!(items_of(work))),
-            None => None,
-        };
-        if let (true, Some(items), Some(work)) = (self.covers_work, items, work) {
+        let Some(work) = work else { return self.honours_keys(grid, None) };
+        let items = ok!(items_of(work));
+        if self.covers_work && items[0] > 0 && items[1] > 0 && items[2] > 0 {
             ok!(self.covers(grid, items, work.axes as usize));
         }
-        self.honours_keys(grid, items)
+        self.honours_keys(grid, Some(items))
     }
 
     /// A launch may fold the work's last axis over the axes that the work lacks.
@@ -87,7 +85,7 @@ impl Tiling {
             covered[axis] = covered[axis].saturating_mul(self.tile[index].saturating_mul(blocks as u64));
         });
         each!((index, &axis) in &Axis::ALL => {
-            if covered[index] < items[index] && items[0] > 0 && items[1] > 0 && items[2] > 0 {
+            if covered[index] < items[index] {
                 return Err(UncoveredWork { axis, items: items[index], covered: covered[index] });
             }
         });

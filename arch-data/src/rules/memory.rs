@@ -2,14 +2,17 @@
 
 use super::block;
 use super::fault::Fault::{self, *};
-use crate::model::MAX_THREADS;
+use crate::model::{DEFAULT_SMEM, MAX_THREADS, Suffix};
 use crate::plan::{Case, Key, Planned};
 use crate::util::volume;
 
 /// The rule: the kernel's own shared memory must be what ptxas accepts.
 pub const fn static_fits(planned: &Planned<'_>) -> Option<Fault> {
     worst_fault!(planned.targets, |target| {
-        let (bytes, limit) = (target.static_smem(&planned.spec), target.max_static_smem());
+        // Code that exists has passed ptxas, whatever suffix it was compiled with.
+        let may_be_large = matches!(target.cc.suffix(), Suffix::Specific) || target.compiled.is_some();
+        let limit = if may_be_large { target.arch.smem_per_block_optin } else { DEFAULT_SMEM };
+        let bytes = target.static_smem(&planned.spec);
         if bytes > limit { Some(StaticSharedMemory { bytes, limit, cc: target.cc }) } else { None }
     })
 }

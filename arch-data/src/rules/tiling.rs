@@ -29,25 +29,17 @@ impl Planned<'_> {
     #[inline]
     pub const fn own_tiling(&self) -> Tiling {
         let tiling = self.tiling(self.block);
-        match self.spec.get(Key::Sms) {
-            Some(sms) if tiling.needs_residency() => {
-                tiling.resident(self.fewest_blocks_an_sm() as u64 * sms as u64, sms)
-            }
-            _ => tiling,
-        }
-    }
-
-    const fn fewest_blocks_an_sm(&self) -> u32 {
+        let (true, Some(sms)) = (tiling.needs_residency(), self.spec.get(Key::Sms)) else { return tiling };
         let mut fewest = u32::MAX;
         each!(target in self.targets => {
             fewest = min!(fewest, self.occupancy_on(target, volume(self.block), self.dynamic_smem()).blocks());
         });
-        fewest
+        tiling.resident(fewest as u64 * sms as u64, sms)
     }
 
     #[inline(always)]
     pub const fn tiling(&self, block: [u32; 3]) -> Tiling {
-        let block = self.running_block(block);
+        let (mut block, mut blocks_per_cell) = (self.running_block(block), 1);
         let (per_block, per_thread) = (self.spec.dims(Key::PerBlock), self.spec.dims(Key::PerThread));
         let mut cluster = or!(self.cluster(), [1; 3]);
         let mut tile = [1; 3];
@@ -59,7 +51,6 @@ impl Planned<'_> {
             };
         });
         let min_axes = max!(if per_block.is_some() { 1 } else { axes_of(block) }, axes_of(cluster));
-        let (mut block, mut blocks_per_cell) = (block, 1);
         if self.counts_clusters() {
             // If the grid counts clusters, each cluster acts as one large block.
             each!((index, &blocks) in &cluster => {
