@@ -11,7 +11,6 @@ pub struct Extent {
 
 impl Extent {
     /// From the first three of `numbers`.
-    #[inline]
     pub const fn new(numbers: &[Number]) -> Extent {
         let (sizes, axes) = match *numbers {
             [] => ([1, 1, 1], 0),

@@ -41,7 +41,6 @@ impl<'a> Planned<'a> {
     }
 
     /// The same plan and block on a real device, whose figures replace the written ones.
-    #[inline]
     pub const fn on<'b>(&self, device: &'b Target) -> Planned<'b> {
         let mut spec = self.spec;
         spec.remove(Key::Regs);
@@ -81,7 +80,6 @@ impl<'a> Planned<'a> {
     }
 
     /// The written cluster, or else the one that the kernel was compiled for.
-    #[inline]
     pub const fn cluster(&self) -> Option<[u32; 3]> {
         first!(self.spec.dims(Key::Cluster), self.targets[0].required_cluster())
     }
@@ -123,7 +121,6 @@ impl<'a> Planned<'a> {
 
     /// The block that runs. A kernel with `__block_size__` may be launched with a block of 1, and then runs its own.
     /// Source: "Blocks as Clusters" in the CUDA Programming Guide.
-    #[inline]
     pub const fn running_block(&self, block: [u32; 3]) -> [u32; 3] {
         match self.targets[0].required_block() {
             Some(required) if self.counts_clusters() && volume(block) == 1 => required,

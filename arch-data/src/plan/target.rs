@@ -94,7 +94,6 @@ impl Target {
     }
 }
 
-#[inline]
 const fn smaller(a: Option<u32>, b: Option<u32>) -> Option<u32> {
     match (a, b) {
         (Some(a), Some(b)) => Some(min!(a, b)),

@@ -42,7 +42,6 @@ pub const fn as_planned(planned: &Planned<'_>, block: [u32; 3]) -> Option<Fault>
     first!(on_targets(planned, block), mismatch)
 }
 
-#[inline]
 pub const fn axis_fault(block: [u32; 3]) -> Option<Fault> {
     each!((index, &axis) in &Axis::ALL => {
         let (size, limit) = (block[index], MAX_BLOCK[index]);
@@ -55,7 +54,6 @@ pub const fn axis_fault(block: [u32; 3]) -> Option<Fault> {
     None
 }
 
-#[inline]
 pub const fn range_fault(spec: &Spec, threads: i128) -> Option<Fault> {
     let [min, max, _] = some!(spec.dims(Key::BlockRange));
     let is_inside = threads >= min as i128 && threads <= max as i128;

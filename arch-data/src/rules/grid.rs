@@ -92,7 +92,6 @@ impl Tiling {
         Ok(())
     }
 
-    #[inline]
     const fn axes_fault(&self, axes: u32) -> Option<Fault> {
         if axes < self.min_axes { Some(WorkAxes { work: axes, launch: self.min_axes }) } else { None }
     }

@@ -42,7 +42,6 @@ impl Planned<'_> {
     }
 
     /// The block, if it is in the written range; without a range, if it is the plan's own.
-    #[inline]
     pub fn block_of(&self, block: Extent) -> Result<[u32; 3], Fault> {
         // A negative size becomes 0 and a huge one `u32::MAX`, neither of which any block can have.
         let (dims, [x, y, z]) = (block.sizes.map(|size| size.clamp(0, u32::MAX.into()) as u32), block.sizes);
@@ -60,7 +59,6 @@ impl Planned<'_> {
     }
 
     /// The bytes, if they are in the written range; without a range, if they are the plan's own.
-    #[inline]
     pub fn smem_of(&self, bytes: u64) -> Result<u32, Fault> {
         let range = self.spec.dims(Key::SmemRange).map(|[least, most, _]| (least.into(), most.into()));
         let (min, max) = range.unwrap_or_else(|| self.spec.dynamic_smem(0));

@@ -15,7 +15,6 @@ pub const FRACTIONAL: Number = i128::MIN + 2;
 /// A constant that the compiler cannot work out where the checks stand, or that is not a number.
 pub const OPAQUE: Number = i128::MIN + 3;
 
-#[inline]
 pub const fn is_marker(number: Number) -> bool {
     number <= OPAQUE
 }
@@ -90,7 +89,6 @@ const fn exactly(op: Op, a: i128, b: i128) -> Option<i128> {
     }
 }
 
-#[inline]
 pub const fn from_unsigned(number: u128) -> Number {
     if number > i128::MAX as u128 { INVALID } else { number as i128 }
 }
