@@ -34,10 +34,4 @@ mod rules;
 #[doc(hidden)]
 pub mod check;
 
-pub use model::arch::Arch;
-pub use model::cc::Cc;
-pub use model::gpu::Gpu;
-pub use model::gpu_name::UnknownGpu;
-pub use model::limits::Axis;
-pub use model::occupancy::{Occupancy, Resource};
-pub use model::resources::Resources;
+pub use model::{Arch, Axis, Cc, Gpu, Occupancy, Resource, Resources, UnknownGpu};

@@ -1,7 +1,6 @@
 //! What a review finds: values with their numbers, not yet words.
 
-use crate::lints::level::Level;
-use crate::lints::{Lint, Weakness};
+use crate::lints::{Level, Lint, Weakness};
 use crate::plan::{Case, Key};
 use crate::rules::Fault::*;
 use crate::rules::values::Mistake;

@@ -1,7 +1,6 @@
 //! The one place that decides the level of a lint.
 
-use crate::lints::Lint;
-use crate::lints::level::Level;
+use crate::lints::{Level, Lint};
 use crate::rules::Weight;
 
 /// The levels that the user has written for one item, and the cap of the whole build.

@@ -1,11 +1,12 @@
 //! Runs the rules and the lints on a case, searches for fixes, and puts the result into words.
 
-pub mod deferred;
-pub mod finding;
-pub mod fixes;
-pub mod levels;
+mod deferred;
+mod finding;
+mod fixes;
+mod levels;
 mod notes;
 mod report;
-pub mod review;
-pub mod run_time;
+mod review;
 mod wording;
+
+pub use self::{deferred::*, finding::*, fixes::*, levels::*, notes::*, review::*};

@@ -2,8 +2,7 @@
 
 use super::finding::{Cause, Finding, Verdict};
 use super::levels::Levels;
-use crate::lints::Lint;
-use crate::lints::level::Level;
+use crate::lints::{Level, Lint};
 use crate::plan::{Case, Key, Place};
 use crate::rules::values::{self, Mistake::Value};
 use crate::rules::{Details, Fault, Rule, Weight};

@@ -2,7 +2,6 @@
 
 macro_rules! lints {
     ($($lint:ident $name:ident $level:ident $summary:literal $(in $module:ident)?;)*) => {
-        use level::Level;
         use prelude::{Case, Details, Key, Message};
 
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]

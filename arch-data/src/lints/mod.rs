@@ -9,12 +9,9 @@
 mod list;
 mod prelude;
 
-pub mod level;
-pub mod unchecked_site;
-pub mod uncovered_work;
-
 mod assumed_block;
 mod better_block;
+mod level;
 mod low_occupancy;
 mod missing_smem;
 mod needs_cooperative;
@@ -23,7 +20,11 @@ mod partial_warp;
 mod small_grid;
 mod spills;
 mod unchecked_regs;
+pub mod unchecked_site;
+pub mod uncovered_work;
 mod unused_axis;
+
+pub use level::Level;
 
 // The text of each row is its warning for a named constant, since const evaluation cannot put numbers into a warning.
 // A lint without `in` has no file, because only the macro can find it.

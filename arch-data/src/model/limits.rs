@@ -12,6 +12,7 @@ pub const MAX_BLOCK: [u32; 3] = [1024, 1024, 64];
 pub const MAX_GRID: [u32; 3] = [i32::MAX as u32, 65535, 65535];
 /// Registers of a thread.
 pub const MAX_REGS: u32 = 255;
+/// Barriers of a block.
 pub const MAX_BARRIERS: u32 = 16;
 /// Registers go to a warp in units of 256, which is 8 for each thread.
 pub const REG_UNIT: u32 = 8;

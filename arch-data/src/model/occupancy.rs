@@ -202,6 +202,7 @@ impl Arch {
     }
 }
 
+/// The registers that a thread is charged for.
 pub const fn allocated_regs(regs: u32) -> u64 {
     (regs as u64).next_multiple_of(REG_UNIT as u64)
 }
@@ -212,6 +213,7 @@ pub const fn charged_warps(block_warps: u32) -> u64 {
     (block_warps as u64).next_multiple_of(4)
 }
 
+/// The registers that a block is charged for.
 pub const fn block_regs(regs: u32, block_warps: u32) -> u64 {
     (allocated_regs(regs) * WARP as u64).saturating_mul(charged_warps(block_warps))
 }

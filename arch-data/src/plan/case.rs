@@ -1,11 +1,10 @@
 //! One thing to judge: an attribute, or an attribute with one launch site.
 
-use super::assumed::BlockUse;
-use super::extent::Extent;
+use super::compiled::BlockUse;
 use super::key::Key;
 use super::planned::Planned;
 use super::site::{Field, Place};
-use super::spec::{Entry, Spec};
+use super::spec::{Entry, Extent, Spec};
 use super::target::Target;
 use crate::model::{BlockSearch, Occupancy, USUAL_THREADS};
 use crate::util::volume;

@@ -1,8 +1,7 @@
 //! The keys, the targets, and the block that follows from them: a site's own, written, required by the kernel,
 //! the best of a range, or chosen.
 
-use super::assumed::{BlockUse, Overrun};
-use super::compiled::Compiled;
+use super::compiled::{BlockUse, Compiled, Overrun};
 use super::key::Key;
 use super::spec::Spec;
 use super::target::Target;

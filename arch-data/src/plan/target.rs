@@ -1,7 +1,6 @@
 //! A GPU to check against, with what the compiler made for it.
 
-use super::assumed::{Overrun, SmemNeed};
-use super::compiled::Compiled;
+use super::compiled::{Compiled, Overrun, SmemNeed};
 use super::key::Key;
 use super::spec::Spec;
 use crate::model::{Arch, Axis, Cc, MAX_THREADS, Resources, Suffix};

@@ -1,10 +1,10 @@
 //! The GPUs that a user has asked for: by `cc`, else by `gpu`, else by the environment. The attribute and
-//! the command both resolve their targets here.
+//! the command both resolve their targets here, and learn what was probably meant by an unknown one.
 
 use super::target::Target;
-use crate::model::{Cc, Gpu, UnknownGpu};
+use crate::model::{Arch, Cc, Gpu, Suffix, UnknownGpu};
 use crate::util::number::Number;
-use core::fmt::Display;
+use core::fmt::{self, Display};
 
 /// The variable that gives the targets where nothing else does.
 pub const CC_VARIABLE: &str = "LAUNCH_CONFIG_CC";
@@ -80,6 +80,52 @@ fn add_list(list: &str, ccs: &mut (impl Extend<Cc> + AsRef<[Cc]>), report: &mut 
             Ok(target) if ccs.as_ref().contains(&target.cc) => {}
             Ok(target) => ccs.extend([target.cc]),
             Err(unknown) => report(&unknown),
+        }
+    }
+}
+
+impl Target {
+    pub fn parse(cc: &str) -> Result<Target, UnknownCc<'_>> {
+        Arch::find(cc).and(Cc::parse(cc)).map(Target::new).ok_or(UnknownCc(cc))
+    }
+
+    /// The items of a list in CMake's style (`80;86-real`) or PyTorch's (`8.0 8.6+PTX`).
+    pub fn parse_list(list: &str) -> impl Iterator<Item = Result<Target, UnknownCc<'_>>> {
+        let items = list.split([';', ',']).flat_map(str::split_whitespace);
+        // A product's name has spaces too. It is kept whole, so that its error can say to write `gpu`.
+        let is_product = items.clone().any(|item| Cc::parse(item).is_none()) && Gpu::find(list).is_ok();
+        items.filter(move |_| !is_product).chain(is_product.then_some(list)).map(Target::parse)
+    }
+}
+
+/// A spelling that names no capability in the table.
+#[derive(Clone, Copy, Debug)]
+pub struct UnknownCc<'a>(&'a str);
+
+impl Display for UnknownCc<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let typed = self.0;
+        write!(f, "unknown compute capability `{typed}`")?;
+        let known = || Arch::all().iter().map(Arch::cc);
+        if let Ok(gpu) = Gpu::find(typed) {
+            return write!(f, "; did you mean `gpu = \"{}\"`?", gpu.name());
+        }
+        let near = match (Cc::parse(typed), typed.trim().parse::<u32>()) {
+            (Some(cc), _) if known().any(|known| known.sm() == cc.sm()) => {
+                let (letter, plain) = (cc.suffix().letter(), cc.with_suffix(Suffix::None));
+                return write!(f, "; {plain} has no `{letter}` variant, so write `{plain}`");
+            }
+            (_, Ok(major)) if known().any(|cc| cc.major() == major) => known().find(|cc| cc.major() == major),
+            (Some(cc), _) => known()
+                .filter(|near| near.major() == cc.major())
+                .min_by_key(|near| near.minor().abs_diff(cc.minor())),
+            _ => None,
+        };
+        match near {
+            Some(cc) => write!(f, "; did you mean `{cc}`?"),
+            None => known().enumerate().try_for_each(|(index, cc)| {
+                write!(f, "{} {cc}", if index == 0 { "; the known ones are" } else { "," })
+            }),
         }
     }
 }

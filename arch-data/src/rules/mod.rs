@@ -14,22 +14,19 @@ macro_rules! worst_fault {
     }};
 }
 
-pub mod block;
-pub mod budget;
-pub mod cluster;
-pub mod dependent;
-pub mod details;
+mod block;
+mod budget;
+mod cluster;
+mod dependent;
+mod details;
 mod fault;
 pub mod grid;
 mod launch;
 mod list;
-pub mod memory;
+mod memory;
 pub mod params;
-pub mod tiling;
 pub mod types;
 pub mod values;
 
 // What later folders use.
-pub use details::{Details, Remedy, Weight};
-pub use fault::Fault;
-pub use list::Rule;
+pub use self::{details::*, fault::*, list::*};

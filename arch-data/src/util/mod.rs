@@ -4,13 +4,11 @@
 mod const_macros;
 
 mod dims;
-pub mod message;
+mod message;
 pub mod number;
 pub mod pattern;
 pub mod similar;
 pub mod text;
 
 // What later folders use.
-pub use dims::{axes_of, same_dims, volume};
-pub use message::Message;
-pub use text::{Count, Dims, Percent, Text};
+pub use self::{dims::*, message::*, text::*};
