@@ -85,7 +85,7 @@ pub const fn deny(outcome: &Outcome<'_>, key: u8, axis: Option<usize>) {
 pub const fn refuse(fault: Option<Fault>) {
     if let Some(fault) = fault {
         let mut text = Text::EMPTY;
-        fault.describe(&mut text);
+        say!(&mut text, fault);
         panic!("{}", text.as_str());
     }
 }

@@ -19,9 +19,9 @@ impl Review<'_> {
             say!(message.line(), "by its bounds, `", finding.key.name(), "` can go so far that ");
         }
         self.add_cause(finding, &mut message);
-        let mut is_alternative = false;
-        each!(fix in &self.fixes(finding) => {
-            if let (Some(fix), false) = (fix, is_bound) {
+        let (fixes, mut is_alternative) = (if is_bound { [None; 4] } else { self.fixes(finding) }, false);
+        each!(fix in &fixes => {
+            if let Some(fix) = fix {
                 self.offer(message.help(), finding, fix, is_alternative);
                 is_alternative = true;
             }

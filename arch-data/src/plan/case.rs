@@ -187,7 +187,7 @@ impl<'a> Case<'a> {
             search.between(least, most);
             per_thread = 0;
         }
-        let search = self.planned.search_with(search, (or!(self.smem_for(0), (0, 0)).0, per_thread));
+        let search = self.planned.scored(search, or!(self.smem_for(0), (0, 0)).0, per_thread);
         search.best(match self.planned.block_use() {
             BlockUse::AnyWithOneItem => USUAL_THREADS,
             _ => min!(present, u32::MAX as u64) as u32,

@@ -25,12 +25,12 @@ impl<'a> Planned<'a> {
         const STAND_IN: &[Target] = &[Target::new(Cc::new(8, 0))];
         let targets = if targets.is_empty() { STAND_IN } else { targets };
         let mut planned = Planned { targets, spec, block: [1; 3] };
-        planned.block =
-            match (first!(spec.dims(Key::BlockDim), spec.dims(Key::Block)), spec.dims(Key::BlockRange)) {
-                (Some(block), _) => planned.running_block(block),
-                (None, Some([least, most, _])) => [planned.best_of_range(least, most), 1, 1],
-                (None, None) => or!(targets[0].required_block(), [planned.chosen_threads(), 1, 1]),
-            };
+        let written = first!(spec.dims(Key::BlockDim), spec.dims(Key::Block));
+        planned.block = match (written, spec.dims(Key::BlockRange)) {
+            (Some(block), _) => planned.running_block(block),
+            (None, Some([least, most, _])) => [planned.best_of_range(least, most), 1, 1],
+            (None, None) => or!(targets[0].required_block(), [planned.chosen_threads(), 1, 1]),
+        };
         planned
     }
 
@@ -169,12 +169,11 @@ impl<'a> Planned<'a> {
 
     /// Scores the blocks of `search` on every target, with the plan's largest shared memory.
     pub const fn search(&self, search: BlockSearch) -> BlockSearch {
-        self.search_with(search, (self.spec.dynamic_smem(0).1, or!(self.spec.get(Key::SmemPerThread), 0)))
+        self.scored(search, self.spec.dynamic_smem(0).1, or!(self.spec.get(Key::SmemPerThread), 0))
     }
 
-    /// The same with other shared memory: bytes for the block, and more for each thread.
-    pub(crate) const fn search_with(&self, mut search: BlockSearch, smem: (u64, u32)) -> BlockSearch {
-        let (smem, per_thread) = smem;
+    /// The same with other shared memory.
+    pub(crate) const fn scored(&self, mut search: BlockSearch, smem: u64, per_thread: u32) -> BlockSearch {
         if let BlockUse::PowerOfTwo = self.block_use() {
             search.keep_powers_of_two();
         }

@@ -133,7 +133,7 @@ fn configure(function: &CudaFunction, planned: &Planned<'_>, opts_in: bool) -> R
     let wanted = match spec.smem_bounds() {
         // The function's sites bring their own bytes, which nothing bounds.
         None if opts_in => room,
-        _ => spec.dynamic_smem(volume(planned.block_bounds().1)).1.min(room.into()) as u32,
+        _ => planned.most_smem().min(room.into()) as u32,
     };
     let without_opt_in = DEFAULT_SMEM.saturating_sub(static_smem);
     if wanted <= without_opt_in {
