@@ -116,7 +116,7 @@ keys! {
     Dependent "dependent" Flag 1..=1, "true" "The kernel may start before the one ahead of it has ended",
         only on signatures: NOT_CARRIED;
 
-    // From here on, the attribute's parser has no use for the rows.
+    // A new key of the attribute goes above. The rest are the other things that a finding can blame.
     BlockDim "block_dim" Axes 0..=ANY, "(256, 1, 1)" "The block of a site";
     SharedMemBytes "shared_mem_bytes" Bytes 0..=ANY, "2048" "The dynamic shared bytes of a site";
     GridDim "grid_dim" Axes 0..=ANY, "(n, 1, 1)" "The grid of a site";

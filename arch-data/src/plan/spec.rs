@@ -18,6 +18,8 @@ pub struct Spec {
     unknown: u32,
 }
 
+const _: () = assert!(Key::ALL.len() <= u32::BITS as usize, "each key needs a bit");
+
 const fn bits(keys: &[Key]) -> u32 {
     if let [key, rest @ ..] = keys { 1 << *key as u32 | bits(rest) } else { 0 }
 }
@@ -41,7 +43,9 @@ impl Spec {
             });
             spec.set_dims(key, dims);
             let is_empty = known == 0 || (matches!(bounds.form, Form::Range) && dims[0] > dims[1]);
-            spec.unknown |= ((is_empty || known < numbers.len() || known > bounds.axes()) as u32) << key as u32;
+            if is_empty || known < numbers.len() || known > bounds.axes() {
+                spec.unknown |= 1 << key as u32;
+            }
         });
         spec
     }
