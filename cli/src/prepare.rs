@@ -53,8 +53,7 @@ pub struct Query {
 pub fn run(query: &Query) -> Result<Answer, String> {
     let (start, (scratch, _guard)) = (SystemTime::now(), Scratch::new().map_err(no_scratch)?);
     // NVRTC runs on the caller's stack, and templates take it deep.
-    let pool = rayon::ThreadPoolBuilder::new().stack_size(64 << 20).build_global();
-    pool.map_err(|error| format!("cannot start threads: {error}"))?;
+    rayon::ThreadPoolBuilder::new().stack_size(64 << 20).build_global().map_err(|error| error.to_string())?;
     let (here, packages) = (std::env::current_dir().unwrap_or_default(), query.manifest.packages()?);
     // Mistakes in the settings come first, since they cost nothing to find.
     let units = packages.iter().map(sources::of).collect::<Result<Vec<_>, _>>()?;
@@ -84,8 +83,8 @@ pub fn ptx_of(package: &Package, path: &str, cc: Cc) -> Result<Vec<u8>, String> 
     package.enter()?;
     let unit = sources::of(package)?.into_iter().find(|unit| unit.path == path);
     let mut unit = unit.ok_or(format!("`{path}` is no longer a source"))?;
-    let (goal, (scratch, _guard)) =
-        (Goal::Ptx(compile::goal(&unit, cc).target()), Scratch::new().map_err(no_scratch)?);
+    let goal = Goal::Ptx(compile::goal(&unit, cc).target());
+    let (scratch, _guard) = Scratch::new().map_err(no_scratch)?;
     // Nothing is assembled, so no ptxas is needed.
     unit.options.ptx = Default::default();
     unit.options.flags.push("-lineinfo".into());
@@ -106,16 +105,16 @@ impl Query {
         let mut skipped = BTreeMap::<_, Vec<_>>::new();
         for (task, outcome) in tasks.iter().zip(self.compile(tasks, old.is_ok())) {
             let path = task.unit.path.as_str();
-            let Ok(done) = outcome.map_err(|it| errors += &format!("{}: {it}\n", paint(ERROR, "error")))
-            else {
-                compiled.push(path);
-                continue;
-            };
+            let done = outcome.unwrap_or_else(|message| {
+                errors += &format!("{}: {message}\n", paint(ERROR, "error"));
+                Done { is_new: true, ..Done::default() }
+            });
             done.warnings.iter().for_each(warn);
             tables += &done.tables;
             if let Some(why) = done.skipped {
-                self.verbose
-                    .then(|| warn(format!("skipped `{path}`, since {why}\n{}", done.printed).trim_end()));
+                if self.verbose {
+                    warn(format!("skipped `{path}`, since {why}\n{}", done.printed).trim_end());
+                }
                 skipped.entry(why).or_default().push(path);
             } else if done.is_new {
                 compiled.push(path);
@@ -134,9 +133,8 @@ impl Query {
         } else if old.as_ref().is_ok_and(|old| old.is_of_this_version() && tables_of(old) == tables) {
             ("unchanged", format!("{shown} is up to date; {counts}\n"))
         } else if self.check {
-            let how =
-                differences::lines(package, old, &Lock::parse(text).map_err(|error| error.to_string())?);
-            let error = paint(ERROR, "error");
+            let new = Lock::parse(text).map_err(|error| error.to_string())?;
+            let (how, error) = (differences::lines(package, old, &new), paint(ERROR, "error"));
             ("outdated", format!("{how}{error}: {shown} would change; run `launch-config prepare`\n"))
         } else {
             save(package, &text, tasks).map_err(|error| format!("cannot write `{shown}`: {error}"))?;
@@ -149,13 +147,18 @@ impl Query {
     fn compile(&self, tasks: &[Task<'_>], has_a_lock: bool) -> Vec<Result<Done, String>> {
         let bar = bar("compiling", tasks.len() as u64);
         let compile = |task: &Task<'_>| {
+            // Deleting the lock is the way to have everything compiled.
             let known = (has_a_lock && !self.check).then(|| receipts::read(task)).flatten();
             // A receipt does not keep what the compiler printed.
             if let Some(done) = known.filter(|done| !self.verbose || done.skipped.is_none()) {
                 return Ok(done);
             }
             bar.set_message(task.unit.path.clone());
-            task.compile().inspect(|done| _ = (!self.check).then(|| receipts::write(task, done)))
+            let done = task.compile()?;
+            if !self.check {
+                receipts::write(task, &done);
+            }
+            Ok(done)
         };
         tasks.par_iter().with_max_len(1).map(compile).inspect(|_| bar.inc(1)).collect()
     }

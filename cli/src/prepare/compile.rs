@@ -116,12 +116,10 @@ impl Task<'_> {
     /// The headers that a relative path, or a folder in the flags, leads to.
     fn own_headers<'a>(&self, headers: &'a BTreeSet<PathBuf>) -> impl Iterator<Item = &'a PathBuf> {
         let (toolkit, folders) = (&self.tools.compiler.includes, flags::paths(self.unit));
-        let is_reached =
-            move |it: &&PathBuf| it.is_relative() || folders.iter().any(|dir| it.starts_with(dir));
-        headers
-            .iter()
-            .filter(is_reached)
-            .filter(|it| !toolkit.iter().any(|dir| resolved(it).starts_with(dir)))
+        headers.iter().filter(move |header| {
+            let is_reached = header.is_relative() || folders.iter().any(|dir| header.starts_with(dir));
+            is_reached && !toolkit.iter().any(|dir| resolved(header).starts_with(dir))
+        })
     }
 
     /// The source, its prelude and its headers as the lock has them, each with its hash.
