@@ -65,8 +65,16 @@ impl Manifest {
 
 /// With links resolved. A path that does not exist stays as it is.
 pub fn resolved(path: &Path) -> PathBuf {
-    // On Windows, the standard library adds a prefix that nvcc does not take.
-    dunce::canonicalize(path).unwrap_or_else(|_| path.into())
+    let real = path.canonicalize().unwrap_or_else(|_| path.into());
+    real.to_str().map_or(real.clone(), |text| without_verbatim_prefix(text).into())
+}
+
+/// Windows puts this prefix on a resolved path, and nvcc does not take it.
+fn without_verbatim_prefix(path: &str) -> String {
+    match path.strip_prefix(r"\\?\UNC\") {
+        Some(share) => format!(r"\\{share}"),
+        None => path.strip_prefix(r"\\?\").unwrap_or(path).into(),
+    }
 }
 
 impl Package {
@@ -123,4 +131,10 @@ impl Package {
         let text = relative.to_str().ok_or_else(|| format!("`{}` is not Unicode", path.display()))?;
         Ok(text.replace(std::path::MAIN_SEPARATOR, "/"))
     }
+}
+
+#[test]
+fn a_resolved_windows_path_stays_absolute() {
+    assert_eq!(without_verbatim_prefix(r"\\?\UNC\server\share\k.cu"), r"\\server\share\k.cu");
+    assert_eq!(without_verbatim_prefix(r"\\?\C:\k.cu"), r"C:\k.cu");
 }
