@@ -28,7 +28,7 @@ fn on_axis(setup: &Setup, member: &Member, axis: usize, params: &[Param]) -> Opt
     let (share, names) = (as_code(share), Vec::from_iter(params.iter().map(|param| param.name.clone())));
     let is_number = |name: &String| params.iter().any(|param| param.name == name && param.is_number());
     let items = member.in_rust(text, &names).filter(|items| roots(quote!(#items)).iter().all(is_number));
-    let (items, share) = (items.map(|items| guards::work(&[items], params, lc)), quote!(#lc::Share::#share));
+    let (items, share) = (items.map(|items| guards::work(&[items], lc)), quote!(#lc::Share::#share));
     if axis > 0 {
         // A kernel that may loop can cover its work with any grid.
         let items =

@@ -4,7 +4,8 @@
 //! must fit its own type again, or the launch fails. Which operands are integers is left to the compiler: see
 //! `exact.rs` in the runtime, which generated code calls `__exact`. Failures are noted in its variable `__failure`.
 
-use crate::parse::{Param, Step, elements, is_comparison, peeled, peeled_type, roots, step};
+use crate::parse::{Step, elements, is_comparison, is_in_capitals, peeled, peeled_type, step};
+use launch_config_arch::check::number::Op;
 use proc_macro2::TokenTree::{Group, Ident, Punct};
 use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, format_ident, quote};
@@ -18,8 +19,7 @@ const METHODS: [&[&str]; 3] = [
     &["clamp"],
 ];
 
-pub struct Exact<'a> {
-    params: &'a [Param],
+pub struct Exact {
     role: Role,
     /// The variables of the `let`s in scope that hold wide numbers.
     locals: Vec<syn::Ident>,
@@ -39,11 +39,11 @@ pub enum Role {
 }
 
 /// Rewrites the last expression of a block or an arm.
-type Tail<'t> = &'t dyn Fn(&mut Exact<'_>, &Expr) -> TokenStream;
+type Tail<'t> = &'t dyn Fn(&mut Exact, &Expr) -> TokenStream;
 
-impl<'a> Exact<'a> {
-    pub fn new(params: &'a [Param], role: Role) -> Self {
-        Exact { params, role, locals: Vec::new(), in_closure: false }
+impl Exact {
+    pub fn new(role: Role) -> Self {
+        Exact { role, locals: Vec::new(), in_closure: false }
     }
 
     /// An amount on one to three axes, given to the function `convert`. Each arm is converted by itself, so that
@@ -56,40 +56,25 @@ impl<'a> Exact<'a> {
         if axes.len() == 1 { quote!(#convert(#(#axes)*)) } else { quote!(#convert((#(#axes),*))) }
     }
 
-    /// A whole condition. A comparison with an undefined number is false here, so that `||` can make up for it.
-    pub fn condition(&mut self, expr: &Expr) -> TokenStream {
-        match peeled(expr) {
-            Expr::Binary(ExprBinary { left, op: op @ (BinOp::And(_) | BinOp::Or(_)), right, .. }) => {
-                let (left, right) = (self.condition(left), self.condition(right));
-                quote!((#left #op #right))
-            }
-            Expr::Binary(binary) if is_comparison(binary.op) => {
-                let (sides, op) = (self.sides(binary, None), binary.op);
-                quote!(({ #sides *__0 #op *__1 }))
-            }
-            _ => self.narrow(expr),
-        }
-    }
-
-    /// Statements that make `__0` and `__1` refer to the sides of a comparison. With `part`, both must be defined.
-    pub fn sides(&mut self, binary: &ExprBinary, part: Option<TokenStream>) -> TokenStream {
+    /// Statements that make `__0` and `__1` refer to the sides of a comparison.
+    pub fn sides(&mut self, binary: &ExprBinary) -> TokenStream {
         let ExprBinary { left, op, right, .. } = binary;
         self.as_condition(|exact| {
             if exact.is_wide(left) || exact.is_wide(right) {
-                let operands = exact.operands(&[left, right], is_untyped(left), part);
+                let operands = exact.operands(&[left, right], is_untyped(left), Some(part(binary)));
                 return quote!(#operands let (__0, __1) = (&__0, &__1););
             }
-            let [left, right] =
-                [(left, right), (right, left)].map(|(side, other)| match (peeled(side), op) {
-                    // `key as u32 == 7` asks about the low bits.
-                    (Expr::Cast(ExprCast { expr, ty, .. }), BinOp::Eq(_) | BinOp::Ne(_))
-                        if exact.is_constant(other) =>
-                    {
-                        let bits = exact.narrow(expr);
-                        quote!(#bits as #ty)
-                    }
-                    _ => exact.narrow(side),
-                });
+            let mut side = |side, other| match (peeled(side), op) {
+                // `key as u32 == 7` asks about the low bits.
+                (Expr::Cast(ExprCast { expr, ty, .. }), BinOp::Eq(_) | BinOp::Ne(_))
+                    if is_constant(other) =>
+                {
+                    let bits = exact.narrow(expr);
+                    quote!(#bits as #ty)
+                }
+                _ => exact.narrow(side),
+            };
+            let (left, right) = (side(left, right), side(right, left));
             quote!(let (__0, __1) = (&(#left), &(#right));)
         })
     }
@@ -115,7 +100,7 @@ impl<'a> Exact<'a> {
     }
 
     /// Code of the type that the expression has as it is written.
-    fn narrow(&mut self, expr: &Expr) -> TokenStream {
+    pub fn narrow(&mut self, expr: &Expr) -> TokenStream {
         let mut expr = expr.clone();
         self.visit_expr_mut(&mut expr);
         expr.into_token_stream()
@@ -129,13 +114,8 @@ impl<'a> Exact<'a> {
         }
     }
 
-    fn is_constant(&self, expr: &Expr) -> bool {
-        let used = roots(expr.to_token_stream());
-        !self.params.iter().any(|param| used.contains(&param.name.to_string()))
-    }
-
     /// Statements that bind the operands to `__0`, `__1` and so on, as wide numbers if all are integers. They all get
-    /// the type of the first, or with `swap` of the second.
+    /// the type of the first, or with `swap` of the second. With `part`, each must be defined.
     fn operands(&mut self, operands: &[&Expr], swap: bool, part: Option<TokenStream>) -> TokenStream {
         let (leader, value) = (format_ident!("__{}", u8::from(swap)), self.wide(operands[usize::from(swap)]));
         let value = if operands.len() == 1 { widened(value) } else { value };
@@ -229,7 +209,7 @@ impl<'a> Exact<'a> {
                 expr.to_token_stream()
             }
             Expr::Binary(binary) if is_comparison(binary.op) => {
-                let (sides, op) = (self.sides(binary, Some(part(expr))), binary.op);
+                let (sides, op) = (self.sides(binary), binary.op);
                 quote!(({ #sides *__0 #op *__1 }))
             }
             // `a *= b` becomes `a = a * b`.
@@ -249,11 +229,8 @@ impl<'a> Exact<'a> {
                 let (items, index, part) = (self.narrow(items), self.narrow(index), part(expr));
                 let index = quote!(__exact::Pair(&#items, #index).position(#part));
                 // An empty slice has no item to stand in, so the expression stops at once where it can.
-                if self.in_closure {
-                    quote!(#items[#index])
-                } else {
-                    quote!(#items[__failure.check(#index)?])
-                }
+                let index = if self.in_closure { index } else { quote!(__failure.check(#index)?) };
+                quote!(#items[#index])
             }
             Expr::MethodCall(syn::ExprMethodCall { receiver, method, turbofish, args, .. })
                 if (method == "sum" || method == "product")
@@ -275,7 +252,7 @@ impl<'a> Exact<'a> {
 }
 
 /// Types, generic arguments and items can hold only constant arithmetic, which the compiler checks.
-impl VisitMut for Exact<'_> {
+impl VisitMut for Exact {
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
         match self.checked(expr) {
             Some(code) => *expr = Expr::Verbatim(code),
@@ -297,11 +274,9 @@ impl VisitMut for Exact<'_> {
         }
     }
 
-    fn visit_attribute_mut(&mut self, _: &mut syn::Attribute) {}
     fn visit_item_mut(&mut self, _: &mut syn::Item) {}
     fn visit_pat_mut(&mut self, _: &mut Pat) {}
-    fn visit_generic_argument_mut(&mut self, _: &mut syn::GenericArgument) {}
-    fn visit_type_mut(&mut self, _: &mut Type) {}
+    crate::parse::only_expressions!();
 }
 
 /// An operator, or one of `METHODS`.
@@ -317,23 +292,19 @@ fn operation<'a>(expr: &'a Expr) -> Option<Operation<'a>> {
     let method = |name: &syn::Ident, operands: Vec<&'a Expr>| {
         let rest = (1..operands.len()).map(|index| format_ident!("__{index}"));
         let (typed, code) = (if name == "pow" { 1 } else { operands.len() }, quote!(__0.#name(#(#rest),*)));
-        METHODS.get(operands.len() - 1)?.iter().any(|own| name == own).then_some(Operation {
-            operands,
-            typed,
-            code,
-        })
+        let is_listed = METHODS.get(operands.len() - 1)?.iter().any(|own| name == own);
+        is_listed.then_some(Operation { operands, typed, code })
     };
     let (operands, typed, code) = match (peeled(expr), step(peeled(expr))) {
         (Expr::Unary(ExprUnary { op: UnOp::Neg(_), expr, .. }), _) if !is_small_literal(expr) => {
             (vec![&**expr], 1, quote!(-__0))
         }
-        (Expr::Binary(ExprBinary { left, op, right, .. }), Step::Binary(..)) => match (op, peeled(right)) {
-            (BinOp::BitAnd(_), Expr::Unary(ExprUnary { op: UnOp::Not(_), expr, .. })) => {
-                (vec![&**left, expr], 2, quote!(__0 & !__1))
-            }
-            (BinOp::Shl(_) | BinOp::Shr(_), _) => (vec![&**left, right], 1, quote!(__0 #op __1)),
-            _ => (vec![&**left, right], 2, quote!(__0 #op __1)),
-        },
+        (Expr::Binary(_), Step::Binary(Op::AndNot, left, right)) => {
+            (vec![left, right], 2, quote!(__0 & !__1))
+        }
+        (Expr::Binary(ExprBinary { op, .. }), Step::Binary(kind, left, right)) => {
+            (vec![left, right], if let Op::Shl | Op::Shr = kind { 1 } else { 2 }, quote!(__0 #op __1))
+        }
         (Expr::MethodCall(call), _) => {
             return method(&call.method, [&*call.receiver].into_iter().chain(&call.args).collect());
         }
@@ -379,6 +350,10 @@ fn is_literal(expr: &Expr) -> bool {
         Expr::Binary(binary) => is_literal(&binary.left) && is_literal(&binary.right),
         expr => matches!(expr, Expr::Lit(_)),
     }
+}
+
+fn is_constant(expr: &Expr) -> bool {
+    is_literal(expr) || matches!(peeled(expr), Expr::Path(path) if is_in_capitals(path))
 }
 
 /// Whether only the code around the expression gives it a type, as for `2`, `1 << n` and `n as _`.

@@ -7,19 +7,16 @@ use quote::{ToTokens, quote};
 use syn::{BinOp, Expr, Path};
 
 /// An expression whose type is `Extent`. It may return an error.
-pub fn work(axes: &[Expr], params: &[Param], lc: &Path) -> TokenStream {
-    let elems = axes.iter().cloned().collect();
-    let tuple = Expr::Tuple(syn::ExprTuple { attrs: Vec::new(), paren_token: Default::default(), elems });
-    let amount = if let [axis] = axes { axis } else { &tuple };
-    let work = Exact::new(params, Role::Work).amount(amount, &quote!(#lc::extent));
+pub fn work(axes: &[Expr], lc: &Path) -> TokenStream {
+    let work = Exact::new(Role::Work).amount(&syn::parse_quote!((#(#axes),*)), &quote!(#lc::extent));
     names(&work, "work", false, lc).map_or(work.clone(), |names| quote!({ #names __failure.check(#work)? }))
 }
 
 /// An expression whose type is `Sizes`, from the expressions before `in`.
-pub fn sizes([block, smem]: [Option<&Expr>; 2], params: &[Param], lc: &Path) -> TokenStream {
+pub fn sizes([block, smem]: [Option<&Expr>; 2], lc: &Path) -> TokenStream {
     let size = |expr: Option<&Expr>, convert: TokenStream, key| {
         let Some(expr) = expr else { return quote!(#lc::None) };
-        let size = Exact::new(params, Role::Size).amount(expr, &convert);
+        let size = Exact::new(Role::Size).amount(expr, &convert);
         let Some(names) = names(&size, key, false, lc) else { return quote!(#lc::Some(#size)) };
         // Empty work needs no block and no bytes, so the launch decides whether a failure is an error.
         quote!(#lc::Some({ #names (|| __failure.check(#size))().unwrap_or(#convert(#lc::INVALID)) }))
@@ -30,21 +27,18 @@ pub fn sizes([block, smem]: [Option<&Expr>; 2], params: &[Param], lc: &Path) -> 
 
 /// Statements that return an error unless each condition holds.
 pub fn requires(conditions: &Expr, params: &[Param], lc: &Path) -> TokenStream {
-    match (elements(conditions), peeled(conditions)) {
-        (Some(conditions), _) => {
-            conditions.into_iter().map(|condition| requires(condition, params, lc)).collect()
-        }
-        (None, Expr::Binary(both)) if matches!(both.op, BinOp::And(_)) => {
-            [&both.left, &both.right].into_iter().map(|condition| requires(condition, params, lc)).collect()
-        }
-        (None, condition) => guard(condition, params, lc),
-    }
+    let each = match (elements(conditions), peeled(conditions)) {
+        (Some(each), _) => each,
+        (None, Expr::Binary(both)) if matches!(both.op, BinOp::And(_)) => vec![&*both.left, &both.right],
+        (None, condition) => return guard(condition, params, lc),
+    };
+    each.into_iter().map(|condition| requires(condition, params, lc)).collect()
 }
 
 /// The error shows both sides of a comparison, and each number among the parameters that it uses.
 fn guard(condition: &Expr, params: &[Param], lc: &Path) -> TokenStream {
     let text = |expr: &Expr| expr.to_token_stream().to_string();
-    let (mut exact, mut shown, mut covered) = (Exact::new(params, Role::Condition), Vec::new(), Vec::new());
+    let (mut exact, mut shown, mut covered) = (Exact::new(Role::Condition), Vec::new(), Vec::new());
     let (sides, test) = match condition {
         Expr::Binary(binary) if is_comparison(binary.op) => {
             for (side, value) in [(&binary.left, quote!(__0)), (&binary.right, quote!(__1))] {
@@ -54,9 +48,9 @@ fn guard(condition: &Expr, params: &[Param], lc: &Path) -> TokenStream {
                 covered.push(text(if let Expr::Cast(cast) = peeled(side) { &cast.expr } else { side }));
             }
             let op = binary.op;
-            (exact.sides(binary, None), quote!(*__0 #op *__1))
+            (exact.sides(binary), quote!(*__0 #op *__1))
         }
-        _ => (quote!(), exact.condition(condition)),
+        _ => (quote!(), exact.narrow(condition)),
     };
     let used = roots(condition.to_token_stream());
     for Param { name, .. } in params.iter().filter(|param| param.is_number()) {

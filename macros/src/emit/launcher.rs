@@ -159,7 +159,7 @@ impl Launcher<'_> {
     fn launchers(&self, lc: &Path) -> TokenStream {
         let params = &self.kernel.params;
         let requires = self.requires.map(|conditions| guards::requires(conditions, params, lc));
-        let written_work = self.work.map(|axes| guards::work(axes, params, lc));
+        let written_work = self.work.map(|axes| guards::work(axes, lc));
         let declared = TokenStream::from_iter(params.iter().map(|param| param.declaration(lc)));
         let members = self.setup.members();
         let typed = |index| Vec::from_iter(members.iter().filter_map(|member| member.params().get(index)));
@@ -172,8 +172,7 @@ impl Launcher<'_> {
 
         let work_param = self.work.is_none().then(|| quote!(__work: impl #lc::Work,));
         let work_value = written_work.clone().unwrap_or_else(|| quote!(__work));
-        let (sizes, own_work) =
-            (guards::sizes(self.computed, params, lc), assumed::own_work(self.setup, params, lc));
+        let (sizes, own_work) = (guards::sizes(self.computed, lc), assumed::own_work(self.setup, params, lc));
         let extras = match (self.computed, own_work.as_slice()) {
             ([None, None], []) => quote!(#lc::None),
             _ => quote!(#lc::Some((#sizes, &[#(#own_work),*]))),

@@ -1,6 +1,6 @@
 //! Takes integer arithmetic apart, one step at a time.
 
-use super::peel::{last_segment, type_argument};
+use super::peel::{last_segment, peeled, type_argument};
 use super::{primitive, shape};
 use launch_config_arch::check::number::{INVALID, Number, Op, from_unsigned};
 use launch_config_arch::check::types::Kind;
@@ -58,11 +58,11 @@ fn known_step(expr: &Expr) -> Option<Step<'_>> {
         Expr::Paren(inner) => Some(Step::Same(&inner.expr)),
         Expr::Group(inner) => Some(Step::Same(&inner.expr)),
         Expr::Unary(unary) if matches!(unary.op, UnOp::Neg(_)) => Some(Step::Unary(Op::Mul, &unary.expr, -1)),
-        Expr::Binary(binary) => match (operator(binary.op)?, &*binary.right) {
+        Expr::Binary(binary) => match (operator(binary.op)?, peeled(&binary.right)) {
             (Op::And, Expr::Unary(syn::ExprUnary { op: UnOp::Not(_), expr, .. })) => {
                 Some(Step::Binary(Op::AndNot, &binary.left, expr))
             }
-            (op, right) => Some(Step::Binary(op, &binary.left, right)),
+            (op, _) => Some(Step::Binary(op, &binary.left, &binary.right)),
         },
         Expr::Cast(cast) => {
             let ty = if let Type::Infer(_) = *cast.ty { IntType::FIELD } else { IntType::of(&cast.ty)? };

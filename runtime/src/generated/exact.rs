@@ -9,6 +9,7 @@
 mod wide;
 
 use crate::Error;
+use crate::model::error::unmet;
 use crate::model::work::{Integer, number};
 use launch_config_arch::check::number::{INVALID, Number, Op, apply, is_marker};
 use std::cell::Cell;
@@ -35,10 +36,9 @@ impl Failure {
     pub fn check<T>(&self, value: T) -> Result<T, Error> {
         match self.first.get() {
             None => Ok(value),
-            Some(part) if self.is_condition => Err(Error::Requirement {
-                condition: self.subject,
-                values: vec![(part, "out of range".into())],
-            }),
+            Some(part) if self.is_condition => {
+                Err(unmet(self.subject, &[(part, &format_args!("out of range or divides by zero"))]))
+            }
             part => Err(Error::Overflow { key: self.subject, part }),
         }
     }

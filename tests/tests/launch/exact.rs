@@ -102,7 +102,7 @@ fn what_would_panic_is_an_error_that_names_the_part() {
     );
     assert_eq!(
         message(launch!(|x, rows, cols, shape, dims| [2, 0], work = 1, requires = !(rows / cols > 1))),
-        "the launch requires `! (rows / cols > 1)`, but `rows / cols > 1` is out of range"
+        "the launch requires `! (rows / cols > 1)`, but `rows / cols > 1` is out of range or divides by zero"
     );
     assert!(launch!(|x, rows, cols, shape, dims| [2, 0], work = 1 << cols.ilog2()).is_err());
     assert!(
@@ -145,7 +145,7 @@ fn a_cast_that_would_lose_work_is_an_error() {
     let narrowed = Narrowed::load(module).unwrap();
     rig.launch(|| unsafe { narrowed.launch(stream, &x, 16, (1 << 32) + 7) });
     let refusal = rig.refusal(|| unsafe { narrowed.launch(stream, &x, 1 << 32, 7) });
-    assert!(refusal.ends_with("but `rows as u32` is out of range"), "{refusal}");
+    assert!(refusal.ends_with("but `rows as u32` is out of range or divides by zero"), "{refusal}");
 }
 
 #[test]

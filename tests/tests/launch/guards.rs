@@ -75,7 +75,7 @@ fn arithmetic_in_a_requirement_neither_wraps_nor_panics() {
     assert_eq!(rig.launch(|| unsafe { k.launch(&rig.stream, &x, 2, 1, 1.0) }).grid, [1, 1, 1]);
     for (n, step, scale, expected) in [
         (65536, 1, 1.0, "`x.len()` is 16 and `(n * n) as usize` is 4294967296 and `n` is 65536"),
-        (4, 0, 1.0, "`n % step` is undefined and `n` is 4 and `step` is 0"),
+        (4, 0, 1.0, "`n % step != 1` is out of range or divides by zero"),
         (4, 1, 4.5, "`scale * 2.0` is 9.0 and `scale` is 4.5"),
         (2, 2, 1.0, "`n` is 2 and `step` is 2"),
     ] {

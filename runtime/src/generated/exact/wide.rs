@@ -3,13 +3,11 @@
 use crate::model::work::{Integer, Work, sealed};
 use launch_config_arch::check::Extent;
 use launch_config_arch::check::number::{INVALID, Number, Op, apply, is_marker};
-use std::cmp::Ordering;
 use std::marker::PhantomData;
 use std::{fmt, ops};
 
-/// After an overflow of 128 bits or a division by zero it is undefined. So is all that is computed from it, and no
-/// comparison with it holds: not even `!=`.
-#[derive(Clone, Copy)]
+/// After an overflow of 128 bits or a division by zero it is undefined. So is all that is computed from it.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub struct Wide<T>(Number, PhantomData<T>);
 
 impl<T> Wide<T> {
@@ -104,26 +102,9 @@ impl<T> ops::Not for Wide<T> {
     }
 }
 
-impl<T> PartialOrd for Wide<T> {
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        (!is_marker(self.0) && !is_marker(other.0)).then(|| self.0.cmp(&other.0))
-    }
-}
-
-#[allow(clippy::partialeq_ne_impl)]
-impl<T> PartialEq for Wide<T> {
-    fn eq(&self, other: &Self) -> bool {
-        self.partial_cmp(other).is_some_and(Ordering::is_eq)
-    }
-
-    fn ne(&self, other: &Self) -> bool {
-        self.partial_cmp(other).is_some_and(Ordering::is_ne)
-    }
-}
-
 impl<T> fmt::Debug for Wide<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if is_marker(self.0) { f.write_str("undefined") } else { self.0.fmt(f) }
+        self.0.fmt(f)
     }
 }
 
