@@ -113,6 +113,10 @@ mod annotated {
         Ok(())
     }
 
+    fn a_mistake_in_the_options_shows(s: &CudaStream, y: &Floats, n: i32) {
+        submit(s, LaunchConfig { ..BASE }, |b| { args!(b, wipe(y, &n), deny(arg_typo)); }); //~ error `arg_typo` unknown lint
+    }
+
     fn one_argument_more(s: &CudaStream, f: &CudaFunction, y: &Floats, n: i32) {
         let mut builder = s.launch_builder(f); //~ warning `launch_builder` arguments outside its `args!`
         unsafe { args!(builder, wipe(y, &n)).arg(&n).launch(LaunchConfig { ..BASE }) };

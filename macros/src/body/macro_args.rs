@@ -4,7 +4,7 @@ use super::scope::{CONFIG, Here, Names, PLAN};
 use super::site::Origin;
 use super::value::Value;
 use super::walk::Walk;
-use crate::parse::{At, Call, Diagnostics, Node, tokens};
+use crate::parse::{At, Call, Node, tokens};
 use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
 use syn::parse::{ParseStream, Parser};
 use syn::{Block, Expr, Macro, Stmt, Token};
@@ -25,7 +25,7 @@ impl Walk<'_> {
         if QUOTING.contains(&name.as_str()) {
             return Value::RunTime;
         } else if name == "args"
-            && let Some(args) = Call::parse(call.tokens.clone(), &mut Diagnostics::default())
+            && let Some(args) = Call::parse(call.tokens.clone())
         {
             return self.args_call(args, (!self.here.in_macro).then(|| Node::of(call)));
         }

@@ -1,7 +1,7 @@
 //! The names in scope at a point of a function's body.
 
 use super::value::Value;
-use crate::parse::{Constant, IntType, written_type};
+use crate::parse::{IntType, valueless, written_type};
 use crate::resolve::Leaf;
 use std::collections::HashSet;
 use std::rc::Rc;
@@ -181,9 +181,7 @@ fn declared_by(item: &Item) -> Vec<String> {
         | Item::Struct(syn::ItemStruct { ident, .. })
         | Item::Enum(syn::ItemEnum { ident, .. })
         | Item::Mod(syn::ItemMod { ident, .. }) => vec![ident.to_string()],
-        Item::Verbatim(tokens) => {
-            Vec::from_iter(syn::parse2(tokens.clone()).map(|plan: Constant| plan.ident.to_string()))
-        }
+        Item::Verbatim(tokens) => Vec::from_iter(valueless(tokens).map(|plan| plan.ident.to_string())),
         Item::Use(item) => imported(&item.tree),
         _ => Vec::new(),
     }

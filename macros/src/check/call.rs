@@ -1,17 +1,15 @@
 //! Checks one `args!` against the kernels that it names.
 
 use super::arguments::{List, Open};
-use crate::parse::{Argument, At, Call, Diagnostics};
+use crate::parse::{Argument, Call, Diagnostics};
 use crate::resolve::{Facts, from, setup, string};
 use launch_config_arch::check::{Levels, Lint};
 use std::rc::Rc;
 
 /// `None` after an error.
 fn look_up(call: &Call, levels: &Levels, out: &mut Diagnostics) -> Option<Rc<Facts>> {
-    let expected = "a kernel is a name, a string or a list of strings";
-    let names = call.names.iter().map(|name| Some((string::read(name, expected, out)?, At::of(name))));
-    let names = names.collect::<Option<Vec<_>>>().filter(|names| !names.is_empty())?;
-    let facts = from::lookup(call.options.value("from"), &names, out)?;
+    let names = string::names(&call.names, out).filter(|names| !names.is_empty())?;
+    let facts = from::lookup(call.options.value("from"), names, out)?;
     // That some target lacks the kernel has nothing to do with its arguments.
     for (lint, weight, at, message) in facts.lints.iter().filter(|(lint, ..)| *lint != Lint::MissingKernel) {
         out.weighed(levels, *lint, *weight, *at, message);
@@ -43,7 +41,7 @@ pub fn check(call: &Call, known: Option<Rc<Facts>>, out: &mut Diagnostics) -> Op
 
 /// The names of all the kernels that the call could name.
 pub fn candidates(call: &Call) -> Vec<String> {
-    let all = [("*".into(), call.kernel_at)];
-    let facts = from::lookup(call.options.value("from"), &all, &mut Diagnostics::default());
+    let all = vec![("*".into(), call.kernel_at)];
+    let facts = from::lookup(call.options.value("from"), all, &mut Diagnostics::default());
     facts.into_iter().flat_map(|facts| facts.members).map(|member| member.name).collect()
 }

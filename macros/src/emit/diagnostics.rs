@@ -4,6 +4,7 @@ use crate::body::Site;
 use crate::parse::{At, Diagnostic, Input};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
+use std::collections::BTreeSet;
 use syn::Path;
 
 pub fn diagnostic(diagnostic: &Diagnostic) -> TokenStream {
@@ -45,14 +46,16 @@ pub fn unless_a_plan(site: &Site, lc: &Path) -> Option<TokenStream> {
 }
 
 /// An item that makes Cargo check the crate again when an input changes. It adds nothing to the binary.
-pub fn inputs(inputs: &[Input]) -> Option<TokenStream> {
+pub fn inputs(inputs: BTreeSet<Input>) -> Option<TokenStream> {
     let reads = inputs.iter().map(|input| match input {
         Input::Variable(name) => quote!(::core::option_env!(#name)),
-        Input::File(path) => {
-            let path = path.to_string_lossy();
-            quote!(::core::include_bytes!(#path))
-        }
+        Input::File(path) => bytes(path),
     });
     // As the value of a constant, a file's bytes would cost the compiler several times as much.
     (!inputs.is_empty()).then(|| quote!(const _: () = if false { #(let _ = #reads;)* };))
+}
+
+pub fn bytes(file: &std::path::Path) -> TokenStream {
+    let path = file.to_string_lossy();
+    quote!(::core::include_bytes!(#path))
 }

@@ -3,7 +3,7 @@
 use super::shared::Shared;
 use crate::check::call;
 use crate::emit::operand::{BySize, Wrapper};
-use crate::parse::{Call, Diagnostics, peeled};
+use crate::parse::{Call, FORM, peeled};
 use crate::resolve::Facts;
 use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
@@ -15,28 +15,24 @@ use syn::Expr;
 pub fn expand(tokens: TokenStream) -> TokenStream {
     let mut rest = tokens.clone().into_iter();
     if rest.next().is_some_and(|first| first.to_string() == "@") {
-        rest.collect()
-    } else {
-        chain(tokens, None)
+        return rest.collect();
+    } else if let Some(call) = Call::parse(tokens.clone()) {
+        return chain(call, None);
     }
+    // What there is of the builder stays, so that an editor can complete it.
+    let builder = tokens.into_iter().take_while(|token| token.to_string() != ",");
+    quote!({ ::core::compile_error! { #FORM } #(#builder)* })
 }
 
 /// The input of an `args!` whose kernel an attribute has looked up: a `@` and the finished code. The call of the macro
 /// stays, so that the user's import of it is used.
-pub fn ahead_of_time(tokens: TokenStream, facts: Option<Rc<Facts>>) -> TokenStream {
-    let chain = chain(tokens, facts);
+pub fn ahead_of_time(call: Call, facts: Option<Rc<Facts>>) -> TokenStream {
+    let chain = chain(call, facts);
     quote!(@ #chain)
 }
 
-fn chain(tokens: TokenStream, facts: Option<Rc<Facts>>) -> TokenStream {
-    let (mut shared, mut found) = (Shared::default(), Diagnostics::default());
-    let Some(call) = Call::parse(tokens.clone(), &mut found) else {
-        shared.report_outermost(found);
-        let errors = shared.take_outermost();
-        // What there is of the builder stays, so that an editor can complete it.
-        let builder = tokens.into_iter().take_while(|token| token.to_string() != ",");
-        return quote!({ #errors #(#builder)* });
-    };
+fn chain(mut call: Call, facts: Option<Rc<Facts>>) -> TokenStream {
+    let (mut shared, mut found) = (Shared::default(), take(&mut call.errors));
     let (lc, open) = (call.options.runtime(&mut found), call::check(&call, facts, &mut found));
     // Inside a constant of their own, the errors do not keep the compiler from checking the function's types.
     let mut items = shared.checks(&[], found, &[]).under(&[]);

@@ -3,16 +3,16 @@
 use super::shared::Job;
 use crate::check::launch;
 use crate::emit::{hover, plan};
-use crate::parse::{At, Constant, peeled_type, shape};
+use crate::parse::{At, peeled_type, shape};
 use crate::resolve::{Folder, Setup};
 use launch_config_arch::check::Usage;
 use proc_macro2::TokenStream;
 use quote::quote;
-use syn::Type;
+use syn::{ItemConst, Type};
 
 /// The checks go into the value, since no item can stand beside an associated constant.
-pub fn expand(constant: &Constant, Job { mut context, mut found, shared }: Job<'_>) -> TokenStream {
-    let Constant { attrs, vis, ident, ty } = constant;
+pub fn expand(constant: &ItemConst, Job { mut context, mut found, shared }: Job<'_>) -> TokenStream {
+    let ItemConst { attrs, vis, ident, ty, .. } = constant;
     context.attr.refuse_signature_keys(&mut found);
     let folder = Folder { around: &context.around, params: &[], declared: &|_| None };
     let setup = Setup::new(&context.attr, ident, &folder, &mut found);

@@ -3,13 +3,13 @@
 use super::args;
 use super::shared::Job;
 use crate::body::{Builder, Origin, PLAN, Position, Scopes};
-use crate::check::kernels::{Called, Finder};
+use crate::check::kernels::Finder;
 use crate::check::launch::{self, Deferred};
 use crate::check::{site, verdict};
 use crate::emit::edits::Edits;
 use crate::emit::operand::{BySize, Wrapper};
 use crate::emit::{diagnostics, hover, plan};
-use crate::parse::{Call, Diagnostics, Node, idents};
+use crate::parse::{Diagnostics, Node, idents};
 use crate::resolve::{Context, Folder, Setup};
 use launch_config_arch::check::{Field, Level, Lint, Place, Unchecked, Usage, Weight};
 use proc_macro2::TokenStream;
@@ -47,7 +47,7 @@ pub fn expand(function: Function<'_>, has_checked_items: bool, job: Job<'_>) -> 
     top.enter_block(function.block);
     let folder =
         Folder { around: &context.around, params: &body.parameters, declared: &|name| top.declared(name) };
-    let finder = Finder { body: &body, attr, item: ident, folder: &folder };
+    let finder = Finder { attr, item: ident, folder: &folder };
     let calls = Vec::from_iter(body.calls.iter().map(|(call, _)| finder.of_call(call, &mut found)));
     let builders = Vec::from_iter(body.builders.iter().filter(|builder| builder.is_used()));
     // A macro or a helper that is given the builder may hold the `args!` that names the kernel.
@@ -55,7 +55,7 @@ pub fn expand(function: Function<'_>, has_checked_items: bool, job: Job<'_>) -> 
         !is_meant || builders.iter().any(|builder| builder.is_own && builder.lost_at.is_some());
     let setup = match calls.is_empty() {
         true => finder.own(may_be_unnamed, &mut found),
-        false => finder.together(&calls, &mut found),
+        false => finder.together(&calls, body.asks_the_plan(), &mut found),
     };
 
     let usage = Usage { ignores_block: !body.asks_the_plan() && attr.get("block").is_none(), ..body.usage() };
@@ -87,11 +87,11 @@ pub fn expand(function: Function<'_>, has_checked_items: bool, job: Job<'_>) -> 
         edits.blocks.entry(position.block).or_default().extend(quote!(#checks #more));
     };
     let symbols = |setup: &Setup| setup.facts.as_ref().map(|facts| facts.symbols.clone());
-    let has_several_kernels = calls.iter().any(|call| symbols(&call.setup) != symbols(&calls[0].setup));
+    let has_several_kernels = calls.iter().any(|(_, own)| symbols(own) != symbols(&calls[0].1));
     for (index, site) in body.sites.iter().enumerate().filter(|_| has_geometry) {
         // Each config is judged against the kernels of its own launches.
         let own = builders.iter().filter(|builder| builder.sites.contains(&index));
-        let own = Vec::from_iter(own.flat_map(|builder| &builder.calls).map(|&call| &calls[call].setup));
+        let own = Vec::from_iter(own.flat_map(|builder| &builder.calls).map(|&call| &calls[call].1));
         // With several kernels, a branch may pick each config for one kernel only, so a fault under a branch only
         // warns.
         let (setups, doubt) =
@@ -124,9 +124,8 @@ pub fn expand(function: Function<'_>, has_checked_items: bool, job: Job<'_>) -> 
     for (symbol, position) in &body.loads {
         put(position, verdict::loaded(symbol, &setup), &[], None);
     }
-    for ((Call { head, .. }, node), Called { options, setup }) in body.calls.iter().zip(&calls) {
-        let input = || args::ahead_of_time(quote!(#head, #options), setup.facts.clone());
-        edits.macros.extend(node.map(|node| (node, input())));
+    for ((_, node), (call, setup)) in body.calls.iter().zip(calls) {
+        edits.macros.extend(node.map(|node| (node, args::ahead_of_time(call, setup.facts))));
     }
     edits.visit_block_mut(function.block);
 

@@ -5,14 +5,14 @@ use super::function::{self, Function};
 use super::shared::{Job, Shared};
 use super::{constant, record, signature};
 use crate::body::{declares_plan, written_sites};
-use crate::parse::{At, Constant, Diagnostics, conditions, mentions, node, only_expressions};
+use crate::parse::{At, Diagnostics, conditions, mentions, node, only_expressions, valueless};
 use crate::resolve::{Around, Context, NAME, is_conditional, is_ours, setup};
 use launch_config_arch::check::Unchecked;
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
 use std::mem;
 use syn::visit_mut::VisitMut;
-use syn::{Attribute, Block, Expr, ForeignItemFn, Ident, ImplItem, Item, Stmt, TraitItem, parse_quote};
+use syn::{Attribute, Block, Expr, ForeignItemFn, Ident, ImplItem, Item, ItemConst, Stmt, TraitItem};
 
 const PLACES: &str = "`#[launch_config]` goes on a kernel's signature, a function, an `impl` block, a module or `const NAME: Plan;`";
 
@@ -20,32 +20,32 @@ const PLACES: &str = "`#[launch_config]` goes on a kernel's signature, a functio
 pub fn expand(item: &mut Item, context: Context, shared: &mut Shared) -> bool {
     match item {
         Item::Fn(item) => body(Function::new(&mut item.attrs, &item.sig, &mut item.block), context, shared),
-        Item::Mod(item) => container(&mut item.attrs, context, shared, |context, shared| {
+        Item::Mod(item) => container(enter(&mut item.attrs, context, shared), |context, shared| {
             item.content.as_mut().is_some_and(|(_, items)| module(items, context, shared))
         }),
-        Item::Impl(item) => container(&mut item.attrs, context, shared, |mut context, shared| {
-            context.around = context.around.with(&item.generics);
+        Item::Impl(item) => container(enter(&mut item.attrs, context, shared), |mut context, shared| {
+            context.around.add(&item.generics);
             // In a trait's `impl`, `Self::N` may be the trait's, which need not be in scope.
             if item.generics.params.is_empty() && item.trait_.is_none() {
                 context.around.self_type = Some((*item.self_ty).clone());
             }
             item.items.iter_mut().fold(false, |any, item| impl_member(item, context.clone(), shared) | any)
         }),
-        Item::Trait(item) => container(&mut item.attrs, context, shared, |mut context, shared| {
-            context.around = context.around.with(&item.generics);
+        Item::Trait(item) => container(enter(&mut item.attrs, context, shared), |mut context, shared| {
+            context.around.add(&item.generics);
             item.items.iter_mut().fold(false, |any, item| trait_member(item, context.clone(), shared) | any)
         }),
         Item::Verbatim(tokens) => bodiless(tokens, context, shared),
         Item::Struct(item) if context.is_direct || item.attrs.iter().any(is_ours) => {
             structure(item, context, shared)
         }
-        Item::Const(syn::ItemConst { ident, expr, .. }) if context.is_direct => {
+        Item::Const(ItemConst { ident, expr, .. }) if context.is_direct => {
             let message =
                 format!("the attribute gives this constant its value; write `const {ident}: Plan;`");
             misplaced(At::of(expr), &message, shared)
         }
         _ if context.is_direct => misplaced(At::default(), PLACES, shared),
-        Item::Const(syn::ItemConst { attrs, ident, expr, .. })
+        Item::Const(ItemConst { attrs, ident, expr, .. })
         | Item::Static(syn::ItemStatic { attrs, ident, expr, .. }) => {
             initializer(attrs, ident, expr, context, shared)
         }
@@ -94,21 +94,21 @@ fn misplaced(at: At, message: &str, shared: &mut Shared) -> bool {
     true
 }
 
-/// Refines the context with the item's own attributes, and returns their errors. `None` leaves the item for later.
-fn enter(attrs: &mut Vec<Attribute>, context: &mut Context, shared: &mut Shared) -> Option<Diagnostics> {
+/// Refines the context with the item's own attributes. `None` leaves the item for later.
+fn enter<'a>(attrs: &mut Vec<Attribute>, mut context: Context, shared: &'a mut Shared) -> Option<Job<'a>> {
     let mut found = Diagnostics::default();
     if !context.is_direct && attrs.iter().any(is_conditional) {
         // Only the compiler knows whether a `cfg_attr` applies. So the member gets a copy of the outer attribute, and
         // is expanded again after the compiler has resolved the `cfg_attr`.
         let (lc, outer) = (context.attr.runtime(&mut found), &context.attr);
-        attrs.insert(0, parse_quote!(#[#lc::launch_config(#outer)]));
+        attrs.insert(0, syn::parse_quote!(#[#lc::launch_config(#outer)]));
         return None;
     }
     // The compiler never sees a member's attributes, and would call the user's import of them unused.
     for path in context.enter(attrs, &mut found).iter().filter(|_| shared.nesting > 0) {
         shared.after.extend(quote!(const _: () = { #[allow(unused_imports)] use #path as _; };));
     }
-    Some(found)
+    Some(Job { context, found, shared })
 }
 
 /// Expands an item that other items can stand beside, and returns what must follow it.
@@ -117,13 +117,9 @@ fn with_followers(item: &mut Item, context: Context, shared: &mut Shared) -> (bo
     (expand(item, context, shared), mem::replace(&mut shared.after, outer))
 }
 
-fn container(
-    attrs: &mut Vec<Attribute>,
-    mut context: Context,
-    shared: &mut Shared,
-    members: impl FnOnce(Context, &mut Shared) -> bool,
-) -> bool {
-    let Some(mut found) = enter(attrs, &mut context, shared) else { return true };
+/// Expands an `impl`, a trait or a module. `members` is given their context.
+fn container(job: Option<Job<'_>>, members: impl FnOnce(Context, &mut Shared) -> bool) -> bool {
+    let Some(Job { mut context, mut found, shared }) = job else { return true };
     context.attr.refuse_signature_keys(&mut found);
     shared.report_outermost(found);
     shared.nesting += 1;
@@ -173,18 +169,19 @@ fn initializer(
 /// Expands the items inside a body, and then the body itself.
 fn body(body: Function<'_>, mut context: Context, shared: &mut Shared) -> bool {
     if let Some(sig) = body.sig {
-        context.around = context.around.with(&sig.generics);
+        context.around.add(&sig.generics);
     }
-    let Some(mut found) = enter(body.attrs, &mut context, shared) else { return true };
+    let Some(Job { mut context, mut found, shared }) = enter(body.attrs, context, shared) else {
+        return true;
+    };
     // An attribute of its own gives a function a `PLAN` of its own.
     context.around.has_plan &= !context.is_direct;
     context.attr.refuse_signature_keys(&mut found);
     shared.nesting += 1;
     let mut inner = InnerItems { context: context.of_members(), shared, has_checks: false };
     inner.visit_block_mut(body.block);
-    let has_checked_items = inner.has_checks;
-    shared.nesting -= 1;
-    function::expand(body, has_checked_items, Job { context, found, shared })
+    inner.shared.nesting -= 1;
+    function::expand(body, inner.has_checks, Job { context, found, shared })
 }
 
 struct InnerItems<'a> {
@@ -238,12 +235,11 @@ fn without_inherited_name(mut context: Context) -> Context {
 }
 
 fn structure(item: &mut syn::ItemStruct, context: Context, shared: &mut Shared) -> bool {
-    let mut context = without_inherited_name(context);
-    let Some(found) = enter(&mut item.attrs, &mut context, shared) else { return true };
-    let Some(from) = context.attr.value("from").cloned() else {
+    let Some(job) = enter(&mut item.attrs, without_inherited_name(context), shared) else { return true };
+    let Some(from) = job.context.attr.value("from").map(At::of) else {
         return misplaced(At::default(), &format!("{PLACES}\n  = note: on a struct it needs `from`"), shared);
     };
-    let checks = record::expand(item, &from, Job { context, found, shared });
+    let checks = record::expand(item, from, job);
     shared.after.extend(checks);
     true
 }
@@ -253,17 +249,18 @@ fn bodiless(tokens: &mut TokenStream, context: Context, shared: &mut Shared) -> 
     let Ok(mut kernel) = syn::parse2::<ForeignItemFn>(tokens.clone()) else {
         return plan_constant(tokens, context, shared);
     };
-    let mut context = without_inherited_name(context);
-    let job = enter(&mut kernel.attrs, &mut context, shared).map(|found| Job { context, found, shared });
+    let job = enter(&mut kernel.attrs, without_inherited_name(context), shared);
     *tokens = job.map_or_else(|| quote!(#kernel), |job| signature::expand(&kernel, job));
     true
 }
 
-fn plan_constant(tokens: &mut TokenStream, mut context: Context, shared: &mut Shared) -> bool {
-    let Ok(mut item) = syn::parse2::<Constant>(tokens.clone()) else {
+fn plan_constant(tokens: &mut TokenStream, context: Context, shared: &mut Shared) -> bool {
+    let Some(mut item) = valueless(tokens) else {
         return context.is_direct && misplaced(At::default(), PLACES, shared);
     };
-    let job = enter(&mut item.attrs, &mut context, shared).map(|found| Job { context, found, shared });
-    *tokens = job.map_or_else(|| quote!(#item), |job| constant::expand(&item, job));
+    let job = enter(&mut item.attrs, context, shared);
+    let ItemConst { attrs, vis, ident, ty, .. } = &item;
+    *tokens =
+        job.map_or_else(|| quote!(#(#attrs)* #vis const #ident: #ty;), |job| constant::expand(&item, job));
     true
 }

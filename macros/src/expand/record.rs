@@ -7,18 +7,18 @@ use crate::parse::At;
 use crate::resolve::{from, setup};
 use launch_config_arch::check::Lint;
 use proc_macro2::TokenStream;
-use syn::{Expr, ItemStruct};
+use syn::ItemStruct;
 
 /// Returns the items to put after the struct.
-pub fn expand(item: &ItemStruct, from: &Expr, Job { context, mut found, shared }: Job<'_>) -> TokenStream {
+pub fn expand(item: &ItemStruct, from: At, Job { context, mut found, shared }: Job<'_>) -> TokenStream {
     let attr = &context.attr;
     for own in attr.settings.iter().filter(|own| own.depth == 0 && own.key.number.is_some()) {
         let name = own.key.name;
         found.error(own.span, format_args!("`{name}` is about a launch, and means nothing on a struct"));
     }
     let (lc, levels) = (attr.runtime(&mut found), setup::levels(attr, &mut found));
-    let layout = from::layout(from, attr, &item.ident, &mut found);
-    let stale = |(weight, why)| found.weighed(&levels, Lint::StaleLock, weight, At::of(from), why);
+    let layout = from::layout(attr, &item.ident, &mut found);
+    let stale = |(weight, why)| found.weighed(&levels, Lint::StaleLock, weight, from, why);
     let layout = layout.and_then(|layout| layout.map_err(stale).ok());
     let comparison = layout.as_ref().and_then(|layout| {
         let (pairs, unpaired) = record::pairs(item, layout, &mut found)?;

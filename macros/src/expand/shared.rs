@@ -2,15 +2,15 @@
 
 use crate::check::launch::Deferred;
 use crate::emit::deferred::Checks;
-use crate::emit::diagnostics;
+use crate::emit::diagnostics::{self, bytes};
 use crate::parse::{At, Diagnostic, Diagnostics, Input};
 use crate::resolve::Context;
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
-use std::collections::HashSet;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::mem::take;
 use std::path::{Path, PathBuf};
-use syn::{Attribute, Item};
+use syn::{Attribute, Ident, Item};
 
 /// One item to expand: its context, and what is wrong with its own attributes.
 pub struct Job<'a> {
@@ -27,9 +27,9 @@ pub struct Shared {
     outermost: TokenStream,
     /// Items that must follow the current item, or the `impl` that it is a member of.
     pub after: TokenStream,
-    inputs: Vec<Input>,
+    inputs: BTreeSet<Input>,
     /// The files that launchers embed. `include_bytes!` is slow for a large one, so a module has one for all.
-    embedded: Vec<PathBuf>,
+    embedded: BTreeMap<PathBuf, Ident>,
     /// How deep the current item is inside the annotated one.
     pub nesting: usize,
     /// How many of those items are modules, if the attribute is on a module.
@@ -50,11 +50,7 @@ impl Shared {
         found: Diagnostics,
         deferred: &[Deferred<'_>],
     ) -> Checks {
-        for input in found.inputs {
-            if !self.inputs.contains(&input) {
-                self.inputs.push(input);
-            }
-        }
+        self.inputs.extend(found.inputs);
         // The compiler drops a repeated error by itself. It keeps a warning, whose text has the function's name.
         let new = found.list.iter().filter(|diagnostic| match diagnostic {
             Diagnostic::Warning(at, _, message) => self.is_new(conditions, &[*at], message),
@@ -78,7 +74,7 @@ impl Shared {
             return TokenStream::new();
         }
         let mut items = take(&mut self.outermost);
-        items.extend(diagnostics::inputs(&take(&mut self.inputs)));
+        items.extend(diagnostics::inputs(take(&mut self.inputs)));
         items
     }
 
@@ -86,30 +82,23 @@ impl Shared {
     pub fn embed(&mut self, path: &Path) -> TokenStream {
         let Some(modules) = self.modules else {
             if self.nesting == 0 {
-                self.inputs.retain(|input| *input != Input::File(path.into()));
+                self.inputs.remove(&Input::File(path.into()));
             }
             return bytes(path);
         };
-        let index = self.embedded.iter().position(|other| other == path).unwrap_or_else(|| {
-            self.embedded.push(path.into());
-            self.embedded.len() - 1
-        });
-        let (parents, name) = ((1..modules).map(|_| quote!(super::)), format_ident!("__EMBEDDED_{index}"));
+        let name = format_ident!("__EMBEDDED_{}", self.embedded.len());
+        let (name, parents) =
+            (self.embedded.entry(path.into()).or_insert(name), (1..modules).map(|_| quote!(super::)));
         quote!(self::#(#parents)* #name)
     }
 
     /// The statics that `embed` has referred to, for the annotated module.
     pub fn take_embedded(&mut self) -> Vec<Item> {
-        let item = |(index, path): (usize, PathBuf)| {
-            let (name, bytes) = (format_ident!("__EMBEDDED_{index}"), bytes(&path));
-            self.inputs.retain(|input| *input != Input::File(path.clone()));
+        let item = |(path, name): (PathBuf, Ident)| {
+            let bytes = bytes(&path);
+            self.inputs.remove(&Input::File(path));
             Item::Verbatim(quote!(static #name: &[u8] = #bytes;))
         };
-        take(&mut self.embedded).into_iter().enumerate().map(item).collect()
+        take(&mut self.embedded).into_iter().map(item).collect()
     }
-}
-
-fn bytes(path: &Path) -> TokenStream {
-    let path = path.to_string_lossy();
-    quote!(::core::include_bytes!(#path))
 }

@@ -17,7 +17,8 @@ pub fn expand(item: &ForeignItemFn, Job { context, mut found, shared }: Job<'_>)
         shared.report_outermost(found);
         return quote!(#item);
     };
-    let (attr, around) = (&context.attr, Around::default().with(&kernel.generics));
+    let (attr, mut around) = (&context.attr, Around::default());
+    around.add(&kernel.generics);
     let names = Vec::from_iter(kernel.params.iter().map(|param| param.name.to_string()));
     let folder = Folder { around: &around, params: &names, declared: &|_| None };
     if !names.iter().any(|name| name == "cc") {

@@ -244,6 +244,14 @@ pub fn name_list(value: &Expr) -> Option<Vec<&Expr>> {
     Some(Vec::from_iter(&list.elems)).filter(|names| !names.is_empty())
 }
 
+/// Each name in the value of `name`, whichever form it has.
+pub fn each_name(value: &Expr) -> Vec<Expr> {
+    match type_list(value) {
+        Some(entries) => entries.into_iter().map(|(_, name)| name).collect(),
+        None => name_list(value).unwrap_or(vec![value]).into_iter().cloned().collect(),
+    }
+}
+
 /// The entries of `name = [f32 => "add_f32", …]`.
 pub fn type_list(value: &Expr) -> Option<Vec<(Type, Expr)>> {
     let entry = |input: ParseStream<'_>| {

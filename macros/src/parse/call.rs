@@ -9,11 +9,13 @@ use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use syn::ext::IdentExt;
 use syn::parse::discouraged::Speculative;
 use syn::parse::{ParseStream, Parser};
-use syn::{Expr, Ident, LitStr, Token};
+use syn::{Expr, Ident, Lit, LitStr, Token};
 
-const FORM: &str = "expected a builder and a call of a kernel, as in `args!(builder, saxpy(&a, x, y, &n))`";
+pub const FORM: &str =
+    "expected a builder and a call of a kernel, as in `args!(builder, saxpy(&a, x, y, &n))`";
 const OPTIONS: [&str; 2] = ["from", "crate"];
 
+#[derive(Clone)]
 pub struct Call {
     pub builder: Expr,
     /// The names and patterns, as expressions for strings. Empty after an error.
@@ -25,30 +27,21 @@ pub struct Call {
     pub operands: Vec<(Option<Ident>, Expr)>,
     pub part: Part,
     pub options: Attr,
-    /// The tokens before the options, without the comma.
-    pub head: TokenStream,
+    /// What is wrong with it.
+    pub errors: Diagnostics,
 }
 
 impl Call {
     /// `None` unless there is a builder and something after it.
-    pub fn parse(tokens: TokenStream, out: &mut Diagnostics) -> Option<Call> {
+    pub fn parse(tokens: TokenStream) -> Option<Call> {
         let parser = |input: ParseStream<'_>| {
             let builder = expression(input)?;
             input.parse::<Token![,]>()?;
-            let mut kernel = Vec::new();
-            while !input.is_empty() && !input.peek(Token![,]) {
-                kernel.push(input.parse::<TokenTree>()?);
-            }
+            let kernel = until_comma(input)?;
             input.parse::<Option<Token![,]>>()?;
             Ok((builder, kernel, input.parse::<TokenStream>()?))
         };
-        let Some((builder, mut kernel, options)) =
-            parser.parse2(tokens).ok().filter(|(_, k, _)| !k.is_empty())
-        else {
-            out.error(proc_macro2::Span::call_site(), FORM);
-            return None;
-        };
-        let head = quote::quote!(#builder, #(#kernel)*);
+        let (builder, mut kernel, options) = parser.parse2(tokens).ok()?;
         // A `macro_rules!` hands on `$call:expr` in an invisible group.
         while let [TokenTree::Group(whole)] = kernel.as_slice()
             && whole.delimiter() == Delimiter::None
@@ -63,51 +56,29 @@ impl Call {
             }
             all => (all, None),
         };
-        let kernel = quote::quote!(#(#kernel)*);
-        let mut call = Call {
-            builder,
-            names: Vec::new(),
-            ident: Ident::parse_any.parse2(kernel.clone()).ok(),
-            kernel_at: At::of(&kernel),
-            operands: Vec::new(),
-            part: Part::All,
-            options: Attr::parse(options, out),
-            head,
-        };
-        for setting in call.options.settings.iter().filter(|setting| !OPTIONS.contains(&setting.key.name)) {
-            out.error(setting.span, "`args!` takes only `from`, `crate`, `allow`, `warn` and `deny`");
+        let (kernel, mut errors) = (quote::quote!(#(#kernel)*), Diagnostics::default());
+        let (options, kernel_at) = (Attr::parse(options, &mut errors), At::of(&kernel));
+        for setting in options.settings.iter().filter(|setting| !OPTIONS.contains(&setting.key.name)) {
+            errors.error(setting.span, "`args!` takes only `from`, `crate`, `allow`, `warn` and `deny`");
         }
+        let ident = Ident::parse_any.parse2(kernel.clone()).ok();
+        let (names, operands, part) = (Vec::new(), Vec::new(), Part::All);
+        let mut call = Call { builder, names, ident, kernel_at, operands, part, options, errors };
         match list {
-            Some(list) => {
-                call.read_names(kernel, out);
-                call.read_operands(list, out);
-            }
-            None => out.error(call.kernel_at, FORM),
+            Some(list) => call.read(kernel, list),
+            None => call.errors.error(kernel_at, FORM),
         }
         Some(call)
     }
 
-    fn read_names(&mut self, kernel: TokenStream, out: &mut Diagnostics) {
-        let quoted = |name: &Expr| match peeled(name) {
-            Expr::Path(path) => {
-                let parts =
-                    Vec::from_iter(path.path.segments.iter().map(|part| part.ident.unraw().to_string()));
-                let lit = syn::Lit::Str(LitStr::new(&parts.join("::"), At::of(path).end));
-                Expr::Lit(syn::ExprLit { attrs: Vec::new(), lit })
-            }
-            name => name.clone(),
-        };
-        let kernel = syn::parse2::<Expr>(kernel).ok();
+    fn read(&mut self, kernel: TokenStream, list: TokenStream) {
+        let (kernel, out) = (syn::parse2::<Expr>(kernel).ok(), &mut self.errors);
         self.names.extend(kernel.iter().flat_map(|all| elements(all).unwrap_or(vec![all])).map(quoted));
         if self.names.is_empty() {
             out.error(self.kernel_at, "expected a kernel: `saxpy`, `\"relu_*\"` or `[\"erf\", \"gelu_*\"]`");
         }
-    }
-
-    fn read_operands(&mut self, list: TokenStream, out: &mut Diagnostics) {
         let parser = |input: ParseStream<'_>| input.parse_terminated(expression, Token![,]);
-        let operands =
-            Vec::from_iter(parser.parse2(list).map_err(|error| out.syntax(error)).unwrap_or_default());
+        let operands = parser.parse2(list).map_err(|error| out.syntax(error)).unwrap_or_default();
         let last = operands.len().saturating_sub(1);
         for (index, operand) in operands.into_iter().enumerate() {
             match operand {
@@ -128,18 +99,29 @@ impl Call {
     }
 }
 
+/// A path becomes a string.
+fn quoted(name: &Expr) -> Expr {
+    let Expr::Path(path) = peeled(name) else { return name.clone() };
+    let text =
+        Vec::from_iter(path.path.segments.iter().map(|part| part.ident.unraw().to_string())).join("::");
+    Expr::Lit(syn::ExprLit { attrs: Vec::new(), lit: Lit::Str(LitStr::new(&text, At::of(path).end)) })
+}
+
 /// An expression, or else the tokens up to the next comma. The compiler reports what is wrong with those.
 fn expression(input: ParseStream<'_>) -> syn::Result<Expr> {
     let fork = input.fork();
-    if let Ok(expr) = fork.parse()
-        && (fork.is_empty() || fork.peek(Token![,]))
-    {
-        input.advance_to(&fork);
-        return Ok(expr);
-    }
-    let mut tokens = TokenStream::new();
+    let Some(expr) = fork.parse().ok().filter(|_| fork.is_empty() || fork.peek(Token![,])) else {
+        return Ok(Expr::Verbatim(TokenStream::from_iter(until_comma(input)?)));
+    };
+    input.advance_to(&fork);
+    Ok(expr)
+}
+
+/// At least one token.
+fn until_comma(input: ParseStream<'_>) -> syn::Result<Vec<TokenTree>> {
+    let mut tokens = Vec::new();
     while !input.is_empty() && !input.peek(Token![,]) {
-        tokens.extend([input.parse::<TokenTree>()?]);
+        tokens.push(input.parse()?);
     }
-    if tokens.is_empty() { Err(input.error("expected an argument")) } else { Ok(Expr::Verbatim(tokens)) }
+    if tokens.is_empty() { Err(input.error("expected an argument")) } else { Ok(tokens) }
 }

@@ -4,7 +4,6 @@ mod argument;
 pub mod arms;
 mod attr;
 mod call;
-mod constant;
 mod diagnostics;
 pub mod keys;
 pub mod node;
@@ -18,11 +17,10 @@ pub mod tokens;
 
 // What later folders use.
 pub use argument::{Argument, Part, written_type};
-pub use attr::{Attr, Setting, name_list, type_list};
-pub use call::Call;
-pub use constant::Constant;
+pub use attr::{Attr, Setting, each_name, name_list, type_list};
+pub use call::{Call, FORM};
 pub use diagnostics::{At, Diagnostic, Diagnostics, Input, how_to_allow, with_how_to_allow};
-pub(crate) use node::{Node, initializer, only_expressions};
+pub(crate) use node::{Node, initializer, only_expressions, valueless};
 pub use peel::{elements, ident, last_segment, literal, peeled, peeled_type};
 pub use signature::{Kernel, Kind, Param};
 pub use step::{IntType, Step, is_comparison, step};

@@ -68,6 +68,8 @@ pub struct Typed {
     pub element: Option<String>,
     /// For a pointer, the bytes that its address must be a multiple of, where the lock is sure: 16 for `float4*`.
     pub pointee_align: Option<u32>,
+    /// The struct that it is, or points to.
+    pub record: Option<String>,
     /// Whether it is a `CUtensorMap`, by value.
     pub is_tensor_map: bool,
 }
@@ -106,6 +108,26 @@ pub struct Layout {
 }
 
 impl Facts {
+    /// Adds what one more name stands for. In a list of names, a kernel that two of them find counts once.
+    pub fn add(&mut self, mut found: Facts, is_list: bool) {
+        found.members.retain(|new| !is_list || self.members.iter().all(|old| old.symbol != new.symbol));
+        for target in found.members.iter().flat_map(|member| &member.targets) {
+            match self.targets.iter_mut().find(|other| other.cc == target.cc) {
+                Some(other) => other.compiled = other.compiled.zip(target.compiled).map(|(a, b)| a.and(b)),
+                None => self.targets.push(*target),
+            }
+        }
+        let asked = self.symbols.len();
+        self.members.extend(found.members.into_iter().map(|member| Member { asked, ..member }));
+        self.symbols.extend(found.symbols);
+        self.lints.extend(found.lints.into_iter().filter(|_| !self.is_stale));
+        self.is_family |= found.is_family || is_list;
+        // A later member may have added an older target.
+        if self.members.len() > 1 {
+            self.targets.sort_by_key(|target| target.cc);
+        }
+    }
+
     /// The members, if their facts may refuse something.
     pub fn trusted(&self) -> &[Member] {
         if self.is_stale { &[] } else { &self.members }

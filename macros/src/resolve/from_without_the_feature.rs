@@ -6,16 +6,16 @@ use launch_config_arch::check::{Level, Lint, Target};
 use proc_macro2::Span;
 use syn::{Expr, Ident};
 
-pub fn kernels(from: &Expr, attr: &Attr, item: &Ident, _: &[Target], out: &mut Diagnostics) -> Option<Facts> {
-    layout(from, attr, item, out).and(None)
+pub fn kernels(attr: &Attr, item: &Ident, _: &[Target], out: &mut Diagnostics) -> Option<Facts> {
+    layout(attr, item, out).and(None)
 }
 
-pub fn layout(from: &Expr, _: &Attr, _: &Ident, out: &mut Diagnostics) -> Option<Result<Layout, Stale>> {
-    out.error(At::of(from), "`from` needs the `lock` feature of launch-config");
+pub fn layout(attr: &Attr, _: &Ident, out: &mut Diagnostics) -> Option<Result<Layout, Stale>> {
+    out.error(At::of(attr.value("from")?), "`from` needs the `lock` feature of launch-config");
     None
 }
 
-pub fn lookup(_: Option<&Expr>, names: &[(String, At)], out: &mut Diagnostics) -> Option<Facts> {
+pub fn lookup(_: Option<&Expr>, names: Vec<(String, At)>, out: &mut Diagnostics) -> Option<Facts> {
     out.error(names.first()?.1, "`args!` needs the `lock` feature of launch-config");
     None
 }
@@ -24,16 +24,12 @@ pub fn lookup(_: Option<&Expr>, names: &[(String, At)], out: &mut Diagnostics) -
 pub fn package_levels(out: &mut Diagnostics) -> Vec<(Lint, Level)> {
     let dir = std::path::PathBuf::from(std::env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default());
     let manifest = std::fs::read_to_string(dir.join("Cargo.toml")).unwrap_or_default();
-    let mut is_in_the_table = false;
-    for line in manifest.lines().map(str::trim) {
-        if line.starts_with('[') {
-            is_in_the_table = line.starts_with("[package.metadata.launch-config]");
-        }
-        if line.starts_with(if is_in_the_table { "lints" } else { "[package.metadata.launch-config.lints]" })
-        {
-            out.error(Span::call_site(), "`lints` in `Cargo.toml` needs the `lock` feature of launch-config");
-            break;
-        }
+    let mut lines = manifest.lines().map(str::trim);
+    let table =
+        lines.clone().skip_while(|line| !line.starts_with("[package.metadata.launch-config]")).skip(1);
+    let has_key = table.take_while(|line| !line.starts_with('[')).any(|line| line.starts_with("lints"));
+    if has_key || lines.any(|line| line.starts_with("[package.metadata.launch-config.lints]")) {
+        out.error(Span::call_site(), "`lints` in `Cargo.toml` needs the `lock` feature of launch-config");
     }
     Vec::new()
 }

@@ -3,7 +3,7 @@
 use super::names::Leaf;
 use super::string;
 use super::values::Folder;
-use crate::parse::{At, Attr, Diagnostics, literal, name_list, type_list};
+use crate::parse::{At, Attr, Diagnostics, each_name, literal, name_list, type_list};
 use launch_config_arch::check::pattern;
 use syn::{Expr, Lit, Type};
 
@@ -26,15 +26,15 @@ impl Name {
             list.retain(|(_, name)| is_valid(name, out));
             return Name { list, ..Name::default() };
         }
-        let Some(list) = name_list(value) else {
+        if name_list(value).is_none() {
             let text = string::read(value, "", &mut Diagnostics::default());
             let leaf = is_valid(value, out).then(|| folder.leaf(value, setting.depth));
             let pattern = text.clone().filter(|text| text.contains('*'));
             return Name { leaf, pattern, text, list: Vec::new() };
-        };
-        let expected = "a list of names takes strings that the macro can read";
-        let read = |name| is_valid(name, out).then(|| string::read(name, expected, out))?;
-        let text = Vec::from_iter(list.into_iter().filter_map(read)).join(pattern::OR);
+        }
+        let valid = Vec::from_iter(each_name(value).into_iter().filter(|name| is_valid(name, out)));
+        let names = string::names(&valid, out).into_iter().flatten().map(|(name, _)| name);
+        let text = Vec::from_iter(names).join(pattern::OR);
         let leaf = Some(folder.leaf(&Expr::Verbatim(quote::quote!(#text)), 0));
         Name { leaf, pattern: Some(text.clone()), text: Some(text), list: Vec::new() }
     }

@@ -8,7 +8,7 @@
 use crate::parse::{replace_roots, roots};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
-use syn::{ExprPath, GenericParam, Generics, Member, PathSegment, Type};
+use syn::{ExprPath, Generics, Member, PathSegment, Type};
 
 /// What the macro knows about the names around an item.
 #[derive(Clone, Default)]
@@ -64,14 +64,9 @@ pub enum Conversion {
 }
 
 impl Around {
-    pub fn with(&self, generics: &Generics) -> Around {
-        let mut around = self.clone();
-        around.generics.extend(generics.params.iter().filter_map(|param| match param {
-            GenericParam::Type(param) => Some(param.ident.to_string()),
-            GenericParam::Const(param) => Some(param.ident.to_string()),
-            GenericParam::Lifetime(_) => None,
-        }));
-        around
+    pub fn add(&mut self, generics: &Generics) {
+        self.generics.extend(generics.type_params().map(|param| param.ident.to_string()));
+        self.generics.extend(generics.const_params().map(|param| param.ident.to_string()));
     }
 
     pub fn is_generic(&self, node: &impl ToTokens) -> bool {

@@ -52,7 +52,7 @@ impl Setup {
         let mut targets = targets::resolve(attr, &mut entries, out);
         let has_lost_targets = targets.is_empty() && attr.get("cc").or(attr.get("gpu")).is_some();
         let from = attr.value("from").filter(|_| !has_lost_targets);
-        let facts = from.and_then(|from| from::kernels(from, attr, item, &targets, out));
+        let facts = from.and_then(|_| from::kernels(attr, item, &targets, out));
         match &facts {
             _ if out.errors() > errors_before_targets => targets.clear(),
             Some(facts) if facts.is_stale => {

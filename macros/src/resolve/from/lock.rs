@@ -1,11 +1,11 @@
 //! Finds the lock that has a source, and tells whether it is still true.
 
 use super::abi;
-use super::members::{self, Found};
+use super::members;
 use super::package::{crate_dir, is_a_dependency};
 use super::request::{Refusal, Request};
 use crate::parse::{At, Input};
-use crate::resolve::facts::Stale;
+use crate::resolve::facts::{Facts, Stale};
 use launch_config_arch::Cc;
 use launch_config_arch::check::{Level, Weight, pattern, similar};
 use launch_config_kernel_info::internal::{
@@ -87,7 +87,7 @@ impl Locked {
 
     /// From all strings of a Rust file to the one that the request names, if it names one.
     fn narrowed(self, request: &Request) -> Result<Locked, String> {
-        let Some(wanted) = request.string() else { return Ok(self) };
+        let Some(wanted) = split_source(&request.written).1 else { return Ok(self) };
         let name = |index: usize| split_source(&self.lock.sources()[index].path).1.unwrap_or_default();
         if let Some(&index) = self.chosen.iter().find(|&&index| name(index) == wanted) {
             return Ok(Locked { chosen: vec![index], scope: Scope::String, ..self });
@@ -122,9 +122,10 @@ impl Locked {
     pub fn read(
         &self,
         sources: &[&Source],
-        (name, at): &(String, At),
+        named: &(String, At),
         request: &Request,
-    ) -> Result<Found, Refusal> {
+    ) -> Result<Facts, Refusal> {
+        let (name, at) = named;
         let lacks = |cc: &&Cc| sources.iter().flat_map(|source| &source.ccs).all(|own| own.sm() != cc.sm());
         if let Some((source, cc)) = sources.first().zip(request.ccs.iter().find(lacks)) {
             let (path, has) = (&source.path, Vec::from_iter(source.ccs.iter().map(Cc::to_string)).join(", "));
@@ -134,14 +135,15 @@ impl Locked {
             return Err((request.cc_at, message));
         }
         // Only the kernels that the name may stand for are parsed, unless the others are needed for a hint.
-        let find = |only| members::find(&KernelFile::of_lock(&self.lock, sources, only)?, name, &request.ccs);
+        let find =
+            |only| members::find(&KernelFile::of_lock(&self.lock, sources, only)?, named, &request.ccs);
         let found = find(Some(name)).or_else(|error| match (&error, find(None)) {
             (Error::UnknownKernel { .. }, Err(Error::NoCppNames)) => Err(error),
             (_, found) => found,
         });
         match (found, sources) {
             (Err(error @ Error::UnknownKernel { .. }), _) => Err((*at, self.why_unknown(name, &error))),
-            (Ok(Found { is_family: false, .. }), [first, second, ..]) => {
+            (Ok(Facts { is_family: false, .. }), [first, second, ..]) => {
                 let both = format!("both `{}` and `{}`", first.path, second.path);
                 Err((*at, format!("{both} have a kernel `{name}`; write one of them as `from`")))
             }

@@ -1,27 +1,16 @@
 //! From a name or a pattern to the kernels that it stands for.
 
 use super::abi;
+use crate::parse::At;
 use crate::resolve::facts::{Facts, Member, Typed};
 use launch_config_arch::Cc;
-use launch_config_arch::check::{Dims, Target};
+use launch_config_arch::check::{Dims, Lint, Target, Weight};
 use launch_config_kernel_info::internal::{CType, Param};
 use launch_config_kernel_info::{Error, Kernel, KernelFile};
 use std::collections::{BTreeMap, BTreeSet};
 
-/// What one name stands for.
-#[derive(Default)]
-pub struct Found {
-    pub symbol: String,
-    pub members: Vec<Member>,
-    pub is_family: bool,
-    /// The message of `missing_kernel`.
-    pub missing: Option<String>,
-    /// The structs that the members take or point to.
-    pub structs: Vec<String>,
-}
-
-/// No `ccs` stands for all that the file has.
-pub fn find(file: &KernelFile, name: &str, ccs: &[Cc]) -> Result<Found, Error> {
+/// What one name stands for. No `ccs` stands for all that the file has.
+pub fn find(file: &KernelFile, (name, at): &(String, At), ccs: &[Cc]) -> Result<Facts, Error> {
     let in_file = file.images().iter().map(|image| image.cc());
     let in_file = in_file.filter(|cc| ccs.is_empty() && Target::parse(&cc.to_string()).is_ok());
     let expected = if ccs.is_empty() { Vec::from_iter(BTreeSet::from_iter(in_file)) } else { ccs.into() };
@@ -40,23 +29,19 @@ pub fn find(file: &KernelFile, name: &str, ccs: &[Cc]) -> Result<Found, Error> {
         found => (found?, false),
     };
     // Where a kernel has other parameters on another target, each form is a member of its own.
-    let (mut by_name, mut structs) = (BTreeMap::<_, Vec<Member>>::new(), BTreeSet::new());
+    let mut by_name = BTreeMap::<_, Vec<Member>>::new();
     for (target, kernel) in found {
-        for param in kernel.params().unwrap_or_default() {
-            if let CType::Struct(name, _) = param.ty.innermost() {
-                structs.insert(name.clone());
-            }
-        }
-        let (forms, new) =
-            (by_name.entry(if is_family { kernel.name() } else { "" }).or_default(), member(kernel, target));
+        let forms = by_name.entry(if is_family { kernel.name() } else { "" }).or_default();
+        let new = member(kernel, target);
         match forms.iter_mut().find(|form| form.params == new.params) {
             Some(form) => form.targets.push(target),
             None => forms.push(new),
         }
     }
-    let (missing, members) = (missing(&by_name, &expected), Vec::from_iter(by_name.into_values().flatten()));
-    let symbol = members.first().filter(|_| !is_family).map_or(name, |only| &only.symbol).into();
-    Ok(Found { symbol, missing, members, is_family, structs: Vec::from_iter(structs) })
+    let missing = missing(&by_name, &expected).map(|text| (Lint::MissingKernel, Weight::Usual, *at, text));
+    let members = Vec::from_iter(by_name.into_values().flatten());
+    let symbols = vec![members.first().filter(|_| !is_family).map_or(name, |only| &only.symbol).clone()];
+    Ok(Facts { symbols, members, is_family, lints: Vec::from_iter(missing), ..Facts::default() })
 }
 
 fn member(kernel: &Kernel, target: Target) -> Member {
@@ -99,6 +84,7 @@ pub fn typed(param: &Param, is_field: bool) -> Typed {
         rust: Some(rust),
         element: ty.rust_element(&named),
         pointee_align: Some(ty.pointee_alignment()).filter(|&align| align > 1),
+        record: if let CType::Struct(name, _) = ty.innermost() { Some(name.clone()) } else { None },
         is_tensor_map: ty.is_tensor_map(),
     }
 }
@@ -122,34 +108,6 @@ fn missing(members: &BTreeMap<&str, Vec<Member>>, expected: &[Cc]) -> Option<Str
         list(true).join(", "),
         list(false),
     ))
-}
-
-/// Adds what one name stands for, and widens each target's figures to take in its kernels.
-pub fn add(facts: &mut Facts, found: Found) {
-    for target in found.members.iter().flat_map(|member| &member.targets) {
-        match facts.targets.iter_mut().find(|other| other.cc == target.cc) {
-            Some(other) => other.compiled = other.compiled.zip(target.compiled).map(|(a, b)| a.and(b)),
-            None => facts.targets.push(*target),
-        }
-    }
-    let asked = facts.symbols.len();
-    facts.members.extend(found.members.into_iter().map(|member| Member { asked, ..member }));
-    facts.symbols.push(found.symbol);
-    facts.is_family |= found.is_family;
-    // A later member may have added an older target.
-    if facts.members.len() > 1 {
-        facts.targets.sort_by_key(|target| target.cc);
-    }
-}
-
-/// Makes what several names have found the family of one pattern. A kernel that two of them find counts once.
-pub fn make_one_family(facts: &mut Facts, pattern: String) {
-    let mut first_finder = BTreeMap::new();
-    facts
-        .members
-        .retain(|member| *first_finder.entry(member.symbol.clone()).or_insert(member.asked) == member.asked);
-    facts.members.iter_mut().for_each(|member| member.asked = 0);
-    (facts.symbols, facts.is_family) = (vec![pattern], true);
 }
 
 /// One block is chosen for all members, so they cannot require different ones.

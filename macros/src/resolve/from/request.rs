@@ -1,10 +1,9 @@
 //! What an attribute or `args!` asks `from` for.
 
 use super::package::crate_dir;
-use crate::parse::{At, Attr, Diagnostics, name_list, type_list};
+use crate::parse::{At, Attr, Diagnostics, each_name, name_list};
 use crate::resolve::string;
 use launch_config_arch::Cc;
-use launch_config_arch::check::pattern;
 use launch_config_kernel_info::Error;
 use launch_config_kernel_info::internal::{FILE_NAME, split_source};
 use std::path::{Path, PathBuf};
@@ -22,53 +21,33 @@ pub struct Request {
     pub path_at: At,
     /// Names and patterns.
     pub names: Vec<(String, At)>,
-    /// Where `name` is a list of names: the one pattern that stands for them all.
-    pub list: Option<String>,
+    /// Whether the names make one family, and are not a name for each type.
+    pub is_list: bool,
     /// Empty for all that the file has.
     pub ccs: Vec<Cc>,
     pub cc_at: At,
 }
 
 impl Request {
-    fn of_path(written: String, path_at: At, names: Vec<(String, At)>) -> Request {
-        let path = crate_dir().join(split_source(&written).0);
-        Request { written, path, path_at, names, list: None, ccs: Vec::new(), cc_at: path_at }
-    }
-
-    pub fn of_the_lock(names: Vec<(String, At)>) -> Option<Request> {
-        Some(Request::of_path(FILE_NAME.into(), names.first()?.1, names))
-    }
-
-    pub fn new(from: &Expr, names: Vec<(String, At)>, out: &mut Diagnostics) -> Option<Request> {
+    /// Without `from`, it is for the package's lock. `None` after an error.
+    pub fn new(from: Option<&Expr>, names: Vec<(String, At)>, out: &mut Diagnostics) -> Option<Request> {
         let expected = "`from` takes a path: a string, or `concat!(env!(\"OUT_DIR\"), \"/…\")`";
-        Some(Request::of_path(string::read(from, expected, out)?, At::of(from), names))
+        let (written, path_at) = match from {
+            Some(from) => (string::read(from, expected, out)?, At::of(from)),
+            None => (FILE_NAME.into(), names.first()?.1),
+        };
+        let (path, is_list) = (crate_dir().join(split_source(&written).0), names.len() > 1);
+        Some(Request { written, path, path_at, names, is_list, ccs: Vec::new(), cc_at: path_at })
     }
 
-    pub fn of_attribute(from: &Expr, attr: &Attr, item: &Ident, out: &mut Diagnostics) -> Option<Request> {
-        let request = Request::new(from, Vec::new(), out);
-        let mut read = |name: &Expr| {
-            let expected = "with `from`, `name` must be a string that the macro can read";
-            Some((string::read(name, expected, out)?, At::of(name)))
-        };
-        // `Name::new` has reported what is wrong with an entry of a list of names.
-        let read_quietly = |name| Some((string::read(name, "", &mut Diagnostics::default())?, At::of(name)));
-        let names = match attr.value("name").map(|name| (name, type_list(name), name_list(name))) {
+    pub fn of_attribute(attr: &Attr, item: &Ident, out: &mut Diagnostics) -> Option<Request> {
+        let names = match attr.value("name") {
+            Some(name) => string::names(&each_name(name), out)?,
             None => vec![(item.unraw().to_string(), item.span().into())],
-            Some((name, None, None)) => vec![read(name)?],
-            Some((_, Some(entries), _)) => {
-                entries.iter().map(|(_, name)| read(name)).collect::<Option<_>>()?
-            }
-            Some((_, _, Some(entries))) => entries.into_iter().map(read_quietly).collect::<Option<_>>()?,
         };
-        let joined = |_| Vec::from_iter(names.iter().map(|(name, _)| name.as_str())).join(pattern::OR);
-        let (request, list) = (request?, attr.value("name").and_then(name_list).map(joined));
+        let request = Request::new(attr.value("from"), names, out)?;
         let cc_at = attr.value("cc").or(attr.value("gpu")).map_or(request.path_at, At::of);
-        Some(Request { names, list, cc_at, ..request })
-    }
-
-    /// The name of the one Rust string that `from` picks.
-    pub fn string(&self) -> Option<&str> {
-        split_source(&self.written).1
+        Some(Request { is_list: attr.value("name").and_then(name_list).is_some(), cc_at, ..request })
     }
 
     pub fn blame(&self, error: &Error, name_at: At) -> Refusal {
