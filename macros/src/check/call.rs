@@ -2,13 +2,13 @@
 
 use super::arguments::{List, Open};
 use crate::parse::{Argument, Call, Diagnostics};
-use crate::resolve::{Facts, from, setup, string};
+use crate::resolve::{Facts, from, name, setup};
 use launch_config_arch::check::{Levels, Lint};
 use std::rc::Rc;
 
 /// `None` after an error.
 fn look_up(call: &Call, levels: &Levels, out: &mut Diagnostics) -> Option<Rc<Facts>> {
-    let names = string::names(&call.names, out).filter(|names| !names.is_empty())?;
+    let names = name::read_all(&call.names, out).filter(|names| !names.is_empty())?;
     let facts = from::lookup(call.options.value("from"), names, out)?;
     // That some target lacks the kernel has nothing to do with its arguments.
     for (lint, weight, at, message) in facts.lints.iter().filter(|(lint, ..)| *lint != Lint::MissingKernel) {

@@ -6,11 +6,11 @@ mod facts;
 #[cfg_attr(not(feature = "lock"), path = "from_without_the_feature.rs")]
 pub mod from;
 mod inherit;
-mod name;
+pub mod name;
 mod names;
 mod num;
 pub mod setup;
-pub mod string;
+mod string;
 mod targets;
 mod values;
 pub mod work;

@@ -32,12 +32,19 @@ impl Name {
             let pattern = text.clone().filter(|text| text.contains('*'));
             return Name { leaf, pattern, text, list: Vec::new() };
         }
-        let valid = Vec::from_iter(each_name(value).into_iter().filter(|name| is_valid(name, out)));
-        let names = string::names(&valid, out).into_iter().flatten().map(|(name, _)| name);
+        let names = read_all(&each_name(value), out).into_iter().flatten().map(|(name, _)| name);
         let text = Vec::from_iter(names).join(pattern::OR);
         let leaf = Some(folder.leaf(&Expr::Verbatim(quote::quote!(#text)), 0));
         Name { leaf, pattern: Some(text.clone()), text: Some(text), list: Vec::new() }
     }
+}
+
+/// The names of kernels that are to be looked up. `None` after an error.
+pub fn read_all(names: &[Expr], out: &mut Diagnostics) -> Option<Vec<(String, At)>> {
+    let expected = "this name must be a string that the macro can read, such as a literal";
+    let read =
+        |name| is_valid(name, out).then(|| Some((string::read(name, expected, out)?, At::of(name))))?;
+    names.iter().map(read).collect()
 }
 
 fn is_valid(name: &Expr, out: &mut Diagnostics) -> bool {

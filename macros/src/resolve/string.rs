@@ -26,13 +26,6 @@ pub fn read(expr: &Expr, expected: &str, out: &mut Diagnostics) -> Option<String
     }
 }
 
-/// The names of kernels that are to be looked up. `None` after an error.
-pub fn names(names: &[Expr], out: &mut Diagnostics) -> Option<Vec<(String, At)>> {
-    let expected =
-        "this name must be a string that the macro can read: a literal, or `concat!`, `env!` or `stringify!`";
-    names.iter().map(|name| Some((read(name, expected, out)?, At::of(name)))).collect()
-}
-
 /// `concat!` takes numbers too.
 fn piece(expr: &Expr, expected: &str, out: &mut Diagnostics) -> Option<String> {
     match literal(expr) {

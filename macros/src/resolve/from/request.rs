@@ -2,7 +2,7 @@
 
 use super::package::crate_dir;
 use crate::parse::{At, Attr, Diagnostics, each_name, name_list};
-use crate::resolve::string;
+use crate::resolve::{name, string};
 use launch_config_arch::Cc;
 use launch_config_kernel_info::Error;
 use launch_config_kernel_info::internal::{FILE_NAME, split_source};
@@ -42,7 +42,7 @@ impl Request {
 
     pub fn of_attribute(attr: &Attr, item: &Ident, out: &mut Diagnostics) -> Option<Request> {
         let names = match attr.value("name") {
-            Some(name) => string::names(&each_name(name), out)?,
+            Some(value) => name::read_all(&each_name(value), out)?,
             None => vec![(item.unraw().to_string(), item.span().into())],
         };
         let request = Request::new(attr.value("from"), names, out)?;
