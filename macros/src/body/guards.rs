@@ -59,7 +59,7 @@ impl Walk<'_> {
     pub(super) fn doubt_what_is_tested(&mut self) {
         for site in &mut self.found.sites {
             let is_named =
-                site.unbranched(false).iter().flat_map(|field| &field.axes).any(|num| num.is_named());
+                site.unbranched(false).iter().flat_map(|field| &field.nums).any(|num| num.is_named());
             site.is_doubtful |= self.tested.contains(EVERY_CONFIG)
                 || (is_named && self.tested.contains(EVERY_CONSTANT))
                 || site.fields.iter().any(|field| !field.names.is_disjoint(&self.tested))

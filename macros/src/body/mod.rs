@@ -20,7 +20,7 @@ pub use found::{Body, Builder};
 pub use macro_args::{captures_plan, written_sites};
 pub use scope::{PLAN, Scopes, declares_plan};
 pub use site::{Checker, Origin, Position, Site};
-pub use value::{Value, Variant};
+pub use value::Value;
 
 use crate::parse::roots;
 use crate::resolve::Around;

@@ -4,9 +4,9 @@
 //! direction that gives a warning rather than an error or a proof.
 
 use super::scope::{Names, Visible};
-use super::value::{Value, Variant};
+use super::value::Value;
 use crate::parse::{At, Node};
-use crate::resolve::{Leaf, Num};
+use crate::resolve::{Entry, Leaf, Num};
 use launch_config_arch::check::number::UNKNOWN;
 use launch_config_arch::check::{Field, Place};
 use std::rc::Rc;
@@ -108,26 +108,28 @@ impl Site {
     }
 
     /// The config's fields. A field that depends on a branch is unknown.
-    pub fn unbranched(&self, at_most: bool) -> [Variant; 3] {
-        Field::ALL.map(|field| {
-            match (self.variants(field, at_most).as_slice(), self.fields[field as usize].at) {
-                ([only], _) if !only.is_arm => only.clone(),
-                (_, at) => Variant { at, axes: vec![Num::known(UNKNOWN, at); field.axes()], is_arm: false },
-            }
+    pub fn unbranched(&self, at_most: bool) -> [Entry; 3] {
+        Field::ALL.map(|field| match (self.is_branched(field), self.fields[field as usize].at) {
+            (true, at) => Entry::new(field.key(), at, vec![Num::known(UNKNOWN, at); field.axes()]),
+            (false, _) => self.variants(field, at_most).remove(0),
         })
     }
 
+    pub fn is_branched(&self, field: Field) -> bool {
+        self.is_live(field) && self.fields[field as usize].value.is_branched()
+    }
+
     /// Each value that a field can have. With `at_most`, a run-time value that has a bound is replaced by that bound.
-    pub fn variants(&self, field: Field, at_most: bool) -> Vec<Variant> {
+    pub fn variants(&self, field: Field, at_most: bool) -> Vec<Entry> {
         let Written { value, at, .. } = &self.fields[field as usize];
         let value = if self.is_live(field) { value } else { &Value::Planned };
-        let mut variants = value.variants(field.axes(), *at, at_most);
+        let mut variants = value.variants(field, *at, at_most);
         // The compiler cannot evaluate every static. If the config is checked at run time, a possible static is left
         // to that check.
         let is_unseen = |leaf: &&Leaf| {
             !self.position.visible.sees(leaf) || (leaf.may_be_static && self.fate.checked_by.is_some())
         };
-        for num in variants.iter_mut().flat_map(|variant| &mut variant.axes) {
+        for num in variants.iter_mut().flat_map(|variant| &mut variant.nums) {
             if num.leaves().iter().any(is_unseen) {
                 *num = Num::run_time(num.at);
             } else if self.is_doubtful && !num.leaves().iter().any(|leaf| leaf.may_be_static) {

@@ -2,7 +2,8 @@
 
 use super::bounds::Bounds;
 use crate::parse::At;
-use crate::resolve::{Conversion, Leaf, Num};
+use crate::resolve::{Conversion, Entry, Leaf, Num};
+use launch_config_arch::check::Field;
 use launch_config_arch::check::number::{OPAQUE, Op, UNKNOWN};
 use std::rc::Rc;
 use syn::Member;
@@ -37,16 +38,6 @@ pub enum Value {
     Never,
     #[default]
     RunTime,
-}
-
-/// One of the values that a field of a config can have.
-#[derive(Clone)]
-pub struct Variant {
-    /// A number for each of the field's axes.
-    pub axes: Vec<Num>,
-    pub at: At,
-    /// Whether a branch picks it.
-    pub is_arm: bool,
 }
 
 impl Value {
@@ -177,43 +168,47 @@ impl Value {
         })
     }
 
-    /// The possible values of a config's field, which has `axes` numbers and is written at `at`. With `at_most`, a
-    /// run-time value that has a bound is replaced by that bound.
-    pub fn variants(&self, axes: usize, at: At, at_most: bool) -> Vec<Variant> {
-        let all = |num: Num| vec![Variant { at: num.at, axes: vec![num; axes], is_arm: false }];
+    /// Whether a branch picks the value, or one of its axes.
+    pub fn is_branched(&self) -> bool {
         match self {
-            Value::Arms(arms) => {
-                let variants = arms.iter().flat_map(|arm| arm.variants(axes, at, at_most));
-                variants.map(|variant| Variant { is_arm: true, ..variant }).collect()
-            }
-            Value::Planned | Value::Never => all(Num::known(UNKNOWN, at)),
-            Value::Bounded(bounds) if at_most && axes == 1 => {
-                all(bounds.most.clone().unwrap_or(Num::run_time(at)))
-            }
-            _ if axes == 1 => all(self.num(Conversion::Integer).unwrap_or(Num::run_time(at))),
-            Value::Tuple(_, whole) | Value::Constant(_, whole) => combined(
-                (0..axes).map(|axis| self.member(&axis.into()).variants(1, at, at_most)).collect(),
-                *whole,
-            ),
-            _ => all(Num::run_time(at)),
+            Value::Tuple(axes, _) => axes.iter().any(|axis| matches!(axis, Value::Arms(_))),
+            value => matches!(value, Value::Arms(_)),
         }
     }
-}
 
-/// Builds tuples from the possible values of each axis. If several axes depend on a branch, each varies alone while
-/// the others count as run-time values.
-fn combined(axes: Vec<Vec<Variant>>, at: At) -> Vec<Variant> {
-    let fixed = Vec::from_iter(axes.iter().map(|axis| match axis.as_slice() {
-        [only] if !only.is_arm => only.axes[0].clone(),
-        _ => Num::run_time(at),
-    }));
-    let mut variants = Vec::new();
-    for (index, axis) in axes.iter().enumerate() {
-        for arm in axis.iter().filter(|variant| variant.is_arm) {
-            let mut axes = fixed.clone();
-            axes[index] = arm.axes[0].clone();
-            variants.push(Variant { axes, at, is_arm: true });
+    /// The possible values of a config's field that is written at `at`. With `at_most`, a run-time value that has a
+    /// bound is replaced by that bound.
+    pub fn variants(&self, field: Field, at: At, at_most: bool) -> Vec<Entry> {
+        match *self {
+            Value::Arms(ref arms) => arms.iter().flat_map(|arm| arm.variants(field, at, at_most)).collect(),
+            Value::Tuple(_, whole) | Value::Constant(_, whole) if field.axes() > 1 => {
+                // If several axes depend on a branch, each varies alone while the others count as run-time values.
+                let axes = [0, 1, 2].map(|axis: usize| self.member(&axis.into()));
+                let fixed = Vec::from_iter(axes.iter().map(|axis| axis.on_an_axis(at, at_most)));
+                let mut variants = Vec::new();
+                for (index, axis) in axes.iter().enumerate() {
+                    let Value::Arms(arms) = axis else { continue };
+                    for arm in arms.iter() {
+                        let mut nums = fixed.clone();
+                        nums[index] = arm.on_an_axis(at, at_most);
+                        variants.push(Entry::new(field.key(), whole, nums));
+                    }
+                }
+                if variants.is_empty() { vec![Entry::new(field.key(), whole, fixed)] } else { variants }
+            }
+            _ => {
+                let is_whole = field.axes() == 1 || matches!(self, Value::Planned | Value::Never);
+                let num = if is_whole { self.on_an_axis(at, at_most) } else { Num::run_time(at) };
+                vec![Entry::new(field.key(), num.at, vec![num; field.axes()])]
+            }
         }
     }
-    if variants.is_empty() { vec![Variant { axes: fixed, at, is_arm: false }] } else { variants }
+
+    fn on_an_axis(&self, at: At, at_most: bool) -> Num {
+        match self {
+            Value::Planned | Value::Never => Num::known(UNKNOWN, at),
+            Value::Bounded(bounds) if at_most => bounds.most.clone().unwrap_or(Num::run_time(at)),
+            _ => self.num(Conversion::Integer).unwrap_or(Num::run_time(at)),
+        }
+    }
 }

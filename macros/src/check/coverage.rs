@@ -3,7 +3,6 @@
 
 use super::amount::Amount;
 use super::notes;
-use crate::body::Variant;
 use crate::parse::{At, Diagnostics};
 use crate::resolve::work::Work;
 use crate::resolve::{Entry, Member, Setup, Typed, spec};
@@ -30,12 +29,12 @@ pub fn keys(setup: &Setup, written: Option<&Work>, usage: Usage, out: &mut Diagn
 }
 
 /// Warns of a site that has one thread on a y or z where each of its kernels has work.
-pub fn site([block, _, grid]: &[Variant; 3], setup: &Setup, out: &mut Diagnostics) {
+pub fn site([block, _, grid]: &[Entry; 3], setup: &Setup, out: &mut Diagnostics) {
     let members = setup.members();
     let gap = |axis: Axis| {
         let bounds =
             members.iter().map(|member| Some(&*work(member, axis)?.0)).collect::<Option<Vec<_>>>()?;
-        let is_one = [block, grid].iter().all(|field| field.axes[axis as usize].number() == 1);
+        let is_one = [block, grid].iter().all(|field| field.nums[axis as usize].number() == 1);
         bounds.first().filter(|_| is_one).map(|bound| Gap::OneThread(axis, bound))
     };
     if let Some(gap) = gap(Axis::Y).or(gap(Axis::Z)) {

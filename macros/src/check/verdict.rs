@@ -29,7 +29,7 @@ pub fn geometry(site: &Site, setup: &Setup, out: &mut Diagnostics) -> bool {
         // A bound does not show that a block is the one that the attribute or the kernel asks for.
         let is_fixed = has_block || setup.targets.iter().any(|target| target.required_block().is_some());
         let variants = site.variants(field, field != Field::Block || !is_fixed);
-        let is_open = |axis: usize| variants.iter().any(|variant| variant.axes[axis].is_run_time());
+        let is_open = |axis: usize| variants.iter().any(|variant| variant.nums[axis].is_run_time());
         let why = match field {
             // Nearly every grid's x is a run-time value, and its limit is far off.
             Field::Grid => [Axis::Y, Axis::Z].into_iter().find(|&axis| is_open(axis as usize)).map(GridAxis),

@@ -1,6 +1,5 @@
 //! The docs that an editor shows for a launcher, a plan or a checked function.
 
-use crate::body::Variant;
 use crate::resolve::{Entry, Setup, spec};
 use launch_config_arch::check::{Dims, Key, Planned};
 use proc_macro2::TokenStream;
@@ -35,14 +34,13 @@ fn of_entries(setup: &Setup, entries: &[Entry]) -> String {
 }
 
 /// The same for each distinct launch of a function, from the fields of its sites, and for its `PLAN`.
-pub fn launches(setup: &Setup, sites: &[[Variant; 3]], shows_plan: bool) -> String {
+pub fn launches(setup: &Setup, sites: &[[Entry; 3]], shows_plan: bool) -> String {
     let mut reports = Vec::new();
     let replaced = [Key::Block, Key::BlockRange, Key::Smem, Key::SmemRange, Key::SmemPerThread];
     for [block, smem, _] in sites {
         for case in setup.targeted_cases() {
             let kept = case.entries.iter().filter(|entry| !replaced.contains(&entry.key)).cloned();
-            let as_entry = |(key, field): (Key, &Variant)| Entry::new(key, field.at, field.axes.clone());
-            let own = [(Key::Block, block), (Key::Smem, smem)].map(as_entry);
+            let own = [(Key::Block, block), (Key::Smem, smem)].map(|(key, own)| Entry { key, ..own.clone() });
             let report = of_entries(case, &Vec::from_iter(kept.chain(own)));
             if !reports.contains(&report) {
                 reports.push(report);

@@ -51,7 +51,7 @@ fn bounds(source: &str) -> Option<i128> {
     .unwrap();
     let site = body::read(Some(&function.sig), &function.block, &Around::default()).sites.remove(0);
     let [exact, most] =
-        [false, true].map(|at_most| site.variants(Field::Smem, at_most).remove(0).axes.remove(0));
+        [false, true].map(|at_most| site.variants(Field::Smem, at_most).remove(0).nums.remove(0));
     (exact.is_run_time() && !most.is_run_time()).then(|| most.number())
 }
 
