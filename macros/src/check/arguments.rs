@@ -22,18 +22,13 @@ pub struct List<'a> {
 /// An argument whose type only the compiler knows.
 pub struct Open {
     pub index: usize,
-    /// The index of its parameter.
-    pub place: usize,
+    /// The number of its parameter, from 1.
+    pub number: usize,
     pub at: At,
     pub level: Level,
     /// The distinct types that the family's kernels take at this position.
     pub taken: Vec<Taken>,
-    pub expected: Expected,
-}
-
-/// The parts of a message of the form "{subject} is `f32`, but {instead}".
-pub struct Expected {
-    pub subject: String,
+    /// The parts of a message of the form "argument {number} is `f32`, but {instead}".
     pub instead: String,
     pub help: String,
 }
@@ -69,47 +64,37 @@ impl List<'_> {
             return Vec::new();
         }
         self.check_names(&fitting, levels, out);
-        let (level, mut open) = (levels.of(Lint::ArgType, weight), Vec::new());
+        let (level, mut left) = (levels.of(Lint::ArgType, weight), Vec::new());
         for (index, arg) in self.args.iter().enumerate().filter(|_| level != Level::Allow) {
-            let mut all = Vec::new();
-            for taken in fitting.iter().map(|member| self.typed(member)[index].taken) {
-                all.extend((!all.contains(&taken)).then_some(taken));
-            }
-            let expected = || self.expected(fitting[0], index, all.len() > 1);
+            let open = self.open(index, &fitting, level);
+            let Open { number, taken, instead, help, .. } = &open;
             match &arg.known {
-                None => {
-                    let place = self.start(fitting[0]) + index;
-                    open.push(Open { index, place, at: arg.at, level, expected: expected(), taken: all })
-                }
-                Some((given, _)) if best_fit(*given, &all) <= Fit::OtherSign => {}
+                None => left.push(open),
+                Some((given, _)) if best_fit(*given, taken) <= Fit::OtherSign => {}
                 Some((given, spelled)) => {
-                    let (Expected { subject, instead, help }, sizes) = (expected(), sizes(*given, all[0]));
-                    let message = format!("{subject} is `{spelled}`, but {instead}{sizes}\n  = help: {help}");
+                    let (sizes, help) = (sizes(*given, taken[0]), format!("\n  = help: {help}"));
+                    let message = format!("argument {number} is `{spelled}`, but {instead}{sizes}{help}");
                     out.weighed(levels, Lint::ArgType, weight, arg.at, message);
                 }
             }
         }
-        open
+        left
     }
 
     /// A label must be the kernel's name. A variable's name is only a hint, so it only warns.
     fn check_names(&self, members: &[&Member], levels: &Levels, out: &mut Diagnostics) {
         let (first, start) = (self.typed(members[0]), self.start(members[0]) + 1);
         for (index, arg) in self.args.iter().enumerate() {
-            let (Some(label), number) = (&arg.label, start + index) else { continue };
-            match &first[index] {
-                _ if members.iter().any(|member| types::is_named(label, &self.typed(member)[index])) => {}
-                Typed { name, declared, .. } if !name.is_empty() => {
-                    let message = format!(
-                        "argument {number} is labelled `{label}`, but the kernel takes `{declared}` there"
-                    );
-                    out.lint(levels, Lint::ArgOrder, label.span(), message + &types::their_order(first));
-                }
-                _ => {
-                    let message =
-                        "the kernel's name for this parameter is not known, so the label is not checked";
-                    out.lint(levels, Lint::UncheckedArgs, label.span(), message)
-                }
+            let (Some(label), Typed { name, declared, .. }) = (&arg.label, &first[index]) else { continue };
+            let has_it = members.iter().any(|member| types::is_named(label, &self.typed(member)[index]));
+            if name.is_empty() && !has_it {
+                let message =
+                    "the kernel's name for this parameter is not known, so the label is not checked";
+                out.lint(levels, Lint::UncheckedArgs, label.span(), message);
+            } else if !has_it {
+                let (number, there) = (start + index, format!("the kernel takes `{declared}` there"));
+                let message = format!("argument {number} is labelled `{label}`, but {there}");
+                out.lint(levels, Lint::ArgOrder, label.span(), message + &types::their_order(first));
             }
         }
         let names =
@@ -137,22 +122,22 @@ impl List<'_> {
         format!("the launch has {least}{given} argument{plural}, but {whose} takes {taken}{all}")
     }
 
-    fn expected(&self, member: &Member, index: usize, members_differ: bool) -> Expected {
-        let whose = match members_differ {
-            true => format!("it fits no kernel of the family: `{}`", member.name),
-            false => "the kernel".into(),
+    fn open(&self, index: usize, members: &[&Member], level: Level) -> Open {
+        let mut taken = Vec::new();
+        for own in members.iter().map(|member| self.typed(member)[index].taken) {
+            taken.extend((!taken.contains(&own)).then_some(own));
+        }
+        let (number, typed) = (self.start(members[0]) + index + 1, &self.typed(members[0])[index]);
+        let instead = match taken.len() {
+            1 => format!("the kernel takes {}", typed.shown()),
+            _ => format!("it fits no kernel of the family: `{}` takes {}", members[0].name, typed.shown()),
         };
-        let (number, typed) = (self.start(member) + index + 1, &self.typed(member)[index]);
         let borrow = if typed.is_writable { "&mut " } else { "&" };
         let help = match &typed.element {
             // A signature writes a buffer as a slice, but a builder takes no slice.
             Some(element) => format!("pass a buffer such as `{borrow}CudaSlice<{element}>`"),
             None => format!("pass {}", typed.advice("a value of type ")),
         };
-        Expected {
-            subject: format!("argument {number}"),
-            instead: format!("{whose} takes {}", typed.shown()),
-            help,
-        }
+        Open { index, number, at: self.args[index].at, level, taken, instead, help }
     }
 }

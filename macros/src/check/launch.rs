@@ -3,7 +3,7 @@
 use super::{coverage, notes};
 use crate::parse::{At, Diagnostics};
 use crate::resolve::{Entry, Leaf, Num, Setup, with_numbers};
-use launch_config_arch::check::{Attribute, Finding, Key, Lint, Place, Review, Target, Usage, Verdict};
+use launch_config_arch::check::{Attribute, Finding, Key, Lint, Place, Review, Target, Usage};
 use proc_macro2::Span;
 
 pub struct Check<'a> {
@@ -12,12 +12,14 @@ pub struct Check<'a> {
     pub usage: Usage,
     /// Where the site is, if `entries` have the fields of one.
     pub place: Place,
-    /// The keys whose findings to report.
+    /// The keys whose findings are still to be reported.
     pub keys: Vec<Key>,
+    /// The lints that may yet warn, each with the place to do so.
+    pub warnings: Vec<(Lint, Span)>,
 }
 
 /// Judges the attribute itself, each arm of `match cc` with its own targets.
-pub fn attribute<'a>(setup: &'a Setup, usage: Usage, out: &mut Diagnostics) -> Vec<Deferred<'a>> {
+pub fn attribute<'a>(setup: &'a Setup, usage: Usage, out: &mut Diagnostics) -> Vec<Check<'a>> {
     let deferred = setup.cases().into_iter().filter_map(|case| Check::of(case, usage).run(out)).collect();
     // A signature has a `work` of its own, and is judged with that.
     if usage.configures {
@@ -26,32 +28,16 @@ pub fn attribute<'a>(setup: &'a Setup, usage: Usage, out: &mut Diagnostics) -> V
     deferred
 }
 
-/// A key, with the code to underline for each axis that has its own, and for the whole.
-type Denial = (Key, Vec<(Option<usize>, At)>);
-
-/// A check that the compiler must finish, since some of its numbers are named constants.
-pub struct Deferred<'a> {
-    pub check: Check<'a>,
-    /// The keys at which an error may yet be raised.
-    pub denials: Vec<Denial>,
-    /// The lints that may yet warn, each with the place to do so.
-    pub warnings: Vec<(Lint, Span)>,
-}
-
 impl<'a> Check<'a> {
     /// The check of the attribute itself.
     pub fn of(setup: &'a Setup, usage: Usage) -> Check<'a> {
-        Check {
-            setup,
-            entries: setup.entries.clone(),
-            usage: setup.usage(usage),
-            place: Place::Straight,
-            keys: setup.entries.iter().map(|entry| entry.key).chain([Key::Targets]).collect(),
-        }
+        let (entries, usage) = (setup.entries.clone(), setup.usage(usage));
+        let keys = entries.iter().map(|entry| entry.key).chain([Key::Targets]).collect();
+        Check { setup, entries, usage, place: Place::Straight, keys, warnings: Vec::new() }
     }
 
-    /// Reports what the known numbers show.
-    pub fn run(self, out: &mut Diagnostics) -> Option<Deferred<'a>> {
+    /// Reports what the known numbers show. If some are named constants, returns what the compiler must finish.
+    pub fn run(mut self, out: &mut Diagnostics) -> Option<Check<'a>> {
         let (verdict, warnings) = self.with_review(&self.setup.targets, |review| {
             let verdict = review.verdict();
             let findings = verdict.findings().iter().filter(|finding| self.keys.contains(&finding.key));
@@ -62,7 +48,8 @@ impl<'a> Check<'a> {
             (verdict, Vec::from_iter(Lint::ALL.iter().filter(is_open).filter_map(|&lint| self.warning(lint))))
         });
         let is_open = !self.setup.targets.is_empty() && !self.leaves().is_empty();
-        is_open.then(|| Deferred { denials: self.denials(&verdict), warnings, check: self })
+        self.keys.retain(|&key| !verdict.refuses(key));
+        is_open.then_some(Check { warnings, ..self })
     }
 
     /// The named constants in the attribute and in the site.
@@ -112,14 +99,11 @@ impl<'a> Check<'a> {
         }
     }
 
-    fn denials(&self, found: &Verdict) -> Vec<Denial> {
-        let places = |key: Key| {
-            let nums = self.written(key).map_or(&[][..], |(_, nums)| nums);
-            let axes = nums.iter().enumerate().filter(|(_, num)| nums.len() > 1 && num.is_named());
-            let of_axes = axes.map(|(axis, num)| (Some(axis), num.at));
-            (key, of_axes.chain([(None, self.blame(key, None))]).collect())
-        };
-        self.keys.iter().copied().filter(|&key| !found.refuses(key)).map(places).collect()
+    /// The code to underline for a key: for each axis that has a named constant of its own, and for the whole.
+    pub fn places(&self, key: Key) -> Vec<(Option<usize>, At)> {
+        let nums = self.written(key).map_or(&[][..], |(_, nums)| nums);
+        let axes = nums.iter().enumerate().filter(|(_, num)| nums.len() > 1 && num.is_named());
+        axes.map(|(axis, num)| (Some(axis), num.at)).chain([(None, self.blame(key, None))]).collect()
     }
 
     /// A warning's place is fixed before its numbers are known, so it is the likeliest key with a named constant.

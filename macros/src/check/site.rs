@@ -1,7 +1,7 @@
 //! Checks one `LaunchConfig` that a function builds.
 
 use super::coverage;
-use super::launch::{Check, Deferred};
+use super::launch::Check;
 use crate::body::{Checker, Origin, Site, Value};
 use crate::parse::Diagnostics;
 use crate::resolve::{Entry, Num, Setup};
@@ -15,7 +15,7 @@ pub fn check<'a>(
     opts_in: bool,
     doubt: Option<Place>,
     out: &mut Diagnostics,
-) -> Vec<Deferred<'a>> {
+) -> Vec<Check<'a>> {
     if !matches!(site.origin, Origin::Written | Origin::Guessed) {
         return Vec::new();
     }

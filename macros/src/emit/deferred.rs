@@ -4,7 +4,7 @@
 use super::numbers::{self, Stage, as_code, variant};
 use super::plan;
 use super::types::call_at;
-use crate::check::launch::{Check, Deferred};
+use crate::check::launch::Check;
 use crate::check::notes;
 use crate::parse::At;
 use crate::resolve::Reach;
@@ -39,14 +39,12 @@ impl Checks {
     }
 
     /// `is_new` is false for a check that another item has emitted already.
-    pub fn add(&mut self, deferred: &Deferred<'_>, is_new: &mut dyn FnMut(&[At], &str) -> bool) {
-        let (check, leaves) = (&deferred.check, deferred.check.leaves());
-        let (lc, outcome) = (&check.setup.lc, outcome(check, Stage::Early));
-        let denials = deferred.denials.iter().flat_map(|(_, places)| places).map(|&(_, at)| at);
+    pub fn add(&mut self, check: &Check<'_>, is_new: &mut dyn FnMut(&[At], &str) -> bool) {
+        let (lc, leaves, outcome) = (&check.setup.lc, check.leaves(), outcome(check, Stage::Early));
+        let denials = check.keys.iter().flat_map(|&key| check.places(key)).map(|(_, at)| at);
         let is_new = is_new(&Vec::from_iter(denials), &outcome.to_string());
-        let reports =
-            (is_new && leaves.iter().any(|leaf| leaf.reach != Reach::Late)).then(|| reports(deferred));
-        let late = leaves.iter().any(|leaf| !leaf.is_early()).then(|| late(deferred));
+        let reports = (is_new && leaves.iter().any(|leaf| leaf.reach != Reach::Late)).then(|| reports(check));
+        let late = leaves.iter().any(|leaf| !leaf.is_early()).then(|| late(check));
         let code = quote!({
             use #lc::{self as __lc, deny as __deny};
             const __OUTCOME: __lc::Outcome<'static> = #outcome;
@@ -79,28 +77,28 @@ fn outcome(check: &Check<'_>, stage: Stage) -> TokenStream {
 }
 
 /// The items that turn `__OUTCOME` into errors and warnings.
-fn reports(deferred: &Deferred<'_>) -> TokenStream {
-    let warnings = deferred.warnings.iter().map(|&(lint, span)| {
+fn reports(check: &Check<'_>) -> TokenStream {
+    let warnings = check.warnings.iter().map(|&(lint, span)| {
         let (function, lint) = (Ident::new(lint.name(), span), variant(lint));
         quote!(__lc::Warn::<{ __OUTCOME.warns(__lc::Lint::#lint) }>::#function();)
     });
     // An evaluation ends at its first error, so each key has its own.
-    let denials = deferred.denials.iter().map(|denial| calls(denial, quote!(&__OUTCOME)));
+    let denials = check.keys.iter().map(|&key| calls(check, key, quote!(&__OUTCOME)));
     quote!(#(const _: () = { #denials };)* const _: () = { #(#warnings)* };)
 }
 
 /// An inline `const` for what the `const` items could not see.
-fn late(deferred: &Deferred<'_>) -> TokenStream {
-    let outcome = outcome(&deferred.check, Stage::Late);
-    let denials = deferred.denials.iter().map(|denial| calls(denial, quote!(&__outcome)));
+fn late(check: &Check<'_>) -> TokenStream {
+    let outcome = outcome(check, Stage::Late);
+    let denials = check.keys.iter().map(|&key| calls(check, key, quote!(&__outcome)));
     quote!(const { let __outcome = __OUTCOME.or(#outcome); #(#denials)* };)
 }
 
 /// A call for each place that can be blamed. Its span is that of the user's code, and so the error's is too.
-fn calls((key, places): &(Key, Vec<(Option<usize>, At)>), outcome: TokenStream) -> TokenStream {
-    let call = |&(axis, at): &(Option<usize>, At)| {
-        let (key, axis) = (*key as u8, axis.map_or(quote!(None), |axis| quote!(Some(#axis))));
+fn calls(check: &Check<'_>, key: Key, outcome: TokenStream) -> TokenStream {
+    let call = |(axis, at): (Option<usize>, At)| {
+        let (key, axis) = (key as u8, axis.map_or(quote!(None), |axis| quote!(Some(#axis))));
         call_at("__deny", at, quote!(#outcome, #key, __lc::#axis))
     };
-    places.iter().map(call).collect()
+    check.places(key).into_iter().map(call).collect()
 }

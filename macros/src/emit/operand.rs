@@ -2,7 +2,7 @@
 //! `generated/operand.rs` has the other half. No block goes around the argument, so its temporaries live on.
 
 use super::types::{call_at, taken};
-use crate::check::arguments::{Expected, Open};
+use crate::check::arguments::Open;
 use crate::parse::primitive::{columns, named};
 use crate::parse::{how_to_allow, with_how_to_allow};
 use launch_config_arch::check::types::{Fit, Given, Shape, Taken, best_fit};
@@ -45,7 +45,7 @@ impl Wrapper {
         };
         let name =
             ["i32", "u32", "i64", "u64", "f32", "f64"].into_iter().find(|name| named(name) == Some(shape))?;
-        let (name, number) = (Ident::new(name, Span::call_site()), Literal::usize_unsuffixed(open.place + 1));
+        let (name, number) = (Ident::new(name, Span::call_site()), Literal::usize_unsuffixed(open.number));
         let takes = if taken == Taken::Value(shape) { quote!(#name) } else { quote!(&[#name]) };
         Some(Wrapper { function: quote!(#lc::Plain::<#takes, #number>::argument), rest: quote!(0, 0) })
     }
@@ -76,8 +76,8 @@ impl Wrapper {
 
 /// Warns through `#[must_use]`, which unlike a deprecation can depend on an inferred type.
 fn warning(open: &Open, marker: &TokenStream, lc: &Path) -> TokenStream {
-    let Expected { subject, instead, help } = &open.expected;
-    let message = format!("{subject} has another type, but {instead}\n  = help: {help}");
+    let Open { number, instead, help, .. } = open;
+    let message = format!("argument {number} has another type, but {instead}\n  = help: {help}");
     let message = with_how_to_allow(Lint::ArgType, message);
     let warn = call_at("__warning", open.at, quote!(__marker));
     quote! {
@@ -95,9 +95,10 @@ fn warning(open: &Open, marker: &TokenStream, lc: &Path) -> TokenStream {
 
 /// Declares `__Parameter`, whose error has the kernel's C declaration.
 fn error(open: &Open, lc: &Path) -> TokenStream {
-    let Expected { subject, instead, help } = &open.expected;
+    let Open { number, instead, help, .. } = open;
     let [instead, help] = [instead, help].map(|text| text.replace('{', "{{").replace('}', "}}"));
-    let (message, allow) = (format!("{subject} is `{{Self}}`, but {instead}"), how_to_allow(Lint::ArgType));
+    let (message, allow) =
+        (format!("argument {number} is `{{Self}}`, but {instead}"), how_to_allow(Lint::ArgType));
     quote! {
         #[diagnostic::on_unimplemented(message = #message, label = "not what the kernel takes", note = #help, note = #allow)]
         trait __Fits {}
@@ -111,8 +112,8 @@ fn error(open: &Open, lc: &Path) -> TokenStream {
 
 /// The item that has `cargo build` check the size of a type that is no number.
 fn size_check(open: &Open, lc: &Path) -> TokenStream {
-    let (Expected { subject, instead, help }, takes) = (&open.expected, taken(open.taken[0]));
-    let message = format!("{subject} is a type of another size, or a buffer of one, but {instead}");
+    let (Open { number, instead, help, .. }, takes) = (open, taken(open.taken[0]));
+    let message = format!("argument {number} is a type of another size, or a buffer of one, but {instead}");
     let help = with_how_to_allow(Lint::ArgType, format_args!("\n  = help: {help}"));
     let check = call_at("__require_size", open.at, quote!(A::GIVEN, #takes, #message, #help));
     quote! {

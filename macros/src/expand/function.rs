@@ -4,7 +4,7 @@ use super::args;
 use super::shared::Job;
 use crate::body::{Builder, Origin, PLAN, Position, Scopes};
 use crate::check::kernels::Finder;
-use crate::check::launch::{self, Deferred};
+use crate::check::launch::{self, Check};
 use crate::check::{site, verdict};
 use crate::emit::edits::Edits;
 use crate::emit::operand::{BySize, Wrapper};
@@ -81,7 +81,7 @@ pub fn expand(function: Function<'_>, has_checked_items: bool, job: Job<'_>) -> 
     }
     edits.blocks.insert(Node::of(&*function.block), first);
 
-    let mut put = |position: &Position, found, deferred: &[Deferred<'_>], more: Option<TokenStream>| {
+    let mut put = |position: &Position, found, deferred: &[Check<'_>], more: Option<TokenStream>| {
         let conditions = [context.conditions.as_slice(), &position.attrs].concat();
         let checks = shared.checks(&conditions, found, deferred).under(&position.attrs);
         edits.blocks.entry(position.block).or_default().extend(quote!(#checks #more));

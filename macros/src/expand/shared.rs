@@ -1,6 +1,6 @@
 //! What the members of one annotated item share while it is expanded. Nothing here outlives that expansion.
 
-use crate::check::launch::Deferred;
+use crate::check::launch::Check;
 use crate::emit::deferred::Checks;
 use crate::emit::diagnostics::{self, bytes};
 use crate::parse::{At, Diagnostic, Diagnostics, Input};
@@ -44,12 +44,7 @@ impl Shared {
     }
 
     /// The code for those of the diagnostics and deferred checks that are new. The inputs wait for `take_outermost`.
-    pub fn checks(
-        &mut self,
-        conditions: &[Attribute],
-        found: Diagnostics,
-        deferred: &[Deferred<'_>],
-    ) -> Checks {
+    pub fn checks(&mut self, conditions: &[Attribute], found: Diagnostics, deferred: &[Check<'_>]) -> Checks {
         self.inputs.extend(found.inputs);
         // The compiler drops a repeated error by itself. It keeps a warning, whose text has the function's name.
         let new = found.list.iter().filter(|diagnostic| match diagnostic {
