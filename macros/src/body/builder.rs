@@ -9,7 +9,7 @@ use super::walk::Walk;
 use crate::parse::{Argument, At, Call, Node, Part, peeled};
 use syn::{Expr, ExprMethodCall};
 
-impl Walk<'_> {
+impl Walk {
     pub(super) fn add_builder(&mut self, at: At, is_own: bool, is_checked: bool) -> usize {
         let mut builder = Builder { at, is_own, is_checked, path: self.here.path, ..Default::default() };
         (builder.position, builder.lost_at) = (self.position.clone(), (!is_own).then_some(at));
@@ -60,7 +60,6 @@ impl Walk<'_> {
             builder.lost_at.get_or_insert(At::of(&call.receiver));
         } else if builder.lost_at.is_none() {
             builder.args.push(Argument::new(arg, &|name| self.scopes.type_of(name)));
-            builder.nodes.push(Node::of(arg));
         }
         Value::Builder(index)
     }

@@ -12,7 +12,7 @@ use syn::{Expr, ExprCall, ExprMethodCall, Lit};
 /// Methods that change nothing in a `mut` variable.
 const READING: [&str; 8] = ["len", "iter", "into_iter", "is_some", "is_none", "is_empty", "as_ref", "map"];
 
-impl Walk<'_> {
+impl Walk {
     pub(super) fn call(&mut self, call: &ExprCall) -> Value {
         if step::measured_type(call).is_some() {
             return self.constant(call, None);

@@ -15,7 +15,7 @@ pub(super) fn field_named(member: &Member) -> Option<Field> {
     Field::ALL.into_iter().find(|field| matches!(member, Member::Named(name) if name == field.name()))
 }
 
-impl Walk<'_> {
+impl Walk {
     pub(super) fn add(&mut self, origin: Origin, mut fields: [Written; 3]) -> usize {
         let index = self.found.sites.len();
         // A test of `config.block_dim` is about this site, even if the field is a literal.

@@ -75,9 +75,8 @@ pub struct Builder {
     /// may have arguments already, or be no builder at all.
     pub is_own: bool,
     pub is_checked: bool,
-    /// The leading arguments, up to where the chain can no longer be followed, and their nodes.
+    /// The leading arguments, up to where the chain can no longer be followed.
     pub args: Vec<Argument>,
-    pub nodes: Vec<Node>,
     /// Whether any argument is pushed with `.arg`, and the place where the chain can no longer be followed.
     pub has_plain_args: bool,
     pub lost_at: Option<At>,

@@ -16,7 +16,7 @@ const EVERY_CONSTANT: &str = "CONST";
 /// Each `let` inherits the names of its value, so there has to be an end.
 const MAX_NAMES: usize = 64;
 
-impl Walk<'_> {
+impl Walk {
     /// Runs `read`, and takes the names of the constants that its result may depend on.
     pub(super) fn reading<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> (T, Names) {
         let outer = mem::take(&mut self.names_read);

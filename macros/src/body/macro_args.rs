@@ -18,7 +18,7 @@ const PRINTING: [&str; 14] = [
     "dbg", "trace", "debug", "info", "warn", "error",
 ];
 
-impl Walk<'_> {
+impl Walk {
     pub(super) fn macro_call(&mut self, call: &Macro, is_statement: bool) -> Value {
         let name = tokens::last_name(&call.path);
         self.found.plan_uses += usize::from(captures_plan(&call.tokens));

@@ -22,25 +22,21 @@ pub use scope::{PLAN, Scopes, declares_plan};
 pub use site::{Checker, Origin, Position, Site};
 pub use value::Value;
 
-use crate::parse::roots;
 use crate::resolve::Around;
-use quote::ToTokens;
 use syn::{Block, FnArg, Signature};
 use walk::Walk;
 
 /// `sig` is `None` for the value of a constant.
 pub fn read(sig: Option<&Signature>, block: &Block, around: &Around) -> Body {
-    let mut walk = Walk::new(around);
+    let mut walk = Walk { around: around.clone(), ..Walk::default() };
     walk.scopes.enter();
-    if let Some(sig) = sig {
-        walk.here.in_unsafe = matches!(sig.safety, syn::Safety::Unsafe(_));
-        walk.found.parameters = sig.inputs.iter().flat_map(parameter_names).collect();
-        for input in &sig.inputs {
-            if let FnArg::Typed(input) = input {
-                walk.bind(&syn::Pat::Type(input.clone()), Value::RunTime, &Default::default());
-            }
+    walk.here.in_unsafe = sig.is_some_and(|sig| matches!(sig.safety, syn::Safety::Unsafe(_)));
+    for input in sig.iter().flat_map(|sig| &sig.inputs) {
+        if let FnArg::Typed(input) = input {
+            walk.bind(&syn::Pat::Type(input.clone()), Value::RunTime, &Default::default());
         }
     }
+    walk.found.parameters = walk.scopes.variables().chain(["self".into()]).collect();
     let result = walk.block(block);
     walk.escape(&result);
     walk.doubt_what_is_tested();
@@ -49,12 +45,5 @@ pub fn read(sig: Option<&Signature>, block: &Block, around: &Around) -> Body {
 
 /// What is known about an expression whose variables are all run-time values.
 pub fn value_of(expr: &syn::Expr, around: &Around) -> Value {
-    Walk::new(around).eval(expr)
-}
-
-fn parameter_names(input: &FnArg) -> Vec<String> {
-    match input {
-        FnArg::Receiver(_) => vec!["self".into()],
-        FnArg::Typed(input) => roots(input.pat.to_token_stream()),
-    }
+    Walk { around: around.clone(), ..Walk::default() }.eval(expr)
 }

@@ -10,7 +10,7 @@ use quote::ToTokens;
 use std::rc::Rc;
 use syn::{Pat, PatIdent, Type};
 
-impl Walk<'_> {
+impl Walk {
     /// `names` are the constants that the value depends on.
     pub(super) fn bind(&mut self, pat: &Pat, value: Value, names: &Names) {
         match pat {

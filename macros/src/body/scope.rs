@@ -84,9 +84,17 @@ impl Scopes {
 
     /// Items are in scope from the start of their block.
     pub fn enter_block(&mut self, block: &Block) {
-        let items =
-            block.stmts.iter().filter_map(|stmt| if let Stmt::Item(item) = stmt { Some(item) } else { None });
-        self.stack.push(Scope::of(items, self.blocks));
+        let (mut names, mut bindings) = (Vec::new(), Vec::new());
+        for stmt in &block.stmts {
+            let Stmt::Item(item) = stmt else { continue };
+            names.extend(declared_by(item));
+            if let Item::Static(item) = item
+                && (matches!(item.mutability, StaticMutability::Mut(_)) || IntType::of(&item.ty).is_none())
+            {
+                bindings.push(Binding { name: item.ident.to_string(), ..Binding::default() });
+            }
+        }
+        self.stack.push(Scope { items: Rc::new(Items { id: self.blocks, names }), bindings });
         self.blocks += 1;
     }
 
@@ -133,6 +141,10 @@ impl Scopes {
         }
     }
 
+    pub fn variables(&self) -> impl Iterator<Item = String> {
+        self.stack.iter().flat_map(|scope| &scope.bindings).map(|binding| binding.name.clone())
+    }
+
     pub fn type_of(&self, name: &Ident) -> Option<Type> {
         let mut all = self.stack.iter().flat_map(|scope| &scope.bindings);
         all.rfind(|binding| *name == binding.name)?.ty.as_deref().cloned()
@@ -155,22 +167,7 @@ impl Scopes {
 
 /// Whether one of a module's own items is named `PLAN`.
 pub fn declares_plan(items: &[Item]) -> bool {
-    Scope::of(items.iter(), 0).items.names.iter().any(|name| name == PLAN)
-}
-
-impl Scope {
-    fn of<'a>(items: impl Iterator<Item = &'a Item>, id: usize) -> Scope {
-        let (mut names, mut bindings) = (Vec::new(), Vec::new());
-        for item in items {
-            names.extend(declared_by(item));
-            if let Item::Static(item) = item
-                && (matches!(item.mutability, StaticMutability::Mut(_)) || IntType::of(&item.ty).is_none())
-            {
-                bindings.push(Binding { name: item.ident.to_string(), ..Binding::default() });
-            }
-        }
-        Scope { items: Rc::new(Items { id, names }), bindings }
-    }
+    items.iter().flat_map(declared_by).any(|name| name == PLAN)
 }
 
 fn declared_by(item: &Item) -> Vec<String> {

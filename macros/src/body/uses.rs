@@ -22,7 +22,7 @@ pub(super) fn place_name(expr: &Expr) -> Option<String> {
     }
 }
 
-impl Walk<'_> {
+impl Walk {
     pub(super) fn each_site(&mut self, value: &Value, mut visit: impl FnMut(&mut Site)) {
         value.sites().into_iter().for_each(|site| visit(&mut self.found.sites[site]));
     }

@@ -16,13 +16,14 @@ use syn::{Attribute, BinOp, Block, Expr, ExprPath, Item, Local, Member, Pat, Stm
 
 const OPT_IN: &str = "CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES";
 
-pub struct Walk<'a> {
-    pub(super) around: &'a Around,
+#[derive(Default)]
+pub struct Walk {
+    pub(super) around: Around,
     pub(super) scopes: Scopes,
     pub(super) position: Position,
     pub(super) here: Here,
     /// How many branches, loops and closures there have been.
-    paths: usize,
+    pub(super) paths: usize,
     /// Whether the function may have left before this point.
     pub(super) has_exit: bool,
     /// The constants that the expression being read depends on, and those that any condition has tested.
@@ -31,12 +32,7 @@ pub struct Walk<'a> {
     pub(super) found: Body,
 }
 
-impl<'a> Walk<'a> {
-    pub fn new(around: &'a Around) -> Walk<'a> {
-        let (scopes, position, here, names_read, tested, found) = Default::default();
-        Walk { around, scopes, position, here, paths: 0, has_exit: false, names_read, tested, found }
-    }
-
+impl Walk {
     /// How sure it is that this point is reached.
     pub(super) fn place(&self) -> Place {
         match (self.here.in_branch, self.has_exit) {

@@ -3,7 +3,7 @@
 use crate::parse::rebased;
 use crate::resolve::{Conversion, Entry, Leaf, Num, Reach, Source};
 use launch_config_arch::check::number::{INVALID, Number, UNKNOWN};
-use proc_macro2::{Ident, Literal, Span, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
 use std::fmt::Debug;
 use syn::Member;
@@ -34,10 +34,7 @@ fn number(number: Number) -> TokenStream {
     match number {
         UNKNOWN => quote!(__lc::UNKNOWN),
         INVALID => quote!(__lc::INVALID),
-        _ => {
-            let digits = Literal::u128_unsuffixed(number.unsigned_abs());
-            if number < 0 { quote!(-#digits) } else { quote!(#digits) }
-        }
+        _ => as_code(number),
     }
 }
 
@@ -45,11 +42,8 @@ fn number(number: Number) -> TokenStream {
 pub fn entries<'a>(entries: impl Iterator<Item = &'a Entry>, stage: Stage) -> TokenStream {
     let entries = entries.map(|entry| {
         let (key, nums) = (variant(entry.key), entry.nums.iter().map(|each| num(each, stage)));
-        if entry.is_whole() {
-            quote!((__lc::Key::#key, &#(#nums)*))
-        } else {
-            quote!((__lc::Key::#key, &[#(#nums),*]))
-        }
+        let nums = if entry.is_whole() { quote!(#(#nums)*) } else { quote!([#(#nums),*]) };
+        quote!((__lc::Key::#key, &#nums))
     });
     quote!([#(#entries),*])
 }

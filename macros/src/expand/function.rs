@@ -112,7 +112,7 @@ pub fn expand(function: Function<'_>, has_checked_items: bool, job: Job<'_>) -> 
         // The compiler judges the arguments whose types are not written.
         for open in verdict::arguments(builder, &body, &setup, is_named, &mut found) {
             let by_size = by_size(&setup, function.block, &context);
-            edits.arguments.insert(builder.nodes[open.index], Wrapper::typed(&open, by_size, lc));
+            edits.arguments.insert(builder.args[open.index].node, Wrapper::typed(&open, by_size, lc));
         }
         put(&builder.position, found, &[], None);
     }

@@ -1,6 +1,7 @@
 //! What the text of one argument of a launch tells about it.
 
 use super::diagnostics::At;
+use super::node::Node;
 use super::peel::{last_segment, peeled, peeled_type, type_argument};
 use super::shape::{self, spelled};
 use launch_config_arch::check::types::Given;
@@ -13,6 +14,7 @@ const BUFFERS: [&str; 6] =
 pub type Variables<'a> = &'a dyn Fn(&Ident) -> Option<Type>;
 
 pub struct Argument {
+    pub node: Node,
     pub at: At,
     /// In `args!`, the name that the user says its parameter has.
     pub label: Option<Ident>,
@@ -30,7 +32,7 @@ impl Argument {
             expr => written_type(expr, variables).map(|ty| referent(&ty).unwrap_or(ty)),
         };
         let known = ty.as_ref().and_then(given);
-        Argument { at: At::of(expr), label: None, name: name(expr).cloned(), known }
+        Argument { node: Node::of(expr), at: At::of(expr), label: None, name: name(expr).cloned(), known }
     }
 }
 

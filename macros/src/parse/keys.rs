@@ -20,8 +20,9 @@ const fn on_parameters(name: &'static str, example: &'static str) -> KeyInfo {
     KeyInfo { signature_only: Some(Key::ABOUT_PARAMETERS), ..other(name, example) }
 }
 
-const TARGETS: [KeyInfo; 2] = [other("cc", "\"8.6\""), other("gpu", "\"RTX 4090\"")];
-const OTHERS: [KeyInfo; 5] = [
+const OTHERS: [KeyInfo; 7] = [
+    other("cc", "\"8.6\""),
+    other("gpu", "\"RTX 4090\""),
     other("name", "\"saxpy_f32\""),
     other("from", "\"kernels.fatbin\""),
     other("crate", "::launch_config"),
@@ -33,20 +34,12 @@ fn of_number(key: Key) -> KeyInfo {
     KeyInfo { number: Some(key), signature_only: key.signature_only(), ..other(key.name(), key.example()) }
 }
 
-pub fn find(name: &str) -> Option<KeyInfo> {
-    let other = TARGETS.iter().chain(&OTHERS).find(|key| key.name == name);
-    other.copied().or_else(|| Key::named().find(|key| key.name() == name).map(of_number))
+fn all() -> impl Iterator<Item = KeyInfo> {
+    OTHERS.into_iter().chain(Key::named().filter(|&key| key != Key::Work).map(of_number))
 }
 
-/// In the order of the manual.
-fn names() -> Vec<&'static str> {
-    let numbers = |is_signature_only| {
-        Key::named()
-            .filter(move |key| *key != Key::Work && key.signature_only().is_some() == is_signature_only)
-    };
-    let name = |key: KeyInfo| key.name;
-    let general = TARGETS.map(name).into_iter().chain(numbers(false).map(Key::name)).chain(OTHERS.map(name));
-    general.chain(numbers(true).map(Key::name)).chain(Level::ALL.map(Level::name)).collect()
+pub fn find(name: &str) -> Option<KeyInfo> {
+    all().find(|key| key.name == name)
 }
 
 /// What cudarc, CUDA and nvcc call the same things.
@@ -77,23 +70,20 @@ pub fn displaced_by(name: &str) -> &'static [&'static str] {
 }
 
 pub fn unknown_key(typed: &str) -> String {
-    let names = names().into_iter();
     let synonym = SYNONYMS.iter().find(|(synonym, _)| *synonym == typed).map(|(_, name)| *name);
     if Lint::ALL.iter().any(|lint| lint.name() == typed) {
         return format!("`{typed}` is a lint, not a key; did you mean `allow({typed})`?");
     }
-    unknown("key", typed, synonym.or(similar::nearest(typed, names.clone())), names)
+    unknown("key", typed, synonym, all().map(|key| key.name).chain(Level::ALL.map(Level::name)).collect())
 }
 
 pub fn unknown_lint(typed: &str) -> String {
-    let names = Lint::ALL.iter().map(|lint| lint.name());
-    unknown("lint", typed, similar::nearest(typed, names.clone()), names)
+    unknown("lint", typed, None, Lint::ALL.iter().map(|lint| lint.name()).collect())
 }
 
-fn unknown<'a>(what: &str, typed: &str, near: Option<&str>, known: impl Iterator<Item = &'a str>) -> String {
-    let known = Vec::from_iter(known).join(", ");
-    match near {
+fn unknown(what: &str, typed: &str, synonym: Option<&str>, known: Vec<&str>) -> String {
+    match synonym.or(similar::nearest(typed, known.iter().copied())) {
         Some(near) => format!("unknown {what} `{typed}`; did you mean `{near}`?"),
-        None => format!("unknown {what} `{typed}`\n  = note: the {what}s are {known}"),
+        None => format!("unknown {what} `{typed}`\n  = note: the {what}s are {}", known.join(", ")),
     }
 }

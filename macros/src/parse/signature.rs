@@ -8,12 +8,10 @@ use launch_config_arch::check::params::{Layout, POINTER};
 use launch_config_arch::check::types::Kind::{Bool, Float, Signed, Unsigned};
 use proc_macro2::Span;
 use quote::{ToTokens, quote};
-use std::mem::take;
 use syn::ext::IdentExt;
-use syn::punctuated::Punctuated;
-use syn::{
-    FnArg, GenericParam, Generics, Ident, Pat, ReturnType, Signature, Type, TypeParamBound, WherePredicate,
-};
+use syn::{FnArg, GenericParam, Generics, Ident, Pat, Signature, Type, TypeParamBound, WherePredicate};
+
+const BUFFER: &str = "write a device buffer as `&[T]` or `&mut [T]`, and anything else by value";
 
 pub struct Kernel {
     /// The function's own name.
@@ -86,17 +84,13 @@ fn kind(ty: &Type) -> Result<Kind, &'static str> {
     let optional = last_segment(ty).filter(|last| last.ident == "Option").and_then(type_argument);
     let (inner, is_optional) = optional.map_or((ty, false), |inner| (inner, true));
     match peeled_type(inner) {
-        Type::Reference(reference) => match peeled_type(&reference.elem) {
-            Type::Slice(slice) => Ok(Kind::Buffer {
-                element: (*slice.elem).clone(),
-                is_mut: reference.mutability.is_some(),
-                is_optional,
-            }),
-            _ => Err("write a device buffer as `&[T]` or `&mut [T]`, and anything else by value"),
-        },
+        Type::Reference(syn::TypeReference { elem, mutability, .. }) => {
+            let Type::Slice(slice) = peeled_type(elem) else { return Err(BUFFER) };
+            Ok(Kind::Buffer { element: (*slice.elem).clone(), is_mut: mutability.is_some(), is_optional })
+        }
         _ if is_optional => Err("only a buffer can be optional: `Option<&[T]>` or `Option<&mut [T]>`"),
         Type::Ptr(pointer) => Ok(Kind::Pointer((*pointer.elem).clone())),
-        Type::Slice(_) => Err("write a device buffer as `&[T]` or `&mut [T]`"),
+        Type::Slice(_) => Err(BUFFER),
         Type::ImplTrait(_) | Type::TraitObject(_) | Type::Infer(_) => {
             Err("a kernel's parameter needs one exact type; name it, or make it generic")
         }
@@ -144,8 +138,8 @@ fn refuse_qualifiers(sig: &Signature, out: &mut Diagnostics) {
     if let Some(variadic) = &sig.variadic {
         out.error(At::of(variadic), "a kernel cannot be variadic");
     }
-    if let ReturnType::Type(_, ty) = &sig.output
-        && !matches!(&**ty, syn::Type::Tuple(unit) if unit.elems.is_empty())
+    if let syn::ReturnType::Type(_, ty) = &sig.output
+        && shape::spelled(ty) != "()"
     {
         out.error(At::of(ty), "a kernel returns nothing; take a `&mut [T]` for its result");
     }
@@ -171,23 +165,15 @@ fn struct_name(function: &Ident, out: &mut Diagnostics) -> Ident {
 /// A launch borrows its buffers only for the call.
 fn without_lifetimes(generics: &Generics) -> Generics {
     let mut generics = generics.clone();
-    let is_own =
-        |bound: &TypeParamBound| matches!(bound, TypeParamBound::Lifetime(name) if name.ident != "static");
-    let strip = |bounds: &mut Punctuated<_, _>| {
-        *bounds = take(bounds).into_iter().filter(|bound| !is_own(bound)).collect()
-    };
-    generics.params =
-        generics.params.into_iter().filter(|param| !matches!(param, GenericParam::Lifetime(_))).collect();
-    generics.type_params_mut().for_each(|param| strip(&mut param.bounds));
+    let stays = |bound: &mut _| !matches!(bound, TypeParamBound::Lifetime(name) if name.ident != "static");
+    generics.params.retain(|param| !matches!(param, GenericParam::Lifetime(_)));
+    generics.type_params_mut().for_each(|param| param.bounds.retain(stays));
     if let Some(clause) = &mut generics.where_clause {
-        let of_type = |predicate| match predicate {
-            WherePredicate::Type(mut predicate) => {
-                strip(&mut predicate.bounds);
-                Some(WherePredicate::Type(predicate))
-            }
-            _ => None,
-        };
-        clause.predicates = take(&mut clause.predicates).into_iter().filter_map(of_type).collect();
+        clause.predicates.retain(|predicate| matches!(predicate, WherePredicate::Type(_)));
+        for predicate in &mut clause.predicates {
+            let WherePredicate::Type(predicate) = predicate else { continue };
+            predicate.bounds.retain(stays);
+        }
     }
     generics
 }

@@ -6,8 +6,8 @@ use super::from;
 use super::name::Name;
 use super::targets;
 use super::values::Folder;
-use crate::parse::arms::Run;
-use crate::parse::{At, Attr, Diagnostics, Input, arms};
+use crate::parse::arms::{self, Run};
+use crate::parse::{At, Attr, Diagnostics, Input};
 use launch_config_arch::check::{Key, Level, Levels, Lint, Target, Usage};
 use proc_macro2::Span;
 use std::ops::RangeInclusive;
@@ -74,47 +74,28 @@ impl Setup {
         // A key that a whole module shares would not tell which kernel is meant.
         let own_key =
             ["from", "gpu", "cc"].into_iter().find_map(|name| attr.get(name)).filter(|key| key.depth == 0);
-        let mut setup = Setup {
-            targets,
-            targets_at: own_key.and_then(|key| key.value.as_ref()).map_or(item.span().into(), At::of),
-            entries,
-            levels,
-            lc,
-            name,
-            facts: facts.map(Rc::new),
-            arms: Vec::new(),
-        };
-        let implied = setup.entries[own_entries..].to_vec();
-        setup.add_arms(runs, &mut |attr, out| [entries_of(attr, out), implied.clone()].concat(), out);
-        setup
-    }
-
-    fn add_arms(
-        &mut self,
-        runs: Vec<Run>,
-        entries_of: &mut dyn FnMut(&Attr, &mut Diagnostics) -> Vec<Entry>,
-        out: &mut Diagnostics,
-    ) {
+        let targets_at = own_key.and_then(|key| key.value.as_ref()).map_or(item.span().into(), At::of);
+        let (facts, arms) = (facts.map(Rc::new), Vec::new());
+        let setup = Setup { targets, targets_at, entries, levels, lc, name, facts, arms };
         let mut arms = Vec::new();
         for Run { sms, attr } in runs {
             let targets =
-                Vec::from_iter(self.targets.iter().filter(|target| sms.contains(&target.cc.sm())).copied());
-            match (attr, targets.first()) {
+                Vec::from_iter(setup.targets.iter().filter(|own| sms.contains(&own.cc.sm())).copied());
+            match (attr, targets.first().map(|first| first.cc)) {
                 (Ok(attr), first) => {
                     // An arm for no target gets no lint, but its numbers must still be ones that its key can hold.
-                    let levels = if first.is_some() { self.levels } else { Levels::new(&[], Level::Allow) };
-                    let entries = entries_of(&attr, out);
-                    arms.push((sms, Setup { entries, targets, levels, ..self.clone() }));
+                    let levels = if first.is_some() { levels } else { Levels::new(&[], Level::Allow) };
+                    let entries = [&entries_of(&attr, out), &setup.entries[own_entries..]].concat();
+                    arms.push((sms, Setup { entries, targets, levels, ..setup.clone() }));
                 }
-                (Err(at), Some(target)) => out
-                    .error(at, format_args!("`match cc` has no arm for cc {}, which is a target", target.cc)),
+                (Err(at), Some(cc)) => {
+                    out.error(at, format!("`match cc` has no arm for cc {cc}, which is a target"))
+                }
                 (Err(_), None) => {}
             }
         }
-        if let Some((_, oldest)) = arms.iter().find(|(_, arm)| !arm.targets.is_empty()) {
-            self.entries.clone_from(&oldest.entries);
-        }
-        self.arms = arms;
+        let setup = Setup { arms, ..setup };
+        Setup { entries: setup.targeted_cases()[0].entries.clone(), ..setup }
     }
 
     /// The lints about `from` that concern only a kernel's signature.
