@@ -12,7 +12,7 @@ use crate::parse::{Attr, Diagnostics, regrouped};
 use crate::resolve::{Around, Context};
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use quote::quote;
-use shared::Shared;
+use shared::{Job, Shared};
 use syn::{Item, ItemFn, Stmt};
 
 pub fn expand(args: TokenStream, tokens: TokenStream) -> TokenStream {
@@ -24,14 +24,13 @@ pub fn expand(args: TokenStream, tokens: TokenStream) -> TokenStream {
         with_opaque_body(tokens.clone())
     });
     shared.report_outermost(errors);
-    let Some(mut item) = item else {
-        let errors = shared.take_outermost();
-        return quote!(#tokens #errors);
-    };
-    let around = Around { may_be_method: true, ..Around::default() };
-    item::expand(&mut item, Context { attr, around, is_direct: true, conditions: Vec::new() }, &mut shared);
+    let (around, conditions) = (Around { may_be_method: true, ..Around::default() }, Vec::new());
+    let tokens = item.map_or(tokens, |mut item| {
+        item::expand(&mut item, Job::new(Context { attr, around, is_direct: true, conditions }, &mut shared));
+        quote!(#item)
+    });
     let (rest, after) = (shared.take_outermost(), shared.after);
-    quote!(#item #after #rest)
+    quote!(#tokens #after #rest)
 }
 
 /// A function whose body is half typed still gets its `PLAN` and its docs.

@@ -6,11 +6,9 @@ use crate::emit::types;
 use crate::parse::At;
 use crate::resolve::{from, setup};
 use launch_config_arch::check::Lint;
-use proc_macro2::TokenStream;
 use syn::ItemStruct;
 
-/// Returns the items to put after the struct.
-pub fn expand(item: &ItemStruct, from: At, Job { context, mut found, shared }: Job<'_>) -> TokenStream {
+pub fn expand(item: &ItemStruct, from: At, Job { context, mut found, shared }: Job<'_>) {
     let attr = &context.attr;
     for own in attr.settings.iter().filter(|own| own.depth == 0 && own.key.number.is_some()) {
         let name = own.key.name;
@@ -26,5 +24,5 @@ pub fn expand(item: &ItemStruct, from: At, Job { context, mut found, shared }: J
     });
     let mut checks = shared.checks(&context.conditions, found, &[]);
     checks.items.extend(comparison);
-    checks.under(&context.conditions)
+    shared.after.extend(checks.under(&context.conditions));
 }

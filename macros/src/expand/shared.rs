@@ -19,6 +19,17 @@ pub struct Job<'a> {
     pub shared: &'a mut Shared,
 }
 
+impl<'a> Job<'a> {
+    pub fn new(context: Context, shared: &'a mut Shared) -> Self {
+        Job { context, found: Diagnostics::default(), shared }
+    }
+
+    /// A job with the same context, for one of several members.
+    pub fn fork(&mut self) -> Job<'_> {
+        Job::new(self.context.clone(), self.shared)
+    }
+}
+
 #[derive(Default)]
 pub struct Shared {
     /// Members share an attribute, and sites share a `let`, so the same thing can be found many times.

@@ -147,12 +147,6 @@ impl Attr {
         Attr { is_broken: self.is_broken || inner.is_broken, ..self }
     }
 
-    /// The same attribute, seen from inside a module.
-    pub fn inside_module(mut self) -> Attr {
-        self.settings.iter_mut().for_each(|setting| setting.depth += 1);
-        self
-    }
-
     /// Reports the keys that only a kernel's signature can have.
     pub fn refuse_signature_keys(&mut self, out: &mut Diagnostics) {
         for computed in self.settings.iter_mut().filter_map(|setting| setting.computed.take()) {
