@@ -44,13 +44,6 @@ pub struct Config {
     pub shared_mem_bytes: i128,
 }
 
-impl Config {
-    pub const fn of(marker: i128) -> Config {
-        let dims = (marker, marker, marker);
-        Config { grid_dim: dims, block_dim: dims, shared_mem_bytes: marker }
-    }
-}
-
 pub type Result<T> = std::result::Result<T, crate::Error>;
 
 pub fn debug(launcher: &str, kernel: &Kernel, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {

@@ -15,7 +15,7 @@ const READING: [&str; 8] = ["len", "iter", "into_iter", "is_some", "is_none", "i
 impl Walk {
     pub(super) fn call(&mut self, call: &ExprCall) -> Value {
         if step::measured_type(call).is_some() {
-            return self.constant(call, None);
+            return self.constant(call);
         }
         let function = if let Expr::Path(path) = peeled(&call.func) { Some(path) } else { None };
         let mut names =

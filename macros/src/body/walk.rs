@@ -6,7 +6,7 @@ use super::site::Position;
 use super::value::Value;
 use crate::parse::pattern::binders;
 use crate::parse::{At, IntType, Node, Step, conditions, is_cfg, is_comparison, step, tokens};
-use crate::resolve::{Around, Conversion, Num};
+use crate::resolve::{Around, Conversion, Leaf, Num};
 use launch_config_arch::check::Place;
 use launch_config_arch::check::number::Op;
 use quote::ToTokens;
@@ -343,7 +343,7 @@ impl Walk {
             return Value::RunTime;
         }
         self.names_read.insert(tokens::last_name(&path.path));
-        self.constant(path, Some(path))
+        self.constant(path)
     }
 
     /// Whether the user has an item named `PLAN` here.
@@ -351,7 +351,7 @@ impl Walk {
         self.around.has_plan || self.scopes.declared(PLAN).is_some()
     }
 
-    pub(super) fn constant(&mut self, node: &impl ToTokens, path: Option<&ExprPath>) -> Value {
+    pub(super) fn constant(&mut self, node: &impl ToTokens) -> Value {
         // The checks stand in a `const` item, where the names that a macro declares do not exist.
         let may_be_a_macros = |root: &String| {
             let is_known = ["crate", "Self", "std", "core", "size_of"].contains(&root.as_str())
@@ -362,15 +362,15 @@ impl Walk {
         if tokens::roots(node.to_token_stream()).iter().any(may_be_a_macros) {
             return Value::RunTime;
         }
-        let leaf = self.around.leaf(node, path, &|name| self.scopes.declared(name));
-        Value::Constant(Rc::new(if self.here.in_unsafe { leaf.maybe_static() } else { leaf }), At::of(node))
+        let leaf = self.around.leaf(node, &|name| self.scopes.declared(name));
+        Value::Constant(Rc::new(Leaf { may_be_static: self.here.in_unsafe, ..leaf }), At::of(node))
     }
 
     fn field(&mut self, base: &Expr, member: &Member) -> Value {
         match (self.eval(base), member) {
             // The constant may be a `LazyLock`, which derefs implicitly.
             (Value::Constant(leaf, at), Member::Unnamed(_)) => {
-                Value::Constant(leaf.maybe_static().into(), at).member(member)
+                Value::Constant(Leaf { may_be_static: true, ..Leaf::clone(&leaf) }.into(), at).member(member)
             }
             (base, Member::Unnamed(_)) => base.member(member),
             (base, Member::Named(_)) => self.member_of(&base, member),

@@ -8,23 +8,15 @@ use quote::ToTokens;
 use syn::ext::IdentExt;
 use syn::{Field, ItemStruct, Member};
 
-/// A field of the Rust struct, with the offset and the type that it must have.
-pub struct Pair<'a> {
-    pub member: Member,
-    pub field: &'a Field,
-    pub offset: u64,
-    pub typed: &'a Typed,
+pub struct Pairs<'a> {
+    /// Each field of the Rust struct, with the offset and the type that it must have.
+    pub fields: Vec<(Member, &'a Field, &'a (u64, Typed))>,
+    /// The error for a field that one side lacks. It is raised only if all pairs before it agree.
+    pub unpaired: Option<(At, String)>,
 }
 
-/// The error for a field that one side lacks. It is raised only if all pairs before it agree.
-pub type Unpaired = Option<(At, String)>;
-
 /// `None` after an error.
-pub fn pairs<'a>(
-    item: &'a ItemStruct,
-    layout: &'a Layout,
-    out: &mut Diagnostics,
-) -> Option<(Vec<Pair<'a>>, Unpaired)> {
+pub fn pairs<'a>(item: &'a ItemStruct, layout: &'a Layout, out: &mut Diagnostics) -> Option<Pairs<'a>> {
     let (name, mut reprs) = (&item.ident, item.attrs.iter().filter(|attr| attr.path().is_ident("repr")));
     let is_fixed = |tokens: TokenStream| mentions(tokens.clone(), "C") || mentions(tokens, "transparent");
     let fault = if !reprs.any(|attr| is_fixed(attr.to_token_stream())) {
@@ -61,17 +53,17 @@ pub fn pairs<'a>(
         let is_padding = name_of(field).starts_with('_') || name_of(field).starts_with("pad");
         let index = namesake(field).or_else(|| if is_padding { None } else { rest.next() });
         match index.map(|index| &layout.fields[index]) {
-            Some((offset, typed)) => pairs.push(Pair { member, field, offset: *offset, typed }),
+            Some(theirs) => pairs.push((member, field, theirs)),
             None if is_padding => {}
             None => {
                 let message = format!("the kernel's struct has no field for `{}`", member.to_token_stream());
-                return Some((pairs, Some((At::of(field), message))));
+                return Some(Pairs { fields: pairs, unpaired: Some((At::of(field), message)) });
             }
         }
     }
-    let Some((offset, Typed { declared, .. })) = rest.next().map(|index| &layout.fields[index]) else {
-        return Some((pairs, None));
-    };
-    let message = format!("`{name}` has no field for the kernel's `{declared}`, at offset {offset}");
-    Some((pairs, Some((name.span().into(), message))))
+    let unpaired = rest.next().map(|index| &layout.fields[index]).map(|(offset, Typed { declared, .. })| {
+        let message = format!("`{name}` has no field for the kernel's `{declared}`, at offset {offset}");
+        (name.span().into(), message)
+    });
+    Some(Pairs { fields: pairs, unpaired })
 }

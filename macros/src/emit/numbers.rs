@@ -92,10 +92,12 @@ fn stand_in(leaf: &Leaf, owner: Option<&str>, name: &str) -> TokenStream {
     let name = ident(name);
     // Where no later check follows, the stand-in must lead to a warning.
     let value = if leaf.is_early() { quote!(__lc::OPAQUE) } else { quote!(__lc::UNKNOWN) };
+    let axes = quote!((#value, #value, #value));
+    let config = quote!(__lc::Config { grid_dim: #axes, block_dim: #axes, shared_mem_bytes: #value });
     let constant = match leaf.members.first() {
         None => quote!(const #name: i128 = #value;),
-        Some(Member::Unnamed(_)) => quote!(const #name: __lc::Triple = (#value, #value, #value);),
-        Some(Member::Named(_)) => quote!(const #name: __lc::Config = __lc::Config::of(#value);),
+        Some(Member::Unnamed(_)) => quote!(const #name: __lc::Triple = #axes;),
+        Some(Member::Named(_)) => quote!(const #name: __lc::Config = #config;),
     };
     match owner.map(ident) {
         Some(owner) => quote!(enum #owner {} impl #owner { #constant }),

@@ -17,14 +17,6 @@ pub struct Wrapper {
     rest: TokenStream,
 }
 
-/// Which of the types that are no numbers `cargo build` judges by their size.
-#[derive(Clone, Copy)]
-pub enum BySize {
-    /// Those that depend on no type parameter.
-    Concrete,
-    Any,
-}
-
 impl Wrapper {
     pub fn around(&self, argument: &dyn quote::ToTokens) -> TokenStream {
         let Wrapper { function, rest } = self;
@@ -50,7 +42,9 @@ impl Wrapper {
         Some(Wrapper { function: quote!(#lc::Plain::<#takes, #number>::argument), rest: quote!(0, 0) })
     }
 
-    pub fn typed(open: &Open, by_size: BySize, lc: &Path) -> Wrapper {
+    /// `cargo build` judges a type that is no number by its size. Unless `with_generics`, it leaves out a type that
+    /// depends on a type parameter.
+    pub fn typed(open: &Open, with_generics: bool, lc: &Path) -> Wrapper {
         let wrong = if open.level == Level::Deny { "__Parameter" } else { "arg_type" };
         let row = |given: fn(Shape) -> Given| {
             let fits = |shape| best_fit(given(shape), &open.taken) <= Fit::OtherSign;
@@ -61,7 +55,7 @@ impl Wrapper {
         let rows: TokenStream = rows.parse().unwrap_or_default();
         // `judges` are the types `S` and `Reach` of the runtime's `argument`.
         let marker = |judges| quote!(::core::marker::PhantomData::<(#rows, #judges, _)>);
-        let reach = if let BySize::Any = by_size { quote!(#lc::Any) } else { quote!(#lc::Concrete) };
+        let reach = if with_generics { quote!(#lc::Any) } else { quote!(#lc::Concrete) };
         let (items, marker) = match (open.level, open.taken.len()) {
             (Level::Deny, 1) => {
                 let (error, size_check) = (error(open, lc), size_check(open, lc));

@@ -2,7 +2,7 @@
 
 use super::numbers::variant;
 use super::plan;
-use crate::check::record::{Pair, Unpaired};
+use crate::check::record::Pairs;
 use crate::check::types::{TypeCheck, lint_of};
 use crate::parse::shape::spelled;
 use crate::parse::{At, Kernel, shape, with_how_to_allow};
@@ -70,16 +70,9 @@ pub fn total(kernel: &Kernel, Setup { targets, lc, .. }: &Setup) -> TokenStream 
 }
 
 /// An item that stops the build at the first field that differs.
-pub fn record(
-    name: &Ident,
-    pairs: &[Pair<'_>],
-    unpaired: Unpaired,
-    size: u64,
-    levels: &Levels,
-    lc: &Path,
-) -> TokenStream {
+pub fn record(name: &Ident, pairs: Pairs<'_>, size: usize, levels: &Levels, lc: &Path) -> TokenStream {
     let mut code = quote!(use #lc::require_bytes as __require_bytes;);
-    for Pair { member, field, offset, typed } in pairs {
+    for (member, field, (offset, typed)) in &pairs.fields {
         let (own, declared, offset) = (member.to_token_stream(), &typed.declared, *offset as usize);
         let before = format!("field `{own}` is at offset ");
         let after = format!(", but the kernel has `{declared}` at offset {offset}");
@@ -93,12 +86,11 @@ pub fn record(
         let check = comparison(&check, levels, false, lc);
         code.extend(quote!({ #check }));
     }
-    if let Some((at, message)) = unpaired {
+    if let Some((at, message)) = pairs.unpaired {
         let refuse = call_at("__refuse", at, quote!(#message));
         code.extend(quote!(use #lc::refuse_with as __refuse; #refuse));
     }
     let (before, after) = (format!("`{name}` is "), format!(" bytes, but the kernel's struct is {size}"));
-    let size = size as usize;
     let args = quote!(::core::mem::size_of::<#name>(), #size, #before, #after);
     code.extend(call_at("__require_bytes", name.span().into(), args));
     quote!(const _: () = { #code };)

@@ -2,12 +2,12 @@
 
 use super::shared::Shared;
 use crate::check::call;
-use crate::emit::operand::{BySize, Wrapper};
-use crate::parse::{Call, FORM, peeled};
-use crate::resolve::Facts;
-use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream};
+use crate::emit::operand::Wrapper;
+use crate::parse::{Call, Diagnostics, FORM, peeled};
+use crate::resolve::{Facts, from};
+use proc_macro2::{Delimiter, Group, Ident, TokenStream};
 use quote::{ToTokens, quote};
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 use std::mem::take;
 use std::rc::Rc;
 use syn::Expr;
@@ -50,8 +50,7 @@ fn chain(mut call: Call, facts: Option<Rc<Facts>>) -> TokenStream {
         _ => Group::new(Delimiter::Parenthesis, builder.to_token_stream()).into_token_stream(),
     };
     for (index, (_, operand)) in call.operands.iter().enumerate() {
-        let check =
-            |open| Wrapper::plain(open, &lc).unwrap_or_else(|| Wrapper::typed(open, BySize::Concrete, &lc));
+        let check = |open| Wrapper::plain(open, &lc).unwrap_or_else(|| Wrapper::typed(open, false, &lc));
         let checked = open.iter().find(|open| open.index == index).map(|open| check(open).around(operand));
         // An operand without a check is wrapped only if there is no other, so that it can still be coerced.
         let holds_items = index == open.first().map_or(0, |open| open.index);
@@ -65,9 +64,10 @@ fn chain(mut call: Call, facts: Option<Rc<Facts>>) -> TokenStream {
 
 /// Makes a half-typed kernel the variant of an enum with all the kernels, which an editor can complete.
 fn completions(ident: &Ident, call: &Call) -> TokenStream {
-    let (mut names, mut seen) = (call::candidates(call), HashSet::new());
-    names.retain(|name| seen.insert(name.clone()) && syn::parse_str::<Ident>(name).is_ok());
-    let names = names.iter().map(|name| Ident::new(name, Span::call_site()));
+    let all = vec![("*".into(), call.kernel_at)];
+    let facts =
+        from::lookup(call.options.value("from"), all, &mut Diagnostics::default()).unwrap_or_default();
+    let names = BTreeSet::from_iter(facts.members.iter().flat_map(|own| syn::parse_str::<Ident>(&own.name)));
     quote! {
         #[allow(unexpected_cfgs)]
         const _: () = {

@@ -7,7 +7,7 @@ use crate::check::kernels::Finder;
 use crate::check::launch::{self, Check};
 use crate::check::{site, verdict};
 use crate::emit::edits::Edits;
-use crate::emit::operand::{BySize, Wrapper};
+use crate::emit::operand::Wrapper;
 use crate::emit::{diagnostics, hover, plan};
 use crate::parse::{Diagnostics, Node, idents};
 use crate::resolve::{Context, Folder, Setup};
@@ -111,8 +111,8 @@ pub fn expand(function: Function<'_>, has_checked_items: bool, job: Job<'_>) -> 
         }
         // The compiler judges the arguments whose types are not written.
         for open in verdict::arguments(builder, &body, &setup, is_named, &mut found) {
-            let by_size = by_size(&setup, function.block, &context);
-            edits.arguments.insert(builder.args[open.index].node, Wrapper::typed(&open, by_size, lc));
+            let with_generics = each_instance_launches(&setup, function.block, &context);
+            edits.arguments.insert(builder.args[open.index].node, Wrapper::typed(&open, with_generics, lc));
         }
         put(&builder.position, found, &[], None);
     }
@@ -142,12 +142,11 @@ pub fn expand(function: Function<'_>, has_checked_items: bool, job: Job<'_>) -> 
 
 /// Some instances of a generic function may never launch: one whose type has no kernel in the family fails to load
 /// one, and the body may test the type.
-fn by_size(setup: &Setup, block: &Block, context: &Context) -> BySize {
-    let names = Vec::from_iter(idents(block.to_token_stream()).iter().map(Ident::to_string));
+fn each_instance_launches(setup: &Setup, block: &Block, context: &Context) -> bool {
+    let names = idents(block.to_token_stream());
     let is_a_test =
         |name: &String| ["if", "match", "ensure"].contains(&name.as_str()) || name.starts_with("assert");
     let tests_types = names.iter().any(|name| context.around.generics.contains(name) || name == "Self")
         && names.iter().any(is_a_test);
-    let is_family = setup.facts.as_ref().is_some_and(|facts| facts.is_family);
-    if tests_types || is_family { BySize::Concrete } else { BySize::Any }
+    !tests_types && setup.facts.as_ref().is_none_or(|facts| !facts.is_family)
 }

@@ -19,8 +19,8 @@ pub fn expand(item: &ItemStruct, from: At, Job { context, mut found, shared }: J
     let stale = |(weight, why)| found.weighed(&levels, Lint::StaleLock, weight, from, why);
     let layout = layout.and_then(|layout| layout.map_err(stale).ok());
     let comparison = layout.as_ref().and_then(|layout| {
-        let (pairs, unpaired) = record::pairs(item, layout, &mut found)?;
-        Some(types::record(&item.ident, &pairs, unpaired, layout.size, &levels, &lc))
+        let pairs = record::pairs(item, layout, &mut found)?;
+        Some(types::record(&item.ident, pairs, layout.size as usize, &levels, &lc))
     });
     let mut checks = shared.checks(&context.conditions, found, &[]);
     checks.items.extend(comparison);

@@ -69,9 +69,9 @@ pub fn mentions(tokens: TokenStream, name: &str) -> bool {
 }
 
 /// Every name among the tokens, at any depth.
-pub fn idents(tokens: TokenStream) -> Vec<Ident> {
+pub fn idents(tokens: TokenStream) -> Vec<String> {
     let of = |token| match token {
-        TokenTree::Ident(ident) => vec![ident],
+        TokenTree::Ident(ident) => vec![ident.to_string()],
         TokenTree::Group(group) => idents(group.stream()),
         _ => Vec::new(),
     };

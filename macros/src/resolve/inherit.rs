@@ -25,15 +25,10 @@ impl Context {
         let mut paths = Vec::new();
         for attr in attrs.extract_if(.., |attr| is_ours(attr)) {
             paths.push(attr.path().clone());
-            let args = match attr.meta {
-                Meta::Path(_) => TokenStream::new(),
-                Meta::List(list) => list.tokens,
-                Meta::NameValue(pair) => {
-                    let message = "expected keys in parentheses, as in `#[launch_config(regs = 64)]`";
-                    out.error(At::of(&pair), message);
-                    TokenStream::new()
-                }
-            };
+            if let Meta::NameValue(pair) = &attr.meta {
+                out.error(At::of(pair), "expected keys in parentheses, as in `#[launch_config(regs = 64)]`");
+            }
+            let args = if let Meta::List(list) = attr.meta { list.tokens } else { TokenStream::new() };
             self.attr = std::mem::take(&mut self.attr).refined_by(Attr::parse(args, out));
             self.is_direct = true;
         }

@@ -8,7 +8,7 @@
 use crate::parse::{replace_roots, roots};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
-use syn::{ExprPath, Generics, Member, PathSegment, Type};
+use syn::{Generics, Member, PathSegment, Type};
 
 /// What the macro knows about the names around an item.
 #[derive(Clone, Default)]
@@ -76,12 +76,7 @@ impl Around {
     }
 
     /// `declared` tells which scope of the function declares a name.
-    pub fn leaf(
-        &self,
-        node: &impl ToTokens,
-        path: Option<&ExprPath>,
-        declared: &dyn Fn(&str) -> Option<usize>,
-    ) -> Leaf {
+    pub fn leaf(&self, node: &impl ToTokens, declared: &dyn Fn(&str) -> Option<usize>) -> Leaf {
         let tokens = node.to_token_stream();
         let roots = roots(tokens.clone());
         let may_be_generic = |name: &String| {
@@ -89,7 +84,7 @@ impl Around {
         };
         let reach = match (self.is_generic(&tokens), roots.iter().any(may_be_generic)) {
             (false, false) => Reach::Early,
-            (false, true) if declared("*").is_none() => path.and_then(probe).unwrap_or(Reach::Late),
+            (false, true) if declared("*").is_none() => probe(&tokens).unwrap_or(Reach::Late),
             _ => Reach::Late,
         };
         let tokens = match &self.self_type {
@@ -104,14 +99,11 @@ impl Around {
     }
 }
 
-fn probe(path: &ExprPath) -> Option<Reach> {
+fn probe(tokens: &TokenStream) -> Option<Reach> {
+    let path: syn::Path = syn::parse2(tokens.clone()).ok()?;
     let plain = |segment: &PathSegment| segment.arguments.is_none().then(|| segment.ident.to_string());
-    let mut names = path.path.segments.iter().map(plain);
-    match (&path.qself, names.next_back()??, names.next_back(), names.next()) {
-        (None, name, None, _) => Some(Reach::Probed { owner: None, name }),
-        (None, name, Some(owner), None) => Some(Reach::Probed { owner: Some(owner?), name }),
-        _ => None,
-    }
+    let mut names = path.segments.iter().map(plain).collect::<Option<Vec<_>>>()?;
+    Some(Reach::Probed { name: names.pop()?, owner: names.pop() }).filter(|_| names.is_empty())
 }
 
 impl Leaf {
@@ -119,10 +111,6 @@ impl Leaf {
     pub fn only_early(&self) -> Option<Leaf> {
         let Reach::Probed { owner, name } = self.reach.clone() else { return None };
         (!self.may_be_static).then(|| Leaf { reach: Reach::OnlyProbed { owner, name }, ..self.clone() })
-    }
-
-    pub fn maybe_static(&self) -> Leaf {
-        Leaf { may_be_static: true, ..self.clone() }
     }
 
     /// The same with a field read, if a stand-in can have that field.

@@ -10,6 +10,10 @@ use quote::ToTokens;
 use std::rc::Rc;
 use syn::{Expr, ExprRange, Lit, RangeLimits};
 
+// The errors for the `_` that `launch-config declare` prints for what it cannot read from the kernel.
+const NO_BLOCK: &str = "is not filled in: the kernel's code does not tell which block it is written for\n  = help: write the threads that its launches use, as in `block = 128` or `block = (16, 16)`";
+const NO_SMEM: &str = "is not filled in: the kernel's code does not tell how large its `extern __shared__` array is\n  = help: write its bytes, as in `smem = 1024` or `smem_per_thread = 4`, or `smem = 0` if these launches never touch it";
+
 pub struct Folder<'a> {
     pub around: &'a Around,
     /// The item's parameters, which are run-time values.
@@ -35,7 +39,10 @@ impl Folder<'_> {
         };
         let (mut value, at) = (Value { folder: self, setting, out }, At::of(expr));
         Some(match (key.form(), key.as_range(), peeled(expr)) {
-            (_, Some(_), Expr::Infer(_)) => Entry::new(key, at, vec![value.refuse(at, placeholder(key))]),
+            (_, Some(Key::BlockRange), Expr::Infer(_)) => {
+                Entry::new(key, at, vec![value.refuse(at, NO_BLOCK)])
+            }
+            (_, Some(_), Expr::Infer(_)) => Entry::new(key, at, vec![value.refuse(at, NO_SMEM)]),
             (_, Some(key), Expr::Range(range)) => value.range(key, range, at),
             (Form::Percent, _, expr) => Entry::new(key, at, vec![value.percent(expr, at)]),
             (Form::IndexType, _, expr) => Entry::new(key, at, vec![value.index_type(expr, at)]),
@@ -51,10 +58,9 @@ impl Folder<'_> {
     }
 
     pub fn leaf(&self, expr: &Expr, depth: usize) -> Leaf {
-        let path = if let Expr::Path(path) = peeled(expr) { Some(path) } else { None };
         // What was written outside a module cannot name the generics inside it.
         let around = if depth > 0 { &Around::default() } else { self.around };
-        Leaf { depth, ..around.leaf(expr, path, self.declared) }
+        Leaf { depth, ..around.leaf(peeled(expr), self.declared) }
     }
 
     pub fn named(&self, expr: &Expr, depth: usize, conversion: Conversion) -> Num {
@@ -87,18 +93,6 @@ pub fn fold(expr: &Expr, conversion: Conversion, opaque: &mut dyn FnMut(&Expr, C
             inner.apply(op, &known(bits), at)
         }
         Step::Opaque => opaque(expr, conversion),
-    }
-}
-
-/// The error for the `_` that `launch-config declare` prints for what it cannot read from the kernel.
-fn placeholder(key: Key) -> &'static str {
-    match key {
-        Key::Block => {
-            "is not filled in: the kernel's code does not tell which block it is written for\n  = help: write the threads that its launches use, as in `block = 128` or `block = (16, 16)`"
-        }
-        _ => {
-            "is not filled in: the kernel's code does not tell how large its `extern __shared__` array is\n  = help: write its bytes, as in `smem = 1024` or `smem_per_thread = 4`, or `smem = 0` if these launches never touch it"
-        }
     }
 }
 

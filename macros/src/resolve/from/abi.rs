@@ -5,19 +5,12 @@ use std::sync::LazyLock;
 
 /// The bytes of a `long` where the program will run. A macro runs inside the compiler, whose arguments are the only
 /// sign of a cross build.
-static LONG_BYTES: LazyLock<u32> = LazyLock::new(|| {
+pub static LONG_BYTES: LazyLock<u32> = LazyLock::new(|| {
     let mut args = std::env::args_os().skip_while(|arg| arg != "--target");
     let is_for_windows =
         args.nth(1).map_or(cfg!(windows), |target| target.to_string_lossy().contains("windows"));
     if is_for_windows { 4 } else { 8 }
 });
-
-/// The type as it is where the program will run.
-pub fn on_the_target(ty: &CType) -> CType {
-    let mut ty = ty.clone();
-    ty.replace_long(&|kind, _| CType::Long(kind, *LONG_BYTES));
-    ty
-}
 
 /// The message of `stale_lock`, if a `long` gives one of the structs in `names` another layout than the lock has.
 pub fn other_layout(lock: &Lock, source: &Source, names: &[String]) -> Option<String> {

@@ -70,7 +70,8 @@ pub fn typed(param: &Param, is_field: bool) -> Typed {
     let named = |ty: &CType| {
         if let CType::Struct(name, _) = ty { Some(name.clone()) } else { ty.small_float().map(String::from) }
     };
-    let ty = abi::on_the_target(&param.ty);
+    let mut ty = param.ty.clone();
+    ty.replace_long(&|kind, _| CType::Long(kind, *abi::LONG_BYTES));
     let (taken, rust) = match is_field {
         true => (ty.as_field(), ty.rust_value(&named)),
         false => (ty.as_param(), ty.rust_param(&|ty, _| named(ty))),
