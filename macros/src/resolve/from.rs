@@ -8,9 +8,10 @@ mod members;
 mod package;
 mod request;
 
-use super::facts::{Facts, Layout, Member, Stale};
-use crate::parse::{At, Attr, Diagnostics, Input};
-use launch_config_arch::check::{Lint, Target};
+use super::facts::{Facts, Layout, Stale};
+use super::name::Named;
+use crate::parse::{Attr, Diagnostics, Input};
+use launch_config_arch::check::Target;
 use lock::Locked;
 use request::{Refusal, Request};
 use std::collections::BTreeSet;
@@ -29,7 +30,7 @@ pub fn kernels(attr: &Attr, item: &Ident, targets: &[Target], out: &mut Diagnost
 
 /// The facts about these kernels on all targets of `from`, or else of the package's lock. Several names make one
 /// family. The caller reports [`Facts::lints`].
-pub fn lookup(from: Option<&Expr>, names: Vec<(String, At)>, out: &mut Diagnostics) -> Option<Facts> {
+pub fn lookup(from: Option<&Expr>, names: Vec<Named>, out: &mut Diagnostics) -> Option<Facts> {
     read_kernels(&Request::new(from, names, out)?, &mut out.inputs)
         .map_err(|(at, why)| out.error(at, why))
         .ok()
@@ -46,7 +47,7 @@ fn read_kernels(request: &Request, inputs: &mut Vec<Input>) -> Result<Facts, Ref
     let mut facts = Facts::default();
     for named in &request.names {
         let found = match &locked {
-            Some(locked) => in_lock(locked, request, named, &mut facts, inputs)?,
+            Some(locked) => locked.kernels(named, &mut facts, inputs)?,
             None => {
                 let file = compiled::open(request)?;
                 inputs.push(Input::File(request.path.clone()));
@@ -66,30 +67,4 @@ fn read_kernels(request: &Request, inputs: &mut Vec<Input>) -> Result<Facts, Ref
         facts.targets = ccs.into_iter().copied().map(Target::new).collect();
     }
     Ok(facts)
-}
-
-/// Finds what one name stands for, and notes in `facts` whether the lock can be trusted.
-fn in_lock(
-    locked: &Locked,
-    request: &Request,
-    named @ (name, name_at): &(String, At),
-    facts: &mut Facts,
-    inputs: &mut Vec<Input>,
-) -> Result<Facts, Refusal> {
-    let sources = locked.sources_with(name).map_err(|error| request.blame(&error, *name_at))?;
-    let (found, is_family) = (locked.read(&sources, named, request), name.contains('*'));
-    facts.compiler = sources.first().map(|source| source.compiler.clone());
-    // Any source, or a new string, may have gained a member of a pattern or a kernel that the lock lacks.
-    let watched = if is_family { locked.sources() } else { sources };
-    let params = found.iter().flat_map(|found| &found.members).flat_map(Member::params);
-    let structs = Vec::from_iter(params.filter_map(|param| param.record.clone()));
-    let stale = locked.stale(&watched, is_family || found.is_err(), &structs, inputs);
-    if let Some((weight, message)) = stale.filter(|_| !facts.is_stale) {
-        facts.lints.push((Lint::StaleLock, weight, request.path_at, message));
-        facts.is_stale = true;
-    }
-    match found {
-        Err(_) if facts.is_stale => Ok(Facts { symbols: vec![name.clone()], is_family, ..Facts::default() }),
-        found => found,
-    }
 }

@@ -1,6 +1,7 @@
 //! Takes the place of `from.rs` where the feature `lock` is off.
 
 use super::facts::{Facts, Layout, Stale};
+use super::name::Named;
 use crate::parse::{At, Attr, Diagnostics};
 use launch_config_arch::check::{Level, Lint, Target};
 use proc_macro2::Span;
@@ -15,7 +16,7 @@ pub fn layout(attr: &Attr, _: &Ident, out: &mut Diagnostics) -> Option<Result<La
     None
 }
 
-pub fn lookup(_: Option<&Expr>, names: Vec<(String, At)>, out: &mut Diagnostics) -> Option<Facts> {
+pub fn lookup(_: Option<&Expr>, names: Vec<Named>, out: &mut Diagnostics) -> Option<Facts> {
     out.error(names.first()?.1, "`args!` needs the `lock` feature of launch-config");
     None
 }

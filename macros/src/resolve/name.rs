@@ -39,8 +39,11 @@ impl Name {
     }
 }
 
+/// A kernel's name or a pattern, and where it is written.
+pub type Named = (String, At);
+
 /// The names of kernels that are to be looked up. `None` after an error.
-pub fn read_all(names: &[Expr], out: &mut Diagnostics) -> Option<Vec<(String, At)>> {
+pub fn read_all(names: &[Expr], out: &mut Diagnostics) -> Option<Vec<Named>> {
     let expected = "this name must be a string that the macro can read, such as a literal";
     let read =
         |name| is_valid(name, out).then(|| Some((string::read(name, expected, out)?, At::of(name))))?;

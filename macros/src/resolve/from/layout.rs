@@ -26,7 +26,8 @@ pub fn read(request: &Request, inputs: &mut Vec<Input>) -> Result<Result<Layout,
     let sources =
         if found.is_empty() { locked.sources() } else { found.iter().map(|(source, _)| *source).collect() };
     let names = Vec::from_iter(found.iter().map(|(_, record)| record.name.clone()));
-    if let Some(stale) = locked.stale(&sources, found.is_empty(), &names, inputs) {
+    locked.watch(&sources, inputs);
+    if let Some(stale) = locked.stale(&sources, found.is_empty(), &names) {
         return Ok(Err(stale));
     }
     let namesakes = structs.iter().filter(|(_, record)| record.name.starts_with(&format!("{own_name}#")));

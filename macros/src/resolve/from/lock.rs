@@ -4,10 +4,11 @@ use super::abi;
 use super::members;
 use super::package::{crate_dir, is_a_dependency};
 use super::request::{Refusal, Request};
-use crate::parse::{At, Input};
-use crate::resolve::facts::{Facts, Stale};
+use crate::parse::Input;
+use crate::resolve::facts::{Facts, Member, Stale};
+use crate::resolve::name::Named;
 use launch_config_arch::Cc;
-use launch_config_arch::check::{Level, Weight, pattern, similar};
+use launch_config_arch::check::{Level, Lint, Weight, pattern, similar};
 use launch_config_kernel_info::internal::{
     FILE_NAME, FileCache, Lock, Skipped, Source, TABLE, normal, split_source, strings_of,
 };
@@ -20,7 +21,8 @@ static LOCKS: FileCache<Lock> = FileCache::new();
 
 const PREPARE: &str = "run `launch-config prepare`";
 
-pub struct Locked {
+pub struct Locked<'a> {
+    request: &'a Request,
     pub lock: Arc<Lock>,
     /// The folder of the lock and of its `Cargo.toml`.
     dir: PathBuf,
@@ -37,28 +39,28 @@ enum Scope {
     String,
 }
 
-impl Locked {
+impl<'a> Locked<'a> {
     /// `None` for a file that is to be read itself. A source is looked for in the crate's own lock, and then in
     /// those of the folders around it, where another package may have prepared it.
-    pub fn find(request: &Request, inputs: &mut Vec<Input>) -> Result<Option<Locked>, String> {
+    pub fn find(request: &'a Request, inputs: &mut Vec<Input>) -> Result<Option<Self>, String> {
         let (path, written) = (&request.path, &request.written);
         let kind = path.extension().and_then(|kind| kind.to_str());
         match kind {
-            Some("lock") => return Locked::open(path, written, inputs).map(Some),
+            Some("lock") => return Locked::open(request, path, inputs).map(Some),
             Some("cu" | "cuh" | "ptx" | "rs") => {}
             _ => return Ok(None),
         }
         let folders = [crate_dir()].into_iter().chain(path.ancestors().skip(1).map(normal));
         let (path, mut has_a_lock) = (normal(path), false);
         for lock in folders.map(|dir| dir.join(FILE_NAME)).filter(|lock| lock.is_file()) {
-            let mut locked = Locked::open(&lock, FILE_NAME, inputs)?;
+            let mut locked = Locked::open(request, &lock, inputs)?;
             let name = path.file_name().unwrap_or_default().to_string_lossy();
             locked.chosen.retain(|&index| {
                 let (file, _) = split_source(&locked.lock.sources()[index].path);
                 file.ends_with(&*name) && normal(&locked.dir.join(file)) == path
             });
             if !locked.chosen.is_empty() {
-                return Locked { scope: Scope::File, ..locked }.narrowed(request).map(Some);
+                return Locked { scope: Scope::File, ..locked }.narrowed().map(Some);
             }
             has_a_lock = true;
         }
@@ -73,7 +75,8 @@ impl Locked {
         }
     }
 
-    fn open(path: &Path, shown: &str, inputs: &mut Vec<Input>) -> Result<Locked, String> {
+    fn open(request: &'a Request, path: &Path, inputs: &mut Vec<Input>) -> Result<Self, String> {
+        let shown = if path == request.path { &request.written } else { FILE_NAME };
         let lock = LOCKS.get(path, &|| Lock::open(path)).map_err(|error| match error {
             Error::Io(error) if error.kind() == io::ErrorKind::NotFound => {
                 format!("there is no `{shown}`; {PREPARE}")
@@ -82,19 +85,19 @@ impl Locked {
         })?;
         inputs.push(Input::File(path.into()));
         let chosen = (0..lock.sources().len()).collect();
-        Ok(Locked { lock, dir: path.with_file_name(""), chosen, scope: Scope::Lock })
+        Ok(Locked { request, lock, dir: path.with_file_name(""), chosen, scope: Scope::Lock })
     }
 
     /// From all strings of a Rust file to the one that the request names, if it names one.
-    fn narrowed(self, request: &Request) -> Result<Locked, String> {
-        let Some(wanted) = split_source(&request.written).1 else { return Ok(self) };
+    fn narrowed(self) -> Result<Self, String> {
+        let written = &self.request.written;
+        let Some(wanted) = split_source(written).1 else { return Ok(self) };
         let name = |index: usize| split_source(&self.lock.sources()[index].path).1.unwrap_or_default();
         if let Some(&index) = self.chosen.iter().find(|&&index| name(index) == wanted) {
             return Ok(Locked { chosen: vec![index], scope: Scope::String, ..self });
         }
         let near = similar::nearest(wanted, self.chosen.iter().map(|&index| name(index)));
         let near = near.map(|near| format!("; did you mean `{near}`?")).unwrap_or_default();
-        let written = &request.written;
         Err(format!("`{written}` is not in `{FILE_NAME}`{near}\n  = help: if the string is new, {PREPARE}"))
     }
 
@@ -103,7 +106,7 @@ impl Locked {
     }
 
     /// The sources that have a kernel of this name or pattern. If none has, all of them.
-    pub fn sources_with(&self, name: &str) -> Result<Vec<&Source>, Error> {
+    fn sources_with(&self, name: &str) -> Result<Vec<&Source>, Error> {
         let (all, mut having) = (self.sources(), Vec::new());
         for &source in all.iter().filter(|_| all.len() > 1) {
             let file = KernelFile::of_lock(&self.lock, &[source], Some(name))?;
@@ -118,14 +121,33 @@ impl Locked {
         Ok(if having.is_empty() { all } else { having })
     }
 
-    /// What one of the request's names stands for in these sources.
-    pub fn read(
-        &self,
-        sources: &[&Source],
-        named: &(String, At),
-        request: &Request,
-    ) -> Result<Facts, Refusal> {
+    /// Finds what one name stands for, and notes in `all` whether the lock can be trusted.
+    pub fn kernels(&self, named: &Named, all: &mut Facts, inputs: &mut Vec<Input>) -> Result<Facts, Refusal> {
         let (name, at) = named;
+        let sources = self.sources_with(name).map_err(|error| self.request.blame(&error, *at))?;
+        let (found, is_family) = (self.read(&sources, named), name.contains('*'));
+        all.compiler = sources.first().map(|source| source.compiler.clone());
+        // Any source, or a new string, may have gained a member of a pattern or a kernel that the lock lacks.
+        let watched = if is_family { self.sources() } else { sources };
+        let params = found.iter().flat_map(|found| &found.members).flat_map(Member::params);
+        let structs = Vec::from_iter(params.filter_map(|param| param.record.clone()));
+        self.watch(&watched, inputs);
+        let stale = self.stale(&watched, is_family || found.is_err(), &structs);
+        if let Some((weight, message)) = stale.filter(|_| !all.is_stale) {
+            all.lints.push((Lint::StaleLock, weight, self.request.path_at, message));
+            all.is_stale = true;
+        }
+        match found {
+            Err(_) if all.is_stale => {
+                Ok(Facts { symbols: vec![name.clone()], is_family, ..Facts::default() })
+            }
+            found => found,
+        }
+    }
+
+    /// What one of the request's names stands for in these sources.
+    fn read(&self, sources: &[&Source], named: &Named) -> Result<Facts, Refusal> {
+        let ((name, at), request) = (named, self.request);
         let lacks = |cc: &&Cc| sources.iter().flat_map(|source| &source.ccs).all(|own| own.sm() != cc.sm());
         if let Some((source, cc)) = sources.first().zip(request.ccs.iter().find(lacks)) {
             let (path, has) = (&source.path, Vec::from_iter(source.ccs.iter().map(Cc::to_string)).join(", "));
@@ -181,15 +203,8 @@ impl Locked {
         message
     }
 
-    /// Why the lock cannot be trusted about these sources, or about these `structs` of theirs. With `is_open`, a new
-    /// string in one of their Rust files is a change too.
-    pub fn stale(
-        &self,
-        sources: &[&Source],
-        is_open: bool,
-        structs: &[String],
-        inputs: &mut Vec<Input>,
-    ) -> Option<Stale> {
+    /// Has Cargo check the crate again when one of these sources changes.
+    pub fn watch(&self, sources: &[&Source], inputs: &mut Vec<Input>) {
         let files = sources.iter().flat_map(|source| source.files_in(&self.dir));
         for file in ["Cargo.toml"].into_iter().chain(files.map(|(path, _)| split_source(path).0)) {
             match self.dir.join(file) {
@@ -200,6 +215,11 @@ impl Locked {
                 _ => inputs.push(Input::Variable("CARGO_MAKEFLAGS".into())),
             }
         }
+    }
+
+    /// Why the lock cannot be trusted about these sources, or about these `structs` of theirs. With `is_open`, a new
+    /// string in one of their Rust files is a change too.
+    pub fn stale(&self, sources: &[&Source], is_open: bool, structs: &[String]) -> Option<Stale> {
         let change = sources.iter().find_map(|source| source.change(&self.dir));
         let is_open = is_open && self.scope != Scope::String;
         let Some(change) = change.or_else(|| is_open.then(|| self.new_string(sources))?) else {

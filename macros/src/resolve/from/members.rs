@@ -1,8 +1,8 @@
 //! From a name or a pattern to the kernels that it stands for.
 
 use super::abi;
-use crate::parse::At;
 use crate::resolve::facts::{Facts, Member, Typed};
+use crate::resolve::name::Named;
 use launch_config_arch::Cc;
 use launch_config_arch::check::{Dims, Lint, Target, Weight};
 use launch_config_kernel_info::internal::{CType, Param};
@@ -10,7 +10,7 @@ use launch_config_kernel_info::{Error, Kernel, KernelFile};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// What one name stands for. No `ccs` stands for all that the file has.
-pub fn find(file: &KernelFile, (name, at): &(String, At), ccs: &[Cc]) -> Result<Facts, Error> {
+pub fn find(file: &KernelFile, (name, at): &Named, ccs: &[Cc]) -> Result<Facts, Error> {
     let in_file = file.images().iter().map(|image| image.cc());
     let in_file = in_file.filter(|cc| ccs.is_empty() && Target::parse(&cc.to_string()).is_ok());
     let expected = if ccs.is_empty() { Vec::from_iter(BTreeSet::from_iter(in_file)) } else { ccs.into() };

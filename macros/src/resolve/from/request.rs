@@ -2,7 +2,8 @@
 
 use super::package::crate_dir;
 use crate::parse::{At, Attr, Diagnostics, each_name, name_list};
-use crate::resolve::{name, string};
+use crate::resolve::name::{self, Named};
+use crate::resolve::string;
 use launch_config_arch::Cc;
 use launch_config_kernel_info::Error;
 use launch_config_kernel_info::internal::{FILE_NAME, split_source};
@@ -20,7 +21,7 @@ pub struct Request {
     pub path: PathBuf,
     pub path_at: At,
     /// Names and patterns.
-    pub names: Vec<(String, At)>,
+    pub names: Vec<Named>,
     /// Whether the names make one family, and are not a name for each type.
     pub is_list: bool,
     /// Empty for all that the file has.
@@ -30,7 +31,7 @@ pub struct Request {
 
 impl Request {
     /// Without `from`, it is for the package's lock. `None` after an error.
-    pub fn new(from: Option<&Expr>, names: Vec<(String, At)>, out: &mut Diagnostics) -> Option<Request> {
+    pub fn new(from: Option<&Expr>, names: Vec<Named>, out: &mut Diagnostics) -> Option<Request> {
         let expected = "`from` takes a path: a string, or `concat!(env!(\"OUT_DIR\"), \"/…\")`";
         let (written, path_at) = match from {
             Some(from) => (string::read(from, expected, out)?, At::of(from)),
