@@ -1,7 +1,7 @@
 //! Reads the code that builds a `LaunchConfig`, or takes fields from one.
 
+use super::found::{Fate, Origin, Site, Written};
 use super::scope::{CONFIG, Here, Names};
-use super::site::{Fate, Origin, Site, Written};
 use super::value::Value;
 use super::walk::Walk;
 use crate::parse::{At, is_cfg, last_segment};

@@ -2,8 +2,8 @@
 //! config only warns. A condition counts wherever it stands in the function, if it tests a constant that the config
 //! is computed from.
 
+use super::found::Origin;
 use super::scope::Names;
-use super::site::Origin;
 use super::value::Value;
 use super::walk::Walk;
 use crate::resolve::Conversion;

@@ -1,7 +1,7 @@
 //! Reads the arguments of a macro call, where they are code.
 
+use super::found::Origin;
 use super::scope::{CONFIG, Here, Names, PLAN};
-use super::site::Origin;
 use super::value::Value;
 use super::walk::Walk;
 use crate::parse::{At, Call, Node, tokens};

@@ -2,7 +2,6 @@
 //! arguments. It knows no lints or levels, and emits nothing.
 
 mod bounds;
-mod builder;
 mod calls;
 mod configs;
 mod found;
@@ -10,16 +9,14 @@ mod guards;
 mod macro_args;
 mod patterns;
 mod scope;
-mod site;
 mod uses;
 mod value;
 mod walk;
 
 // What later folders use.
-pub use found::{Body, Builder};
+pub use found::{Body, Builder, Checker, Origin, Position, Site};
 pub use macro_args::{captures_plan, written_sites};
 pub use scope::{PLAN, Scopes, declares_plan};
-pub use site::{Checker, Origin, Position, Site};
 pub use value::Value;
 
 use crate::resolve::Around;

@@ -1,7 +1,7 @@
 //! Notes what becomes of a config: it is changed, checked, launched or handed on.
 
 use super::configs::field_named;
-use super::site::{Checker, Origin, Site, Written};
+use super::found::{Checker, Origin, Site, Written};
 use super::value::Value;
 use super::walk::Walk;
 use crate::parse::{At, elements, peeled};

@@ -1,11 +1,9 @@
 //! Reads a function's body in order, following values as a reader would.
 
-use super::found::Body;
+use super::found::{Body, Position};
 use super::scope::{Here, Names, PLAN, Scopes};
-use super::site::Position;
 use super::value::Value;
-use crate::parse::pattern::binders;
-use crate::parse::{At, IntType, Node, Step, conditions, is_cfg, is_comparison, step, tokens};
+use crate::parse::{At, IntType, Node, Step, binders, conditions, is_cfg, is_comparison, step, tokens};
 use crate::resolve::{Around, Conversion, Leaf, Num};
 use launch_config_arch::check::Place;
 use launch_config_arch::check::number::Op;

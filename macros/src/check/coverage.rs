@@ -4,8 +4,7 @@
 use super::amount::Amount;
 use super::notes;
 use crate::parse::{At, Diagnostics};
-use crate::resolve::work::Work;
-use crate::resolve::{Entry, Member, Setup, Typed, spec};
+use crate::resolve::{Entry, Member, Setup, Typed, Work, spec};
 use launch_config_arch::Axis;
 use launch_config_arch::check::types::Taken;
 use launch_config_arch::check::{BlockUse, Gap, Key, Lint, Planned, Share, Usage, Weight};

@@ -3,7 +3,6 @@
 
 mod amount;
 pub mod arguments;
-pub mod call;
 pub mod coverage;
 pub mod kernels;
 pub mod launch;

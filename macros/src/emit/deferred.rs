@@ -1,8 +1,7 @@
 //! Checks for the compiler to run. `cargo check` evaluates `const` items, but those cannot see generic
 //! parameters. So where a name may be one, an inline `const` follows, which `cargo build` evaluates.
 
-use super::numbers::{self, Stage, as_code, variant};
-use super::plan;
+use super::plan::{self, Stage, as_code, variant};
 use super::types::call_at;
 use crate::check::launch::Check;
 use crate::check::notes;
@@ -60,7 +59,7 @@ impl Checks {
 
 fn outcome(check: &Check<'_>, stage: Stage) -> TokenStream {
     let (targets, entries) =
-        (plan::targets(&check.setup.targets), numbers::entries(check.entries.iter(), stage));
+        (plan::targets(&check.setup.targets), plan::entries(check.entries.iter(), stage));
     let written = |&lint: &Lint| Some((variant(lint), variant(check.setup.levels.written(lint)?)));
     let (lints, levels): (Vec<_>, Vec<_>) = Lint::ALL.iter().filter_map(written).unzip();
     let (cap, usage, place) = (variant(check.setup.levels.cap), as_code(check.usage), variant(check.place));

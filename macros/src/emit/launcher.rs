@@ -4,7 +4,7 @@
 //! user's constant wherever there is one.
 
 use super::deferred::Checks;
-use super::{assumed, guards, hover, plan};
+use super::{guards, hover, plan};
 use crate::parse::{Kernel, Param, conditions, substituted};
 use crate::resolve::{Around, Setup};
 use launch_config_arch::check::{Key, Lint, pattern};
@@ -172,7 +172,7 @@ impl Launcher<'_> {
 
         let work_param = self.work.is_none().then(|| quote!(__work: impl #lc::Work,));
         let work_value = written_work.clone().unwrap_or_else(|| quote!(__work));
-        let (sizes, own_work) = (guards::sizes(self.computed, lc), assumed::own_work(self.setup, params, lc));
+        let (sizes, own_work) = (guards::sizes(self.computed, lc), guards::own_work(self.setup, params, lc));
         let extras = match (self.computed, own_work.as_slice()) {
             ([None, None], []) => quote!(#lc::None),
             _ => quote!(#lc::Some((#sizes, &[#(#own_work),*]))),

@@ -2,7 +2,6 @@
 //! In that code `__lc` stands for the runtime's `__private` module.
 
 mod arguments;
-mod assumed;
 pub mod deferred;
 pub mod diagnostics;
 pub mod edits;
@@ -10,7 +9,6 @@ mod exact;
 mod guards;
 pub mod hover;
 pub mod launcher;
-mod numbers;
 pub mod operand;
 pub mod plan;
 pub mod types;

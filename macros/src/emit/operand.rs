@@ -3,7 +3,7 @@
 
 use super::types::{call_at, taken};
 use crate::check::arguments::Open;
-use crate::parse::primitive::{columns, named};
+use crate::parse::shape::{columns, named};
 use crate::parse::{how_to_allow, with_how_to_allow};
 use launch_config_arch::check::types::{Fit, Given, Shape, Taken, best_fit};
 use launch_config_arch::check::{Level, Lint};

@@ -1,7 +1,6 @@
 //! Comparisons of types for the compiler to run: of a signature's parameters, and of a struct's fields.
 
-use super::numbers::variant;
-use super::plan;
+use super::plan::{self, variant};
 use crate::check::record::Pairs;
 use crate::check::types::{TypeCheck, lint_of};
 use crate::parse::shape::spelled;

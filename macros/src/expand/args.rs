@@ -1,7 +1,7 @@
 //! `args!` becomes the plain chain of `.arg` calls, with a check around each operand.
 
 use super::shared::Shared;
-use crate::check::call;
+use crate::check::arguments;
 use crate::emit::operand::Wrapper;
 use crate::parse::{Call, Diagnostics, FORM, peeled};
 use crate::resolve::{Facts, from};
@@ -33,7 +33,7 @@ pub fn ahead_of_time(call: Call, facts: Option<Rc<Facts>>) -> TokenStream {
 
 fn chain(mut call: Call, facts: Option<Rc<Facts>>) -> TokenStream {
     let (mut shared, mut found) = (Shared::default(), take(&mut call.errors));
-    let (lc, open) = (call.options.runtime(&mut found), call::check(&call, facts, &mut found));
+    let (lc, open) = (call.options.runtime(&mut found), arguments::of_call(&call, facts, &mut found));
     // Inside a constant of their own, the errors do not keep the compiler from checking the function's types.
     let mut items = shared.checks(&[], found, &[]).under(&[]);
     items.extend(shared.take_outermost());

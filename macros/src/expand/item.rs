@@ -1,11 +1,11 @@
 //! Sends each kind of item to its expansion, and hands an attribute down to the members of an `impl`, a trait
 //! or a module, and to the items inside a function.
 
+use super::declaration;
 use super::function::{self, Function};
 use super::shared::Job;
-use super::{constant, record, signature};
 use crate::body::{declares_plan, written_sites};
-use crate::parse::{At, conditions, mentions, node, only_expressions, valueless};
+use crate::parse::{At, conditions, mentions, only_expressions, valueless};
 use crate::resolve::{Around, NAME, is_conditional, is_ours, setup};
 use launch_config_arch::check::Unchecked;
 use proc_macro2::{Span, TokenStream};
@@ -188,7 +188,7 @@ struct InnerItems<'a> {
 
 impl VisitMut for InnerItems<'_> {
     fn visit_item_mut(&mut self, item: &mut Item) {
-        if let Some(value) = node::initializer(item) {
+        if let Some(value) = crate::parse::initializer(item) {
             self.visit_expr_mut(value);
         } else if !matches!(item, Item::Macro(_)) {
             let (has_checks, after) = with_followers(item, &mut self.job);
@@ -225,7 +225,7 @@ fn structure(item: &mut syn::ItemStruct, job: Job<'_>) -> bool {
     let Some(from) = job.context.attr.value("from").map(At::of) else {
         return misplaced(At::default(), &format!("{PLACES}\n  = note: on a struct it needs `from`"), job);
     };
-    record::expand(item, from, job);
+    declaration::structure(item, from, job);
     true
 }
 
@@ -233,7 +233,7 @@ fn structure(item: &mut syn::ItemStruct, job: Job<'_>) -> bool {
 fn bodiless(tokens: &mut TokenStream, job: Job<'_>) -> bool {
     let Ok(mut kernel) = syn::parse2::<ForeignItemFn>(tokens.clone()) else { return plan(tokens, job) };
     let job = enter_unnamed(&mut kernel.attrs, job);
-    *tokens = job.map_or_else(|| quote!(#kernel), |job| signature::expand(&kernel, job));
+    *tokens = job.map_or_else(|| quote!(#kernel), |job| declaration::signature(&kernel, job));
     true
 }
 
@@ -242,6 +242,6 @@ fn plan(tokens: &mut TokenStream, job: Job<'_>) -> bool {
         return job.context.is_direct && misplaced(At::default(), PLACES, job);
     };
     let (job, ItemConst { attrs, vis, ident, ty, .. }) = (enter(&mut item.attrs, job), &item);
-    *tokens = job.map_or(quote!(#(#attrs)* #vis const #ident: #ty;), |job| constant::expand(&item, job));
+    *tokens = job.map_or(quote!(#(#attrs)* #vis const #ident: #ty;), |job| declaration::constant(&item, job));
     true
 }

@@ -1,12 +1,10 @@
 //! Takes an item through the stages. Whatever goes wrong, the item is still emitted.
 
 pub mod args;
-mod constant;
+mod declaration;
 mod function;
 mod item;
-mod record;
 mod shared;
-mod signature;
 
 use crate::parse::{Attr, Diagnostics, regrouped};
 use crate::resolve::{Around, Context};

@@ -1,9 +1,8 @@
 //! What the text of one argument of a launch tells about it.
 
 use super::diagnostics::At;
-use super::node::Node;
-use super::peel::{last_segment, peeled, peeled_type, type_argument};
 use super::shape::{self, spelled};
+use super::syntax::{Node, last_segment, peeled, peeled_type, type_argument};
 use launch_config_arch::check::types::Given;
 use syn::{Expr, Ident, Lit, Member, Type, UnOp};
 

@@ -84,7 +84,7 @@ impl VisitMut for Chooser<'_> {
     }
 
     fn visit_item_mut(&mut self, _: &mut syn::Item) {}
-    super::node::only_expressions!();
+    super::syntax::only_expressions!();
 }
 
 /// The words `match cc`.

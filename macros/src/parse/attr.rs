@@ -3,7 +3,7 @@
 
 use super::diagnostics::{At, Diagnostics};
 use super::keys::{self, KeyInfo};
-use super::peel::peeled;
+use super::syntax::peeled;
 use super::tokens::rebased;
 use launch_config_arch::check::{Form, Key, Level, Lint};
 use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};

@@ -4,7 +4,7 @@
 use super::argument::Part;
 use super::attr::Attr;
 use super::diagnostics::{At, Diagnostics};
-use super::peel::{elements, ident, peeled};
+use super::syntax::{elements, ident, peeled};
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use syn::ext::IdentExt;
 use syn::parse::discouraged::Speculative;

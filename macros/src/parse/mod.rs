@@ -6,13 +6,10 @@ mod attr;
 mod call;
 mod diagnostics;
 pub mod keys;
-pub mod node;
-pub mod pattern;
-mod peel;
-pub mod primitive;
 pub mod shape;
 mod signature;
 pub mod step;
+mod syntax;
 pub mod tokens;
 
 // What later folders use.
@@ -20,9 +17,11 @@ pub use argument::{Argument, Part, written_type};
 pub use attr::{Attr, Setting, each_name, name_list, type_list};
 pub use call::{Call, FORM};
 pub use diagnostics::{At, Diagnostic, Diagnostics, Input, how_to_allow, with_how_to_allow};
-pub(crate) use node::{Node, initializer, only_expressions, valueless};
-pub use peel::{elements, ident, last_segment, literal, peeled, peeled_type};
 pub use signature::{Kernel, Kind, Param};
 pub use step::{IntType, Step, is_comparison, step};
+pub(crate) use syntax::only_expressions;
+pub use syntax::{
+    Node, binders, elements, ident, initializer, last_segment, literal, peeled, peeled_type, valueless,
+};
 pub use tokens::{conditions, idents, is_cfg, is_in_capitals, last_name, letters, mentions};
 pub use tokens::{rebased, regrouped, replace_roots, roots, substituted, variables};

@@ -1,8 +1,8 @@
 //! A kernel's signature: its parameters, and the name and generics of its launcher.
 
 use super::diagnostics::{At, Diagnostics};
-use super::peel::{last_segment, peeled_type, type_argument};
 use super::shape;
+use super::syntax::{last_segment, peeled_type, type_argument};
 use super::tokens::substituted;
 use launch_config_arch::check::params::{Layout, POINTER};
 use launch_config_arch::check::types::Kind::{Bool, Float, Signed, Unsigned};

@@ -1,7 +1,7 @@
 //! Takes integer arithmetic apart, one step at a time.
 
-use super::peel::{last_segment, peeled, type_argument};
-use super::{primitive, shape};
+use super::shape;
+use super::syntax::{last_segment, peeled, type_argument};
 use launch_config_arch::check::number::{INVALID, Number, Op, from_unsigned};
 use launch_config_arch::check::types::Kind;
 use syn::{BinOp, Expr, ExprCall, Lit, Type, UnOp};
@@ -32,8 +32,7 @@ impl IntType {
     }
 
     pub fn named(name: &str) -> Option<IntType> {
-        let shape =
-            primitive::named(name).filter(|shape| matches!(shape.kind, Kind::Signed | Kind::Unsigned))?;
+        let shape = shape::named(name).filter(|shape| matches!(shape.kind, Kind::Signed | Kind::Unsigned))?;
         Some(IntType { is_signed: shape.kind == Kind::Signed, bits: shape.size as u32 * 8 })
     }
 

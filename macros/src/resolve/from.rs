@@ -1,7 +1,6 @@
 //! `from`: a kernel's facts, read from the lock or from its compiled file.
 
 mod abi;
-mod compiled;
 mod layout;
 mod lock;
 mod members;
@@ -49,7 +48,7 @@ fn read_kernels(request: &Request, inputs: &mut Vec<Input>) -> Result<Facts, Ref
         let found = match &locked {
             Some(locked) => locked.kernels(named, &mut facts, inputs)?,
             None => {
-                let file = compiled::open(request)?;
+                let file = request::open(request)?;
                 inputs.push(Input::File(request.path.clone()));
                 facts.module = file.is_module().then(|| request.path.clone());
                 members::find(&file, named, &request.ccs).map_err(|error| request.blame(&error, named.1))?
@@ -59,7 +58,7 @@ fn read_kernels(request: &Request, inputs: &mut Vec<Input>) -> Result<Facts, Ref
     }
     let Some(locked) = locked else { return Ok(facts) };
     facts.is_old_lock = !locked.lock.is_of_this_version();
-    facts.module = compiled::is_loadable_ptx(&request.path).then(|| request.path.clone());
+    facts.module = request::is_loadable_ptx(&request.path).then(|| request.path.clone());
     // A stale lock may lack the kernel.
     if facts.targets.is_empty() {
         let of_the_lock = locked.sources().into_iter().flat_map(|source| &source.ccs);

@@ -1,6 +1,6 @@
 //! An inner `#[launch_config]` refines the one around it.
 
-use super::names::Around;
+use super::leaf::Around;
 use crate::parse::{At, Attr, Diagnostics, conditions};
 use proc_macro2::{TokenStream, TokenTree};
 use syn::{Attribute, Meta, Path};

@@ -1,6 +1,6 @@
 //! `name`: one symbol, a pattern, a list of those, or a symbol for each type.
 
-use super::names::Leaf;
+use super::leaf::Leaf;
 use super::string;
 use super::values::Folder;
 use crate::parse::{At, Attr, Diagnostics, each_name, literal, name_list, type_list};

@@ -1,11 +1,10 @@
 //! An attribute's values, worked out for one item.
 
-use super::entry::Entry;
 use super::facts::{Facts, Member};
-use super::from;
 use super::name::Name;
-use super::targets;
+use super::num::Entry;
 use super::values::Folder;
+use super::{from, targets};
 use crate::parse::arms::{self, Run};
 use crate::parse::{At, Attr, Diagnostics, Input};
 use launch_config_arch::check::{Key, Level, Levels, Lint, Target, Usage};

@@ -1,6 +1,6 @@
 //! The GPUs that an attribute names: by `cc`, else by `gpu`, else by the environment.
 
-use super::entry::Entry;
+use super::num::Entry;
 use super::string;
 use crate::parse::{At, Attr, Diagnostics, elements, ident, literal};
 use launch_config_arch::Cc;

@@ -1,14 +1,16 @@
 //! From the expressions of an attribute to numbers.
 
-use super::entry::Entry;
-use super::names::{Around, Conversion, Leaf};
-use super::num::Num;
-use crate::parse::{At, Diagnostics, IntType, Setting, Step, elements, literal, peeled, step, variables};
+use super::leaf::{Around, Conversion, Leaf};
+use super::num::{Entry, Num};
+use crate::parse::{
+    At, Diagnostics, IntType, Param, Setting, Step, elements, is_in_capitals, literal, peeled, step,
+    variables,
+};
 use launch_config_arch::check::number::{self, Op, UNKNOWN};
 use launch_config_arch::check::{Form, Key};
-use quote::ToTokens;
+use quote::{ToTokens, quote};
 use std::rc::Rc;
-use syn::{Expr, ExprRange, Lit, RangeLimits};
+use syn::{Expr, ExprRange, Ident, Lit, RangeLimits};
 
 // The errors for the `_` that `launch-config declare` prints for what it cannot read from the kernel.
 const NO_BLOCK: &str = "is not filled in: the kernel's code does not tell which block it is written for\n  = help: write the threads that its launches use, as in `block = 128` or `block = (16, 16)`";
@@ -63,22 +65,22 @@ impl Folder<'_> {
         Leaf { depth, ..around.leaf(peeled(expr), self.declared) }
     }
 
-    pub fn named(&self, expr: &Expr, depth: usize, conversion: Conversion) -> Num {
+    fn named(&self, expr: &Expr, depth: usize, conversion: Conversion) -> Num {
         Num::leaf(Rc::new(self.leaf(expr, depth)), conversion, At::of(expr))
     }
 
     /// The entry for a constant that may be a number, a tuple or an array.
-    pub fn whole(&self, key: Key, expr: &Expr, depth: usize) -> Entry {
+    fn whole(&self, key: Key, expr: &Expr, depth: usize) -> Entry {
         Entry::new(key, At::of(expr), vec![self.named(expr, depth, Conversion::Axes)])
     }
 
-    pub fn parameter_in(&self, expr: &Expr) -> Option<String> {
+    fn parameter_in(&self, expr: &Expr) -> Option<String> {
         variables(expr.to_token_stream()).into_iter().find(|name| self.params.contains(name))
     }
 }
 
 /// Folds arithmetic, and gives what is left to `opaque`.
-pub fn fold(expr: &Expr, conversion: Conversion, opaque: &mut dyn FnMut(&Expr, Conversion) -> Num) -> Num {
+fn fold(expr: &Expr, conversion: Conversion, opaque: &mut dyn FnMut(&Expr, Conversion) -> Num) -> Num {
     let at = At::of(expr);
     let known = |number| Num::known(number, at);
     let mut integer = |operand| fold(operand, Conversion::Integer, opaque);
@@ -189,5 +191,50 @@ impl Value<'_> {
             Some(ty) if ty.bits == 32 => Num::known(ty.max(), at),
             _ => self.refuse(at, "takes `i32` or `u32`; a wider index needs no check"),
         }
+    }
+}
+
+/// `work`: an expression over a kernel's parameters, of which compile time may know some axes or all.
+pub struct Work {
+    /// Its axes; or one expression, which may then be a tuple.
+    pub axes: Vec<Expr>,
+    /// The names of the parameters that it is written in.
+    pub names: Vec<Ident>,
+    /// What can be checked at compile time. `None` where even the number of axes is not known.
+    pub entry: Option<Entry>,
+}
+
+impl Work {
+    pub fn new(expr: &Expr, params: &[Param], folder: &Folder<'_>, out: &mut Diagnostics) -> Work {
+        let listed = elements(expr);
+        let mut axes = Vec::from_iter(listed.clone().unwrap_or_else(|| vec![expr]).into_iter().cloned());
+        for axis in &mut axes {
+            if matches!(peeled(axis), Expr::Lit(literal) if !matches!(literal.lit, Lit::Int(_))) {
+                out.error(At::of(axis), "`work` takes an integer, or two or three in a tuple");
+                *axis = Expr::Verbatim(quote!(1));
+            }
+        }
+        let is_constant = |expr: &Expr| matches!(expr, Expr::Path(path) if is_in_capitals(path) && folder.parameter_in(expr).is_none());
+        let mut opaque = |expr: &Expr, conversion: Conversion| match is_constant(expr) {
+            true => folder.named(expr, 0, conversion),
+            false => Num::run_time(At::of(expr)),
+        };
+        let entry = if listed.is_some() || is_one_number(expr, params) {
+            let nums = axes.iter().map(|axis| fold(axis, Conversion::Integer, &mut opaque)).collect();
+            Some(Entry::new(Key::Work, At::of(expr), nums))
+        } else {
+            is_constant(peeled(expr)).then(|| folder.whole(Key::Work, expr, 0))
+        };
+        // Another count of axes is an error of the entry.
+        axes.resize(axes.len().clamp(1, 3), Expr::Verbatim(quote!(1)));
+        Work { axes, names: params.iter().map(|param| param.name.clone()).collect(), entry }
+    }
+}
+
+fn is_one_number(expr: &Expr, params: &[Param]) -> bool {
+    match peeled(expr) {
+        Expr::Path(path) => params.iter().any(|param| path.path.is_ident(&param.name) && param.is_number()),
+        Expr::MethodCall(call) if call.method == "len" => true,
+        expr => !matches!(step(expr), Step::Opaque),
     }
 }

@@ -1,9 +1,8 @@
 //! Finds the lock that has a source, and tells whether it is still true.
 
-use super::abi;
-use super::members;
 use super::package::{crate_dir, is_a_dependency};
 use super::request::{Refusal, Request};
+use super::{abi, members};
 use crate::parse::Input;
 use crate::resolve::facts::{Facts, Member, Stale};
 use crate::resolve::name::Named;

@@ -1,13 +1,14 @@
-//! What an attribute or `args!` asks `from` for.
+//! What an attribute or `args!` asks `from` for, and the compiled file that it may name.
 
 use super::package::crate_dir;
 use crate::parse::{At, Attr, Diagnostics, each_name, name_list};
 use crate::resolve::name::{self, Named};
 use crate::resolve::string;
 use launch_config_arch::Cc;
-use launch_config_kernel_info::Error;
-use launch_config_kernel_info::internal::{FILE_NAME, split_source};
+use launch_config_kernel_info::internal::{FILE_NAME, FileCache, split_source};
+use launch_config_kernel_info::{Error, KernelFile};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use syn::ext::IdentExt;
 use syn::{Expr, Ident};
 
@@ -63,4 +64,30 @@ impl Request {
             }
         }
     }
+}
+
+#[cfg(feature = "from-file")]
+pub fn open(request: &Request) -> Result<Arc<KernelFile>, Refusal> {
+    static FILES: FileCache<KernelFile> = FileCache::new();
+    let file = FILES.get(&request.path, &|| KernelFile::open(&request.path));
+    file.map_err(|error| request.blame(&error, request.path_at))
+}
+
+#[cfg(not(feature = "from-file"))]
+pub fn open(request: &Request) -> Result<Arc<KernelFile>, Refusal> {
+    request.path.metadata().map_err(|error| request.blame(&error.into(), request.path_at))?;
+    let needs = "reading a compiled file needs the `from-file` feature of launch-config";
+    Err((request.path_at, format!("{needs}\n  = note: `{}` is not a source in a lock", request.written)))
+}
+
+/// For a source in a lock: whether it is PTX whose bytes the driver takes as they are. That rules out UTF-16 and a
+/// byte order mark.
+pub fn is_loadable_ptx(path: &Path) -> bool {
+    static IS_PLAIN: FileCache<bool> = FileCache::new();
+    let read = || {
+        let text = std::fs::read_to_string(path)?;
+        Ok(!text.starts_with('\u{feff}') && !text.bytes().take(2).any(|byte| byte == 0))
+    };
+    path.extension().is_some_and(|kind| kind == "ptx")
+        && IS_PLAIN.get(path, &read).is_ok_and(|is_plain| *is_plain)
 }

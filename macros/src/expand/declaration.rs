@@ -1,18 +1,18 @@
-//! A kernel's signature becomes a struct that launches it.
+//! Items without a body: a kernel's signature, `const NAME: Plan;` and a struct.
 
 use super::shared::Job;
-use crate::check::{coverage, launch, params};
+use crate::check::{coverage, launch, params, record};
 use crate::emit::launcher::Launcher;
-use crate::emit::types;
-use crate::parse::{Kernel, Param, name_list};
-use crate::resolve::work::Work;
-use crate::resolve::{Around, Folder, Setup};
-use launch_config_arch::check::{Key, Usage};
+use crate::emit::{hover, plan, types};
+use crate::parse::{At, Kernel, Param, name_list, peeled_type, shape};
+use crate::resolve::{Around, Folder, Setup, Work, from, setup};
+use launch_config_arch::check::{Key, Lint, Usage};
 use proc_macro2::TokenStream;
 use quote::quote;
-use syn::ForeignItemFn;
+use syn::{ForeignItemFn, ItemConst, ItemStruct, Type};
 
-pub fn expand(item: &ForeignItemFn, Job { context, mut found, shared }: Job<'_>) -> TokenStream {
+/// A kernel's signature becomes a struct that launches it.
+pub fn signature(item: &ForeignItemFn, Job { context, mut found, shared }: Job<'_>) -> TokenStream {
     let Some(kernel) = Kernel::parse(&item.sig, &mut found) else {
         shared.report_outermost(found);
         return quote!(#item);
@@ -72,4 +72,48 @@ pub fn expand(item: &ForeignItemFn, Job { context, mut found, shared }: Job<'_>)
         requires: attr.value("requires"),
     };
     launcher.emit(&item.attrs, &item.vis, checks)
+}
+
+/// A constant becomes a plan for many kernels. The checks go into the value, since no item can stand beside an
+/// associated constant.
+pub fn constant(constant: &ItemConst, Job { mut context, mut found, shared }: Job<'_>) -> TokenStream {
+    let ItemConst { attrs, vis, ident, ty, .. } = constant;
+    context.attr.refuse_signature_keys(&mut found);
+    let folder = Folder { around: &context.around, params: &[], declared: &|_| None };
+    let setup = Setup::new(&context.attr, ident, &folder, &mut found);
+    // A constant's `config` asks for the attribute's shared memory. The macro cannot see whether the code that uses
+    // it opts in.
+    let usage = Usage { configures: true, opts_in: true, ..Usage::default() };
+    let deferred = launch::attribute(&setup, usage, &mut found);
+
+    let could_be_plan = matches!(peeled_type(ty), Type::Path(_) | Type::Macro(_)) && shape::of(ty).is_none();
+    if !could_be_plan {
+        found.error(At::of(ty), "the type of this constant must be `Plan`");
+    }
+    let lc = &setup.lc;
+    let ty = if could_be_plan { quote!(#ty) } else { quote!(#lc::Plan) };
+    let docs = hover::docs("A launch plan:", &hover::report(&setup));
+    let checks = shared.checks(&context.conditions, found, &deferred).under(&[]);
+    let (outermost, plan) = (shared.take_outermost(), plan::plan(&setup, "", false));
+    quote!(#(#attrs)* #docs #vis const #ident: #ty = { #outermost #checks #plan };)
+}
+
+/// A `#[repr(C)]` struct stays as it is, and is compared with the kernel's.
+pub fn structure(item: &ItemStruct, from: At, Job { context, mut found, shared }: Job<'_>) {
+    let attr = &context.attr;
+    for own in attr.settings.iter().filter(|own| own.depth == 0 && own.key.number.is_some()) {
+        let name = own.key.name;
+        found.error(own.span, format_args!("`{name}` is about a launch, and means nothing on a struct"));
+    }
+    let (lc, levels) = (attr.runtime(&mut found), setup::levels(attr, &mut found));
+    let layout = from::layout(attr, &item.ident, &mut found);
+    let stale = |(weight, why)| found.weighed(&levels, Lint::StaleLock, weight, from, why);
+    let layout = layout.and_then(|layout| layout.map_err(stale).ok());
+    let comparison = layout.as_ref().and_then(|layout| {
+        let pairs = record::pairs(item, layout, &mut found)?;
+        Some(types::record(&item.ident, pairs, layout.size as usize, &levels, &lc))
+    });
+    let mut checks = shared.checks(&context.conditions, found, &[]);
+    checks.items.extend(comparison);
+    shared.after.extend(checks.under(&context.conditions));
 }
