@@ -14,7 +14,7 @@ pub use crate::model::error::unmet;
 pub use crate::model::plan::{plan, with_arms};
 pub use crate::model::setting::Scope;
 pub use crate::model::work::{extent, number};
-pub use crate::{Kernel, Listed, Plan, Work, launch_config, load_function};
+pub use crate::{Kernel, Listed, Plan, Work, load_function};
 pub use cudarc::driver::sys::CUdeviceptr;
 pub use cudarc::driver::{
     CudaContext, CudaFunction, CudaModule, CudaStream, DevicePtr, DevicePtrMut, DeviceRepr, LaunchConfig,
@@ -26,6 +26,7 @@ pub use launch_config_arch::check::{
     Attribute, BlockUse, Compiled, Key, Level, Levels, Lint, Outcome, Overrun, Place, Share, SmemNeed, Spec,
     Suffix, Target, Usage, Warn, deny, refuse,
 };
+pub use launch_config_macros::launch_config;
 pub use std::option::Option::{None, Some};
 pub use std::sync::Arc;
 
