@@ -33,13 +33,15 @@ pub const fn on_targets(planned: &Planned<'_>, block: [u32; 3]) -> Option<Fault>
 /// Whether the block can launch, and is one that the attribute allows.
 #[inline(always)]
 pub const fn as_planned(planned: &Planned<'_>, block: [u32; 3]) -> Option<Fault> {
+    if let Some(fault) = on_targets(planned, block) {
+        return Some(fault);
+    }
     let block = planned.running_block(block);
-    let mismatch = match planned.spec.dims(Key::Block) {
+    match planned.spec.dims(Key::Block) {
         Some(written) if same_dims(block, planned.running_block(written)) => None,
         Some(planned) => Some(BlockMismatch { block, planned }),
         None => range_fault(&planned.spec, volume(block) as i128),
-    };
-    first!(on_targets(planned, block), mismatch)
+    }
 }
 
 pub const fn axis_fault(block: [u32; 3]) -> Option<Fault> {

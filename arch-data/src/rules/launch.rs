@@ -10,9 +10,11 @@ impl Planned<'_> {
     /// Checks a whole launch but for its grid: what `Plan::check` and a constant site are held to.
     #[inline(always)]
     pub fn check(&self, block: [u32; 3], dynamic_smem: u32) -> Result<(), Fault> {
-        let fault = block::as_planned(self, block)
-            .or_else(|| memory::as_planned(self, volume(block), dynamic_smem.into()))
-            .or_else(|| memory::shortfall(self, block, dynamic_smem.into()));
+        let fault = first!(
+            block::as_planned(self, block),
+            memory::as_planned(self, volume(block), dynamic_smem.into()),
+            memory::shortfall(self, block, dynamic_smem.into())
+        );
         fault.map_or(Ok(()), Err)
     }
 
@@ -42,6 +44,7 @@ impl Planned<'_> {
     }
 
     /// The block, if it is in the written range; without a range, if it is the plan's own.
+    #[inline(always)]
     pub fn block_of(&self, block: Extent) -> Result<[u32; 3], Fault> {
         // A negative size becomes 0 and a huge one `u32::MAX`, neither of which any block can have.
         let (dims, [x, y, z]) = (block.sizes.map(|size| size.clamp(0, u32::MAX.into()) as u32), block.sizes);

@@ -26,7 +26,7 @@ pub fn bind<L, const N: usize>(
     launcher: fn(Kernel) -> L,
 ) -> Result<L, Error> {
     let (plan, device) = &inspect(&plan, &function)?;
-    Judge::new(&function, device, &plan.planned, None).kind()?;
+    Judge { function: &function, device, plan: &plan.planned, kept: None }.kind()?;
     refuse(total_fault(&[device.target], &layouts))?;
     if let Some(sizes) = Known::of(&function).param_sizes(&function, layouts.len())? {
         refuse(count_fault(layouts.len(), sizes.len()))?;
@@ -82,7 +82,7 @@ fn prepare(plan: &Plan, function: CudaFunction, device: Device) -> Result<Bound,
         calls.allow_non_portable(&function).map_err(Error::driver("allow a large cluster"))?;
     }
     let (config, fault) = (plan.config_for([1; 3]), planned.fault(planned.block(), planned.dynamic_smem()));
-    let judge = Judge::new(&function, &device, &planned, None);
+    let judge = Judge { function: &function, device: &device, plan: &planned, kept: None };
     let resident =
         if fault.is_some() { 0 } else { judge.resident(planned.block(), config.shared_mem_bytes)? };
     let tiling = planned.tiling(planned.block()).resident(resident, device.sms);

@@ -73,7 +73,7 @@ impl Kernel {
     /// A launch that cannot run here, has another block than a written `block`, or more bytes than a written
     /// `smem` or than the function has opted in to.
     pub fn check(&self, config: LaunchConfig) -> Result<LaunchConfig, Error> {
-        self.0.check(config, None).map(|()| config)
+        self.0.judge().config(config, None).map(|()| config)
     }
 
     /// The function, opted in to the shared memory that the plan needs.
@@ -119,14 +119,14 @@ impl Bound {
         }
     }
 
-    #[inline]
-    pub(crate) fn check(&self, config: LaunchConfig, work: Option<Extent>) -> Result<(), Error> {
-        self.judge().config(config, work)
-    }
-
     #[inline(always)]
     pub(crate) fn judge(&self) -> Judge<'_> {
-        Judge::new(&self.function, &self.device, &self.plan.planned, Some(&self.kept))
+        Judge {
+            function: &self.function,
+            device: &self.device,
+            plan: &self.plan.planned,
+            kept: Some(&self.kept),
+        }
     }
 }
 

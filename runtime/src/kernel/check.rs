@@ -26,14 +26,14 @@ use launch_config_arch::check::{Planned, Spec, explain_at_run_time};
 /// A launch that the driver would refuse, with its cause and a fix; or a failed driver call.
 pub fn check(function: &CudaFunction, config: LaunchConfig) -> Result<LaunchConfig, Error> {
     let device = Device::of(function, None)?;
-    let judge = judge(function, &device, Spec::EMPTY);
+    let judge = Judge { function, device: &device, plan: &plan(Spec::EMPTY), kept: None };
     let verdict = judge.kind().and_then(|()| judge.config(config, None));
     verdict.map(|()| config).map_err(|error| with_fixes(error, &device, config))
 }
 
-/// The judge of a launch that has no attribute. Each config brings its own block.
-pub(crate) fn judge<'a>(function: &'a CudaFunction, device: &'a Device, spec: Spec) -> Judge<'a> {
-    Judge::new(function, device, &Planned::with_known_block(&[], spec, [1; 3]), None)
+/// The plan of a launch that has no attribute. Each config brings its own block.
+pub(crate) fn plan(spec: Spec) -> Planned<'static> {
+    Planned::with_known_block(&[], spec, [1; 3])
 }
 
 /// The same error, in words that offer changes to the config or the kernel in place of keys.

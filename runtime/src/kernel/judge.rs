@@ -15,11 +15,12 @@ const COOPERATIVE_LAUNCH_TOO_LARGE: u32 = 720;
 const INVALID_CLUSTER_SIZE: u32 = 912;
 
 pub(crate) struct Judge<'a> {
-    function: &'a CudaFunction,
-    device: &'a Device,
-    /// The plan, on that device.
-    pub(crate) planned: Planned<'a>,
-    kept: Option<&'a Kept>,
+    pub(crate) function: &'a CudaFunction,
+    pub(crate) device: &'a Device,
+    /// The plan, for its own targets.
+    pub(crate) plan: &'a Planned<'a>,
+    /// With these, the driver is asked only about a launch that would otherwise be refused.
+    pub(crate) kept: Option<&'a Kept>,
 }
 
 /// The driver's answers from when a kernel was bound.
@@ -32,23 +33,18 @@ pub(crate) struct Kept {
 }
 
 impl<'a> Judge<'a> {
-    /// With `kept`, the driver is asked only about a launch that would otherwise be refused.
+    /// The plan, on the device.
     #[inline(always)]
-    pub(crate) fn new(
-        function: &'a CudaFunction,
-        device: &'a Device,
-        planned: &Planned<'_>,
-        kept: Option<&'a Kept>,
-    ) -> Self {
-        Judge { function, device, planned: planned.on(&device.target), kept }
+    fn planned(&self) -> Planned<'a> {
+        self.plan.on(&self.device.target)
     }
 
     /// Checks the kind of launch, where nothing can be added to what the plan says.
     pub(crate) fn kind(&self) -> Result<(), Error> {
-        if self.planned.spec().has(Key::Cooperative) {
+        if self.plan.spec().has(Key::Cooperative) {
             self.device.require_cooperative()?;
         }
-        refuse(self.planned.missing_cluster())
+        refuse(self.planned().missing_cluster())
     }
 
     /// Checks a launch that the user has computed, before the driver gets it.
@@ -57,7 +53,7 @@ impl<'a> Judge<'a> {
         let mut tiling = self.tiling(config.block_dim.into(), config.shared_mem_bytes)?;
         // The driver describes `__cluster_dims__(2)`, whose grid must be even, just as it does a `__block_size__`
         // with clusters of 2, whose grid counts those. Only the kernel's file tells them apart.
-        if !self.device.is_from_a_file && !self.planned.spec().has(Key::Cluster) {
+        if !self.device.is_from_a_file && !self.plan.spec().has(Key::Cluster) {
             tiling = tiling.with_any_grid();
         }
         refuse(tiling.check(config.grid_dim.into(), work).err())
@@ -67,12 +63,12 @@ impl<'a> Judge<'a> {
     #[inline(always)]
     pub(crate) fn tiling(&self, block: [u32; 3], bytes: u32) -> Result<Tiling, Error> {
         self.block(block, bytes)?;
-        let (planned, tiling) = (&self.planned, self.planned.tiling(block));
+        let (plan, tiling) = (self.plan, self.planned().tiling(block));
         let resident = match self.kept {
             None if tiling.needs_residency() => self.resident(block, bytes)?,
             None => return self.cluster(block, bytes).map(|()| tiling),
             Some(_) if !tiling.needs_residency() => return Ok(tiling),
-            Some(kept) if (block, bytes.into()) == (planned.block(), planned.dynamic_smem()) => kept.resident,
+            Some(kept) if (block, bytes.into()) == (plan.block(), plan.dynamic_smem()) => kept.resident,
             Some(_) => self.resident_by_model(block, bytes),
         };
         Ok(tiling.resident(resident, self.device.sms))
@@ -80,7 +76,7 @@ impl<'a> Judge<'a> {
 
     #[inline(always)]
     fn block(&self, block: [u32; 3], bytes: u32) -> Result<(), Error> {
-        let fault = match self.planned.check(block, bytes) {
+        let fault = match self.planned().check(block, bytes) {
             Ok(()) if self.kept.is_some_and(|kept| bytes <= kept.smem_limit) => return Ok(()),
             // Someone else may have opted in since the kernel was bound.
             Ok(()) => match opted_in(self.function)? {
@@ -104,7 +100,7 @@ impl<'a> Judge<'a> {
         let target = &self.device.target;
         let is_left_open = target.compiled.is_some_and(|compiled| compiled.needs_cluster)
             && target.required_cluster().is_none();
-        let Some((cluster, calls)) = self.planned.cluster().zip(Extended::get()).filter(|_| !is_left_open)
+        let Some((cluster, calls)) = self.planned().cluster().zip(Extended::get()).filter(|_| !is_left_open)
         else {
             return Ok(());
         };
@@ -116,14 +112,14 @@ impl<'a> Judge<'a> {
     /// The blocks that the device holds at once. Where the driver would refuse more, it is asked too.
     pub(crate) fn resident(&self, block: [u32; 3], bytes: u32) -> Result<u64, Error> {
         self.cluster(block, bytes)?;
-        let block = self.planned.running_block(block);
-        let by_driver = match self.planned.cluster().zip(Extended::get()) {
+        let block = self.planned().running_block(block);
+        let by_driver = match self.planned().cluster().zip(Extended::get()) {
             Some((cluster, calls)) => {
                 let (blocks, config) = (volume(cluster), one_cluster(cluster, block, bytes));
                 let clusters = calls.max_active_clusters(self.function, config);
                 u64::from(clusters.map_err(|source| failed(source, blocks))?) * blocks
             }
-            None if self.planned.spec().has(Key::Cooperative) => {
+            None if self.plan.spec().has(Key::Cooperative) => {
                 let (threads, bytes) = (volume(block) as u32, bytes as usize);
                 let blocks =
                     self.function.occupancy_max_active_blocks_per_multiprocessor(threads, bytes, None);
@@ -135,7 +131,7 @@ impl<'a> Judge<'a> {
     }
 
     fn resident_by_model(&self, block: [u32; 3], bytes: u32) -> u64 {
-        let (_, occupancy) = self.planned.worst(volume(self.planned.running_block(block)), bytes.into());
+        let (_, occupancy) = self.planned().worst(volume(self.planned().running_block(block)), bytes.into());
         u64::from(occupancy.blocks()) * u64::from(self.device.sms)
     }
 
@@ -145,7 +141,7 @@ impl<'a> Judge<'a> {
         let verdict = self.kind().and_then(|()| self.config(config, None)).and_then(|()| {
             // The driver has now told what its description of the kernel did not.
             let is_in_blocks = source.0 as u32 == INVALID_CLUSTER_SIZE;
-            let tiling = self.planned.tiling(config.block_dim.into());
+            let tiling = self.planned().tiling(config.block_dim.into());
             refuse(tiling.check(config.grid_dim.into(), None).err().filter(|_| is_in_blocks))
         });
         match verdict {

@@ -29,7 +29,7 @@ impl Bound {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn computed(&self, work: Extent, sizes: Sizes) -> Result<Option<LaunchConfig>, Error> {
         if work.sizes.contains(&0) && self.tiling.grid(work) == Err(Fault::EmptyWork {}) {
             return Ok(None);

@@ -4,6 +4,7 @@ use crate::Error;
 use crate::driver::device::Device;
 use crate::driver::mode::Mode;
 use crate::kernel::check;
+use crate::kernel::judge::Judge;
 use crate::launch::args::{self, Arg, HandOver};
 use crate::launch::dry_run;
 use crate::model::error::{EARLIER_CALL, is_sticky};
@@ -272,8 +273,8 @@ fn refusal(
     }
     let error = match (!is_sticky(source)).then(|| Device::of(function, None)) {
         Some(Ok(device)) => device.require_context_of(stream).err().unwrap_or_else(|| {
-            let error = check::judge(function, &device, spec).refusal(kernel, config, source);
-            check::with_fixes(error, &device, config)
+            let judge = Judge { function, device: &device, plan: &check::plan(spec), kept: None };
+            check::with_fixes(judge.refusal(kernel, config, source), &device, config)
         }),
         _ => Error::launch(kernel, config, format!("device {}", stream.context().ordinal()), source, None),
     };

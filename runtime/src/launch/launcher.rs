@@ -44,7 +44,7 @@ pub unsafe fn launch_with<const N: usize>(
     args: [Arg; N],
 ) -> Result<(), Error> {
     bound.device.require_context_of(stream)?;
-    bound.check(config, work)?;
+    bound.judge().config(config, work)?;
     // A config of the user's own may be for a part of the work, unless the attribute says otherwise.
     let is_partial = bound.scope == Scope::Whole && !bound.plan.planned.spec().has(Key::CoversWork);
     // SAFETY: the caller's promise.
@@ -83,7 +83,6 @@ impl Bound {
 
     #[cold]
     fn refused(&self, config: LaunchConfig, source: DriverError) -> Error {
-        let judge = Judge::new(&self.function, &self.device, &self.plan.planned, None);
-        judge.refusal(self.known.name(&self.function), config, source)
+        Judge { kept: None, ..self.judge() }.refusal(self.known.name(&self.function), config, source)
     }
 }
