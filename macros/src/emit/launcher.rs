@@ -172,11 +172,10 @@ impl Launcher<'_> {
 
         let work_param = self.work.is_none().then(|| quote!(__work: impl #lc::Work,));
         let work_value = written_work.clone().unwrap_or_else(|| quote!(__work));
-        let (sizes, own_work) = (guards::sizes(self.computed, lc), guards::own_work(self.setup, params, lc));
-        let extras = match (self.computed, own_work.as_slice()) {
-            ([None, None], []) => quote!(#lc::None),
-            _ => quote!(#lc::Some((#sizes, &[#(#own_work),*]))),
-        };
+        let own_work = guards::own_work(self.setup, params, lc);
+        let has_extras = self.computed.iter().any(Option::is_some) || !own_work.is_empty();
+        let sizes = has_extras.then(|| guards::sizes(self.computed, lc));
+        let extras = sizes.map_or(quote!(#lc::None), |sizes| quote!(#lc::Some((#sizes, &[#(#own_work),*]))));
         let needs_work = |case: &&Setup| case.entry(Key::Index).or(case.entry(Key::CoversWork)).is_some();
         let checked_work = match (&written_work, self.setup.cases().into_iter().find(needs_work)) {
             (Some(work), Some(_)) => quote!(#lc::Some(#work)),
