@@ -330,7 +330,7 @@ impl Walk {
             self.names_read.extend(self.scopes.find(&name).into_iter().flat_map(|found| found.names.clone()));
             self.lose(&value, Some(At::of(path)));
             return value;
-        } else if name == PLAN && !self.declares_plan() {
+        } else if name == PLAN && !self.around.has_plan && self.scopes.declared(PLAN).is_none() {
             self.found.plan_uses += 1;
             return Value::Plan;
         } else if let Some(config) = self.for_num_elems(path, &Value::RunTime, At::of(path)) {
@@ -342,11 +342,6 @@ impl Walk {
         }
         self.names_read.insert(tokens::last_name(&path.path));
         self.constant(path)
-    }
-
-    /// Whether the user has an item named `PLAN` here.
-    pub(super) fn declares_plan(&self) -> bool {
-        self.around.has_plan || self.scopes.declared(PLAN).is_some()
     }
 
     pub(super) fn constant(&mut self, node: &impl ToTokens) -> Value {

@@ -29,12 +29,9 @@ pub fn worst_member(setup: &Setup, finding: &Finding, judge: &dyn Fn(&[Target]) 
         judge(&targets).findings().iter().find(|own| own.is_like(finding)).copied()
     };
     let failing = Vec::from_iter(all.iter().filter_map(|member| Some((member, own_finding(member)?))));
-    match failing.iter().find(|(_, own)| own.cause == finding.cause).or(failing.first()) {
-        Some((worst, _)) => among(worst, failing.len(), all.len()),
-        None => {
-            format!("each of the {} kernels would pass alone, but no one block suits them all", all.len())
-        }
-    }
+    let worst = failing.iter().find(|(_, own)| own.cause == finding.cause).or(failing.first());
+    let none = format!("each of the {} kernels would pass alone, but no one block suits them all", all.len());
+    worst.map_or(none, |(worst, _)| among(worst, failing.len(), all.len()))
 }
 
 /// Names one of `failing` members, and counts the rest.

@@ -109,9 +109,9 @@ fn compare(index: usize, param: &Param, typed: &Typed) -> Result<Option<Mismatch
         // Where the kernel takes no pointer, a buffer's elements make no difference.
         _ => (None, false, &[]),
     };
-    let given = match ty.map(|ty| shape::of(ty).ok_or_else(|| ty.clone())) {
+    let given = match ty.map(|ty| shape::of(ty).ok_or(ty)) {
         Some(Err(ty)) => {
-            return Err(Box::new(TypeCheck { ty, is_buffer, taken, misfits, at, message, help }));
+            return Err(TypeCheck { ty: ty.clone(), is_buffer, taken, misfits, at, message, help }.into());
         }
         Some(Ok(element)) if is_buffer => Given::Buffer(element),
         Some(Ok(value)) => Given::Value(value),

@@ -121,8 +121,7 @@ impl Launcher<'_> {
     }
 
     fn loaders(&self, lc: &Path) -> TokenStream {
-        let (is_listed, facts) = (self.is_listed(lc), self.setup.facts.as_ref());
-        let mut loaders = TokenStream::new();
+        let (is_listed, facts, mut loaders) = (self.is_listed(lc), self.setup.facts.as_ref(), quote!());
         if self.has_load {
             let name =
                 is_listed.as_ref().map_or(quote!(Self::PLAN.name), |_| quote!(<Self as #lc::Listed>::NAME));
@@ -141,9 +140,8 @@ impl Launcher<'_> {
                 }
             }));
         }
-        if let Some(pattern) =
-            self.setup.name.pattern.as_ref().filter(|_| facts.is_none_or(|facts| facts.is_family))
-        {
+        let is_family = facts.is_none_or(|facts| facts.is_family);
+        if let Some(pattern) = self.setup.name.pattern.as_ref().filter(|_| is_family) {
             let symbols = facts.iter().flat_map(|facts| &facts.members).map(|member| &member.symbol);
             let symbols = symbols.filter(|symbol| !pattern::matches(pattern, symbol));
             loaders.extend(quote! {
@@ -176,11 +174,9 @@ impl Launcher<'_> {
         let has_extras = self.computed.iter().any(Option::is_some) || !own_work.is_empty();
         let sizes = has_extras.then(|| guards::sizes(self.computed, lc));
         let extras = sizes.map_or(quote!(#lc::None), |sizes| quote!(#lc::Some((#sizes, &[#(#own_work),*]))));
-        let needs_work = |case: &&Setup| case.entry(Key::Index).or(case.entry(Key::CoversWork)).is_some();
-        let checked_work = match (&written_work, self.setup.cases().into_iter().find(needs_work)) {
-            (Some(work), Some(_)) => quote!(#lc::Some(#work)),
-            _ => quote!(#lc::None),
-        };
+        let needs_work = |case: &Setup| case.entry(Key::Index).or(case.entry(Key::CoversWork)).is_some();
+        let checked_work = written_work.filter(|_| self.setup.cases().into_iter().any(needs_work));
+        let checked_work = checked_work.map_or(quote!(#lc::None), |work| quote!(#lc::Some(#work)));
         quote! {
             #[doc = #LAUNCH_DOCS]
             pub unsafe fn launch(&self, __stream: &#lc::CudaStream, #work_param #declared) -> #lc::Result<()> #bounds {

@@ -35,11 +35,8 @@ fn of_case(setup: &Setup, whole: &Setup, name: &TokenStream, opts_in: bool) -> T
     let own = if setup.targets.is_empty() { &whole.targets } else { &setup.targets };
     let targets = targets(own);
     // A `const` item keeps the result of a call alive by itself, but an inline `const` does not.
-    let targets = if whole.needs_late() || !whole.arms.is_empty() {
-        quote!(const { &#targets })
-    } else {
-        quote!(&#targets)
-    };
+    let is_inline = whole.needs_late() || !whole.arms.is_empty();
+    let targets = if is_inline { quote!(const { &#targets }) } else { quote!(&#targets) };
     let entries = entries(setup.entries.iter().filter(|entry| entry.key != Key::Work), Stage::Late);
     let block = as_code(known_block(setup, own).unwrap_or_default());
     quote!(__lc::plan(#name, #targets, __lc::Spec::new(&#entries), #block, #opts_in))

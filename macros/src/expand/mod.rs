@@ -16,14 +16,11 @@ use syn::{Item, ItemFn, Stmt};
 pub fn expand(args: TokenStream, tokens: TokenStream) -> TokenStream {
     let (mut shared, mut errors) = (Shared::default(), Diagnostics::default());
     let mut attr = Attr::parse(args, &mut errors);
-    let item = syn::parse2(tokens.clone()).map(Some).unwrap_or_else(|error| {
-        errors.syntax(error);
-        attr.is_broken = true;
-        with_opaque_body(tokens.clone())
-    });
+    let item = syn::parse2(tokens.clone()).map_err(|error| errors.syntax(error)).ok();
+    attr.is_broken |= item.is_none();
     shared.report_outermost(errors);
     let (around, conditions) = (Around { may_be_method: true, ..Around::default() }, Vec::new());
-    let tokens = item.map_or(tokens, |mut item| {
+    let tokens = item.or_else(|| with_opaque_body(tokens.clone())).map_or(tokens, |mut item| {
         item::expand(&mut item, Job::new(Context { attr, around, is_direct: true, conditions }, &mut shared));
         quote!(#item)
     });

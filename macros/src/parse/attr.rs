@@ -6,7 +6,7 @@ use super::keys::{self, KeyInfo};
 use super::syntax::peeled;
 use super::tokens::rebased;
 use launch_config_arch::check::{Form, Key, Level, Lint};
-use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 use syn::parse::discouraged::Speculative;
@@ -73,7 +73,12 @@ impl Attr {
             .map_err(|_| (input.span(), "expected a key, such as `cc = \"8.6\"`".into()))?;
         let (name, span) = (ident.unraw().to_string(), ident.span());
         if let Some(level) = Level::ALL.into_iter().find(|level| level.name() == name) {
-            return self.parse_lints(level, span, input, out);
+            let expected = format!("expected lints in parentheses, as in `{name}(low_occupancy)`");
+            lint_names(input)
+                .ok_or((span, expected))?
+                .iter()
+                .for_each(|name| self.add_level(name, level, out));
+            return Ok(());
         }
         let Some(key) = keys::find(&name) else {
             // Its value may have commas of its own.
@@ -94,33 +99,17 @@ impl Attr {
         result
     }
 
-    fn parse_lints(
-        &mut self,
-        level: Level,
-        span: Span,
-        input: ParseStream<'_>,
-        out: &mut Diagnostics,
-    ) -> Parsed<()> {
-        let expected =
-            |span| (span, format!("expected lints in parentheses, as in `{}(low_occupancy)`", level.name()));
-        let group = match input.peek(token::Paren).then(|| input.parse()) {
-            Some(Ok(TokenTree::Group(group))) => group,
-            _ => return Err(expected(span)),
-        };
-        let names = Punctuated::<Ident, Token![,]>::parse_terminated.parse2(group.stream());
-        for name in names.ok().filter(|names| !names.is_empty()).ok_or_else(|| expected(group.span()))? {
-            match Lint::ALL.iter().find(|lint| name == lint.name()) {
-                None => out.error(name.span(), keys::unknown_lint(&name.to_string())),
-                Some(lint) if self.levels.iter().any(|(other, _)| other == lint) => {
-                    out.error(name.span(), format_args!("`{name}` is given a level twice"));
-                }
-                Some(Lint::DryRun) if level == Level::Warn => {
-                    out.error(name.span(), "`dry_run` cannot warn, so it takes only `allow` or `deny`");
-                }
-                Some(&lint) => self.levels.push((lint, level)),
+    fn add_level(&mut self, name: &Ident, level: Level, out: &mut Diagnostics) {
+        match Lint::ALL.iter().find(|lint| name == lint.name()) {
+            None => out.error(name.span(), keys::unknown_lint(&name.to_string())),
+            Some(lint) if self.levels.iter().any(|(other, _)| other == lint) => {
+                out.error(name.span(), format_args!("`{name}` is given a level twice"));
             }
+            Some(Lint::DryRun) if level == Level::Warn => {
+                out.error(name.span(), "`dry_run` cannot warn, so it takes only `allow` or `deny`");
+            }
+            Some(&lint) => self.levels.push((lint, level)),
         }
-        Ok(())
     }
 
     pub fn get(&self, name: &str) -> Option<&Setting> {
@@ -192,6 +181,12 @@ impl ToTokens for Attr {
             tokens.extend(quote!(#level(#lint),));
         }
     }
+}
+
+/// One or more names in parentheses.
+fn lint_names(input: ParseStream<'_>) -> Option<Punctuated<Ident, Token![,]>> {
+    let group: Group = input.peek(token::Paren).then(|| input.parse().ok())??;
+    Punctuated::parse_terminated.parse2(group.stream()).ok().filter(|names| !names.is_empty())
 }
 
 fn parse_value(key: KeyInfo, span: Span, input: ParseStream<'_>) -> Parsed<Option<Expr>> {

@@ -16,18 +16,14 @@ const fn other(name: &'static str, example: &'static str) -> KeyInfo {
     KeyInfo { name, number: None, example, signature_only: None }
 }
 
-const fn on_parameters(name: &'static str, example: &'static str) -> KeyInfo {
-    KeyInfo { signature_only: Some(Key::ABOUT_PARAMETERS), ..other(name, example) }
-}
-
 const OTHERS: [KeyInfo; 7] = [
     other("cc", "\"8.6\""),
     other("gpu", "\"RTX 4090\""),
     other("name", "\"saxpy_f32\""),
     other("from", "\"kernels.fatbin\""),
     other("crate", "::launch_config"),
-    on_parameters("work", "n"),
-    on_parameters("requires", "x.len() >= n as usize"),
+    KeyInfo { signature_only: Some(Key::ABOUT_PARAMETERS), ..other("work", "n") },
+    KeyInfo { signature_only: Some(Key::ABOUT_PARAMETERS), ..other("requires", "x.len() >= n as usize") },
 ];
 
 fn of_number(key: Key) -> KeyInfo {

@@ -107,12 +107,6 @@ fn probe(tokens: &TokenStream) -> Option<Reach> {
 }
 
 impl Leaf {
-    /// A probed name without the inline `const` that would follow. `None` for any other leaf.
-    pub fn only_early(&self) -> Option<Leaf> {
-        let Reach::Probed { owner, name } = self.reach.clone() else { return None };
-        (!self.may_be_static).then(|| Leaf { reach: Reach::OnlyProbed { owner, name }, ..self.clone() })
-    }
-
     /// The same with a field read, if a stand-in can have that field.
     pub fn member(&self, member: Member) -> Option<Leaf> {
         let fits = match (self.members.as_slice(), &member) {

@@ -1,7 +1,7 @@
 //! A number as the macro knows it: by its value, as a formula for the compiler to evaluate, or not at all. An entry is
 //! one key with its numbers.
 
-use super::leaf::{Conversion, Leaf};
+use super::leaf::{Conversion, Leaf, Reach};
 use crate::parse::At;
 use launch_config_arch::check::number::{self, Number, Op, UNKNOWN};
 use launch_config_arch::check::{self, Key, Spec};
@@ -66,10 +66,12 @@ impl Num {
     /// is no such form.
     pub fn for_warnings(&self) -> Option<Num> {
         let source = match &self.source {
-            _ if self.leaves().iter().all(|leaf| leaf.is_early() && !leaf.may_be_static) => {
-                self.source.clone()
+            Source::Leaf(leaf, _) if leaf.may_be_static || leaf.reach == Reach::Late => return None,
+            Source::Leaf(leaf, conversion) => {
+                let Reach::Probed { owner, name } = leaf.reach.clone() else { return Some(self.clone()) };
+                let reach = Reach::OnlyProbed { owner, name };
+                Source::Leaf(Rc::new(Leaf { reach, ..Leaf::clone(leaf) }), *conversion)
             }
-            Source::Leaf(leaf, conversion) => Source::Leaf(Rc::new(leaf.only_early()?), *conversion),
             Source::Formula(op, sides) => {
                 Source::Formula(*op, Rc::new([sides[0].for_warnings()?, sides[1].for_warnings()?]))
             }

@@ -32,7 +32,7 @@ where
     A: Judged<'a, IsKnown, Name: Entry<Takes, Verdict = V>> + Pushed<IsOne, How, Reach>,
     // With `V` in this bound, the compiler would blame the whole call and not the argument.
     <A::Name as Entry<Takes>>::Verdict: Tolerates<A::Name>,
-    S: BySize<Seen<A, IsKnown, IsOne, How, Reach>>,
+    S: BySize<(A, IsKnown, IsOne, How, Reach)>,
 {
     const { S::CHECK };
     value
@@ -175,16 +175,13 @@ buffers!(
     UnifiedViewMut<'_, T>
 );
 
-/// An argument, with all that the compiler has found out about it.
-#[derive(Debug)]
-pub struct Seen<A, IsKnown, IsOne, How, Reach>(PhantomData<(A, IsKnown, IsOne, How, Reach)>);
-
+/// An argument's type, in a tuple with all that the compiler has found out about it.
 pub trait Opaque {
     /// What it passes, where only its size can tell whether that fits.
     const GIVEN: Option<Given>;
 }
 
-impl<A: Pushed<IsOne, How, R>, IsKnown, IsOne, How, R> Opaque for Seen<A, IsKnown, IsOne, How, R> {
+impl<A: Pushed<IsOne, How, R>, IsKnown, IsOne, How, R> Opaque for (A, IsKnown, IsOne, How, R) {
     const GIVEN: Option<Given> = if size_of::<IsKnown>() == size_of::<No>() { A::GIVEN } else { None };
 }
 
@@ -211,7 +208,7 @@ impl<P: Parameter, const N: usize> Plain<P, N> {
     {
         const UNNAMED: &str =
             "an argument of `args!` is not what the kernel takes; the last note shows which";
-        const { require_size(<Seen<A, IsKnown, IsOne, How, Concrete> as Opaque>::GIVEN, P::TAKEN, UNNAMED, "") };
+        const { require_size(<(A, IsKnown, IsOne, How, Concrete) as Opaque>::GIVEN, P::TAKEN, UNNAMED, "") };
         value
     }
 }
