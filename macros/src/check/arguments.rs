@@ -9,8 +9,8 @@ use launch_config_arch::check::{Level, Levels, Lint, Weight};
 use std::rc::Rc;
 use syn::Ident;
 
-/// Checks one `args!`. Returns the arguments that are left to the compiler, or `None` if the kernel is not found. `known` is the kernel, if
-/// an attribute has found it already.
+/// Checks one `args!`. Returns the arguments that are left to the compiler, or `None` if the kernel is not found.
+/// `known` is the kernel, if an attribute has found it already.
 pub fn of_call(call: &Call, known: Option<Rc<Facts>>, out: &mut Diagnostics) -> Option<Vec<Open>> {
     let levels = setup::levels(&call.options, out);
     let facts = known.or_else(|| {

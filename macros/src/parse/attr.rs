@@ -156,7 +156,7 @@ impl Attr {
         });
     }
 
-    /// The path of the runtime's `__private` module. As a `Path`, it costs less in `quote!` than tokens do.
+    /// The path of the runtime's `__private` module.
     pub fn runtime(&self, out: &mut Diagnostics) -> Path {
         let (own, depth) = (self.value("crate").map(peeled), self.get("crate").map_or(0, |key| key.depth));
         let path = own.and_then(|own| {

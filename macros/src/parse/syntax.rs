@@ -89,8 +89,8 @@ pub fn binders(pat: &Pat) -> Vec<Binder> {
 
 /// Names a block or an expression of a body, so that `body` can say where `emit` is to put a check.
 ///
-/// It is the node's address in memory, which is valid from the reading of a body until the node is edited, since nothing moves
-/// in between. Nodes inside a macro's arguments have none, because those are parsed anew each time.
+/// It is the node's address in memory, which is valid from the reading of a body until the node is edited, since
+/// nothing moves in between. Nodes inside a macro's arguments have none, because those are parsed anew each time.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Node(usize);
 
