@@ -178,6 +178,35 @@ fn a_kernel_with_a_form_for_each_target_is_checked_on_each() {
 }
 
 #[test]
+fn a_fault_names_only_the_targets_that_share_it() {
+    let user = prepared("shared_fault", &RIGHT.replace("from =", "block = 1024, from ="), |text| text);
+    for target in ["sm_75", "sm_86"] {
+        edit(
+            &user,
+            "launch-config.lock",
+            &format!("{target} = {{ regs = 10"),
+            &format!("{target} = {{ regs = 72"),
+        );
+    }
+    edit(&user, "launch-config.lock", "sm_90 = {", "sm_90 = { max_threads = 256,");
+    let registers = "1024 threads need 73728 registers, but a block on cc 7.5 can have 65536";
+    assert_eq!(user.headlines(), [format!("{registers}; likewise on cc 8.6")]);
+}
+
+#[test]
+fn a_field_of_another_kind_follows_the_level_of_its_lint() {
+    let source = "#[launch_config::launch_config(from = \"kernels/saxpy.cu\")] #[repr(C)] pub struct P { pub width: f32 }";
+    let user = prepared("field_level", source, |text| text);
+    let record = "[[source.struct]]\nname = \"P\"\nsize = 4\nfields = [[0, \"width\", \"int\", \"i32\"]]\n";
+    edit(&user, "launch-config.lock", "[[source.kernel]]", &format!("{record}[[source.kernel]]"));
+    for (key, levels) in [("", &["error"][..]), ("warn(arg_type),", &["warning"]), ("allow(arg_type),", &[])]
+    {
+        user.write("src/lib.rs", source.replace("from =", &format!("{key} from =")));
+        assert_eq!(Vec::from_iter(user.cargo("check").into_iter().map(|each| each.level)), levels, "{key}");
+    }
+}
+
+#[test]
 fn structs_and_fields_whose_names_are_alike_are_not_mistaken_for_each_other() {
     let source = "#[launch_config::launch_config(from = \"kernels/saxpy.cu\", name = \"b::P\")]
         #[repr(C)] pub struct P { pub width: f32, pub width_2: i32 }";
