@@ -49,7 +49,7 @@ def changed_lines(crate: Path) -> tuple[int, int]:
     """The lines of a copy that are removed and added, with both versions as rustfmt lays them out."""
 
     def formatted(file: Path) -> list[str]:
-        command = ["rustfmt", "--edition=2024", "--config=use_small_heuristics=Max"]
+        command = ["rustfmt", "--edition=2024", "--config=max_width=100,use_small_heuristics=Max"]
         return subprocess.check_output(command, input=file.read_text(), text=True).splitlines()
 
     marks = ""
