@@ -103,7 +103,7 @@ impl<'a> Machine<'a> {
         Machine {
             program,
             record: Record::new(program, given),
-            marks: Vec::with_capacity(32),
+            marks: Vec::with_capacity(128),
             steps: 0,
             is_cut_short: false,
             start,

@@ -68,7 +68,7 @@ pub struct Input {
     pub index: usize,
     pub offset: u32,
     pub len: u32,
-    /// What it points to, if it turns out to be a pointer.
+    /// What it points to, if it turns out to be a pointer. One that is too short for that has `ELSEWHERE`.
     pub region: Region,
     /// Its bit in a set of inputs. All from the 64th on share the last.
     pub bit: u64,

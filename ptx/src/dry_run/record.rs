@@ -100,12 +100,14 @@ impl Record {
             Area { bytes, ..Area::default() }
         };
         let mut areas = Vec::from_iter(program.memories.iter().map(area));
-        for (input, &held) in program.inputs.iter().zip(given.map_or(&[][..], |given| &given.inputs)) {
+        let inputs = program.inputs.iter().zip(given.map_or(&[][..], |given| &given.inputs));
+        for (input, &held) in inputs.filter(|(input, _)| input.region != ELSEWHERE) {
             let (low_bits, bytes) = match held {
                 Held::Pointer { low_bits, bytes } => (low_bits, bytes),
                 _ => (0, (held == Held::Number(0)).then_some(0)),
             };
-            areas[input.region] = Area { low_bits, bytes, held: Some(held), ..Area::default() };
+            let area = &mut areas[input.region];
+            (area.low_bits, area.bytes, area.held) = (low_bits, bytes, Some(held));
         }
         Record { areas, first_fault: None, stop: None, has_lost_write: false }
     }

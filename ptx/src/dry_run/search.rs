@@ -36,9 +36,8 @@ struct Line {
 }
 
 impl Line {
-    fn at(mut self, point: u32) -> Ids {
-        self.base[self.coordinate] = point;
-        self.base
+    fn at(self, point: u32) -> Ids {
+        std::array::from_fn(|at| if at == self.coordinate { point } else { self.base[at] })
     }
 }
 
@@ -60,16 +59,16 @@ pub fn search(machine: &mut Machine<'_>, sizes: Ids) -> u64 {
     }
     let mut done = Vec::with_capacity(8);
     while !search.is_spent() {
-        let areas = &search.machine.record.areas;
-        let highest = areas.iter().filter_map(|area| Some(area.highest?.1));
-        let lowest =
-            areas.iter().filter_map(|area| Some(area.lowest.filter(|(touch, _)| touch.start > 0)?.1));
-        let has_none = highest.clone().next().is_none();
-        let lines = highest.chain(lowest).chain(has_none.then_some(middle)).flat_map(|ids| {
-            axes.clone()
-                .map(move |axis| (axis, std::array::from_fn(|at| if at % 3 == axis { 0 } else { ids[at] })))
-        });
-        let Some((axis, base)) = lines.into_iter().find(|line| !done.contains(line)) else { break };
+        let through = |ids: Ids| {
+            let base =
+                |axis| std::array::from_fn(|at| if at == axis || at == 3 + axis { 0 } else { ids[at] });
+            axes.clone().map(|axis| (axis, base(axis))).find(|line| !done.contains(line))
+        };
+        let areas = || search.machine.record.areas.iter();
+        let line = (areas().find_map(|area| through(area.highest?.1)))
+            .or_else(|| areas().find_map(|area| through(area.lowest.filter(|it| it.0.start > 0)?.1)))
+            .or_else(|| areas().all(|area| area.highest.is_none()).then(|| through(middle))?);
+        let Some((axis, base)) = line else { break };
         done.push((axis, base));
         search.axis(axis, base);
     }
@@ -168,8 +167,10 @@ impl Search<'_, '_> {
     }
 
     /// The thread's marks, or `None` if the steps are used up.
+    #[inline(always)]
     fn run(&mut self, ids: Ids) -> Option<Range<usize>> {
-        if let Some((_, marks)) = self.threads.iter().rfind(|(known, _)| known[0] == ids[0] && *known == ids)
+        if let Some((_, marks)) =
+            self.threads.iter().rfind(|(known, _)| (0..6).all(|at| known[at] == ids[at]))
         {
             return Some(marks.clone());
         } else if self.is_spent() {

@@ -72,9 +72,11 @@ impl<'a> Builder<'a> {
     pub fn input(&mut self, index: usize, offset: u32, len: u32, used_bytes: u8) -> Slot {
         *self.inputs.entry((index, offset, len, used_bytes)).or_insert_with(|| {
             let Program { values, memories, inputs, .. } = &mut self.program;
-            let (slot, region, bit) = (values.len() as Slot, memories.len(), 1 << inputs.len().min(63));
+            let region = if len == 8 { memories.len() } else { ELSEWHERE };
+            let (slot, bit) = (values.len() as Slot, 1 << inputs.len().min(63));
             values.push(Value::UNKNOWN);
-            memories.push((Memory::Argument { index, offset, name: None, bytes: None }, KNOWN_ALIGN as u32));
+            let memory = Memory::Argument { index, offset, name: None, bytes: None };
+            memories.extend((len == 8).then_some((memory, KNOWN_ALIGN as u32)));
             inputs.push(Input { slot, index, offset, len, region, bit, is_base: false, used_bytes });
             slot
         })
