@@ -182,7 +182,12 @@ impl<'a> Machine<'a> {
                     self.visit(index, address, values[bytes as usize]);
                 }
                 Op::Branch { test, to } => match values[test as usize].truth() {
-                    Some(truth) => place = to[usize::from(truth)],
+                    Some(false) => place = to[0],
+                    Some(true) => {
+                        // This keeps the arms apart, so that the processor can predict the way and run ahead.
+                        std::hint::black_box(());
+                        place = to[1];
+                    }
                     None => return Outcome::Either(to),
                 },
                 Op::Enter(index) => {
@@ -233,6 +238,7 @@ impl<'a> Machine<'a> {
         }
     }
 
+    #[inline(always)]
     fn commit(&mut self, touch: Touch) {
         match &mut self.probe {
             None => self.record.add(self.program, touch, &self.ids),

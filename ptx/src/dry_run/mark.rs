@@ -23,7 +23,7 @@ pub fn flips<'a>(a: &'a [Mark], b: &'a [Mark]) -> impl Iterator<Item = (usize, &
 }
 
 /// Adds the mark of an operation that has a role, if its result is known.
-#[inline(never)]
+#[inline(always)]
 pub fn mark(marks: &mut Vec<Mark>, place: u32, op: &Compute, values: &[Value], result: Value) -> Option<()> {
     let (a, b, ty) = (values[op.from[0] as usize], values[op.from[1] as usize], op.ty);
     let (value, floor) = match (op.role, op.operation) {

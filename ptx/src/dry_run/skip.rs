@@ -3,7 +3,7 @@
 
 use super::compute::{Operation, range};
 use super::program::{Compute, Skip};
-use super::value::{SHARED, Value, extend};
+use super::value::{SHARED, Value, integer};
 use crate::syntax::Type;
 
 /// The memory that a skip works in, kept between skips.
@@ -75,17 +75,9 @@ fn steady_turns(op: &Compute, first: [Value; 2], second: [Value; 2]) -> u64 {
     } else if !first[0].is_known() || !first[1].is_known() {
         return u64::MAX;
     }
-    let bits = op.ty.bits() as u8;
-    let [(a, a_step, a_turns), (b, b_step, b_turns)] = [0, 1].map(|at| {
-        let (first, mut ty) = (first[at], op.ty);
-        if first.region() != 0 {
-            ty = Type::Signed(if first.tag & SHARED != 0 { 32 } else { bits });
-        }
-        let step = i128::from(
-            extend(second[at].bits.wrapping_sub(first.bits), Type::Signed(ty.bits() as u8)) as i64,
-        );
-        (first.integer(ty), step, turns_within(first.integer(ty), step, range(ty)))
-    });
+
+    let [(a, a_step, a_turns), (b, b_step, b_turns)] =
+        [motion(op.ty, first[0], second[0]), motion(op.ty, first[1], second[1])];
     let turns = match op.operation {
         Operation::Convert(to) if first[0].region() == 0 => turns_within(a, a_step, range(to)),
         Operation::Compare(results) => {
@@ -102,6 +94,15 @@ fn steady_turns(op: &Compute, first: [Value; 2], second: [Value; 2]) -> u64 {
         _ => u64::MAX,
     };
     turns.min(a_turns).min(b_turns)
+}
+
+/// An operand's first value, its step, and the turns until it wraps around.
+#[inline(always)]
+fn motion(ty: Type, first: Value, second: Value) -> (i128, i128, u64) {
+    let signed = Type::Signed(if first.tag & SHARED != 0 { 32 } else { ty.bits() as u8 });
+    let ty = if first.region() == 0 { ty } else { signed };
+    let (value, step) = (integer(first.bits, ty), integer(second.bits.wrapping_sub(first.bits), signed));
+    (value, step, turns_within(value, step, range(ty)))
 }
 
 /// For how many turns a value stays in a range, from the next on. It is 0 unless it was there in the turn before too.
