@@ -204,7 +204,7 @@ impl CType {
     }
 
     /// From a lock's spelling, if that nests no deeper than `depth`.
-    pub(crate) fn parse(text: &str, depth: usize) -> Option<CType> {
+    pub fn parse(text: &str, depth: usize) -> Option<CType> {
         let inner = |text| CType::parse(text, depth.checked_sub(1)?).map(Box::new);
         let number = |name| NUMBERS.iter().find(|number| number.0 == name);
         if let Some(&(_, kind, bytes)) = number(text) {
