@@ -6,7 +6,7 @@ use super::launch::{Given, Held, Launch};
 use super::left_out::left_out;
 use super::limits::{SharedLimits, shared_limits};
 use super::machine::Machine;
-use super::program::{Ids, Program, Site, SiteKind};
+use super::program::{Ids, Program, SiteKind};
 use super::record::{DOUBTS, Witness};
 use super::report::{Doubt, Reach, Report};
 use super::search::search;
@@ -42,8 +42,9 @@ impl Kernel {
             return Err(Error("its grid counts clusters, which is not modelled".into()));
         }
         let program = build(module, function)?;
-        let file = |site: &Site| site.line.and_then(|(file, _)| Some((file, module.file(file)?.into())));
-        let files = program.sites.iter().filter_map(file).collect();
+        let numbers = BTreeSet::from_iter(program.sites.iter().filter_map(|site| Some(site.line?.0)));
+        let files =
+            numbers.into_iter().filter_map(|number| Some((number, module.file(number)?.into()))).collect();
         Ok(Kernel { name: name.into(), program, files, cache: Mutex::default() })
     }
 
