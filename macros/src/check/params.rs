@@ -37,6 +37,8 @@ pub fn check(
         return Vec::new();
     }
     let taken = |member: &Member, index: usize| member.params().get(index).map(|typed| typed.taken);
+    let varies = |index| members.windows(2).any(|pair| taken(&pair[0], index) != taken(&pair[1], index));
+    let varies = Vec::from_iter((0..kernel.params.len()).map(varies));
     let (mut found, mut deferred) = (Vec::new(), Vec::new());
     for member in members {
         let (types, all) = (listed.get(member.asked).map_or(&[][..], Vec::as_slice), member.params());
@@ -50,9 +52,8 @@ pub fn check(
             let (param, typed) = (&params[index], &all[index]);
             found.extend(mutability(index, param, typed).map(|mismatch| (index, member, mismatch)));
             // In a family, a generic type may stand for another type in each member. It is then left to `bind`.
-            let varies = members.iter().any(|other| taken(other, index) != Some(typed.taken));
             match compare(index, param, typed) {
-                _ if varies && around.is_generic(&param.ty) => {}
+                _ if varies[index] && around.is_generic(&param.ty) => {}
                 Ok(mismatch) => found.extend(mismatch.map(|mismatch| (index, member, mismatch))),
                 Err(check) => deferred.push(((index, spelled(&param.ty), typed.taken), member, check)),
             }
