@@ -85,7 +85,8 @@ impl Package {
         let is_own = |entry: &DirEntry| {
             let (path, is_hidden) = (entry.path(), entry.file_name().to_string_lossy().starts_with('.'));
             let is_marked = || ["Cargo.toml", "CACHEDIR.TAG"].iter().any(|name| path.join(name).exists());
-            !(is_hidden || path == self.target_dir || ignored.contains(path) || is_marked())
+            let is_apart = entry.file_type().is_dir() && is_marked();
+            !(is_hidden || path == self.target_dir || ignored.contains(path) || is_apart)
         };
         for entry in WalkDir::new(&self.dir).min_depth(1).into_iter().filter_entry(is_own) {
             let path = entry.map_err(|error| error.to_string())?.into_path();
