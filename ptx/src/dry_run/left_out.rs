@@ -14,7 +14,7 @@
 use super::launch::Held;
 use super::machine::{Machine, Probe};
 use super::mark::{Mark, flips};
-use super::program::{Ids, Role};
+use super::program::{Ids, Role, with};
 use super::record::{Touch, Witness};
 use super::search::THREAD_STEPS;
 
@@ -39,11 +39,6 @@ pub fn left_out(machine: &mut Machine<'_>, sizes: Ids) -> Option<Witness> {
         let write = prober.unwritten(writes, base, coordinate)?;
         prober.is_bounded(base, coordinate)?.then_some((write, with(base, coordinate, size)))
     })
-}
-
-fn with(mut ids: Ids, coordinate: usize, point: u32) -> Ids {
-    ids[coordinate] = point;
-    ids
 }
 
 struct Prober<'a, 'b> {

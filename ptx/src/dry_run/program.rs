@@ -14,6 +14,11 @@ pub const ZERO: Slot = 15;
 /// A thread's `threadIdx` and then its `blockIdx`. Each of the six is called a coordinate.
 pub type Ids = [u32; 6];
 
+/// The thread that differs from `ids` in one coordinate.
+pub fn with(ids: Ids, coordinate: usize, point: u32) -> Ids {
+    std::array::from_fn(|at| if at == coordinate { point } else { ids[at] })
+}
+
 #[derive(Clone, Copy, Debug)]
 #[repr(u8)]
 pub enum Op {

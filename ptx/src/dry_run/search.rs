@@ -6,7 +6,7 @@
 
 use super::machine::Machine;
 use super::mark::{Mark, flips};
-use super::program::{Ids, Role};
+use super::program::{Ids, Role, with};
 use super::record::Area;
 use std::ops::Range;
 
@@ -37,7 +37,7 @@ struct Line {
 
 impl Line {
     fn at(self, point: u32) -> Ids {
-        std::array::from_fn(|at| if at == self.coordinate { point } else { self.base[at] })
+        with(self.base, self.coordinate, point)
     }
 }
 
@@ -60,8 +60,7 @@ pub fn search(machine: &mut Machine<'_>, sizes: Ids) -> u64 {
     let mut done = Vec::with_capacity(8);
     while !search.is_spent() {
         let through = |ids: Ids| {
-            let base =
-                |axis| std::array::from_fn(|at| if at == axis || at == 3 + axis { 0 } else { ids[at] });
+            let base = |axis| with(with(ids, axis, 0), 3 + axis, 0);
             axes.clone().map(|axis| (axis, base(axis))).find(|line| !done.contains(line))
         };
         let areas = || search.machine.record.areas.iter();

@@ -8,7 +8,7 @@ use crate::module::known::Known;
 use crate::{Error, Plan, Waves, Work};
 use cudarc::driver::{CudaFunction, LaunchConfig};
 use launch_config_arch::Occupancy;
-use launch_config_arch::check::{Extent, Fault, Planned, Tiling};
+use launch_config_arch::check::{Extent, Fault, Tiling};
 use std::fmt;
 use std::sync::Arc;
 
@@ -92,7 +92,7 @@ impl Kernel {
 
     /// The occupancy with the function's real registers and shared memory, on the real device.
     pub fn occupancy(&self) -> Occupancy {
-        self.0.planned().occupancy()
+        self.0.judge().planned().occupancy()
     }
 
     /// How the blocks for `work` fill the device.
@@ -105,11 +105,6 @@ impl Kernel {
 }
 
 impl Bound {
-    #[inline]
-    pub(crate) fn planned(&self) -> Planned<'_> {
-        self.plan.planned.on(&self.device.target)
-    }
-
     #[inline(always)]
     pub(crate) fn config(&self, work: Extent) -> Result<LaunchConfig, Fault> {
         let grid = self.tiling.grid(work)?;
@@ -132,7 +127,7 @@ impl Bound {
 
 impl fmt::Display for Kernel {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.planned().fmt(f)
+        self.0.judge().planned().fmt(f)
     }
 }
 

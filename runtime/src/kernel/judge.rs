@@ -35,7 +35,7 @@ pub(crate) struct Kept {
 impl<'a> Judge<'a> {
     /// The plan, on the device.
     #[inline(always)]
-    fn planned(&self) -> Planned<'a> {
+    pub(crate) fn planned(&self) -> Planned<'a> {
         self.plan.on(&self.device.target)
     }
 
